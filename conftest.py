@@ -1,0 +1,41 @@
+"""Every test gets a temporary home, a scrubbed environment and fixed seeds.
+
+Sockets are held to loopback by pytest-socket, switched on in pyproject.toml.
+"""
+
+import os
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+KEPT_VARIABLES = ("PYTEST_", "DEXTERM_LIVE_", "PYTHONPYCACHEPREFIX")
+SHARED_DATA = Path(__file__).parent.parent / "shared" / "data"
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """dexterm's home for this test. PATH holds only this Python and the system's own programs."""
+    user = tmp_path_factory.mktemp("home")
+    for name in [name for name in os.environ if not name.startswith(KEPT_VARIABLES)]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("PATH", os.pathsep.join([str(Path(sys.executable).parent), "/usr/bin", "/bin"]))
+    monkeypatch.setenv("HOME", str(user))
+    monkeypatch.setenv("DEXTERM_HOME", str(user / ".dexterm"))
+    monkeypatch.setenv("LANG", "C.UTF-8")
+    monkeypatch.setenv("COLUMNS", "120")
+    return user / ".dexterm"
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    """Public market captures, which the repository does not carry."""
+    if not SHARED_DATA.is_dir():
+        pytest.skip("the real market captures (../shared/data) are not on this machine")
+    return SHARED_DATA

@@ -1,0 +1,1 @@
+"""Test doubles for Ollama, Claude Code and Codex."""
