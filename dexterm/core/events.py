@@ -1,0 +1,162 @@
+"""Everything that enters the core. On a tape, each is a line whose `kind` is its name in lower case."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from dexterm.core.firewall import NO_TEXT, Untrusted
+from dexterm.core.pool import CURVE_CREATOR_FEE_BPS, CURVE_FEE_BPS, CURVE_SUPPLY, Pool
+
+BASE58_ADDRESS = r"\A[1-9A-HJ-NP-Za-km-z]{32,44}\Z"
+
+Address = Annotated[str, Meta(pattern=BASE58_ADDRESS)]
+Positive = Annotated[int, Meta(gt=0)]
+Amount = Annotated[int, Meta(ge=0)]
+Bps = Annotated[int, Meta(ge=0, le=10_000)]
+Percent = Annotated[int, Meta(ge=1, le=100)]
+Phase = Literal["candidate", "position"]
+Side = Literal["buy", "sell"]
+Venue = Literal["curve", "dex"]
+Trader = Literal["session", "user", "agent"]
+Action = Literal["kill", "release", "pause", "resume", "flatten", "agent_on", "agent_off", "revoke"]
+
+
+class Line(Struct, frozen=True, gc=False, omit_defaults=True, tag_field="kind", tag=str.lower):
+    t: int
+
+
+class Listing(Line, frozen=True):
+    """Who a coin is. `launch` says that every one of its trades follows, so holders can be counted."""
+
+    mint: Address
+    name: Untrusted = NO_TEXT
+    symbol: Untrusted = NO_TEXT
+    creator: Address | None = None
+    born_ms: int | None = None
+    launch: bool = False
+    supply: Positive = CURVE_SUPPLY
+
+
+class Trade(Line, frozen=True):
+    """A pool's reserves after a trade. With no `side` it is only a quote."""
+
+    mint: Address
+    sol: Positive
+    tokens: Positive
+    side: Side | None = None
+    lamports: Amount | None = None
+    units: Amount | None = None
+    wallet: Address | None = None
+    venue: Venue = "curve"
+    fee_bps: Bps = CURVE_FEE_BPS
+    creator_fee_bps: Bps = CURVE_CREATOR_FEE_BPS
+    real_sol: Amount | None = None  # given where a curve's virtual reserves are not the standard ones
+
+    @property
+    def pool(self) -> Pool:
+        return Pool(self.sol, self.tokens, self.fee_bps, self.creator_fee_bps)
+
+
+class Lookup(Line, frozen=True):
+    """Facts from an outside service, for those that a coin's own trades cannot tell."""
+
+    mint: Address
+    momentum_pct: float | None = None
+    buy_ratio: float | None = None
+    holders: int | None = None
+    top10_pct: float | None = None
+    creator_pct: float | None = None
+    authorities: int | None = None  # how many of the mint and freeze authorities are still live
+
+
+class Migration(Line, frozen=True):
+    """A curve is complete, and the coin cannot trade until its DEX pool is quoted."""
+
+    mint: Address
+
+
+class Gap(Line, frozen=True):
+    """A venue's feed was lost (`open`) or is back."""
+
+    venue: Venue
+    open: bool
+    cause: str = ""
+
+
+class Reply(Line, frozen=True):
+    """A model's unvalidated answer, or why there is none. It lands at its ask's time plus `latency_ms`."""
+
+    mint: Address
+    phase: Phase
+    ordinal: int
+    latency_ms: Amount
+    cost_usd: float | None  # None where the engine does not say
+    text: Untrusted = NO_TEXT
+    error: str | None = None
+
+
+NO_RECORDED_REPLY = "no_recorded_reply"
+
+
+class Comment(Line, frozen=True):
+    """Words that came after a decision. They are kept for people and decide nothing."""
+
+    mint: Address
+    text: Untrusted
+
+
+class Usage(Line, frozen=True):
+    """What hosted models have cost in this real UTC day, and how much of the plan is used."""
+
+    spent_usd: float = 0.0
+    plan_used_pct: int = 0
+
+
+class Control(Line, frozen=True):
+    action: Action
+
+
+class Mandate(Struct, frozen=True):
+    """What an agent may trade. At the `approve` tier each of its buys waits for a tap."""
+
+    id: str
+    tier: Literal["approve", "alone"]
+    total_lamports: Positive
+    trade_lamports: Positive
+    coin_lamports: Positive
+    daily_loss_lamports: Positive
+    expires_ms: int
+
+
+class Arm(Line, frozen=True):
+    mandate: Mandate
+
+
+class Request(Line, frozen=True):
+    """A buy of `lamports` or a sale of `sell_pct`, wanted by a person or an agent."""
+
+    order: str
+    by: Literal["user", "agent"]
+    mint: Address
+    side: Side
+    lamports: Amount = 0
+    sell_pct: Percent = 100
+
+
+class Tap(Line, frozen=True):
+    """A person's answer to an approval."""
+
+    order: str
+    approved: bool
+
+
+class Tick(Line, frozen=True):
+    """Time passed."""
+
+
+class End(Line, frozen=True):
+    """The data ran out, or the run was stopped."""
+
+
+MarketEvent = Listing | Trade | Lookup | Migration | Gap
+Event = MarketEvent | Reply | Comment | Usage | Control | Arm | Request | Tap | Tick | End

@@ -1,0 +1,227 @@
+"""The core itself: `step` takes one event and returns the records that it caused."""
+
+from collections.abc import Callable, Sequence
+from heapq import heappop
+
+from dexterm.core import orders, sessions
+from dexterm.core.book import DAY_MS, Book
+from dexterm.core.clamp import check_losses
+from dexterm.core.coin import Coin
+from dexterm.core.desk import Alarm, Desk, Rules, State
+from dexterm.core.events import (
+    Action,
+    Control,
+    End,
+    Event,
+    Gap,
+    Listing,
+    Lookup,
+    Migration,
+    Reply,
+    Request,
+    Tap,
+    Tick,
+    Trade,
+    Usage,
+)
+from dexterm.core.exits import Sale
+from dexterm.core.records import Balance, Day, Record
+
+SWEEP_MS = 60_000
+FORGET_MS = 30 * 60_000
+NEVER = 2**62
+
+
+class Core:
+    def __init__(self, rules: Rules, book: Book, checkpoint: State | None = None) -> None:
+        self.rules, self.book, self.state = rules, book, checkpoint or State()
+        self._desk = Desk(rules, book, self.state)
+        self._started = checkpoint is not None
+
+    @property
+    def due_ms(self) -> int:
+        """When the core next wants a Tick."""
+        return self.state.timers[0][0] if self.state.timers else NEVER
+
+    def step(self, event: Event) -> Sequence[Record]:
+        desk, state, timers = self._desk, self.state, self.state.timers
+        if not self._started:
+            self._start(event.t)
+        # At one instant the market moves first: only a Tick fires the timers of its own millisecond.
+        if timers and timers[0][0] < event.t:
+            self._fire(event.t - 1)
+        if event.t > state.now_ms:
+            state.now_ms = event.t
+        if type(event) is Trade:
+            self._trade(event)
+        else:
+            self._open_day()
+            self._handle(event)
+        if state.queue:
+            sessions.dispatch(desk)
+        if not desk.records:
+            return ()
+        records, desk.records = desk.records, []
+        return records
+
+    def _start(self, now_ms: int) -> None:
+        """Watch the positions of a stored book again. Their prices are old until a trade comes."""
+        self._started, self.state.now_ms = True, now_ms
+        self._open_day()
+        for position in self.book.positions.values():
+            coin, pool = self._coin(position.mint), position.pool
+            coin.name, coin.creator, coin.stage = position.name, position.creator, "done"
+            coin.last = Trade(now_ms, position.mint, pool.sol, pool.tokens, venue=position.venue)
+            coin.price, coin.stale = pool.price, "feed_gap"
+            orders.watch(self._desk, position)
+
+    def _coin(self, mint: str) -> Coin:
+        state = self.state
+        if coin := state.coins.get(mint):
+            return coin
+        if not state.coins:
+            self._open_day()
+            self._plan_sweep()
+        coin = state.coins[mint] = Coin(mint, state.now_ms, self.rules.strategy.entry.window_s * 1000)
+        if not self.rules.slots:
+            coin.stage = "done"
+        return coin
+
+    def _trade(self, trade: Trade) -> None:
+        coin = self.state.coins.get(trade.mint) or self._coin(trade.mint)
+        was_stale = coin.stale
+        if was_stale == "migrating" and trade.venue == "curve":
+            return
+        if not coin.absorb(trade):
+            return
+        if position := self.book.positions.get(trade.mint):
+            position.mark(trade)
+            orders.protect(self._desk, position, coin)
+            if was_stale:
+                orders.fill_waiting(self._desk, trade.mint)
+        elif coin.stage == "watching":
+            sessions.consider(self._desk, coin)
+
+    def _handle(self, event: Event) -> None:
+        desk, state = self._desk, self.state
+        self.book.apply(event)
+        match event:
+            case Tick():
+                self._fire(event.t)
+            case Listing():
+                self._coin(event.mint).describe(event)
+            case Lookup() if coin := state.coins.get(event.mint):
+                coin.learn(event)
+                if coin.stage == "watching" and coin.last:
+                    sessions.consider(desk, coin)
+            case Migration() if coin := state.coins.get(event.mint):
+                if coin.last is None or coin.last.venue == "curve":
+                    coin.stale = "migrating"
+                    coin.lose_track()
+            case Gap():
+                self._gap(event)
+            case Reply():
+                sessions.answer(desk, event)
+            case Usage():
+                state.spent_usd, state.plan_used_pct = event.spent_usd, event.plan_used_pct
+            case Control():
+                self._control(event.action)
+            case Request():
+                orders.request(desk, event)
+            case Tap():
+                orders.tap(desk, event)
+            case End():
+                self._end()
+
+    def _gap(self, gap: Gap) -> None:
+        state = self.state
+        state.gaps = [venue for venue in state.gaps if venue != gap.venue] + [gap.venue] * gap.open
+        if gap.open:
+            for coin in state.coins.values():
+                if (coin.last.venue if coin.last else "curve") == gap.venue:
+                    coin.lose_track()
+
+    def _control(self, action: Action) -> None:
+        desk, state = self._desk, self.state
+        match action:
+            case "kill":
+                state.killed = True
+                sessions.cancel(desk, "killed")
+                orders.cancel_buys(desk, "killed")
+            case "release":
+                state.killed = False
+            case "pause":
+                state.paused = True
+                orders.cancel_buys(desk, "paused", keep="user")
+            case "resume":
+                state.paused = False
+            case "flatten":
+                state.paused = True  # or the next candidate would undo it
+                orders.cancel_buys(desk, "paused")
+                for mint in self.book.positions:
+                    orders.sell(desk, mint, Sale("flatten"), "user")
+            case "agent_on" | "agent_off":
+                state.agent_paper = action == "agent_on"
+
+    def _end(self) -> None:
+        desk, book = self._desk, self.book
+        sessions.cancel(desk, "run_ended")
+        orders.cancel_buys(desk, "run_ended")
+        for coin in self.state.coins.values():
+            if coin.stage != "done":
+                sessions.give_up(desk, coin, coin.obstacle)
+        equity = book.equity_lamports
+        unrealised = equity - book.cash_lamports - book.exposure_lamports
+        money = (book.cash_lamports, equity, book.realised_lamports, unrealised, book.fee_lamports)
+        desk.record(Balance(self.state.now_ms, *money, len(book.positions)))
+
+    def _fire(self, until_ms: int) -> None:
+        state = self.state
+        while state.timers and state.timers[0][0] <= until_ms:
+            due_ms, _, alarm, key = heappop(state.timers)
+            state.now_ms = max(state.now_ms, due_ms)
+            self._open_day()
+            if alarm == "sweep":
+                self._sweep()
+            else:
+                _ALARMS[alarm](self._desk, key)
+            sessions.dispatch(self._desk)
+
+    def _open_day(self) -> None:
+        if self.state.now_ms // DAY_MS > self.book.today.number:
+            self._desk.record(Day(self.state.now_ms, self.book.equity_lamports))
+
+    def _plan_sweep(self) -> None:
+        # On the minute, so that one of them opens each UTC day.
+        self._desk.after(SWEEP_MS - self.state.now_ms % SWEEP_MS, "sweep")
+
+    def _sweep(self) -> None:
+        """Forget dead coins and old prices, so that memory stays flat."""
+        state, desk = self.state, self._desk
+        check_losses(desk)
+        busy = {*self.book.positions, *(each.mint for each in (*state.queue, *state.asked))}
+        busy.update(order.mint for order in state.orders.values())
+        for coin in list(state.coins.values()):
+            if state.now_ms - coin.seen_ms > FORGET_MS and coin.mint not in busy:
+                if coin.stage != "done":
+                    sessions.give_up(desk, coin, coin.obstacle)
+                del state.coins[coin.mint]
+            elif len(coin.history) > 1:
+                del coin.history[: coin.window_start(state.now_ms)]
+        if state.coins:
+            self._plan_sweep()
+
+
+def _time_stop(desk: Desk, mint: str) -> None:
+    if position := desk.book.positions.get(mint):
+        orders.protect(desk, position, desk.state.coins[mint])
+
+
+_ALARMS: dict[Alarm, Callable[[Desk, str], None]] = {
+    "fill": orders.fill,
+    "approval": orders.lapse,
+    "window": sessions.expire,
+    "again": sessions.again,
+    "review": sessions.review,
+    "time_stop": _time_stop,
+}

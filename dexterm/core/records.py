@@ -1,0 +1,109 @@
+"""Everything that leaves the core. A `detail` is wording for people: replay never judges it."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from dexterm.core.events import Address, Line, Phase, Side, Trader, Venue
+from dexterm.core.firewall import NO_TEXT, Untrusted
+from dexterm.core.pool import Pool
+
+Stage = Literal["gate", "queue", "reply", "decision", "clamp", "approval", "fill"]
+
+
+class Ask(Line, frozen=True):
+    mint: Address
+    phase: Phase
+    ordinal: int
+    deadline_ms: int
+    card: str
+    opens_session: bool = False
+
+
+class Decision(Line, frozen=True):
+    """A reply that parsed. `stop_price` is where a `tighten` put the stop."""
+
+    mint: Address
+    action: str
+    stop_price: float | None = None
+
+
+class Cut(Struct, frozen=True):
+    rule: str
+    before: int
+    after: int
+
+
+class Clamp(Line, frozen=True):
+    """The size that a buy was allowed, and each ceiling that cut it."""
+
+    mint: Address
+    order: str
+    asked: int
+    lamports: int
+    cuts: tuple[Cut, ...] = ()
+
+
+class Approval(Line, frozen=True):
+    """A buy that waits for a person's tap."""
+
+    mint: Address
+    order: str
+    lamports: int
+    expires_ms: int
+
+
+class Refusal(Line, frozen=True):
+    """Why nothing was traded. Stage `reply` is a failure; only stage `decision` is the model's choice."""
+
+    mint: Address
+    stage: Stage
+    reason: str
+    detail: str = ""
+    order: str | None = None
+
+
+class Fill(Line, frozen=True):
+    """`lamports` is what the book paid or received, fees included. `pool` is the recorded pool."""
+
+    mint: Address
+    order: str
+    side: Side
+    lamports: int
+    units: int
+    fee_lamports: int
+    reason: str
+    by: Trader
+    pool: Pool
+    venue: Venue = "curve"
+    profit_lamports: int = 0
+    rungs: int = 0  # how much of the take-profit ladder is done after this fill
+    name: Untrusted = NO_TEXT
+    creator: Address | None = None
+
+
+class Halt(Line, frozen=True):
+    """A loss cap stopped entries for the rest of the UTC day."""
+
+    reason: str
+
+
+class Day(Line, frozen=True):
+    """A UTC day began, with this much equity."""
+
+    equity_lamports: int
+
+
+class Balance(Line, frozen=True, tag="book"):
+    """The book as a run ended."""
+
+    cash_lamports: int
+    equity_lamports: int
+    realised_lamports: int
+    unrealised_lamports: int
+    fee_lamports: int
+    positions: int
+
+
+Record = Ask | Decision | Clamp | Approval | Refusal | Fill | Halt | Day | Balance
+Judged = Clamp | Refusal | Fill

@@ -1,0 +1,1 @@
+"""One session interface, and the engines behind it."""
