@@ -1,0 +1,1 @@
+"""A fake Ollama server: real in everything but the model's words."""

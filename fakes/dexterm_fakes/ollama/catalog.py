@@ -1,0 +1,243 @@
+"""The routes that list, describe and manage models."""
+
+import hashlib
+import re
+import time
+from dataclasses import replace
+from typing import Any
+
+from aiohttp import web
+
+from dexterm_fakes.ollama import gojson, prompts, shapes
+from dexterm_fakes.ollama.embeddings import WIDTH
+from dexterm_fakes.ollama.errors import CloudDisabled, Rejected
+from dexterm_fakes.ollama.generation import Server
+from dexterm_fakes.ollama.gojson import present, quote
+from dexterm_fakes.ollama.models import NOT_FOUND, Model, full_name
+from dexterm_fakes.ollama.openai import openai_error
+from dexterm_fakes.ollama.replies import Request
+from dexterm_fakes.ollama.wire import NDJSON, json_response, timestamp
+
+_SIZE = 386_404_992
+_DETAILS = {
+    "parent_model": "",
+    "format": "gguf",
+    "family": "llama",
+    "families": ["llama"],
+    "parameter_size": "361.82M",
+    "quantization_level": "Q8_0",
+}
+_MODEL_INFO = {
+    "general.architecture": "llama",
+    "general.file_type": 7,
+    "general.parameter_count": 361_821_120,
+    "general.quantization_version": 2,
+    "llama.attention.head_count": 15,
+    "llama.attention.head_count_kv": 5,
+    "llama.attention.layer_norm_rms_epsilon": 1e-5,
+    "llama.block_count": 32,
+    "llama.embedding_length": WIDTH,
+    "llama.feed_forward_length": 2560,
+    "llama.rope.dimension_count": 64,
+    "llama.rope.freq_base": 100_000,
+    "llama.vocab_size": prompts.VOCABULARY,
+    "tokenizer.ggml.model": "gpt2",
+    "tokenizer.ggml.pre": "default",
+    **{f"tokenizer.ggml.add_{name}_token": False for name in ("bos", "eos", "padding", "unknown")},
+    **{
+        f"tokenizer.ggml.{name}_token_id": id for name, id in dict(bos=1, eos=2, padding=2, unknown=0).items()
+    },
+    **{f"tokenizer.ggml.{name}": None for name in ("merges", "scores", "token_type", "tokens")},
+}
+
+
+async def root(server: Server, request: Request) -> web.Response:
+    return web.Response(text="Ollama is running")
+
+
+async def version(server: Server, request: Request) -> web.Response:
+    return json_response({"version": server.version})
+
+
+async def status(server: Server, request: Request) -> web.Response:
+    cloud = server.store.cloud
+    return json_response({"cloud": {"disabled": not cloud, "source": "none" if cloud else "env"}})
+
+
+async def tags(server: Server, request: Request) -> web.Response:
+    models = [
+        _names(model)
+        | _remote(model)
+        | {"modified_at": timestamp(model.modified_at)}
+        | _file(model)
+        | present(capabilities=server.modern and list(model.capabilities))
+        for model in server.store.all()
+    ]
+    return json_response({"models": models})
+
+
+async def running(server: Server, request: Request) -> web.Response:
+    models = [
+        _names(each.model)
+        | _file(each.model)
+        | {"expires_at": timestamp(each.expires_at), "size_vram": 0, "context_length": each.window}
+        for each in server.scheduler.loaded()
+        if not each.model.remote_host
+    ]
+    return json_response({"models": models})
+
+
+async def show(server: Server, request: Request) -> web.Response:
+    fields = shapes.read(request.body, shapes.SHOW)
+    try:
+        model = server.store.find(_name(fields))
+    except CloudDisabled:
+        raise CloudDisabled("remote model details are unavailable") from None
+    request.left_machine = bool(model.remote_host) and server.store.get(_name(fields)) is None
+    settings = [
+        (name, each)
+        for name, value in {"stop": ["<|im_end|>"], **model.parameters}.items()
+        for each in (value if isinstance(value, list) else [value])
+    ]
+    modelfile = [f"FROM {model.short_name}", f'TEMPLATE """{prompts.TEMPLATE}"""']
+    modelfile += [f"PARAMETER {name} {value}" for name, value in settings]
+    return json_response(
+        {
+            "modelfile": "\n".join(modelfile) + "\n",
+            "parameters": "\n".join(f"{name:<30} {quote(value)}" for name, value in settings),
+            "template": prompts.TEMPLATE,
+            **present(system=fields.get("system") or model.system),
+            **_remote(model),
+            "details": _DETAILS,
+            "model_info": dict(sorted({**_MODEL_INFO, "llama.context_length": model.context_length}.items())),
+            "tensors": [{"name": "token_embd.weight", "type": "Q8_0", "shape": [WIDTH, prompts.VOCABULARY]}],
+            "capabilities": list(model.capabilities),
+            "modified_at": timestamp(model.modified_at),
+        }
+    )
+
+
+async def list_for_openai(server: Server, request: Request) -> web.Response:
+    data = [_for_openai(model, model.short_name) for model in server.store.all()]
+    return json_response({"object": "list", "data": data or None}, rewritten=True)
+
+
+async def show_for_openai(server: Server, request: Request) -> web.Response:
+    name = request.path.rpartition("/")[2]
+    try:
+        return json_response(_for_openai(server.store.find(name), name), rewritten=True)
+    except CloudDisabled:
+        raise CloudDisabled("remote model details are unavailable") from None
+    except Rejected as error:
+        return json_response(openai_error(error), error.status, rewritten=True)
+
+
+async def copy(server: Server, request: Request) -> web.Response:
+    fields = {"source": "", "destination": ""} | shapes.read(request.body, shapes.COPY)
+    for role, name in fields.items():
+        if not full_name(name):
+            raise Rejected(400, f"{role} {quote(name)} is invalid")
+    if not (model := server.store.get(fields["source"])):
+        raise Rejected(404, f"model {quote(fields['source'])} not found")
+    server.store.add(replace(model, name=fields["destination"], modified_at=time.time()))
+    return web.Response()
+
+
+async def delete(server: Server, request: Request) -> web.Response:
+    if not (name := _name(shapes.read(request.body, shapes.DELETE))):
+        raise Rejected(400, "model is required")
+    if not full_name(name):
+        raise Rejected(400, f"name {quote(name)} is invalid")
+    if not (model := server.store.get(name)):
+        raise Rejected(404, NOT_FOUND.format(name))
+    server.store.remove(model)
+    server.scheduler.unload(model)
+    return web.Response()
+
+
+async def create(server: Server, request: Request) -> web.Response:
+    fields = shapes.read(request.body, shapes.CREATE)
+    name = _valid_name(fields)
+    if not fields.get("from"):
+        return json_response({"error": "neither 'from' or 'files' was specified"}, 400, rewritten=True)
+    base = Model(name) if fields.get("remote_host") else server.store.get(fields["from"])
+    if base is None:
+        return _not_in_registry(fields)
+    server.store.add(
+        replace(
+            base,
+            name=name,
+            parameters={**base.parameters, **fields.get("parameters", {})},
+            modified_at=time.time(),
+            **present(system=fields.get("system"), remote_host=fields.get("remote_host")),
+        )
+    )
+    return _progress(fields, f"using existing layer sha256:{base.digest}", "writing manifest")
+
+
+async def pull(server: Server, request: Request) -> web.Response:
+    """Succeeds for a model that the fake holds: its registry has no others."""
+    fields = shapes.read(request.body, shapes.PULL)
+    if server.store.get(_valid_name(fields)) is None:
+        return _not_in_registry(fields)
+    return _progress(fields, "pulling manifest", "verifying sha256 digest", "writing manifest")
+
+
+async def push(server: Server, request: Request) -> web.Response:
+    if not _name(shapes.read(request.body, shapes.PUSH)):
+        raise Rejected(400, "model is required")
+    return await not_imitated(server, request)
+
+
+async def blob(server: Server, request: Request) -> web.Response:
+    digest = request.path.rpartition("/")[2]
+    if not re.fullmatch("sha256[:-][0-9a-fA-F]{64}", digest):
+        raise Rejected(400, "invalid digest format")
+    if request.method == "HEAD":
+        raise Rejected(404, f"blob {quote(digest)} not found")
+    if (actual := f"sha256:{hashlib.sha256(request.body).hexdigest()}") != digest:
+        raise Rejected(400, f"digest mismatch, expected {quote(digest)}, got {quote(actual)}")
+    return web.Response(status=201)
+
+
+async def not_imitated(server: Server, request: Request) -> web.Response:
+    raise Rejected(501, f"fake ollama: {request.path} is not imitated")
+
+
+def _name(fields: dict[str, Any]) -> str:
+    return str(fields.get("model") or fields.get("name", ""))
+
+
+def _valid_name(fields: dict[str, Any]) -> str:
+    if not full_name(name := _name(fields)):
+        raise Rejected(400, "invalid model name")
+    return name
+
+
+def _names(model: Model) -> dict[str, Any]:
+    return {"name": model.short_name, "model": model.short_name}
+
+
+def _file(model: Model) -> dict[str, Any]:
+    return {"size": _SIZE, "digest": model.digest, "details": _DETAILS}
+
+
+def _remote(model: Model) -> dict[str, Any]:
+    return present(remote_model=model.remote_host and model.name, remote_host=model.remote_host)
+
+
+def _for_openai(model: Model, id: str) -> dict[str, Any]:
+    owner = model.full_name.split("/")[1]
+    return {"id": id, "object": "model", "created": int(model.modified_at), "owned_by": owner}
+
+
+def _progress(fields: dict[str, Any], *steps: str, error: str = "") -> web.Response:
+    last = {"error": error} if error else {"status": "success"}
+    if not fields.get("stream", True):
+        return json_response(last, 500 if error else 200, rewritten=True)
+    lines = [*({"status": step} for step in steps), last]
+    return web.Response(body="".join(gojson.dumps(line) + "\n" for line in lines).encode(), headers=NDJSON)
+
+
+def _not_in_registry(fields: dict[str, Any]) -> web.Response:
+    return _progress(fields, "pulling manifest", error="pull model manifest: file does not exist")

@@ -1,0 +1,27 @@
+"""The one exception that becomes an HTTP error."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+class Rejected(Exception):
+    """An error status and Ollama's text for it. Each API wraps the text in its own way."""
+
+    def __init__(self, status: int, text: str) -> None:
+        super().__init__(text)
+        self.status, self.text = status, text
+
+
+class CloudDisabled(Rejected):
+    """Sent in Ollama's own form on every API, because it is raised before they are told apart."""
+
+    def __init__(self, what: str = "remote model is unavailable") -> None:
+        super().__init__(403, f"ollama cloud is disabled: {what}")
+
+
+@contextmanager
+def prefixed(prefix: str) -> Iterator[None]:
+    try:
+        yield
+    except Rejected as error:
+        raise Rejected(error.status, f"{prefix}: {error.text}") from None

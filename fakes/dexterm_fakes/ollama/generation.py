@@ -1,0 +1,232 @@
+"""One chat, from the scheduler's queue to its last token."""
+
+import asyncio
+import random
+import string
+import time
+from collections.abc import AsyncGenerator, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from dexterm_fakes.ollama import gojson, prompts, ready_made
+from dexterm_fakes.ollama.errors import Rejected
+from dexterm_fakes.ollama.faults import Chaos, Fault
+from dexterm_fakes.ollama.models import Model, Store
+from dexterm_fakes.ollama.replies import Chat, Reply, Request, ToolCall
+from dexterm_fakes.ollama.scheduler import Runner, Scheduler
+from dexterm_fakes.ollama.schemas import check_format
+from dexterm_fakes.ollama.script import Script
+from dexterm_fakes.ollama.shapes import checked_options
+
+_REPEAT_LIMIT = 31
+
+
+@dataclass
+class Chunk:
+    """A step of a reply, or several steps added up. `reason` is set on the last."""
+
+    content: str = ""
+    thinking: str = ""
+    calls: list[tuple[str, ToolCall]] = field(default_factory=list)
+    logprobs: list[dict[str, Any]] = field(default_factory=list)
+    reason: str = ""
+    metrics: dict[str, int] = field(default_factory=dict)
+    context: list[int] = field(default_factory=list)
+    rendered: str | None = None
+
+    @property
+    def tokens_in(self) -> int:
+        return self.metrics.get("prompt_eval_count", 0)
+
+    @property
+    def tokens_out(self) -> int:
+        return self.metrics.get("eval_count", 0)
+
+
+def add_up(chunks: Sequence[Chunk]) -> Chunk:
+    return replace(
+        chunks[-1] if chunks else Chunk(),
+        content="".join(each.content for each in chunks),
+        thinking="".join(each.thinking for each in chunks),
+        calls=[call for each in chunks for call in each.calls],
+        logprobs=[logprob for each in chunks for logprob in each.logprobs],
+    )
+
+
+@dataclass
+class Server:
+    """All that one fake remembers."""
+
+    version: str
+    store: Store
+    scheduler: Scheduler
+    script: Script = field(default_factory=Script)
+    chaos: Chaos | None = None
+
+    @property
+    def modern(self) -> bool:
+        """From 0.30, Ollama runs its models in llama-server."""
+        return not self.version.startswith("0.24")
+
+
+async def generate(
+    server: Server, request: Request, model: Model, verb: str
+) -> AsyncGenerator[Chunk | Fault]:
+    chat, started = request.chat, time.monotonic()
+    if not chat.messages and chat.keep_alive == 0:
+        server.scheduler.unload(model)
+        yield Chunk(reason="unload")
+        return
+    _check_capabilities(chat, model, verb)
+    options = checked_options({**model.parameters, **chat.options})
+    request.left_machine = bool(model.remote_host)
+    loading = options | ({"shift": chat.shift} if server.modern else {})
+    async with server.scheduler.use(model, loading, chat.keep_alive) as (runner, request.loaded_model):
+        if not chat.messages:
+            yield Chunk(reason="load")
+            return
+        rendered = prompts.render(chat, model.system, runner.window)
+        if chat.render_only:
+            yield Chunk(rendered=rendered)
+            return
+        check_format(chat.format)
+        tokens = prompts.tokenize(rendered)
+        tokens = prompts.fit(tokens, chat, runner.window, options.get("num_keep", 4), server.modern)
+        request.prompt = "".join(tokens)
+        turn = _Turn(server, request, runner, options, tokens)
+        costs = server.scheduler.costs
+        async with runner.slot(tokens) as slot:
+            request.cached_tokens = slot.shared_with(tokens)
+            slot.tokens = list(tokens)
+            reply = await turn.reply()
+            if request.fault and request.fault.kind in ("http", "redirect", "split"):
+                await asyncio.sleep(0 if request.fault.kind == "split" else reply.delay_s)
+                yield request.fault
+            slot.reading_until = time.monotonic() + costs.wait * turn.reading_s
+            await costs.spend(turn.reading_s)
+            await asyncio.sleep(reply.delay_s)
+            for step in turn.steps(reply):
+                if isinstance(step, str):
+                    slot.tokens.append(step)
+                    await costs.spend(costs.write_s)
+                else:
+                    yield step
+        if turn.reason:
+            context = [] if chat.raw or verb == "chat" else list(map(prompts.token_id, slot.tokens))
+            metrics = turn.metrics(time.monotonic() - started)
+            yield Chunk(reason=turn.reason, metrics=metrics, context=context)
+
+
+def _check_capabilities(chat: Chat, model: Model, verb: str) -> None:
+    if chat.think and "thinking" not in model.capabilities:
+        raise Rejected(400, f"{gojson.quote(chat.model)} does not support thinking")
+    if "completion" not in model.capabilities:
+        raise Rejected(400, f"{gojson.quote(chat.model)} does not support {verb}")
+    for capability, used in (("tools", chat.tools), ("insert", chat.suffix)):
+        if used and capability not in model.capabilities:
+            raise Rejected(400, f"{model.full_name} does not support {capability}")
+
+
+class _Turn:
+    """Plays a reply under the request's budget, stop words, grammar and tool parser."""
+
+    def __init__(
+        self, server: Server, request: Request, runner: Runner, options: dict[str, Any], prompt: list[str]
+    ) -> None:
+        self.server, self.request, self.chat, self.model = server, request, request.chat, runner.model
+        self.prompt_tokens, self.written, self.reason = len(prompt), 0, "stop"
+        self.stops = [word for word in options.get("stop", []) if word]
+        self.thinks = "thinking" in self.model.capabilities and self.chat.think is not False
+        limit = 10 * runner.window if self.chat.shift else max(1, runner.window - len(prompt))
+        self.budget = min(limit, asked) if (asked := options.get("num_predict", 0)) > 0 else limit
+
+    @property
+    def reading_s(self) -> float:
+        return (self.prompt_tokens - self.request.cached_tokens) * self.server.scheduler.costs.read_s
+
+    async def reply(self) -> Reply:
+        request, model = self.request, self.model
+        loses_format = model.parser == "builtin" and "thinking" in model.capabilities and not self.thinks
+        if model.ignores_format or (loses_format and not self.server.modern):
+            request.chat = replace(self.chat, format=None)
+        reply = await self.server.script.reply_to(request, model.respond or ready_made.plain)
+        if reply.tool_calls and (forced := ready_made.fitting(request)):
+            reply = replace(reply, text=reply.text or forced, tool_calls=())
+        if not self.chat.tools:
+            reply = replace(reply, text=reply.text + prompts.call_text(reply.tool_calls), tool_calls=())
+        fault = reply.fault or (self.server.chaos and self.server.chaos.draw(reply.text))
+        request.fault = Fault(fault) if isinstance(fault, str) else fault
+        return reply
+
+    def steps(self, reply: Reply) -> Iterator[str | Chunk | Fault]:
+        """Each token as the model writes it, and after it whatever the client is sent."""
+        text = reply.text[: min((reply.text.find(w) for w in self.stops if w in reply.text), default=None)]
+        fault = self.request.fault
+        place = fault.place_in(text) if fault else len(text)
+        yield from self._write(reply.thinking if self.thinks else "", "thinking")
+        yield from self._write(text[:place], "content")
+        if fault and fault.kind != "split":
+            yield fault
+        yield from self._write(text[place:], "content")
+        yield from self._write(prompts.call_text(reply.tool_calls), None)
+        if self.reason != "stop":
+            return
+        calls = [(_call_id(), parsed) for call in reply.tool_calls if (parsed := self._parse(call))]
+        if calls:
+            yield Chunk(calls=calls)
+        # The end-of-turn token counts too, and needs room.
+        yield from self._write("<|im_end|>", None)
+
+    def metrics(self, elapsed_s: float) -> dict[str, int]:
+        costs = self.server.scheduler.costs
+        load_s = costs.load_s if self.request.loaded_model else 0
+        writing_s = self.written * costs.write_s
+        total_s = elapsed_s + (0 if costs.wait else load_s + self.reading_s + writing_s)
+        return gojson.present(
+            total_duration=round(total_s * 1e9),
+            load_duration=round(load_s * 1e9) or 1000,
+            prompt_eval_count=self.prompt_tokens,
+            prompt_eval_duration=round(self.reading_s * 1e9),
+            eval_count=self.written,
+            eval_duration=round(writing_s * 1e9),
+        )
+
+    def _write(self, text: str, channel: str | None) -> Iterator[str | Chunk]:
+        last, repeats = None, 0
+        for token in prompts.tokenize(text):
+            last, repeats = token.strip(), repeats + 1 if token.strip() == last else 1
+            if self.reason == "stop" and self.written >= self.budget:
+                self.reason = "length"
+            if self.reason == "stop" and repeats > _REPEAT_LIMIT and len(token.strip()) > 2:
+                self.reason = ""
+            if self.reason != "stop":
+                return
+            self.written += 1
+            yield token
+            if channel:
+                logprobs = [_logprob(token, self.chat.top_logprobs)] if self.chat.logprobs else []
+                content, thinking = (token, "") if channel == "content" else ("", token)
+                yield Chunk(content, thinking, logprobs=logprobs)
+
+    def _parse(self, call: ToolCall) -> ToolCall | None:
+        """The generic parser takes the earliest offered name anywhere in the call, the longest on a tie."""
+        offered = [name for tool in self.chat.tools if (name := tool.get("function", {}).get("name"))]
+        if self.model.parser == "builtin" or call.namespace or call.name in offered:
+            return call
+        written = f"{call.name} {gojson.dumps(dict(call.arguments))}"
+        found = [(written.find(name), -len(name), name) for name in offered if name in written]
+        return replace(call, name=min(found)[2]) if found else None
+
+
+def _call_id() -> str:
+    return "call_" + "".join(random.SystemRandom().choices(string.ascii_lowercase + string.digits, k=8))
+
+
+def _logprob(token: str, rivals: int) -> dict[str, Any]:
+    def entry(text: str, rank: int) -> dict[str, Any]:
+        logprob = -(1 + prompts.token_id(token) % 100) / 1000 - 8 * rank**0.5
+        return {"token": text, "logprob": logprob, "bytes": list(gojson.encode(text))}
+
+    others = [letter for letter in string.ascii_lowercase if letter != token]
+    top = [entry(text, rank) for rank, text in enumerate([token, *others][:rivals])]
+    return entry(token, 0) | gojson.present(top_logprobs=top)

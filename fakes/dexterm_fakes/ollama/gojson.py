@@ -1,0 +1,198 @@
+"""JSON as a Go server reads and writes it, because clients see its error texts and its escapes."""
+
+import json
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NoReturn
+
+from dexterm_fakes.ollama.errors import Rejected
+
+_ESCAPES = {ord(char): f"\\u{ord(char):04x}" for char in "<>&\u2028\u2029"}
+_KINDS = {bool: "bool", int: "number", float: "number", str: "string", list: "array", dict: "object"}
+_SPACE = re.compile(r"[ \t\r\n]*")
+_STRING_BODY = re.compile(r'(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*+')
+_NUMBER = re.compile(r"-?(?:(?:0|[1-9]\d*)(?:\.(?!\d)|(?:\.\d+)?(?:[eE][+-]?\d*)?))?")
+_BASE64 = re.compile(r"(?:[A-Za-z0-9+/]{4})*+(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?")
+_LITERALS = {"t": "true", "f": "false", "n": "null"}
+
+
+def dumps(value: Any, *, sort_keys: bool = False) -> str:
+    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"), sort_keys=sort_keys)
+    return text.translate(_ESCAPES)
+
+
+def encode(text: str) -> bytes:
+    return text.encode(errors="replace")
+
+
+def quote(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)
+
+
+def present(**fields: Any) -> dict[str, Any]:
+    """Go leaves out an optional field that holds its type's zero."""
+    return {name: value for name, value in fields.items() if value}
+
+
+def parse(body: bytes, *, empty: str) -> Any:
+    """The body's first value; what follows it is ignored. `empty` is the error for no value at all."""
+    text = body.decode(errors="replace").lstrip(" \t\r\n")
+    if not text:
+        raise Rejected(400, empty)
+    try:
+        try:
+            return json.JSONDecoder(parse_constant=int).raw_decode(text)[0]
+        except ValueError:
+            _Scanner(body.decode("latin-1")).value()
+            raise Rejected(400, "json: number out of range") from None
+    except RecursionError:
+        raise Rejected(400, "invalid character '[' exceeded max depth") from None
+
+
+class _Scanner:
+    """Walks text that is known not to be JSON, to name its first bad byte in Go's words."""
+
+    def __init__(self, text: str) -> None:
+        self.text, self.at = text, 0
+
+    def value(self) -> None:
+        self.skip(_SPACE)
+        if self.take("{"):
+            self.members(self.pair, "}", "after object key:value pair")
+        elif self.take("["):
+            self.members(self.value, "]", "after array element")
+        elif self.take('"'):
+            self.string()
+        elif word := _LITERALS.get(self.text[self.at : self.at + 1]):
+            for letter in word:
+                self.need(letter, f"in literal {word} (expecting '{letter}')")
+        elif not (number := self.skip(_NUMBER)):
+            self.fail("looking for beginning of value")
+        elif number == "-":
+            self.fail("in numeric literal")
+        elif not number[-1].isdigit():
+            self.fail(
+                f"{'after decimal point in' if number[-1] == '.' else 'in exponent of'} numeric literal"
+            )
+        self.skip(_SPACE)
+
+    def members(self, member: Callable[[], None], close: str, context: str) -> None:
+        self.skip(_SPACE)
+        if not self.take(close):
+            member()
+            while self.take(","):
+                member()
+            self.need(close, context)
+
+    def pair(self) -> None:
+        self.skip(_SPACE)
+        self.need('"', "looking for beginning of object key string")
+        self.string()
+        self.skip(_SPACE)
+        self.need(":", "after object key")
+        self.value()
+
+    def string(self) -> None:
+        self.skip(_STRING_BODY)
+        if self.take("\\"):
+            self.need("u", "in string escape code")
+            self.skip(re.compile("[0-9a-fA-F]*"))
+            self.fail("in \\u hexadecimal character escape")
+        self.need('"', "in string literal")
+
+    def skip(self, pattern: re.Pattern[str]) -> str:
+        match = pattern.match(self.text, self.at)
+        assert match is not None
+        self.at = match.end()
+        return match[0]
+
+    def take(self, char: str) -> bool:
+        found = self.text.startswith(char, self.at)
+        self.at += found
+        return found
+
+    def need(self, char: str, context: str) -> None:
+        if not self.take(char):
+            self.fail(context)
+
+    def fail(self, context: str) -> NoReturn:
+        if self.at >= len(self.text):
+            raise Rejected(400, "unexpected EOF")
+        char = self.text[self.at]
+        shown = "'\\''" if char == "'" else repr(char)
+        raise Rejected(400, f"invalid character {shown} {context}")
+
+
+@dataclass(frozen=True)
+class Shape:
+    """A Go type that a request is read into."""
+
+    go: str
+    takes: tuple[type, ...] = ()
+    fields: Mapping[str, "Shape"] = field(default_factory=dict)
+    item: "Shape | None" = None
+    # A type with a decoder of its own. Errors inside it are put down to the struct that holds it.
+    custom: bool = False
+    prepare: Callable[[Any], Any] | None = None
+
+
+def struct(go: str, /, *, custom: bool = False, **fields: Shape) -> Shape:
+    return Shape(go, (dict,), fields, custom=custom)
+
+
+def array(item: Shape, go: str = "") -> Shape:
+    return Shape(go or f"[]{item.go}", (list,), item=item)
+
+
+ANY = Shape("interface {}")
+STRING = Shape("string", (str,))
+BOOL = Shape("bool", (bool,))
+INT = Shape("int", (int,))
+FLOAT = Shape("float64", (int, float))
+MAP = Shape("map[string]interface {}", (dict,))
+STRINGS = array(STRING)
+
+
+def bind(value: Any, shape: Shape, owner: str = "", path: str = "", sealed: bool = False) -> Any:
+    """Check a value against a shape. Keys match in any case; unknown keys and nulls are dropped."""
+    if value is None:
+        return {} if shape.fields else "" if shape is STRING else None
+    if shape.prepare:
+        value = shape.prepare(value)
+    if shape.takes and (type(value) not in shape.takes or (shape is INT and abs(value) >= 2**63)):
+        kind = _KINDS[type(value)]
+        found = f"number {value}" if kind == "number" and int in shape.takes else kind
+        place = f"struct field {owner}{path}" if path else "value"
+        raise Rejected(400, f"json: cannot unmarshal {found} into Go {place} of type {shape.go}")
+    sealed = sealed or shape.custom
+    if shape.item and isinstance(value, list):
+        return [bind(each, shape.item, owner, path, sealed) for each in value]
+    if shape.item:
+        return {key: bind(each, shape.item, owner, path, sealed) for key, each in value.items()}
+    if not shape.fields:
+        return value
+    if not sealed:
+        owner = "" if shape.go.startswith("struct") else shape.go.rpartition(".")[2]
+    names = {name.lower(): name for name in shape.fields}
+    return {
+        name: bind(each, shape.fields[name], owner, f"{path}.{name}", sealed)
+        for key, each in value.items()
+        if each is not None and (name := names.get(key.lower()))
+    }
+
+
+def type_name(value: Any) -> str:
+    """What Go calls the type of a decoded value."""
+    names = {type(None): "<nil>", bool: "bool", str: "string", list: "[]interface {}", dict: MAP.go}
+    return names.get(type(value), "float64")
+
+
+def check_base64(text: str) -> str:
+    packed = text.replace("\n", "").replace("\r", "")
+    valid = _BASE64.match(packed)
+    assert valid is not None
+    if valid.end() < len(packed):
+        stray = re.compile("[^A-Za-z0-9+/]").search(packed, valid.end())
+        raise Rejected(400, f"illegal base64 data at input byte {stray.start() if stray else valid.end()}")
+    return text
