@@ -50,7 +50,7 @@ class CodexSession(ProgramSession):
     login_command = "codex login -c cli_auth_credentials_store=file"
 
     async def prepare(self) -> None:
-        """Give Codex a home of its own, since no flag stops it reading AGENTS.md and skills from the user's."""
+        """Give Codex a home of its own: no flag stops it reading the user's AGENTS.md and skills."""
         self._home = self.folder / "home"
         self._home.mkdir()
         login = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex", "auth.json").absolute()
@@ -106,4 +106,5 @@ def _provider() -> Settings:
     if not (base_url := os.environ.get("OPENAI_BASE_URL")):
         return provider | {"name": "OpenAI", "requires_openai_auth": True}
     provider |= {"name": "OPENAI_BASE_URL", "base_url": base_url}
-    return provider | {"env_key": key for key in ("CODEX_API_KEY", "OPENAI_API_KEY") if os.environ.get(key)}
+    keys = [name for name in ("OPENAI_API_KEY", "CODEX_API_KEY") if os.environ.get(name)]
+    return provider | {"env_key": keys[0]} if keys else provider

@@ -73,7 +73,8 @@ class ProgramSession(Session):
             given.seek(0)
             try:
                 process = await asyncio.create_subprocess_exec(
-                    *(self._program, *arguments),
+                    self._program,
+                    *arguments,
                     cwd=cwd,
                     env=self.environment(),
                     stdin=given,

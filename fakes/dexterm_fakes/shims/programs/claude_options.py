@@ -4,7 +4,7 @@ import json
 import os
 
 from .link import Json, read_file, refuse
-from .options import CommandLine, UsageError, Wording
+from .options import CommandLine, Dialect, UsageError
 
 VERSION = "2.1.358"
 OPTIONS = """
@@ -31,16 +31,17 @@ CHOICES = {
     "--output-format": "text, json, stream-json",
     "--permission-mode": "acceptEdits, auto, bypassPermissions, manual, dontAsk, plan",
 }
-WORDING = Wording(
+DIALECT = Dialect(
     unknown="error: unknown option '{}'",
     missing="error: option '{}' argument missing",
     invalid="error: option '{}' argument '{}' is invalid. Allowed choices are {}.",
+    values_may_look_like_options=True,
 )
 
 
 def read_command_line(argv: list[str]) -> CommandLine:
     try:
-        line = CommandLine(argv, OPTIONS, CHOICES, WORDING)
+        line = CommandLine(argv, OPTIONS, CHOICES, DIALECT)
     except UsageError as error:
         refuse(str(error))
     streams = line.last("--output-format") == "stream-json"

@@ -4,7 +4,7 @@ import os
 import tomllib
 
 from .link import Json, read_file, refuse
-from .options import CommandLine, UsageError, Wording
+from .options import CommandLine, Dialect, UsageError
 
 VERSION = "0.177.4"
 RESUME_OPTIONS = """
@@ -21,7 +21,7 @@ OPTIONS = f"""{RESUME_OPTIONS}
 """
 REPEATABLE = ("--config", "--enable", "--disable", "--image", "--add-dir")
 CHOICES = {"--sandbox": "read-only, workspace-write, danger-full-access", "--color": "always, never, auto"}
-WORDING = Wording(
+DIALECT = Dialect(
     unknown="error: unexpected argument '{}' found",
     missing="error: a value is required for '{}' but none was supplied",
     invalid="error: invalid value '{1}' for '{0}'\n  [possible values: {2}]",
@@ -37,9 +37,9 @@ def codex_home() -> str:
 
 def read_command_line(argv: list[str], *, resumes: bool) -> CommandLine:
     try:
-        line = CommandLine(argv, RESUME_OPTIONS if resumes else OPTIONS, CHOICES, WORDING, REPEATABLE)
+        line = CommandLine(argv, RESUME_OPTIONS if resumes else OPTIONS, CHOICES, DIALECT, REPEATABLE)
         if extra := line.words[1 + resumes :]:
-            raise UsageError(WORDING.unknown.format(extra[0]))
+            raise UsageError(DIALECT.unknown.format(extra[0]))
     except UsageError as error:
         refuse(f"{error}\n\nFor more information, try '--help'.", 2)
     features = (read_file(os.path.dirname(__file__), "codex_features.txt") or "").split()

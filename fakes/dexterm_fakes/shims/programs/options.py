@@ -12,13 +12,14 @@ class Option(NamedTuple):
         return f"{self.name} {self.value}".strip()
 
 
-class Wording(NamedTuple):
-    """How one program words each mistake."""
+class Dialect(NamedTuple):
+    """What one program takes for a mistake, and how it words each."""
 
     unknown: str
     missing: str
     invalid: str
     repeated: str | None = None
+    values_may_look_like_options: bool = False
 
 
 class UsageError(Exception):
@@ -33,10 +34,10 @@ class CommandLine:
         argv: list[str],
         table: str,
         choices: dict[str, str],
-        wording: Wording,
+        dialect: Dialect,
         repeatable: tuple[str, ...] = (),
     ) -> None:
-        known = {}
+        known: dict[str, Option] = {}
         for entry in table.split():
             names, _, placeholder = entry.partition("=")
             known |= dict.fromkeys(names.split(","), Option(names.split(",")[-1], placeholder))
@@ -53,15 +54,15 @@ class CommandLine:
                 continue
             name, equals, inline = word.partition("=")
             if name not in known:
-                raise UsageError(wording.unknown.format(name))
+                raise UsageError(dialect.unknown.format(name))
             option = known[name]
-            if wording.repeated and option.name in self and option.name not in repeatable:
-                raise UsageError(wording.repeated.format(option))
-            values = [inline] if equals else _take_values(option, rest)
+            if dialect.repeated and option.name in self and option.name not in repeatable:
+                raise UsageError(dialect.repeated.format(option))
+            values = [inline] if equals else _take_values(option, rest, dialect)
             if option.value.startswith("<") and not values:
-                raise UsageError(wording.missing.format(option))
+                raise UsageError(dialect.missing.format(option))
             if option.name in choices and values[0] not in choices[option.name].split(", "):
-                raise UsageError(wording.invalid.format(option, values[0], choices[option.name]))
+                raise UsageError(dialect.invalid.format(option, values[0], choices[option.name]))
             self._given.setdefault(option.name, []).extend(values)
 
     def __contains__(self, name: str) -> bool:
@@ -78,9 +79,10 @@ def _is_option(word: str) -> bool:
     return word.startswith("-") and word != "-"
 
 
-def _take_values(option: Option, rest: list[str]) -> list[str]:
+def _take_values(option: Option, rest: list[str], dialect: Dialect) -> list[str]:
     values = []
-    if rest and option.value and (option.value.startswith("<") or not _is_option(rest[-1])):
+    greedy = dialect.values_may_look_like_options and option.value.startswith("<")
+    if rest and option.value and (greedy or not _is_option(rest[-1])):
         values.append(rest.pop())
     while rest and option.value.endswith("...>") and not _is_option(rest[-1]):
         values.append(rest.pop())
