@@ -1,0 +1,1 @@
+"""Feeds and look-ups, turned into the core's events."""
