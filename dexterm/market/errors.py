@@ -1,0 +1,20 @@
+"""Why a service gave no answer. None of these quotes a URL or a server's words.
+
+MarketError
+├── NotFound       the service does not know this coin or pool, or not yet
+└── RateLimited    ask again later
+"""
+
+from dexterm.errors import DextermError
+
+
+class MarketError(DextermError):
+    pass
+
+
+class NotFound(MarketError):
+    pass
+
+
+class RateLimited(MarketError):
+    pass

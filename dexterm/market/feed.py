@@ -1,0 +1,68 @@
+"""The live market as the core's events, each stamped with the time at which it was received."""
+
+import asyncio
+from collections.abc import Callable, Collection, Iterable
+
+import aiohttp
+
+from dexterm.core.events import MarketEvent, Venue
+from dexterm.market.curves import Curves
+from dexterm.market.fields import address
+from dexterm.market.lookups import Lookups
+from dexterm.market.pace import Pace
+from dexterm.market.pools import Pools
+from dexterm.market.rpc import Rpc
+from dexterm.market.settings import MarketSettings
+
+
+class MarketFeed:
+    """`venues` are where new coins are sought; a watched coin is priced wherever it trades.
+
+    `window_s` is the strategy's, for the momentum and buy ratio that are looked up.
+    """
+
+    def __init__(
+        self,
+        settings: MarketSettings,
+        emit: Callable[[MarketEvent], None],
+        venues: Collection[Venue] = ("curve", "dex"),
+        window_s: int = 300,
+        pace: Pace | None = None,
+    ) -> None:
+        self._settings, self._venues, self._pace = settings, venues, pace or Pace()
+        self._curves = Curves(emit, self._pace, self._left_curve)
+        self._pools = Pools(emit, self._pace, self._curves, window_s)
+
+    @property
+    def bandwidth_notice(self) -> str:
+        if "curve" in self._venues:
+            return "The pump.fun stream downloads about 290 KB a second, or 24 GB a day."
+        return "DEX pairs are polled: the pump.fun stream, about 24 GB a day, is not opened."
+
+    def watch(self, mints: Iterable[str]) -> None:
+        """Replace the set of coins that must keep getting prices. Call it on the feed's own loop."""
+        watched = frozenset(filter(address, mints))
+        self._curves.watch(watched)
+        self._pools.watch(watched)
+
+    async def run(self) -> None:
+        """Until cancelled. No fault of a service ends it; an error raised by `emit` does."""
+        async with (
+            aiohttp.ClientSession() as http,
+            Lookups(self._settings, self._pace.lookup_timeout_s) as lookups,
+        ):
+            rpc = Rpc(self._settings, http, self._pace.silence_s)
+            try:
+                async with asyncio.TaskGroup() as group:
+                    if "curve" in self._venues:
+                        group.create_task(self._curves.stream(rpc))
+                    if "dex" in self._venues:
+                        group.create_task(self._pools.discover(lookups))
+                    group.create_task(self._curves.poll(rpc))
+                    group.create_task(self._pools.poll(lookups))
+                    group.create_task(self._pools.research(lookups))
+            except ExceptionGroup as failures:
+                raise failures.exceptions[0] from None
+
+    def _left_curve(self, mint: str) -> None:
+        self._pools.notice(mint, candidate="dex" in self._venues)

@@ -1,0 +1,31 @@
+"""How often the feed asks and how long it waits, and the clock that stamps its events."""
+
+import asyncio
+from contextlib import suppress
+from time import time_ns
+
+from msgspec import Struct
+
+
+class Pace(Struct, frozen=True):
+    silence_s: float = 10.0  # the real stream carries over a hundred frames a second
+    first_retry_s: float = 0.25
+    last_retry_s: float = 30.0
+    poll_s: float = 2.0
+    quiet_s: float = 30.0  # without a trade, before a watched coin's curve is read
+    repeat_s: float = 60.0  # before an unchanged quote is sent again
+    discover_s: float = 60.0
+    report_s: float = 2.0  # half of RugCheck's rate, which leaves the rest to the analyst
+    lookup_timeout_s: float = 12.0
+
+
+def now_ms() -> int:
+    return time_ns() // 1_000_000
+
+
+async def rest(wake: asyncio.Event, seconds: float) -> None:
+    """Sleep, unless woken."""
+    with suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            await wake.wait()
+    wake.clear()

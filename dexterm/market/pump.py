@@ -1,0 +1,167 @@
+"""The pump.fun program's events and curve accounts. Layouts only ever grow, so a tail is ignored."""
+
+import struct
+from base64 import b64decode
+from collections.abc import Iterable, Iterator
+from hashlib import sha256
+
+from based58 import b58decode, b58encode
+
+from dexterm.core.events import Listing, Migration, Trade
+from dexterm.core.firewall import Untrusted
+from dexterm.core.pool import BPS, CURVE_START_SOL, CURVE_SUPPLY
+from dexterm.market.fields import WRAPPED_SOL
+
+PROGRAM = "6EF8rrecthR5Dkzon8Nwu78hRvfCKubJ14M5uBEwF6P"
+CurveEvent = Listing | Trade | Migration
+
+_NOBODY = bytes(32)
+_SOL_QUOTES = (b"", _NOBODY, b58decode(WRAPPED_SOL.encode()))  # older layouts end before the field
+_FIRST_FEE_BPS = 100  # before events carried their rates
+_TRADE = struct.Struct("<8x32sQQ?32s8xQQQ8x")
+_FEES = struct.Struct("<32xQ8x32sQ8x")
+_ACCOUNT = struct.Struct("<8xQQ8xQ8x?")
+_ACCOUNT_TAG = sha256(b"account:BondingCurve").digest()[:8]
+_U32, _U64 = struct.Struct("<I"), struct.Struct("<Q")
+
+
+def read_logs(logs: Iterable[str], now_ms: int) -> Iterator[CurveEvent]:
+    """The SOL-quoted events in one successful transaction. Any program can log what looks like one."""
+    running: list[str] = []
+    for line in logs:
+        words = line.split(" ", 3)
+        if len(words) < 3 or words[0] != "Program":
+            continue
+        if words[1] == "data:":
+            if running and running[-1] == PROGRAM:
+                fields = line.split()[2:]
+                yield from filter(None, (_event(field, now_ms) for field in fields))
+        elif words[1].endswith(":"):
+            continue  # `log:` and its like are followed by a program's own words
+        elif words[2] == "invoke":
+            running.append(words[1])
+        elif words[2] == "success" and running:
+            running.pop()
+
+
+def _event(field: str, now_ms: int) -> CurveEvent | None:
+    try:
+        data = b64decode(field)
+        read = _READERS.get(data[:8])
+        return read(data, now_ms) if read else None
+    except (ValueError, struct.error):
+        return None
+
+
+def _base58(key: bytes) -> str:
+    if len(key) != 32:
+        raise ValueError("the event ends inside an address")
+    return b58encode(key).decode()
+
+
+def _string(data: bytes, offset: int) -> tuple[bytes, int]:
+    end = offset + 4 + _U32.unpack_from(data, offset)[0]
+    return data[offset + 4 : end], end
+
+
+def _unusual(sol: int, real_sol: int) -> int | None:
+    return None if sol - real_sol == CURVE_START_SOL else real_sol
+
+
+def _trade(data: bytes, now_ms: int) -> Trade | None:
+    mint, lamports, units, is_buy, wallet, sol, tokens, real_sol = _TRADE.unpack_from(data)
+    fee_bps, creator_fee_bps, quote = _FIRST_FEE_BPS, 0, b""
+    if len(data) > _TRADE.size:
+        fee_bps, creator, creator_fee_bps = _FEES.unpack_from(data, _TRADE.size)
+        if creator == _NOBODY:
+            creator_fee_bps = 0
+    if len(data) > 258:
+        _, modes = _string(data, 258)
+        if len(data) >= modes + 9:
+            # Cashback takes the creator's place: it is paid with the trade, and claimed apart from it.
+            creator_fee_bps += _U64.unpack_from(data, modes + 1)[0]
+        if len(data) >= modes + 37:
+            start = modes + 37 + 34 * _U32.unpack_from(data, modes + 33)[0]
+            quote = data[start : start + 32]
+    if quote not in _SOL_QUOTES or not (sol and tokens) or fee_bps + creator_fee_bps > BPS:
+        return None
+
+    return Trade(
+        now_ms,
+        _base58(mint),
+        sol,
+        tokens,
+        "buy" if is_buy else "sell",
+        lamports,
+        units,
+        _base58(wallet),
+        fee_bps=fee_bps,
+        creator_fee_bps=creator_fee_bps,
+        real_sol=_unusual(sol, real_sol),
+    )
+
+
+def _create(data: bytes, now_ms: int) -> Listing | None:
+    name, offset = _string(data, 8)
+    symbol, offset = _string(data, offset)
+    _, offset = _string(data, offset)
+    tail = data[offset:]
+    if tail[202:234] not in _SOL_QUOTES:
+        return None
+    creator = tail[96:128] or tail[64:96]  # the first layout names only who sent the launch
+    return Listing(
+        now_ms,
+        _base58(tail[:32]),
+        Untrusted(name.decode(errors="replace")),
+        Untrusted(symbol.decode(errors="replace")),
+        _base58(creator),
+        launch=True,
+        supply=int.from_bytes(tail[160:168], "little") or CURVE_SUPPLY,
+    )
+
+
+def _complete(data: bytes, now_ms: int) -> Migration | None:
+    return Migration(now_ms, _base58(data[40:72])) if data[112:144] in _SOL_QUOTES else None
+
+
+def _migrated(data: bytes, now_ms: int) -> Migration | None:
+    return Migration(now_ms, _base58(data[40:72])) if data[168:200] in _SOL_QUOTES else None
+
+
+_READERS = {
+    sha256(f"event:{name}".encode()).digest()[:8]: read
+    for name, read in {
+        "TradeEvent": _trade,
+        "CreateEvent": _create,
+        "CompleteEvent": _complete,
+        "CompletePumpAmmMigrationEvent": _migrated,
+    }.items()
+}
+
+
+def read_curve(mint: str, data: bytes, now_ms: int) -> Trade | Migration | None:
+    """A curve account as a quote, or as the news that it is complete. None if it is no SOL curve."""
+    if len(data) < _ACCOUNT.size or data[:8] != _ACCOUNT_TAG or data[83:115] not in _SOL_QUOTES:
+        return None
+    tokens, sol, real_sol, complete = _ACCOUNT.unpack_from(data)
+    if complete:
+        return Migration(now_ms, mint)
+    return Trade(now_ms, mint, sol, tokens, real_sol=_unusual(sol, real_sol)) if sol and tokens else None
+
+
+def curve_address(mint: str) -> str:
+    """Solana's derived address: the first of the seeds' hashes that is no ed25519 point."""
+    seeds, program = b"bonding-curve" + b58decode(mint.encode()), b58decode(PROGRAM.encode())
+    hashes = (
+        sha256(seeds + bytes([bump]) + program + b"ProgramDerivedAddress").digest()
+        for bump in range(255, -1, -1)
+    )
+    return _base58(next(each for each in hashes if not _is_point(each)))
+
+
+def _is_point(key: bytes) -> bool:
+    prime = 2**255 - 19
+    d = -121_665 * pow(121_666, -1, prime)
+    y = int.from_bytes(key, "little") % 2**255
+    # x² = (y² - 1) / (d·y² + 1) must have a root, which Euler's criterion tells.
+    return pow((y * y - 1) * (d * y * y + 1), (prime - 1) // 2, prime) != prime - 1
