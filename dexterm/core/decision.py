@@ -44,7 +44,8 @@ class Malformed(ValueError):
 
 @cache
 def _adapter(phase: Phase) -> TypeAdapter[Choice]:
-    return TypeAdapter(Annotated[_CHOICES[phase], Field(discriminator="action")])
+    tagged: Any = Annotated[_CHOICES[phase], Field(discriminator="action")]
+    return TypeAdapter(tagged)
 
 
 def grammar(phase: Phase) -> dict[str, Any]:

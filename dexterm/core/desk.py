@@ -23,6 +23,7 @@ class Rules(NamedTuple):
     caps: RunnerCaps
     slots: int = 1
     approvals: bool = False
+    trader: Trader = "session"  # a run that an agent started buys as "agent", under its mandate
 
 
 class Turn(Struct):

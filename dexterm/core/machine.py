@@ -83,8 +83,6 @@ class Core:
             self._open_day()
             self._plan_sweep()
         coin = state.coins[mint] = Coin(mint, state.now_ms, self.rules.strategy.entry.window_s * 1000)
-        if not self.rules.slots:
-            coin.stage = "done"
         return coin
 
     def _trade(self, trade: Trade) -> None:
@@ -168,8 +166,8 @@ class Core:
         sessions.cancel(desk, "run_ended")
         orders.cancel_buys(desk, "run_ended")
         for coin in self.state.coins.values():
-            if coin.stage != "done":
-                sessions.give_up(desk, coin, coin.obstacle)
+            sessions.leave(desk, coin)
+        self.state.timers.clear()
         equity = book.equity_lamports
         unrealised = equity - book.cash_lamports - book.exposure_lamports
         money = (book.cash_lamports, equity, book.realised_lamports, unrealised, book.fee_lamports)
@@ -203,8 +201,7 @@ class Core:
         busy.update(order.mint for order in state.orders.values())
         for coin in list(state.coins.values()):
             if state.now_ms - coin.seen_ms > FORGET_MS and coin.mint not in busy:
-                if coin.stage != "done":
-                    sessions.give_up(desk, coin, coin.obstacle)
+                sessions.leave(desk, coin)
                 del state.coins[coin.mint]
             elif len(coin.history) > 1:
                 del coin.history[: coin.window_start(state.now_ms)]

@@ -31,9 +31,9 @@ def buy(desk: Desk, order: Order, *, approved: bool = False) -> None:
 
 
 def _needs_approval(desk: Desk, by: Trader) -> bool:
-    if by == "agent":
-        return desk.book.mandate is None or desk.book.mandate.tier == "approve"
-    return by == "session" and desk.rules.approvals
+    if by == "agent" and desk.book.mandate and desk.book.mandate.tier == "approve":
+        return True
+    return by != "user" and desk.rules.approvals
 
 
 def _send(desk: Desk, order: Order) -> None:

@@ -30,7 +30,7 @@ def _spent(desk: Desk, coin: Coin) -> str | None:
 
 def _no_room(desk: Desk, coin: Coin) -> str | None:
     least = lamports(desk.strategy.fills.min_trade_sol)
-    _, cuts = clamp(least, ceilings(desk, coin, "session"))
+    _, cuts = clamp(least, ceilings(desk, coin, desk.rules.trader))
     return cuts[-1].rule if cuts else None
 
 
@@ -39,13 +39,15 @@ def _unfit(desk: Desk, coin: Coin) -> str | None:
     return (
         desk.gates.failed(coin, desk.state.now_ms)
         or _spent(desk, coin)
-        or obstacle(desk, coin, "session")
+        or obstacle(desk, coin, desk.rules.trader)
         or _no_room(desk, coin)
     )
 
 
 def consider(desk: Desk, coin: Coin) -> None:
     """Make a watched coin a candidate, or note what stands in its way."""
+    if not desk.rules.slots:
+        return
     reason = _unfit(desk, coin)
     if reason is None:
         coin.stage = "deciding"
@@ -60,6 +62,12 @@ def consider(desk: Desk, coin: Coin) -> None:
 def give_up(desk: Desk, coin: Coin, reason: str, stage: Stage = "gate", detail: str = "") -> None:
     coin.stage = "done"
     desk.refuse(coin.mint, stage, reason, detail)
+
+
+def leave(desk: Desk, coin: Coin) -> None:
+    """Put on record why a coin that the core is about to forget was never traded."""
+    if desk.rules.slots and coin.stage != "done":
+        give_up(desk, coin, coin.obstacle)
 
 
 def _enqueue(desk: Desk, mint: str, phase: Phase) -> None:
@@ -77,7 +85,7 @@ def again(desk: Desk, mint: str) -> None:
 
 def review(desk: Desk, mint: str) -> None:
     state = desk.state
-    if mint not in desk.book.positions:
+    if mint not in desk.book.positions or not desk.rules.slots:
         return
     desk.after(desk.strategy.decision.review_s * 1000, "review", mint)
     if not state.killed and all(turn.mint != mint for turn in (*state.queue, *state.asked)):
@@ -177,7 +185,7 @@ def _decide_candidate(desk: Desk, turn: Turn, choice: Choice) -> None:
     if isinstance(choice, Enter):
         coin.stage = "done"
         asked = desk.book.equity_lamports * choice.size_pct // 100
-        order = Order(desk.order_id(), turn.mint, "buy", "session", "enter", asked)
+        order = Order(desk.order_id(), turn.mint, "buy", desk.rules.trader, "enter", asked)
         order.price, order.seen_ms = turn.price, turn.asked_ms
         orders.buy(desk, order)
     elif choice.action == "skip":

@@ -1,6 +1,7 @@
 """The one interface through which the runner asks any model."""
 
 from abc import ABC, abstractmethod
+from asyncio import Task
 from dataclasses import dataclass
 from typing import ClassVar, Self
 
@@ -31,6 +32,8 @@ class Answer:
 
     text: str
     cost_usd: float | None = None
+    comment: Task[str] | None = None  # words that trail a decision; the next ask cancels them
+    latency_ms: int | None = None  # given only where no model thinks, so that there is nothing to measure
 
 
 class Session(ABC):
@@ -61,10 +64,6 @@ class Session(ABC):
     @abstractmethod
     async def ask(self, phase: Phase, card: str) -> Answer:
         """Return as soon as the decision is complete, or raise EngineError."""
-
-    async def comment(self) -> str:
-        """Words that trail the last answer, where an engine sends its decision first."""
-        return ""
 
     async def warm(self) -> None:
         """Make the next ask as quick as it can be. Called when the engine is idle."""

@@ -1,0 +1,3 @@
+from dexterm.cli.main import main
+
+main()

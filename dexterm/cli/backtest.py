@@ -1,0 +1,103 @@
+"""A run on a recorded market, with its progress and its summary."""
+
+import asyncio
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+
+from dexterm.cli.screen import console, say, say_json
+from dexterm.cli.story import Story, is_news, say_summary
+from dexterm.core.desk import Rules
+from dexterm.core.events import Event, Line, Trade
+from dexterm.core.machine import Core
+from dexterm.engines.session import Session
+from dexterm.errors import DextermError
+from dexterm.home import folder
+from dexterm.runner.backtest import backtest
+from dexterm.tape.describe import sol
+from dexterm.tape.format import run_header
+from dexterm.tape.market import Market, open_market
+from dexterm.tape.tally import Tally
+from dexterm.tape.write import TapeWriter
+
+INTERRUPTED = 130
+REDRAW_EVERY_TRADES = 1_000
+
+
+class _Watcher:
+    """Writes each step to the tape, and only then shows it."""
+
+    def __init__(self, core: Core, writer: TapeWriter, progress: Progress, trades: int) -> None:
+        self.tally = Tally()
+        self._core, self._writer, self._progress, self._story = core, writer, progress, Story()
+        self._task = progress.add_task("", total=trades)
+
+    def __call__(self, lines: Sequence[Line]) -> None:
+        self._writer.write(*lines)
+        if len(lines) == 1 and type(lines[0]) is Trade:
+            self.tally.trades += 1
+            if self.tally.trades % REDRAW_EVERY_TRADES:
+                return
+        else:
+            for line in lines:
+                self.tally.add(line)
+                self._story.note(line)
+                if is_news(line):
+                    self._story.tell(line, stderr=True)
+        tally = self.tally
+        standing = f"{tally.asks} asks · {tally.fills.total()} fills · {sol(self._core.book.equity_lamports)}"
+        self._progress.update(self._task, completed=tally.trades, description=standing)
+
+
+@contextmanager
+def _progress() -> Iterator[Progress]:
+    columns = (BarColumn(), TaskProgressColumn(), TextColumn("{task.description}"), TimeElapsedColumn())
+    screen = console(stderr=True)
+    quiet = not screen.is_terminal
+    with Progress(*columns, console=screen, transient=True, disable=quiet, redirect_stdout=False) as progress:
+        yield progress
+
+
+async def _trade(rules: Rules, session: Session, market: Market, out: Path) -> tuple[Core, Tally, bool]:
+    header = run_header(rules, session.agent, session.model, about=market.about)
+    core, finished = header.core(), False
+    events: Iterable[Event] = market.events()
+    with TapeWriter(out, header) as writer, _progress() as progress:
+        watcher = _Watcher(core, writer, progress, market.trades)
+        with suppress(asyncio.CancelledError):
+            await backtest(core, events, session, watcher)
+            finished = True
+    return core, watcher.tally, finished
+
+
+async def run_recorded(
+    rules: Rules, session: Session, source: Path, columns: dict[str, str], out: Path | None, *, as_json: bool
+) -> int:
+    if out and out.exists():
+        raise DextermError(f"{out} already exists.", "Choose another --out, or move it away.")
+    market = open_market(source, columns)
+    out = out or folder("backtests") / f"{time.strftime('%Y%m%d-%H%M%S')}-{time.time_ns() % 10**6:06}.tape.gz"
+    async with session:
+        say(
+            f"{rules.strategy.name} on {market.trades:,} trades, with {session.model or session.agent}",
+            "bold",
+            stderr=True,
+        )
+        with console(stderr=True).status("Loading the model and its briefing"):
+            await session.warm()
+        core, tally, finished = await _trade(rules, session, market, out)
+    summary = tally.summary(core.book)
+    if as_json:
+        say_json(
+            {"tape": str(out), "agent": session.agent, "model": session.model, "finished": finished} | summary
+        )
+    else:
+        say("\nThe run is over." if finished else "\nThe run was stopped early.", "bold")
+        say_summary(summary, session.agent, session.model)
+        say(f"\nCheck it:  dexterm replay {out}")
+    if tally.failures and not tally.decisions:
+        raise DextermError(f"The model gave no decision at all. The last failure: {tally.last_failure}")
+    return 0 if finished else INTERRUPTED

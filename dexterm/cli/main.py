@@ -1,0 +1,119 @@
+"""The table of commands. Each is imported only when it runs, so that starting stays quick."""
+
+import os
+import sys
+
+from cyclopts import App, CycloptsError, Parameter
+
+from dexterm.cli.screen import say_error
+from dexterm.errors import DextermError, UsageError
+
+GROUPS = {
+    "autotrade": "Run a strategy on paper, and control the run.",
+    "book": "The live paper book.",
+    "tape": "Import, record, read and cut down tapes.",
+    "ai": "Choose, restrict and question the AI.",
+    "strategy": "List, write and check strategies.",
+    "mandate": "What an agent may trade.",
+    "telegram": "Follow a run, and approve its entries, from your own bot.",
+    "pipeline": "Take a coding task through local and hosted steps.",
+    "harness": "The models and coding tools that pipelines use.",
+}
+
+# The command's words, its function under dexterm.cli, and its line in the help.
+COMMANDS = [
+    ("demo", "demo:demo", "Replay the bundled tape through every engine, offline."),
+    ("autotrade run", "autotrade:run", "Paper-trade a strategy on the live market or a recorded one."),
+    ("autotrade status", "control:status", "Show what the running runner is doing."),
+    ("autotrade pause", "control:pause", "Stop new entries; exits go on."),
+    ("autotrade resume", "control:resume", "Allow entries again."),
+    ("autotrade stop", "control:stop", "End the run, keeping its positions."),
+    ("autotrade flatten", "control:flatten", "Sell every position, and pause."),
+    ("kill", "control:kill", "Stop all entries and sessions at once, until released."),
+    ("book show", "book:show", "Show cash, positions and today's caps."),
+    ("book reset", "book:reset", "Start a fresh book, keeping the old one."),
+    ("replay", "replay:replay", "Run a tape through the core again, and compare."),
+    ("parity", "parity:parity", "Prove that every engine gives a tape's clamps, refusals and fills."),
+    ("report", "report:report", "Show a run's equity, drawdown, trades and refusals."),
+    ("eval", "evaluate:evaluate", "Measure whether a model helps a strategy."),
+    ("tape import", "tape:import_", "Turn a CSV or JSON Lines file of trades into a tape."),
+    ("tape record", "record:record", "Save the live market alone, for later backtests."),
+    ("tape show", "show:show", "Print what happened on a tape."),
+    ("tape verify", "tape_tools:verify", "Tell an intact tape from an edited or cut one."),
+    ("tape diff", "tape_tools:diff", "Compare two runs."),
+    ("tape shrink", "tape_tools:shrink", "Cut a long run down to a small one that still shows something."),
+    ("tape bless", "tape_tools:bless", "Rewrite a tape's records after an intended change."),
+    ("ai engine", "ai:engine", "Show or choose the engine."),
+    ("ai model", "ai:model", "Show or choose the local model."),
+    ("ai host", "ai:host", "Show or set the address of the Ollama server."),
+    ("ai ctx", "ai:ctx", "Show or set the local model's context, in tokens."),
+    ("ai restrictions", "ai:restrictions", "Show or set what a local model may do."),
+    ("ai status", "ai_status:status", "Show each surface's engine, and check the local model."),
+    ("ai probe", "probe:probe", "Find out what the local model can really do."),
+    ("ai ask", "ask:ask", "Ask the analyst."),
+    ("ai agent", "agent:agent", "Set an agent to work on dexterm's tools."),
+    ("doctor", "doctor:doctor", "Check the set-up, with a fix for each fault."),
+    ("strategy list", "strategy:list_", "List the presets and your own strategies."),
+    ("strategy show", "strategy:show", "Print a strategy with every default filled in."),
+    ("strategy new", "strategy:new", "Start a strategy of your own."),
+    ("strategy check", "strategy:check", "Check a strategy file."),
+    ("strategy proposals", "strategy:proposals", "Review the edits that a model has proposed."),
+    ("mandate draft", "mandate:draft", "Write a mandate, not yet armed."),
+    ("mandate list", "mandate:list_", "List the mandates."),
+    ("mandate arm", "mandate:arm", "Arm a mandate, at a terminal."),
+    ("mandate revoke", "mandate:revoke", "Revoke the armed mandate."),
+    ("mcp", "mcp:app", "Serve dexterm's tools over MCP, or install the server in a client."),
+    ("telegram setup", "telegram:setup", "Give dexterm your bot's token."),
+    ("telegram pair", "telegram:pair", "Pair your Telegram account."),
+    ("telegram status", "telegram:status", "Show the bot and the paired account."),
+    ("telegram revoke", "telegram:revoke", "Forget the bot and the account."),
+    ("pipeline run", "pipeline:run", "Take a task through a pipeline."),
+    ("pipeline check", "pipeline:check", "Check a pipeline without running it."),
+    ("pipeline resume", "pipeline:resume", "Go on with a run after a crash or an approval."),
+    ("pipeline approve", "pipeline:approve", "Approve the step that a run waits at."),
+    ("pipeline reject", "pipeline:reject", "Reject the step that a run waits at."),
+    ("pipeline runs", "pipeline:runs", "List the runs."),
+    ("pipeline logs", "pipeline:logs", "Print a run's logs."),
+    ("pipeline new", "pipeline:new", "Write a working example."),
+    ("harness add", "harness:add", "Add a harness, or change one."),
+    ("harness list", "harness:list_", "List the harnesses."),
+    ("harness models", "harness:models", "List the models that a harness offers."),
+    ("harness detect", "harness:detect", "Find the coding tools that are installed."),
+]
+
+
+def build() -> App:
+    app = App(
+        name="dexterm",
+        help="Paper-trade Solana memecoins. A model can only ask, and every run is a tape.",
+        help_format="plaintext",
+        default_parameter=Parameter(negative=()),
+        result_action="return_value",
+    )
+    for words, function, summary in COMMANDS:
+        group, _, name = words.rpartition(" ")
+        if group and group not in app:
+            app.command(App(name=group, help=GROUPS[group]))
+        (app[group] if group else app).command(f"dexterm.cli.{function}", name=name, help=summary)
+    return app
+
+
+def run(arguments: list[str]) -> int:
+    """Run one command, and give its exit code. A command returns its own code, or None for 0."""
+    try:
+        return int(build()(arguments, exit_on_error=False, print_error=False) or 0)
+    except CycloptsError as error:
+        failure: DextermError = UsageError(str(error), "See:  dexterm --help, or add --help to the command")
+    except DextermError as error:
+        failure = error
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains as it exits
+        return 0
+    except OSError as error:
+        failure = DextermError(f"{error.filename or 'A file'}: {error.strerror or error}.", "Check the path.")
+    say_error(failure)
+    return failure.exit_code
+
+
+def main() -> None:
+    sys.exit(run(sys.argv[1:]))

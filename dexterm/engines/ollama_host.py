@@ -1,0 +1,164 @@
+"""The only code that talks to an Ollama server. It contacts that host and nothing else."""
+
+import json
+import re
+from collections.abc import AsyncGenerator, AsyncIterator
+from contextlib import aclosing
+from dataclasses import dataclass
+from typing import Any, Self
+
+import httpx
+
+from dexterm.core.firewall import Untrusted
+from dexterm.engines.session import EngineError
+
+DEFAULT_CTX = 32_768
+MAX_RESPONSE_BYTES = 2**24
+Json = dict[str, Any]
+
+_CLOUD_NAME = re.compile(r":(.*-)?cloud$", re.IGNORECASE)
+_OVERFLOW = re.compile(r"exceeds the context length|exceed_context_size")
+
+
+class ModelMissing(EngineError):
+    pass
+
+
+@dataclass(frozen=True)
+class LocalModel:
+    name: str
+    capabilities: frozenset[str]
+    max_ctx: int | None
+    parser: str  # Ollama's built-in parser for this model, if it has one
+
+    def ctx(self, wanted: int | None) -> int:
+        """The one window used on every surface, since a change reloads the model."""
+        return min(wanted or DEFAULT_CTX, self.max_ctx or 2**31)
+
+
+class OllamaHost:
+    def __init__(self, url: str) -> None:
+        self.url = url
+        self.address = httpx.URL(url).netloc.decode()
+        # Loading certificates takes longer than a whole local request, and plain HTTP has no use for them.
+        self._http = httpx.AsyncClient(
+            base_url=url,
+            trust_env=False,
+            follow_redirects=False,
+            verify=url.startswith("https:"),
+            timeout=httpx.Timeout(10, connect=5),
+        )
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *failure: object) -> None:
+        await self._http.aclose()
+
+    async def call(self, path: str, body: Json | None = None) -> Json:
+        """GET, or POST if there is a body: for the routes that answer at once."""
+        async with aclosing(self._read(path, body, self._http.timeout)) as chunks:
+            return self._object(b"".join([chunk async for chunk in chunks]))
+
+    async def version(self) -> tuple[int, ...]:
+        text = str((await self.call("/api/version")).get("version"))
+        return tuple(int(number) for number in re.findall(r"\d{1,6}", text)[:3])
+
+    async def model(self, name: str) -> LocalModel:
+        """Describe a model that is pulled and runs on the host itself."""
+        cloud = EngineError(
+            f'"{name}" runs in Ollama\'s cloud, so prompts would leave {self.address}.',
+            "Choose a local model:  dexterm ai model NAME",
+        )
+        if _CLOUD_NAME.search(name):  # even asking about such a name is forwarded
+            raise cloud
+        shown = await self.call("/api/show", {"model": name})
+        if shown.get("remote_host") or shown.get("remote_model"):
+            raise cloud
+        info = shown.get("model_info") or {}
+        max_ctx = info.get(f"{info.get('general.architecture')}.context_length")
+        parser = re.search(r"^PARSER (\S+)", shown.get("modelfile") or "", re.MULTILINE)
+        return LocalModel(
+            name,
+            frozenset(shown.get("capabilities") or ()),
+            max_ctx if isinstance(max_ctx, int) else None,
+            shown.get("parser") or (parser[1] if parser else ""),
+        )
+
+    async def chat(self, body: Json) -> AsyncGenerator[Json]:
+        """The chunks of a reply, through the one marked `done`. Closing this stops the generation."""
+        # No read timeout: loading and reading a prompt are silent, and the caller owns the deadline.
+        async with aclosing(self._read("/api/chat", body, httpx.Timeout(None, connect=5))) as chunks:
+            async for line in _lines(chunks):
+                chunk = self._object(line)
+                if "error" in chunk:
+                    raise self._refusal(200, chunk["error"], body)
+                yield chunk
+                if chunk.get("done"):
+                    return
+        raise EngineError(f"Ollama at {self.address} broke off its reply.")
+
+    async def _read(self, path: str, body: Json | None, timeout: httpx.Timeout) -> AsyncGenerator[bytes]:
+        try:
+            async with self._http.stream(
+                "POST" if body else "GET", path, json=body, timeout=timeout
+            ) as answer:
+                if 300 <= answer.status_code < 400:
+                    cause = f"Ollama at {self.address} answered with a redirect, which dexterm never follows."
+                    raise EngineError(cause, "Name the server itself:  dexterm ai host URL")
+                size, failure = 0, b""
+                async for chunk in answer.aiter_bytes():
+                    if (size := size + len(chunk)) > MAX_RESPONSE_BYTES:
+                        raise EngineError(f"Ollama at {self.address} sent over {MAX_RESPONSE_BYTES:,} bytes.")
+                    if answer.is_success:
+                        yield chunk
+                    else:
+                        failure += chunk
+                if not answer.is_success:
+                    raise self._refusal(answer.status_code, _error_text(failure), body or {})
+        except (httpx.ConnectError, httpx.ConnectTimeout):
+            fix = "Start it:  ollama serve    or name another server:  dexterm ai host URL"
+            raise EngineError(f"Ollama is not answering at {self.address}.", fix) from None
+        except httpx.HTTPError as error:
+            raise EngineError(
+                f"Ollama at {self.address} broke off its reply ({type(error).__name__})."
+            ) from None
+
+    def _object(self, raw: bytes) -> Json:
+        try:
+            if isinstance(value := json.loads(raw), dict):
+                return value
+        except (ValueError, RecursionError):
+            pass
+        cause = f"{self.address} sent something that is not Ollama's JSON."
+        raise EngineError(cause, "Check the server's address:  dexterm ai host")
+
+    def _refusal(self, status: int, error: object, body: Json) -> EngineError:
+        text, model = Untrusted(str(error)).shown(300), body.get("model")
+        if status == 404 and model and "model" in text:
+            return ModelMissing(
+                f'Ollama at {self.address} has no model "{model}".', f"Pull it:  ollama pull {model}"
+            )
+        if _OVERFLOW.search(text):
+            return EngineError(
+                "The prompt does not fit the model's context.", "Raise it:  dexterm ai ctx TOKENS"
+            )
+        return EngineError(f"Ollama at {self.address} failed{f' with {status}' * (status != 200)}: {text}")
+
+
+def _error_text(raw: bytes) -> str:
+    try:
+        return str(json.loads(raw)["error"])
+    except (ValueError, KeyError, TypeError, RecursionError):
+        return raw.decode(errors="replace")
+
+
+async def _lines(chunks: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
+    """Split at newlines alone: httpx's own splitter also breaks at U+2028, in the middle of a JSON string."""
+    rest = b""
+    async for chunk in chunks:
+        *whole, rest = (rest + chunk).split(b"\n")
+        for line in filter(bytes.strip, whole):
+            yield line
+    if rest.rstrip().endswith(b"}"):
+        yield rest

@@ -1,0 +1,20 @@
+"""No model at all: every coin that passes the gates is entered, and only the exits sell."""
+
+from dexterm.core.decision import MARK
+from dexterm.core.events import Phase
+from dexterm.core.prompts import Briefing
+from dexterm.engines.session import Answer, Session
+
+
+class RulesSession(Session):
+    agent = "rules"
+
+    def __init__(self, briefing: Briefing, size_pct: int) -> None:
+        super().__init__(briefing)
+        self._decisions = {
+            "candidate": f'{MARK} {{"action": "enter", "size_pct": {size_pct}}}',
+            "position": f'{MARK} {{"action": "hold"}}',
+        }
+
+    async def ask(self, phase: Phase, card: str) -> Answer:
+        return Answer(self._decisions[phase], cost_usd=0.0, latency_ms=0)

@@ -1,0 +1,43 @@
+"""ai.json: which engine answers, and how far a local model is trusted. Only the user changes it."""
+
+from typing import Annotated, Any, Literal, get_args
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, Field
+
+from dexterm.core.strategy import Closed
+from dexterm.documents import check, load_or_default
+from dexterm.home import folder, home, write_private
+
+EngineName = Literal["auto", "claude", "codex", "ollama"]
+Profile = Literal["observe", "propose", "paper", "full"]
+PROFILES: tuple[Profile, ...] = get_args(Profile)
+OLLAMA_PORT = 11434
+
+
+def _server_url(text: str) -> str:
+    """As Ollama reads OLLAMA_HOST: a bare host means its own port, and a scheme means the scheme's."""
+    bare = "://" not in text
+    parts = urlsplit(f"http://{text}" if bare else text)
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.username or parts.query:
+        raise ValueError("give a server such as http://127.0.0.1:11434, with no password or query")
+    port = f":{OLLAMA_PORT}" if parts.port is None and bare else ""
+    return f"{parts.scheme}://{parts.netloc}{port}{parts.path.rstrip('/')}"
+
+
+class AiSettings(Closed):
+    engine: EngineName = "auto"
+    model: Annotated[str, Field(pattern=r"^\w[\w./:@+-]{0,199}$")] | None = None  # the local one
+    host: Annotated[str, Field(pattern=r"^[!-~]+$"), AfterValidator(_server_url)] = "http://127.0.0.1:11434"
+    ctx: Annotated[int, Field(ge=2_048, le=2**21)] | None = None
+    restrictions: Profile = "propose"
+
+
+def load_settings() -> AiSettings:
+    return load_or_default(AiSettings, home() / "ai.json")
+
+
+def change_settings(**changes: Any) -> AiSettings:
+    settings = check(AiSettings, load_settings().model_dump() | changes, "The setting")
+    write_private(folder() / "ai.json", settings.model_dump_json(indent=2) + "\n")
+    return settings

@@ -1,0 +1,61 @@
+"""A run on a recorded market: a fresh book, a virtual clock, and a real engine."""
+
+import asyncio
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from dexterm.core.events import Comment, Event, Line
+from dexterm.core.machine import Core
+from dexterm.core.records import Ask
+from dexterm.engines.session import Session
+from dexterm.runner.meter import usage
+from dexterm.runner.turn import hear_out, take_turn
+from dexterm.tape.timeline import Timeline
+
+BREATHE_EVERY_STEPS = 2_048  # so that Ctrl-C is heard while no model is being waited for
+
+Sink = Callable[[Sequence[Line]], None]
+
+
+async def backtest(core: Core, market: Iterable[Event], session: Session, sink: Sink) -> None:
+    """Give `sink` each event with its records. Cancelled, it still ends the run properly."""
+    timeline = Timeline(core)
+    try:
+        for steps, (event, records) in enumerate(timeline.play(_metered(market, session)), 1):
+            sink((event, *records))
+            for record in records:
+                if type(record) is Ask:
+                    await _answer(timeline, session, record)
+            if not steps % BREATHE_EVERY_STEPS:
+                await asyncio.sleep(0)
+    except asyncio.CancelledError:
+        _finish(timeline, sink)
+        raise
+    _finish(timeline, sink)
+
+
+def _finish(timeline: Timeline, sink: Sink) -> None:
+    for event, records in timeline.finish():
+        sink((event, *records))
+
+
+def _metered(market: Iterable[Event], session: Session) -> Iterator[Event]:
+    """The market, led by what the day has already cost."""
+    events = iter(market)
+    for first in events:
+        if session.hosted:
+            yield usage(session, first.t)
+        yield first
+        break
+    yield from events
+
+
+async def _answer(timeline: Timeline, session: Session, ask: Ask) -> None:
+    reply, comment = await take_turn(session, ask)
+    if session.hosted:  # before the reply, which frees a slot for the next ask
+        timeline.land(usage(session, min(reply.t, ask.deadline_ms), reply.cost_usd))
+    timeline.land(reply)
+    if comment and not timeline.core.state.queue:
+        started = time.perf_counter()
+        if text := await hear_out(comment):
+            timeline.land(Comment(reply.t + round((time.perf_counter() - started) * 1000), ask.mint, text))

@@ -1,0 +1,1 @@
+"""Tapes: the file that a run writes, and what can be done with one."""

@@ -1,0 +1,146 @@
+"""A CSV or JSON Lines file as rows of text, under dexterm's own column names."""
+
+import csv
+import io
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from dexterm.core.firewall import Untrusted
+from dexterm.errors import DextermError
+from dexterm.tape.format import MAX_LINE_BYTES
+from dexterm.tape.importing.columns import locate, missing, squeezed
+from dexterm.tape.read import BAD_GZIP, open_bytes
+
+MAX_FILE_BYTES = 2**29  # after decompression
+MAX_ROWS = 3_000_000
+HEADER_WITHIN_LINES = 50
+SEPARATORS = ",;\t|"
+
+Rows = Iterator[tuple[int, list[str]]]
+
+
+@dataclass
+class Table:
+    path: Path
+    numbers: list[int]  # each row's line in the file
+    columns: dict[str, list[str]]
+
+    def fault(
+        self, row: int, column: str, problem: str, fix: str = "Correct or remove that line."
+    ) -> DextermError:
+        cell = Untrusted(self.columns[column][row]).shown(60)
+        return DextermError(f'{self.path}, line {self.numbers[row]}: {column} "{cell}" {problem}.', fix)
+
+
+def _too_large(path: Path, limit: str) -> DextermError:
+    return DextermError(f"{path} is past the limit of {limit}.", "Split it, and import each part.")
+
+
+def _lines(path: Path) -> Iterator[str]:
+    size = 0
+    with io.TextIOWrapper(open_bytes(path), encoding="utf-8-sig", newline="") as file:  # type: ignore[type-var]
+        for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_BYTES), ""), 1):
+            size += len(line)
+            if len(line) == MAX_LINE_BYTES:
+                raise DextermError(
+                    f"{path}, line {number}, is over {MAX_LINE_BYTES:,} characters long.", _ONE_A_LINE
+                )
+            if size > MAX_FILE_BYTES or number > MAX_ROWS:
+                raise _too_large(path, f"{MAX_FILE_BYTES >> 20} MB or {MAX_ROWS:,} lines")
+            yield line
+
+
+_ONE_A_LINE = "Save it as CSV or JSON Lines, with one trade a line."
+
+
+def _lacking(path: Path, headings: list[str], given: dict[str, str]) -> DextermError:
+    lacks = missing(locate(headings, given), given)
+    wanted = " or ".join(f'"{given[ours]}"' if ours in given else ours for ours in lacks)
+    reserves = " A market cap is in SOL; sol_reserves with token_reserves would do instead." * (
+        "market_cap" in lacks
+    )
+    has = Untrusted(", ".join(headings)).shown(400) or "none"
+    cause = f"{path} has no column for {wanted}.{reserves} Its columns: {has}."
+    return DextermError(cause, f"Say which it is:  --column {lacks[0]}=THEIRS")
+
+
+def _csv_rows(path: Path, given: dict[str, str]) -> tuple[list[str], Rows]:
+    """The header is the first line that names what we need, under any separator."""
+    lines = _lines(path)
+    tried: list[list[str]] = [[]]
+    for above, line in enumerate(islice(lines, HEADER_WITHIN_LINES), 1):
+        for separator in SEPARATORS:
+            headings = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+            if not missing(locate(headings, given), given):
+                return headings, _numbered(
+                    csv.reader(lines, delimiter=separator, skipinitialspace=True), above
+                )
+            tried.append(headings)
+    raise _lacking(path, max(tried, key=lambda each: (len(locate(each, given)), len(each))), given)
+
+
+def _numbered(reader: "csv.Reader", above: int) -> Rows:
+    for row in reader:
+        yield above + reader.line_num, row
+
+
+def _objects(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
+    for number, line in enumerate(_lines(path), 1):
+        if line.strip():
+            try:
+                pairs = json.loads(line, parse_float=str, parse_int=str).items()
+            except (ValueError, AttributeError, RecursionError):
+                raise DextermError(f"{path}, line {number}, is not a JSON object.", _ONE_A_LINE) from None
+            yield number, {name: "" if value is None else str(value) for name, value in pairs}
+
+
+def _json_rows(path: Path, given: dict[str, str]) -> tuple[list[str], Rows]:
+    headings = list(dict.fromkeys(name for _, each in _objects(path) for name in each))
+    found = locate(headings, given)
+    if missing(found, given):
+        raise _lacking(path, headings, given)
+    used = [headings[place] for place in found.values()]
+    return used, ((number, [each.get(name, "") for name in used]) for number, each in _objects(path))
+
+
+def _read(path: Path, given: dict[str, str]) -> Table:
+    first = next((line.strip() for line in _lines(path) if line.strip()), "")
+    if not first:
+        raise DextermError(f"{path} is empty.", "Is it the right file?")
+    headings, rows = (_json_rows if first[0] in "{[" else _csv_rows)(path, given)
+    found = locate(headings, given)
+    table = Table(path, [], {ours: [] for ours in found})
+    sources = [(table.columns[ours].append, place) for ours, place in found.items()]
+    width, mint_at, time_at = len(headings), found["mint"], found["time"]
+    for number, row in rows:
+        if len(row) != width:
+            if any(cell.strip() for cell in row[width:]):
+                cause = f"{path}, line {number}, has {len(row)} cells under {width} headings."
+                raise DextermError(cause, "Put quotes round a cell that holds the separator.")
+            row += [""] * (width - len(row))
+        mint = row[mint_at].strip()
+        if len(mint) < 32 and _is_furniture(mint, row[time_at], headings[mint_at]):
+            continue
+        table.numbers.append(number)
+        for append, place in sources:
+            append(row[place].strip())
+    return table
+
+
+def _is_furniture(mint: str, time: str, mint_heading: str) -> bool:
+    """An empty row, a repeated header, a total or a note: no coin, and no time either."""
+    if mint:
+        return squeezed(mint) == squeezed(mint_heading)
+    return not time.strip()[:1].isdigit()
+
+
+def read_table(path: Path, given: dict[str, str]) -> Table:
+    try:
+        return _read(path, given)
+    except UnicodeDecodeError:
+        raise DextermError(f"{path} is not UTF-8 text.", 'Save it as "CSV UTF-8".') from None
+    except (csv.Error, EOFError, *BAD_GZIP) as error:
+        raise DextermError(f"{path} cannot be read: {error}.", "Export it again.") from None

@@ -1,0 +1,69 @@
+"""A run in figures, added up a line at a time."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from statistics import median
+from typing import Any
+
+from dexterm.core.book import Book
+from dexterm.core.events import Line, Reply, Trade
+from dexterm.core.records import Ask, Clamp, Decision, Fill, Refusal
+
+
+@dataclass
+class Tally:
+    trades: int = 0
+    asks: int = 0
+    cut: int = 0
+    cost_usd: float = 0.0
+    unpriced_replies: int = 0
+    latencies_ms: list[int] = field(default_factory=list)
+    decisions: Counter[str] = field(default_factory=Counter)
+    failures: Counter[str] = field(default_factory=Counter)
+    refusals: Counter[str] = field(default_factory=Counter)
+    fills: Counter[str] = field(default_factory=Counter)
+    last_failure: str = ""
+
+    def add(self, line: Line) -> None:
+        if type(line) is Trade:
+            self.trades += 1
+            return
+        match line:
+            case Ask():
+                self.asks += 1
+            case Reply():
+                self.cost_usd += line.cost_usd or 0
+                self.unpriced_replies += line.cost_usd is None and line.error is None
+                self.latencies_ms += [line.latency_ms] * (line.error is None)
+            case Decision():
+                self.decisions[line.action] += 1
+            case Clamp():
+                self.cut += bool(line.cuts)
+            case Refusal(stage="reply"):
+                self.failures[line.reason] += 1
+                self.last_failure = line.detail or line.reason
+            case Refusal():
+                self.refusals[line.reason] += 1
+            case Fill():
+                self.fills[line.side] += 1
+
+    def summary(self, book: Book) -> dict[str, Any]:
+        equity = book.equity_lamports
+        return {
+            "trades": self.trades,
+            "asks": self.asks,
+            "decisions": dict(self.decisions.most_common()),
+            "failures": dict(self.failures.most_common()),
+            "last_failure": self.last_failure or None,
+            "median_decision_ms": round(median(self.latencies_ms)) if self.latencies_ms else None,
+            "cost_usd": None if self.unpriced_replies else round(self.cost_usd, 6),
+            "sizes_cut": self.cut,
+            "refusals": dict(self.refusals.most_common()),
+            "buys": self.fills["buy"],
+            "sells": self.fills["sell"],
+            "open_positions": len(book.positions),
+            "equity_lamports": equity,
+            "realised_lamports": book.realised_lamports,
+            "unrealised_lamports": equity - book.cash_lamports - book.exposure_lamports,
+            "fee_lamports": book.fee_lamports,
+        }
