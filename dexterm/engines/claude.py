@@ -13,6 +13,8 @@ _FLAGS = (
     *("-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose"),
     *("--tools", "", "--strict-mcp-config", "--setting-sources", ""),
     *("--disable-slash-commands", "--no-session-persistence"),
+    # The default is high, and a long think can miss the decision window.
+    *("--effort", "low"),
 )
 _SWITCHES = {
     # Without this or `client_composed`, the file named by any @path in a card is sent to the model.

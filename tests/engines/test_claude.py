@@ -12,18 +12,15 @@ from dexterm.core.prompts import Briefing
 from dexterm.engines import process
 from dexterm.engines.claude import ClaudeSession
 from dexterm.engines.session import MAX_REPLY_CHARS, Answer, EngineError, PlanUsage
-from dexterm_fakes.shims import ClaudeShim, Turn
+from dexterm_fakes.shims import Turn
 
 BRIEFING = Briefing("Rules, é\r\n")
 RESULT = """echo '{"type":"result","is_error":false,"result":"ok"}'"""
 
 
 @pytest.fixture
-def shim(monkeypatch):
-    with ClaudeShim() as shim:
-        monkeypatch.setenv("PATH", str(shim.bin_dir), prepend=os.pathsep)
-        yield shim
-    shim.verify()
+def shim(claude_shim):
+    return claude_shim
 
 
 @pytest.fixture

@@ -1,4 +1,3 @@
-import os
 import tempfile
 from pathlib import Path
 
@@ -7,17 +6,14 @@ import pytest
 from dexterm.core.prompts import Briefing
 from dexterm.engines.codex import CodexSession
 from dexterm.engines.session import Answer, EngineError
-from dexterm_fakes.shims import CodexShim, Turn
+from dexterm_fakes.shims import Turn
 
 BRIEFING = Briefing("Rules, é\r\n")
 
 
 @pytest.fixture
-def shim(monkeypatch):
-    with CodexShim() as shim:
-        monkeypatch.setenv("PATH", str(shim.bin_dir), prepend=os.pathsep)
-        yield shim
-    shim.verify()
+def shim(codex_shim):
+    return codex_shim
 
 
 def plant(name, text):

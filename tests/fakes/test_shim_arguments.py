@@ -36,7 +36,13 @@ CASES = [
         "Error: --include-partial-messages requires --print and --output-format=stream-json.",
     ),
     (
-        "claude -p --tools '' 'a prompt that the list of tools swallows'",
+        "claude -p --tools '' 'a lost prompt'",
+        1,
+        '"a lost prompt" was read as a value of --tools, not as a prompt · '
+        "put a prompt before --tools, or after -- on its own",
+    ),
+    (
+        "claude -p",
         1,
         "Error: Input must be provided either through stdin or as a prompt argument when using --print",
     ),

@@ -32,6 +32,7 @@ class Conversation:
         self.system = system_prompt(line)
         self.history: list[str] = []
         self.cost_usd = 0.0
+        self.billed = False
         self.tools = listed(line, "--tools")
         if "--tools" not in line or self.tools == ["default"]:
             self.tools = list(BUILT_IN_TOOLS)
@@ -124,6 +125,7 @@ class Conversation:
 
     def use_tool(self, link: Link, asked: str, arguments: Json) -> None:
         name = self.servers.full_name(asked) if self.servers else asked
+        structured = None
         call_id = f"toolu_{new_id()[:8]}"
         self.say({"type": "tool_use", "id": call_id, "name": name, "input": arguments})
         if not self.servers or name not in self.servers.tools:
@@ -131,7 +133,7 @@ class Conversation:
         else:
             server, tool = self.servers.tools[name]
             if self.allows(server.name, name):
-                text, failed = server.call(tool, arguments)
+                text, failed, structured = server.call(tool, arguments)
                 text = text or f"({name} completed with no output)"
             else:
                 text, failed = f"Permission to use {name} has been denied.", True
@@ -140,10 +142,10 @@ class Conversation:
                     "system", subtype="permission_denied", tool_name=name, tool_use_id=call_id, message=text
                 )
         link.record(name, text, failed)
-        outcome = (
-            {"content": text, "is_error": True} if failed else {"content": [{"type": "text", "text": text}]}
-        )
-        block = {"type": "tool_result", "tool_use_id": call_id, **outcome}
+        content = text if failed or structured is not None else [{"type": "text", "text": text}]
+        block: Json = {"type": "tool_result", "tool_use_id": call_id, "content": content}
+        if failed:
+            block["is_error"] = True
         self.emit("user", message={"role": "user", "content": [block]}, parent_tool_use_id=None)
 
     def allows(self, server: str, name: str) -> bool:
@@ -154,6 +156,7 @@ class Conversation:
         )
 
     def say(self, block: Json) -> None:
+        self.billed = True
         message = _message(self.model, block)
         self.stream("message_start", message=message | {"content": []})
         if block["type"] == "text":
@@ -179,7 +182,7 @@ class Conversation:
             self.say({"type": "text", "text": text})
         else:
             prose = text or prose
-        message = _message("<synthetic>", {"type": "text", "text": prose})
+        message = _message("<synthetic>", {"type": "text", "text": prose}) | {"stop_reason": "stop_sequence"}
         self.emit(
             "assistant", message=message, parent_tool_use_id=None, error=error, is_api_error_message=True
         )
@@ -202,7 +205,7 @@ class Conversation:
                 "cache_read_input_tokens": 0,
                 "output_tokens": count_tokens(text or ""),
             },
-            "modelUsage": {self.model: {"costUSD": self.cost_usd, "costBasis": basis}},
+            "modelUsage": {self.model: {"costUSD": self.cost_usd, "costBasis": basis}} if self.billed else {},
             "permission_denials": self.denials,
             **({} if text is None else {"result": text, "api_error_status": None}),
         }
@@ -229,7 +232,6 @@ def _message(model: str, block: Json) -> Json:
         "role": "assistant",
         "model": model,
         "content": [block],
-        "stop_reason": None,
         "usage": {"input_tokens": 1, "output_tokens": 1},
     }
 

@@ -44,6 +44,9 @@ def read_command_line(argv: list[str]) -> CommandLine:
         line = CommandLine(argv, OPTIONS, CHOICES, DIALECT)
     except UsageError as error:
         refuse(str(error))
+    if swallowed := [value for value in line.all("--tools")[1:] if " " in value]:
+        advice = "put a prompt before --tools, or after -- on its own"
+        refuse(f'"{swallowed[0]}" was read as a value of --tools, not as a prompt · {advice}')
     streams = line.last("--output-format") == "stream-json"
     if line.last("--input-format") == "stream-json" and not streams:
         refuse("Error: --input-format=stream-json requires output-format=stream-json.")

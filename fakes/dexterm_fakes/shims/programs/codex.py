@@ -125,8 +125,8 @@ class Run:
         self.emit("item.started", item=item | {"status": "in_progress"})
         read_only = (server.tools[tool].get("annotations") or {}).get("readOnlyHint")
         if read_only or server.config.get("default_tools_approval_mode") == "approve":
-            text, failed = server.call(tool, arguments)
-            item["result"] = {"content": [{"type": "text", "text": text}], "structured_content": None}
+            text, failed, structured = server.call(tool, arguments)
+            item["result"] = {"content": [{"type": "text", "text": text}], "structured_content": structured}
         else:
             text, failed = "MCP tool call requires approval, but approval policy is never", True
             item["error"] = {"message": text}

@@ -34,18 +34,18 @@ class Server:
             self.tools = {tool["name"]: tool for tool in self._request("tools/list")["tools"]}
             self.connected = True
 
-    def call(self, tool: str, arguments: Json) -> tuple[str, bool]:
-        """The text that the model gets, and whether it is an error."""
+    def call(self, tool: str, arguments: Json) -> tuple[str, bool, Json | None]:
+        """The text that the model gets, whether it is an error, and any structured result."""
         try:
             result = self._request("tools/call", name=tool, arguments=arguments)
         except (OSError, ServerError) as error:
-            return str(error), True
+            return str(error), True, None
         # Both real programs prefer the structured result to the text beside it.
         if (structured := result.get("structuredContent")) is not None:
             text = json.dumps(structured, ensure_ascii=False, separators=(",", ":"))
         else:
             text = "\n".join(block["text"] for block in result["content"] if block["type"] == "text")
-        return text, bool(result.get("isError"))
+        return text, bool(result.get("isError")), structured
 
     def _request(self, method: str, **params: object) -> Json:
         self._next_id += 1
