@@ -1,4 +1,4 @@
-"""A column's text as numbers, times or addresses. What could be read two ways is settled by the whole column."""
+"""A column's text as numbers, times or addresses. The whole column settles what could be read two ways."""
 
 import re
 import warnings

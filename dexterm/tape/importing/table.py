@@ -75,14 +75,13 @@ def _csv_rows(path: Path, given: dict[str, str]) -> tuple[list[str], Rows]:
         for separator in SEPARATORS:
             headings = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
             if not missing(locate(headings, given), given):
-                return headings, _numbered(
-                    csv.reader(lines, delimiter=separator, skipinitialspace=True), above
-                )
+                return headings, _numbered(lines, separator, above)
             tried.append(headings)
     raise _lacking(path, max(tried, key=lambda each: (len(locate(each, given)), len(each))), given)
 
 
-def _numbered(reader: "csv.Reader", above: int) -> Rows:
+def _numbered(lines: Iterator[str], separator: str, above: int) -> Rows:
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     for row in reader:
         yield above + reader.line_num, row
 

@@ -20,7 +20,7 @@ CURVE_END_CAP = CURVE_CONSTANT * pool.CURVE_SUPPLY // pool.CURVE_END_TOKENS**2 *
 
 
 def _amounts(table: Table, column: str, scale: int, whole_below: int) -> list[int | None]:
-    """Base units. A column is in whole SOL or tokens if even its largest value is too small for base units."""
+    """Base units. A column holds whole SOL or tokens if even its largest value is too small for these."""
     values = cells.numbers(table, column)
     largest = max((abs(value) for value in values if value is not None), default=Decimal(0))
     scale = scale if largest < whole_below else 1

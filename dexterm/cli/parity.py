@@ -1,0 +1,93 @@
+"""dexterm parity"""
+
+import asyncio
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from dexterm.cli.screen import AsJson, say, say_json, say_table
+from dexterm.cli.witnesses import witnesses
+from dexterm.errors import DextermError, UsageError
+from dexterm.runner.parity import Finding, Witness, through
+from dexterm.tape.format import encode, plain
+from dexterm.tape.read import Tape, tape_files
+
+ENGINES = ("ollama", "claude", "codex")
+COUNTED = ("ask", "clamp", "refusal", "fill", "wrapper")
+NOTHING_TO_COMPARE = "A tape passes only if a model was asked on it. Record one with:  dexterm autotrade run"
+
+
+def parity(*tapes: Path, as_json: AsJson = False) -> int:
+    """Prove that every engine gives a tape's clamps, refusals and fills.
+
+    Parameters
+    ----------
+    tapes
+        Tapes of runs, or folders of them.
+    """
+    if not tapes:
+        raise UsageError("No tape was named.", "Give a tape or a folder:  dexterm parity run.tape")
+    files = [file for path in tapes for file in (tape_files(path) if path.is_dir() else [path])]
+    if not files:
+        raise DextermError(f"There is nothing to compare: {tapes[0]} holds no tape.")
+    return check(files, ENGINES, as_json=as_json)
+
+
+async def _findings(path: Path, chosen: dict[str, Witness]) -> dict[str, Finding]:
+    found = await asyncio.gather(*(through(Tape(path), witness) for witness in chosen.values()))
+    return dict(zip(chosen, found, strict=True))
+
+
+def _difference(finding: Finding) -> tuple[dict[str, Any], list[str]] | None:
+    """For programs, and for people."""
+    if mismatch := finding.mismatch:
+        where = f"{mismatch.what} differs at byte {mismatch.byte}, for {mismatch.mint} at t={mismatch.t}"
+        return asdict(mismatch), [
+            where,
+            f"the core wrote  {mismatch.sent!a}",
+            f"the fake got    {mismatch.received!a}",
+        ]
+    if difference := finding.verdict.difference:
+        records = {"expected": difference.expected, "actual": difference.actual}
+        lines = [
+            f"{label:9}{encode(record).decode() if record else 'nothing'}"
+            for label, record in records.items()
+        ]
+        return plain(records), lines
+    return None
+
+
+def check(files: Sequence[Path], engines: Sequence[str], *, as_json: bool) -> int:
+    totals = {engine: Counter[str]() for engine in engines}
+    with witnesses() as every:
+        chosen = {engine: every[engine] for engine in engines}
+        for path in files:
+            for engine, finding in asyncio.run(_findings(path, chosen)).items():
+                if difference := _difference(finding):
+                    return _report_difference(path, engine, *difference, as_json=as_json)
+                if not finding.verdict.counts["ask"]:
+                    raise DextermError(f"There is nothing to compare on {path}.", NOTHING_TO_COMPARE)
+                totals[engine] += finding.verdict.counts + Counter(wrapper=finding.wrappers)
+    if as_json:
+        counts = {engine: {f"{kind}s": total[kind] for kind in COUNTED} for engine, total in totals.items()}
+        say_json({"passed": True, "tapes": len(files), "engines": counts})
+        return 0
+    rows = ([engine, *(total[kind] for kind in COUNTED), "✓"] for engine, total in totals.items())
+    say_table(["engine", *(f"{kind}s" for kind in COUNTED), "same"], rows)
+    subject = files[0].name if len(files) == 1 else f"{len(files)} tapes"
+    say(f"✓ Parity holds on {subject}: the same records, and the same text byte for byte.", "green")
+    return 0
+
+
+def _report_difference(
+    path: Path, engine: str, fields: dict[str, Any], lines: list[str], *, as_json: bool
+) -> int:
+    if as_json:
+        say_json({"passed": False, "tape": str(path), "engine": engine, "difference": fields})
+    else:
+        say(f"✗ Through {engine}, {path} does not come out the same. The first difference:", "red")
+        for line in lines:
+            say(f"  {line}")
+    return 1
