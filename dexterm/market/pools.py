@@ -13,7 +13,7 @@ from dexterm.core.events import Gap, Lookup, MarketEvent, Trade
 from dexterm.market import quotes
 from dexterm.market.curves import Curves
 from dexterm.market.dexscreener import Pair
-from dexterm.market.errors import MarketError
+from dexterm.market.errors import MarketError, NotFound
 from dexterm.market.lookups import Lookups
 from dexterm.market.pace import Pace, now_ms, rest
 from dexterm.market.rugcheck import Report
@@ -44,6 +44,7 @@ class Pools:
         self._followed: dict[str, _Followed] = {}
         self._wake = asyncio.Event()
         self._failures = 0
+        self._discovery_failure: str | None = None
 
     def watch(self, mints: frozenset[str]) -> None:
         self._watched = mints
@@ -57,10 +58,13 @@ class Pools:
     async def discover(self, lookups: Lookups) -> None:
         while True:
             for ask in (lookups.new_pools, lookups.trending):
-                with suppress(MarketError):  # no price depends on it, and the next round asks again
-                    for pool in await ask():
-                        if pool.in_sol and pool.dex not in _LAUNCHPADS:
-                            self.notice(pool.mint, candidate=True)
+                try:
+                    found, self._discovery_failure = await ask(), None
+                except MarketError as error:
+                    found, self._discovery_failure = [], error.cause
+                for pool in found:
+                    if pool.in_sol and pool.dex not in _LAUNCHPADS:
+                        self.notice(pool.mint, candidate=True)
             await asyncio.sleep(self._pace.discover_s)
 
     async def poll(self, lookups: Lookups) -> None:
@@ -68,12 +72,12 @@ class Pools:
             wanted = self._watched | set(self._discovered)
             self._followed = {mint: self._followed.get(mint) or _Followed() for mint in wanted}
             priced = {mint for mint in wanted if self._is_priced_here(mint)}
-            try:
-                await self._price(lookups, priced & self._watched)
-                await self._price(lookups, priced - self._watched)
+            if priced:
+                await self._price(lookups, priced)
+            elif self._discovery_failure:
+                self._failed(self._discovery_failure)  # or a run with no coins would never say why
+            else:
                 self._answered()
-            except MarketError as error:
-                self._failed(error.cause)
             await rest(self._wake, self._pace.poll_s)
 
     def _is_priced_here(self, mint: str) -> bool:
@@ -82,26 +86,35 @@ class Pools:
         return place != "curve" and not (place == "unread" and mint in self._watched)
 
     async def _price(self, lookups: Lookups, mints: set[str]) -> None:
-        main_pairs = await lookups.pairs(mints, fresh=True)
-        if mints:
-            self._answered()
-        unpriced = []
-        for mint, pair in main_pairs.items():
-            kept = self._followed[mint].pair
-            if quotes.is_tradable(pair) and (kept is None or kept.address == pair.address):
-                self._take(pair)
-            elif mint in self._watched and (pair.dex != "pumpfun" or self._curves.place(mint) == "elsewhere"):
-                unpriced.append(mint)
-            elif kept:
-                self._followed[mint].pair = None
-        for mint in unpriced:
-            await self._price_from_all_pairs(lookups, mint)
+        try:
+            for group in filter(None, (mints & self._watched, mints - self._watched)):
+                main_pairs = await lookups.pairs(group, fresh=True)
+                self._answered()
+                unpriced = [mint for mint in sorted(group) if not self._take_main(mint, main_pairs.get(mint))]
+                for mint in unpriced:
+                    await self._take_other(lookups, mint)
+        except MarketError as error:
+            self._failed(error.cause)
 
-    async def _price_from_all_pairs(self, lookups: Lookups, mint: str) -> None:
-        usable = [pair for pair in await lookups.all_pairs(mint, fresh=True) if quotes.is_tradable(pair)]
+    def _take_main(self, mint: str, pair: Pair | None) -> bool:
+        """False if the coin's other pairs are worth a request of their own."""
         kept = self._followed[mint].pair
-        if pairs := [pair for pair in usable if kept and pair.address == kept.address] or usable:
-            self._take(pairs[0])
+        if pair and quotes.is_tradable(pair) and (kept is None or kept.address == pair.address):
+            self._take(pair)
+            return True
+        if mint not in self._watched:
+            return True
+        if pair is None:
+            return kept is None
+        # For a while after a graduation, the main pair is still the finished curve.
+        return pair.dex == "pumpfun" and self._curves.place(mint) != "elsewhere"
+
+    async def _take_other(self, lookups: Lookups, mint: str) -> None:
+        with suppress(NotFound):
+            usable = [pair for pair in await lookups.all_pairs(mint, fresh=True) if quotes.is_tradable(pair)]
+            kept = self._followed[mint].pair
+            if pairs := [pair for pair in usable if kept and pair.address == kept.address] or usable:
+                self._take(pairs[0])
 
     def _take(self, pair: Pair) -> None:
         coin, quote = self._followed[pair.mint], quotes.quote(pair, now_ms())

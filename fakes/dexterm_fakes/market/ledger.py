@@ -1,0 +1,115 @@
+"""What the fake services know of each coin, from the tape lines played so far."""
+
+from collections import OrderedDict, deque
+from dataclasses import dataclass, field
+from hashlib import sha256
+from time import time
+from typing import Any, NamedTuple
+
+from based58 import b58decode, b58encode
+
+from dexterm_fakes.market.simulator import START_SOL, START_TOKENS, SUPPLY, Line
+
+PUMP = "6EF8rrecthR5Dkzon8Nwu78hRvfCKubJ14M5uBEwF6P"
+KEPT_COINS = 3_000
+KEPT_MARKS = 400
+FIELD = 2**255 - 19
+
+
+def key(address: str) -> bytes:
+    return b58decode(address.encode())
+
+
+def made_up(*words: object) -> str:
+    """An address that is always the same for the same words."""
+    return b58encode(sha256(repr(words).encode()).digest()).decode()
+
+
+def curve_of(mint: str) -> str:
+    """The program-derived address, whose hash must not decompress to a point of ed25519."""
+    bump = 255
+    while True:
+        digest = sha256(b"bonding-curve%b%c%bProgramDerivedAddress" % (key(mint), bump, key(PUMP))).digest()
+        yy = pow(int.from_bytes(digest, "little") & (2**255 - 1), 2, FIELD)
+        xx = 121_666 * (yy - 1) * pow(121_666 - 121_665 * yy, -1, FIELD)
+        if pow(xx, FIELD // 2, FIELD) > 1:
+            return b58encode(digest).decode()
+        bump -= 1
+
+
+class Mark(NamedTuple):
+    at_s: float
+    price_sol: float
+    side: str | None
+    sol: float
+    wallet: str | None
+
+
+@dataclass
+class Coin:
+    mint: str
+    curve: str
+    creator: str
+    born_s: float
+    name: str = ""
+    symbol: str = ""
+    supply: int = SUPPLY
+    sol: int = START_SOL
+    tokens: int = START_TOKENS
+    real_sol: int = 0
+    has_curve: bool = False
+    complete: bool = False
+    pooled_s: float | None = None  # when its DEX pool opened
+    marks: deque[Mark] = field(default_factory=lambda: deque(maxlen=KEPT_MARKS))
+    balances: dict[str, int] = field(default_factory=dict)
+    facts: dict[str, Any] = field(default_factory=dict)  # a tape's look-ups, which outrank what is counted
+
+    @property
+    def pool(self) -> str:
+        return self.curve if self.pooled_s is None else made_up("pool", self.mint)
+
+    @property
+    def price_sol(self) -> float:
+        return self.sol / self.tokens / 1000
+
+    def trade(self, line: Line) -> None:
+        self.sol, self.tokens = line["sol"], line["tokens"]
+        if line.get("venue") == "dex":
+            self.complete = True
+            self.pooled_s = self.pooled_s or (time() if self.has_curve else self.born_s)
+        else:
+            self.has_curve = True
+            self.real_sol = line.get("real_sol", max(0, self.sol - START_SOL))
+        side, wallet = line.get("side"), line.get("wallet")
+        self.marks.append(Mark(time(), self.price_sol, side, line.get("lamports", 0) / 1e9, wallet))
+        if wallet:
+            balance = self.balances.pop(wallet, 0) + line.get("units", 0) * (1 if side == "buy" else -1)
+            if balance > 0:
+                self.balances[wallet] = balance
+
+
+class Ledger:
+    def __init__(self) -> None:
+        self.coins: OrderedDict[str, Coin] = OrderedDict()
+
+    def apply(self, line: Line) -> Coin:
+        mint = line["mint"]
+        if mint not in self.coins:
+            self.coins[mint] = Coin(mint, curve_of(mint), made_up("creator", mint), time())
+            if len(self.coins) > KEPT_COINS:
+                self.coins.popitem(last=False)
+        self.coins.move_to_end(mint)
+        coin = self.coins[mint]
+        match line["kind"]:
+            case "listing":
+                coin.name, coin.symbol = line.get("name", ""), line.get("symbol", "")
+                coin.creator, coin.supply = line.get("creator", coin.creator), line.get("supply", SUPPLY)
+                coin.born_s = time() - (line["t"] - line["born_ms"]) / 1000 if "born_ms" in line else time()
+                coin.has_curve |= line.get("launch", False)
+            case "trade":
+                coin.trade(line)
+            case "migration":
+                coin.has_curve = coin.complete = True
+            case "lookup":
+                coin.facts.update(line)
+        return coin
