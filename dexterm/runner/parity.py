@@ -1,7 +1,6 @@
 """Replaying a tape through a real adapter, and checking what the far end received."""
 
 from dataclasses import dataclass
-from os.path import commonprefix
 from typing import NamedTuple, Protocol
 
 from msgspec import structs
@@ -47,7 +46,8 @@ class Mismatch:
 
     @property
     def byte(self) -> int:
-        return len(commonprefix([self.sent.encode(), self.received.encode()]))
+        pairs = list(zip(self.sent.encode(), self.received.encode(), strict=False))
+        return next((place for place, (ours, theirs) in enumerate(pairs) if ours != theirs), len(pairs))
 
 
 @dataclass
