@@ -36,6 +36,12 @@ class LocalModel:
         return min(wanted or DEFAULT_CTX, self.max_ctx or 2**31)
 
 
+def full_name(name: str) -> str:
+    """One spelling for all the names by which Ollama knows a model: `Qwen3` is `qwen3:latest`."""
+    name = name.lower().removesuffix(":local").removeprefix("registry.ollama.ai/").removeprefix("library/")
+    return name if ":" in name.rpartition("/")[2] else f"{name}:latest"
+
+
 class OllamaHost:
     def __init__(self, url: str) -> None:
         self.url = url
@@ -63,6 +69,16 @@ class OllamaHost:
     async def version(self) -> tuple[int, ...]:
         text = str((await self.call("/api/version")).get("version"))
         return tuple(int(number) for number in re.findall(r"\d{1,6}", text)[:3])
+
+    async def listed(self, path: str) -> dict[str, Json]:
+        """The models that /api/tags (pulled) or /api/ps (loaded) lists, by full name."""
+        models = (await self.call(path)).get("models")
+        entries = models if isinstance(models, list) else []
+        return {full_name(str(entry.get("name"))): entry for entry in entries if isinstance(entry, dict)}
+
+    async def digest(self, name: str) -> str | None:
+        """What tells these weights and this template from any others under the same name."""
+        return str((await self.listed("/api/tags")).get(full_name(name), {}).get("digest") or "") or None
 
     async def model(self, name: str) -> LocalModel:
         """Describe a model that is pulled and runs on the host itself."""

@@ -1,5 +1,6 @@
 """ai.json: which engine answers, and how far a local model is trusted. Only the user changes it."""
 
+from ipaddress import ip_address
 from typing import Annotated, Any, Literal, get_args
 from urllib.parse import urlsplit
 
@@ -11,7 +12,10 @@ from dexterm.home import folder, home, write_private
 
 EngineName = Literal["auto", "claude", "codex", "ollama"]
 Profile = Literal["observe", "propose", "paper", "full"]
+Surface = Literal["analyst", "autotrade", "agent"]
 PROFILES: tuple[Profile, ...] = get_args(Profile)
+SURFACES: tuple[Surface, ...] = get_args(Surface)
+ModelName = Annotated[str, Field(pattern=r"^\w[\w./:@+-]{0,199}$")]
 OLLAMA_PORT = 11434
 
 
@@ -25,12 +29,21 @@ def _server_url(text: str) -> str:
     return f"{parts.scheme}://{parts.netloc}{port}{parts.path.rstrip('/')}"
 
 
+class Confirmed(Closed):
+    """The model for which the user typed ENABLE FULL."""
+
+    model: ModelName
+    digest: Annotated[str, Field(min_length=1)]
+
+
 class AiSettings(Closed):
     engine: EngineName = "auto"
-    model: Annotated[str, Field(pattern=r"^\w[\w./:@+-]{0,199}$")] | None = None  # the local one
+    surfaces: dict[Surface, EngineName] = Field(default_factory=dict)  # each outranks `engine`
+    model: ModelName | None = None  # the local one
     host: Annotated[str, Field(pattern=r"^[!-~]+$"), AfterValidator(_server_url)] = "http://127.0.0.1:11434"
     ctx: Annotated[int, Field(ge=2_048, le=2**21)] | None = None
     restrictions: Profile = "propose"
+    full_for: Confirmed | None = None
 
 
 def load_settings() -> AiSettings:
@@ -38,6 +51,24 @@ def load_settings() -> AiSettings:
 
 
 def change_settings(**changes: Any) -> AiSettings:
-    settings = check(AiSettings, load_settings().model_dump() | changes, "The setting")
+    old = load_settings()
+    values = old.model_dump() | changes
+    if values["restrictions"] != "full" or (old.restrictions != "full" and "full_for" not in changes):
+        values["full_for"] = None
+    settings = check(AiSettings, values, "The setting")
     write_private(folder() / "ai.json", settings.model_dump_json(indent=2) + "\n")
     return settings
+
+
+def host_notice(url: str) -> str | None:
+    """What the user must be told wherever a host on another machine answers. No name is looked up."""
+    parts = urlsplit(url)
+    try:
+        address = ip_address(parts.hostname or "")
+        here = address.is_loopback or address.is_unspecified
+    except ValueError:
+        here = parts.hostname == "localhost"
+    if here:
+        return None
+    bare = ", unencrypted" if parts.scheme == "http" else ""
+    return f"Ollama is on another machine ({parts.netloc}): prompts cross the network{bare}."
