@@ -1,0 +1,1 @@
+"""What a run earned, and whether a model helps."""
