@@ -4,15 +4,25 @@ The thread has its own event loop, so callers may be sync, or async on any other
 """
 
 import asyncio
+import signal
 import socket
 import threading
 from collections.abc import Coroutine
+from contextlib import suppress
 from typing import Any, Self, TypeVar
 
 from aiohttp import web
 
 T = TypeVar("T")
 HOST = "127.0.0.1"
+
+
+def announce_and_wait(url: str) -> None:
+    """For a command: print the URL, then return at Ctrl-C or SIGTERM."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt):
+        print(url, flush=True)
+        threading.Event().wait()
 
 
 class BackgroundServer:
@@ -30,7 +40,10 @@ class BackgroundServer:
         return f"http://{HOST}:{self.port}"
 
     def start(self) -> None:
-        listener = socket.create_server((HOST, self.port))
+        try:
+            listener = socket.create_server((HOST, self.port))
+        except OSError as error:
+            raise OSError(f"{error.strerror}. Choose another port, or 0 for a free one.") from None
         self.port = listener.getsockname()[1]
         self.loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self.loop.run_forever, name=self.url, daemon=True)

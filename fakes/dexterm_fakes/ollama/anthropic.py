@@ -40,20 +40,22 @@ def _as_blocks(message: Any) -> Any:
     match message:
         case {"content": str(text)}:
             return {**message, "content": [{"type": "text", "text": text}]}
+        case {"content": None}:
+            return {**message, "content": []}
     return message
 
 
 _MESSAGE = struct(
     r'struct { Role string "json:\"role\""; Content json.RawMessage "json:\"content\"" }',
-    custom=True,
     role=STRING,
     content=ANY,
 )
+_MESSAGES = array(replace(_MESSAGE, custom=True, prepare=_as_blocks), "[]anthropic.MessageParam")
 _REQUEST = struct(
     "anthropic.MessagesRequest",
     model=STRING,
     max_tokens=INT,
-    messages=array(replace(_MESSAGE, prepare=_as_blocks), "[]anthropic.MessageParam"),
+    messages=_MESSAGES,
     system=ANY,
     stream=BOOL,
     temperature=FLOAT,
@@ -84,13 +86,7 @@ class Messages(Dialect):
 
     def read(self, body: bytes) -> Chat:
         fields = shapes.read(body, _REQUEST, empty="EOF")
-        turns = [
-            (
-                each.get("role", ""),
-                gojson.bind(each.get("content"), array(_BLOCK), "MessagesRequest", ".messages", True),
-            )
-            for each in fields.get("messages", [])
-        ]
+        turns = [(each.get("role", ""), _blocks(each)) for each in fields.get("messages", [])]
         if not fields.get("model"):
             raise Rejected(400, "model is required")
         if fields.get("max_tokens", 0) <= 0:
@@ -98,7 +94,7 @@ class Messages(Dialect):
         if not turns:
             raise Rejected(400, "messages is required")
         messages = [Message("system", system)] if (system := _text(fields.get("system"))) else []
-        messages += [each for role, blocks in turns for each in _messages(role.lower(), blocks or [])]
+        messages += [each for role, blocks in turns for each in _messages(role.lower(), blocks)]
         return Chat(
             fields["model"],
             messages,
@@ -169,6 +165,13 @@ class Messages(Dialect):
         return [{"type": "content_block_stop", "index": self.index}] if was_open else []
 
 
+def _blocks(message: dict[str, Any]) -> list[dict[str, Any]]:
+    if "content" not in message:
+        raise Rejected(400, "unexpected end of JSON input")
+    shape = replace(array(_BLOCK), custom=True)
+    return gojson.bind(message["content"], shape, "MessagesRequest", ".messages") or []
+
+
 def _usage(read: int, written: int) -> dict[str, Any]:
     return {"usage": {"input_tokens": read, "output_tokens": written}}
 
@@ -193,12 +196,14 @@ def _text(value: Any) -> str:
 
 
 def _messages(role: str, blocks: list[dict[str, Any]]) -> list[Message]:
-    calls, results, has_image = [], [], False
+    calls, results, has_more = [], [], False
     for block in blocks:
         match block.get("type"):
             case "image":
                 _check_image(block.get("source"))
-                has_image = True
+                has_more = True
+            case "thinking":
+                has_more = has_more or bool(block.get("thinking"))
             case "tool_use":
                 for needed in ("id", "name"):
                     if not block.get(needed):
@@ -207,7 +212,7 @@ def _messages(role: str, blocks: list[dict[str, Any]]) -> list[Message]:
             case "tool_result":
                 results.append(Message("tool", _text(block.get("content"))))
     text = _text(blocks)
-    return ([Message(role, text, calls)] if text or calls or has_image else []) + results
+    return ([Message(role, text, calls)] if text or calls or has_more else []) + results
 
 
 def _check_image(source: dict[str, str] | None) -> None:

@@ -18,6 +18,7 @@ from dexterm_fakes.ollama.openai import openai_error
 from dexterm_fakes.ollama.replies import Request
 from dexterm_fakes.ollama.wire import NDJSON, json_response, timestamp
 
+_NO_DETAILS = "remote model details are unavailable"
 _SIZE = 386_404_992
 _DETAILS = {
     "parent_model": "",
@@ -44,9 +45,10 @@ _MODEL_INFO = {
     "tokenizer.ggml.model": "gpt2",
     "tokenizer.ggml.pre": "default",
     **{f"tokenizer.ggml.add_{name}_token": False for name in ("bos", "eos", "padding", "unknown")},
-    **{
-        f"tokenizer.ggml.{name}_token_id": id for name, id in dict(bos=1, eos=2, padding=2, unknown=0).items()
-    },
+    "tokenizer.ggml.bos_token_id": 1,
+    "tokenizer.ggml.eos_token_id": 2,
+    "tokenizer.ggml.padding_token_id": 2,
+    "tokenizer.ggml.unknown_token_id": 0,
     **{f"tokenizer.ggml.{name}": None for name in ("merges", "scores", "token_type", "tokens")},
 }
 
@@ -92,7 +94,9 @@ async def show(server: Server, request: Request) -> web.Response:
     try:
         model = server.store.find(_name(fields))
     except CloudDisabled:
-        raise CloudDisabled("remote model details are unavailable") from None
+        raise CloudDisabled(_NO_DETAILS) from None
+    except Rejected as error:
+        raise Rejected(error.status, error.text.replace(":local' not found", "' not found")) from None
     request.left_machine = bool(model.remote_host) and server.store.get(_name(fields)) is None
     settings = [
         (name, each)
@@ -127,7 +131,7 @@ async def show_for_openai(server: Server, request: Request) -> web.Response:
     try:
         return json_response(_for_openai(server.store.find(name), name), rewritten=True)
     except CloudDisabled:
-        raise CloudDisabled("remote model details are unavailable") from None
+        raise CloudDisabled(_NO_DETAILS) from None
     except Rejected as error:
         return json_response(openai_error(error), error.status, rewritten=True)
 
@@ -158,8 +162,8 @@ async def delete(server: Server, request: Request) -> web.Response:
 async def create(server: Server, request: Request) -> web.Response:
     fields = shapes.read(request.body, shapes.CREATE)
     name = _valid_name(fields)
-    if not fields.get("from"):
-        return json_response({"error": "neither 'from' or 'files' was specified"}, 400, rewritten=True)
+    if problem := _creation_error(fields):
+        return json_response({"error": problem}, 400, charset=False)
     base = Model(name) if fields.get("remote_host") else server.store.get(fields["from"])
     if base is None:
         return _not_in_registry(fields)
@@ -214,6 +218,15 @@ def _valid_name(fields: dict[str, Any]) -> str:
     return name
 
 
+def _creation_error(fields: dict[str, Any]) -> str:
+    if not fields.get("from"):
+        return "neither 'from' or 'files' was specified"
+    if not full_name(fields["from"]):
+        return "invalid model name"
+    problem = shapes.template_error(fields.get("template", ""))
+    return problem and f"template error: {problem}"
+
+
 def _names(model: Model) -> dict[str, Any]:
     return {"name": model.short_name, "model": model.short_name}
 
@@ -234,7 +247,7 @@ def _for_openai(model: Model, id: str) -> dict[str, Any]:
 def _progress(fields: dict[str, Any], *steps: str, error: str = "") -> web.Response:
     last = {"error": error} if error else {"status": "success"}
     if not fields.get("stream", True):
-        return json_response(last, 500 if error else 200, rewritten=True)
+        return json_response(last, 500 if error else 200, charset=False)
     lines = [*({"status": step} for step in steps), last]
     return web.Response(body="".join(gojson.dumps(line) + "\n" for line in lines).encode(), headers=NDJSON)
 

@@ -9,7 +9,7 @@ from typing import Any
 from aiohttp import web
 
 from dexterm_fakes.ollama import gojson, prompts, shapes
-from dexterm_fakes.ollama.errors import CloudDisabled, Rejected
+from dexterm_fakes.ollama.errors import Rejected
 from dexterm_fakes.ollama.generation import Server
 from dexterm_fakes.ollama.gojson import ANY, INT, STRING, struct
 from dexterm_fakes.ollama.native import find_for_prompt
@@ -29,11 +29,15 @@ async def embed(server: Server, request: Request) -> web.Response:
 async def embed_one(server: Server, request: Request) -> web.Response:
     fields = shapes.read(request.body, shapes.EMBEDDINGS)
     server.store.find(fields.get("model", ""), _MISSING)
-    answer = await _embed(server, request, fields | {"input": fields.get("prompt"), "truncate": False})
+    try:
+        answer = await _embed(server, request, fields | {"input": fields.get("prompt"), "truncate": False})
+    except Rejected as error:
+        raise Rejected(500, error.text) from None
     return json_response({"embedding": next(iter(answer["embeddings"]), [])})
 
 
 async def embed_for_openai(server: Server, request: Request) -> web.Response:
+    server.store.refuse_cloud(request.json)
     try:
         fields = shapes.read(request.body, _OPENAI, empty="EOF")
         encoding = fields.get("encoding_format") or "float"
@@ -46,8 +50,6 @@ async def embed_for_openai(server: Server, request: Request) -> web.Response:
         return json_response(openai_error(error), error.status)
     try:
         answer = await _embed(server, request, fields | {"input": shapes.one_or_many(fields["input"])})
-    except CloudDisabled:
-        raise
     except Rejected as error:
         return json_response(openai_error(error), error.status, rewritten=True)
     data = [

@@ -12,9 +12,11 @@ class Rejected(Exception):
         self.status, self.text = status, text
 
 
-class CloudDisabled(Rejected):
-    """Sent in Ollama's own form on every API, because it is raised before they are told apart."""
+class RunnerFailed(Rejected):
+    """Raised once generation has begun, when a stream has already chosen its content type."""
 
+
+class CloudDisabled(Rejected):
     def __init__(self, what: str = "remote model is unavailable") -> None:
         super().__init__(403, f"ollama cloud is disabled: {what}")
 

@@ -2,21 +2,34 @@
 
 import asyncio
 from collections.abc import Iterable, Sequence
-from typing import Self
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
 
 from aiohttp import web
+from aiohttp.typedefs import Handler
 
 from dexterm_fakes.ollama import routing
 from dexterm_fakes.ollama.faults import KINDS, Chaos, Kind
 from dexterm_fakes.ollama.generation import Server
-from dexterm_fakes.ollama.models import Model, Store, default_models
+from dexterm_fakes.ollama.models import Model, Store, default_models, full_name
 from dexterm_fakes.ollama.replies import Reply, Request, Responder, as_reply
 from dexterm_fakes.ollama.scheduler import Costs, Scheduler
-from dexterm_fakes.ollama.script import Script
+from dexterm_fakes.ollama.script import Script, Unexpected
+from dexterm_fakes.ollama.wire import json_response
 from dexterm_fakes.serving import BackgroundServer
+
+# Readers of files bring in pydantic, so they are imported by the methods that use them.
+if TYPE_CHECKING:
+    from dexterm_fakes.ollama.recording import Recording
 
 VERSIONS = ("0.24", "0.33")
 MAX_BODY_BYTES = 64 * 2**20
+
+
+def catch_all(handler: Handler) -> web.Application:
+    app = web.Application(client_max_size=MAX_BODY_BYTES)
+    app.router.add_route("*", r"/{path:[\s\S]*}", handler)
+    return app
 
 
 class FakeOllama:
@@ -45,8 +58,8 @@ class FakeOllama:
         store = Store(default_models() if models is None else models, cloud)
         scheduler = Scheduler(window, slots, costs or Costs())
         self._server = Server(version.removesuffix(".0") + ".0", store, scheduler)
-        app = web.Application(client_max_size=MAX_BODY_BYTES)
-        app.router.add_route("*", r"/{path:[\s\S]*}", self._handle)
+        self._recording: Recording | None = None
+        app = catch_all(self._handle)
         app.on_response_prepare.append(routing.dress)
         self._background = BackgroundServer(app, port)
 
@@ -62,6 +75,32 @@ class FakeOllama:
     def respond_with(self, responder: Responder) -> None:
         """Answer with a function, plain or async, whenever no queued reply fits."""
         self._server.script.responder = responder
+
+    def load_script(self, path: str | Path) -> None:
+        """Queue the replies of a JSON file, and hold its models."""
+        from dexterm_fakes.ollama.files import read_script
+
+        file = read_script(Path(path))
+        self.add(*file.models)
+        if file.replies:
+            self.script(*file.replies)
+
+    def load_tape(self, path: str | Path, *, timing: bool = False) -> None:
+        """Answer a dexterm tape's cards, as the tape's model. With `timing`, take as long as it did."""
+        from dexterm_fakes.ollama.tape import Tape
+
+        tape = Tape(Path(path), timing)
+        if full_name(tape.model) and not self._server.store.get(tape.model):
+            self.add(Model(tape.model))
+        self.respond_with(tape)
+        self._server.script.unplayed_in_files.append(tape.unplayed)
+
+    def load_recording(self, path: str | Path, *, timing: bool = False) -> None:
+        """Serve a Recorder's exchanges, and nothing else. With `timing`, at their recorded pace."""
+        from dexterm_fakes.ollama.recording import Recording
+
+        self._recording = Recording(Path(path), timing)
+        self._server.script.unplayed_in_files.append(self._recording.unplayed)
 
     def add(self, *models: Model) -> None:
         for model in models:
@@ -83,8 +122,8 @@ class FakeOllama:
         self._server.script.verify()
 
     def clear(self) -> None:
-        """Forget the script, the function and what went wrong with them."""
-        self._server.script = Script()
+        """Forget every source of replies, and what went wrong with them."""
+        self._server.script, self._recording = Script(), None
 
     def start(self) -> None:
         self._background.start()
@@ -106,7 +145,11 @@ class FakeOllama:
         request = Request(http.method, http.path, http.headers, await http.read(), http.query_string)
         self.requests.append(request)
         try:
+            if self._recording:
+                return await self._recording.play(self._recording.take(request), http)
             return await routing.route(self._server, http, request)
+        except Unexpected as error:
+            return json_response({"error": self._server.script.complain(request, str(error)).text}, 500)
         except (asyncio.CancelledError, ConnectionError):
             request.cancelled = True
             raise asyncio.CancelledError from None

@@ -9,7 +9,10 @@ from typing import Literal, Self, get_args
 Kind = Literal["stall", "cut", "error", "no_done", "http", "redirect", "garbage", "split"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 BUSY = "server busy, please try again.  maximum pending requests exceeded"
-CRASHED = "model runner has unexpectedly stopped"
+CRASHED = (
+    "model runner has unexpectedly stopped, this may be due to resource limitations or an internal error,"
+    " check ollama server logs for details"
+)
 
 
 @dataclass(frozen=True)

@@ -18,8 +18,6 @@ from dexterm_fakes.ollama.schemas import check_format
 from dexterm_fakes.ollama.script import Script
 from dexterm_fakes.ollama.shapes import checked_options
 
-_REPEAT_LIMIT = 31
-
 
 @dataclass
 class Chunk:
@@ -111,10 +109,8 @@ async def generate(
                     await costs.spend(costs.write_s)
                 else:
                     yield step
-        if turn.reason:
             context = [] if chat.raw or verb == "chat" else list(map(prompts.token_id, slot.tokens))
-            metrics = turn.metrics(time.monotonic() - started)
-            yield Chunk(reason=turn.reason, metrics=metrics, context=context)
+        yield Chunk(reason=turn.reason, metrics=turn.metrics(time.monotonic() - started), context=context)
 
 
 def _check_capabilities(chat: Chat, model: Model, verb: str) -> None:
@@ -154,7 +150,7 @@ class _Turn:
             reply = replace(reply, text=reply.text or forced, tool_calls=())
         if not self.chat.tools:
             reply = replace(reply, text=reply.text + prompts.call_text(reply.tool_calls), tool_calls=())
-        fault = reply.fault or (self.server.chaos and self.server.chaos.draw(reply.text))
+        fault = reply.fault or (self.server.chaos.draw(reply.text) if self.server.chaos else None)
         request.fault = Fault(fault) if isinstance(fault, str) else fault
         return reply
 
@@ -188,18 +184,14 @@ class _Turn:
             prompt_eval_count=self.prompt_tokens,
             prompt_eval_duration=round(self.reading_s * 1e9),
             eval_count=self.written,
-            eval_duration=round(writing_s * 1e9),
+            # Timed from the first token, so a reply of one token has none.
+            eval_duration=round(max(writing_s - costs.write_s, 0) * 1e9),
         )
 
     def _write(self, text: str, channel: str | None) -> Iterator[str | Chunk]:
-        last, repeats = None, 0
         for token in prompts.tokenize(text):
-            last, repeats = token.strip(), repeats + 1 if token.strip() == last else 1
-            if self.reason == "stop" and self.written >= self.budget:
+            if self.written >= self.budget:
                 self.reason = "length"
-            if self.reason == "stop" and repeats > _REPEAT_LIMIT and len(token.strip()) > 2:
-                self.reason = ""
-            if self.reason != "stop":
                 return
             self.written += 1
             yield token

@@ -35,14 +35,15 @@ def present(**fields: Any) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if value}
 
 
-def parse(body: bytes, *, empty: str) -> Any:
-    """The body's first value; what follows it is ignored. `empty` is the error for no value at all."""
+def parse(body: bytes, *, empty: str) -> tuple[Any, str]:
+    """The body's first value, and the text after it. `empty` is the error for no value at all."""
     text = body.decode(errors="replace").lstrip(" \t\r\n")
     if not text:
         raise Rejected(400, empty)
     try:
         try:
-            return json.JSONDecoder(parse_constant=int).raw_decode(text)[0]
+            value, end = json.JSONDecoder(parse_constant=int).raw_decode(text)
+            return value, text[end:].strip()
         except ValueError:
             _Scanner(body.decode("latin-1")).value()
             raise Rejected(400, "json: number out of range") from None
@@ -137,8 +138,8 @@ class Shape:
     prepare: Callable[[Any], Any] | None = None
 
 
-def struct(go: str, /, *, custom: bool = False, **fields: Shape) -> Shape:
-    return Shape(go, (dict,), fields, custom=custom)
+def struct(go: str, /, **fields: Shape) -> Shape:
+    return Shape(go, (dict,), fields)
 
 
 def array(item: Shape, go: str = "") -> Shape:
@@ -154,32 +155,51 @@ MAP = Shape("map[string]interface {}", (dict,))
 STRINGS = array(STRING)
 
 
-def bind(value: Any, shape: Shape, owner: str = "", path: str = "", sealed: bool = False) -> Any:
-    """Check a value against a shape. Keys match in any case; unknown keys and nulls are dropped."""
-    if value is None:
-        return {} if shape.fields else "" if shape is STRING else None
-    if shape.prepare:
-        value = shape.prepare(value)
-    if shape.takes and (type(value) not in shape.takes or (shape is INT and abs(value) >= 2**63)):
-        kind = _KINDS[type(value)]
-        found = f"number {value}" if kind == "number" and int in shape.takes else kind
-        place = f"struct field {owner}{path}" if path else "value"
-        raise Rejected(400, f"json: cannot unmarshal {found} into Go {place} of type {shape.go}")
-    sealed = sealed or shape.custom
-    if shape.item and isinstance(value, list):
-        return [bind(each, shape.item, owner, path, sealed) for each in value]
-    if shape.item:
-        return {key: bind(each, shape.item, owner, path, sealed) for key, each in value.items()}
-    if not shape.fields:
-        return value
-    if not sealed:
-        owner = "" if shape.go.startswith("struct") else shape.go.rpartition(".")[2]
-    names = {name.lower(): name for name in shape.fields}
-    return {
-        name: bind(each, shape.fields[name], owner, f"{path}.{name}", sealed)
-        for key, each in value.items()
-        if each is not None and (name := names.get(key.lower()))
-    }
+def bind(value: Any, shape: Shape, owner: str = "", path: str = "") -> Any:
+    """Check a value against a shape. Keys match in any case; unknown keys and nulls are dropped.
+
+    Go reads on past a wrong type and reports it last, so a custom decoder's error comes first.
+    """
+    wrong: list[Rejected] = []
+
+    def visit(value: Any, part: Shape, holder: str, path: str) -> Any:
+        if value is None:
+            return {} if part.fields else "" if part is STRING else None
+        if part.custom and part is not shape:
+            return bind(value, part, owner if shape.custom else holder, path)
+        try:
+            value = part.prepare(value) if part.prepare else value
+        except Rejected as error:
+            wrong.append(error)
+            return None
+        if part.takes and (type(value) not in part.takes or (part is INT and abs(value) >= 2**63)):
+            wrong.append(_wrong_type(value, part, f"{owner if shape.custom else holder}{path}"))
+            return None
+        if part.item and isinstance(value, list):
+            return [visit(each, part.item, holder, path) for each in value]
+        if part.item and isinstance(value, dict):
+            return {key: visit(each, part.item, holder, path) for key, each in value.items()}
+        if not part.fields:
+            return value
+        holder = "" if part.go.startswith("struct") else part.go.rpartition(".")[2]
+        names = {name.lower(): name for name in part.fields}
+        return {
+            name: visit(each, part.fields[name], holder, f"{path}.{name}")
+            for key, each in value.items()
+            if each is not None and (name := names.get(key.lower()))
+        }
+
+    bound = visit(value, shape, owner, path)
+    if wrong:
+        raise wrong[0]
+    return bound
+
+
+def _wrong_type(value: Any, shape: Shape, field_name: str) -> Rejected:
+    kind = _KINDS[type(value)]
+    found = f"number {value}" if kind == "number" and int in shape.takes else kind
+    place = f"struct field {field_name}" if field_name else "value"
+    return Rejected(400, f"json: cannot unmarshal {found} into Go {place} of type {shape.go}")
 
 
 def type_name(value: Any) -> str:

@@ -74,8 +74,8 @@ def default_models() -> list[Model]:
 
 
 def _names_cloud(name: str) -> bool:
-    _, colon, tag = name.lower().rpartition(":")
-    return bool(colon) and "/" not in tag and (tag == "cloud" or tag.endswith("-cloud"))
+    base, _, tag = name.strip().lower().rpartition(":")
+    return bool(base) and "/" not in tag and (tag == "cloud" or tag.endswith("-cloud"))
 
 
 class Store:
@@ -118,6 +118,12 @@ class Store:
         if model.remote_host and not self.cloud:
             raise CloudDisabled
         return model
+
+    def refuse_cloud(self, body: Any) -> None:
+        """A compatible API looks for a cloud name before it validates, and answers in Ollama's own form."""
+        match body:
+            case {"model": str(name)} if _names_cloud(name) and not self.cloud:
+                raise CloudDisabled
 
     def _without(self, model: Model) -> dict[str, Model]:
         return {key: each for key, each in self._models.items() if key != model.full_name.lower()}

@@ -71,8 +71,8 @@ class NativeGenerate(NativeChat):
         model = find_for_prompt(store, self.chat.model)
         if self.chat.raw and any(map(self.fields.get, ("template", "system", "context"))):
             raise Rejected(400, "raw mode does not support template, system, or context")
-        if (template := self.fields.get("template", "")).rfind("{{") > template.rfind("}}"):
-            raise Rejected(500, "template: :1: unclosed action")
+        if problem := shapes.template_error(self.fields.get("template", "")):
+            raise Rejected(500, problem)
         return model
 
     def said(self, chunk: Chunk) -> dict[str, Any]:

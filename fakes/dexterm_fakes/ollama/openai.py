@@ -6,7 +6,7 @@ import time
 from typing import Any
 
 from dexterm_fakes.ollama import gojson, shapes
-from dexterm_fakes.ollama.errors import Rejected
+from dexterm_fakes.ollama.errors import Rejected, prefixed
 from dexterm_fakes.ollama.generation import Chunk, Server
 from dexterm_fakes.ollama.gojson import ANY, BOOL, FLOAT, INT, STRING, Shape, array, present, struct
 from dexterm_fakes.ollama.models import Model, Store
@@ -73,7 +73,9 @@ def think_for(effort: str | None, shown: str) -> bool | str | None:
 
 
 def parse_arguments(text: str) -> dict[str, Any]:
-    value = gojson.parse(gojson.encode(text), empty="unexpected end of JSON input")
+    value, rest = gojson.parse(gojson.encode(text), empty="unexpected end of JSON input")
+    if rest:
+        raise Rejected(400, f"invalid character {rest[0]!r} after top-level value")
     return gojson.bind(value, shapes.ARGUMENTS) or {}
 
 
@@ -101,7 +103,7 @@ class ChatCompletions(Dialect):
         if not fields.get("messages"):
             raise Rejected(400, "[] is too short - 'messages'")
         messages = [each for message in fields["messages"] for each in _messages(message)]
-        effort = fields.get("reasoning", {}).get("effort") or fields.get("reasoning_effort")
+        effort = fields.get("reasoning", {}).get("effort") or fields.get("reasoning_effort") or None
         wanted = fields.get("response_format", {})
         formats = {"json_object": "json", "json_schema": wanted.get("json_schema", {}).get("schema")}
         return self.chat_from(
@@ -186,12 +188,14 @@ def _messages(fields: dict[str, Any]) -> list[Message]:
     if not isinstance(content, str | list) and "tool_calls" not in fields:
         raise Rejected(400, f"invalid message content type: {gojson.type_name(content)}")
     texts = [_part_text(part) for part in content] if isinstance(content, list) else [str(content or "")]
+    if not texts:
+        return []
     try:
         functions = [call.get("function", {}) for call in fields.get("tool_calls", [])]
         calls = [ToolCall(f.get("name", ""), parse_arguments(f.get("arguments", ""))) for f in functions]
     except Rejected:
         raise Rejected(400, "invalid tool call arguments") from None
-    return [Message(role, "\n\n".join(texts), calls)] if texts else []
+    return [Message(role, "\n\n".join(texts), calls)]
 
 
 def _part_text(part: Any) -> str:
@@ -201,4 +205,10 @@ def _part_text(part: Any) -> str:
         case {"type": "image_url", "image_url": str(url) | {"url": str(url)}}:
             check_image(url)
             return ""
+        case {"type": "input_audio", "input_audio": {"data": str(data)}}:
+            with prefixed("invalid input_audio base64 data"):
+                gojson.check_base64(data)
+            return ""
+        case {"type": "input_audio"}:
+            raise Rejected(400, "invalid input_audio format")
     raise Rejected(400, "invalid message format")

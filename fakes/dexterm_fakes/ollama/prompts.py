@@ -5,15 +5,15 @@ import zlib
 from collections.abc import Sequence
 
 from dexterm_fakes.ollama import gojson
-from dexterm_fakes.ollama.errors import Rejected
+from dexterm_fakes.ollama.errors import RunnerFailed
 from dexterm_fakes.ollama.replies import Chat, Message, ToolCall
 
 # Near a small model's vocabulary: a token for a short word, a digit, or up to two marks.
 _TOKEN = re.compile(r"<\|im_(?:start|end)\|>| ?[A-Za-z]{1,7}| ?(?:(?!<\|im_)[!-/:-@\[-`{-~]){1,2}| +|.", re.S)
 VOCABULARY = 49152
 TOO_LONG = "the input length exceeds the context length"
-TEMPLATE = "{{- range .Messages }}<|im_start|>{{ .Role }}\n{{ .Content }}<|im_end|>\n{{ end }}<|im_start|>assistant\n"
 _OPENING = "<|im_start|>assistant\n"
+TEMPLATE = "{{- range .Messages }}<|im_start|>{{ .Role }}\n{{ .Content }}<|im_end|>\n{{ end }}" + _OPENING
 
 
 def tokenize(text: str) -> list[str]:
@@ -56,9 +56,9 @@ def fit(tokens: list[str], chat: Chat, window: int, keep: int, modern: bool) -> 
     if len(tokens) <= window:
         return tokens
     if modern and not (chat.truncate and chat.shift):
-        raise Rejected(400, _llama_server_error(len(tokens), window))
+        raise RunnerFailed(400, _llama_server_error(len(tokens), window))
     if not chat.truncate:
-        raise Rejected(400, TOO_LONG)
+        raise RunnerFailed(400, TOO_LONG)
     keep = window - 1 if keep < 0 else min(keep, window - 1)
     size = window - (window - keep) // 2 if modern else window
     return tokens[:keep] + tokens[keep - size :]

@@ -24,7 +24,7 @@ def plain(request: Request) -> Reply:
 
 def fitting(request: Request, taste: Taste | None = None) -> str | None:
     format = request.chat.format
-    if format == "json":
+    if format in ("json", {}):
         return json.dumps({"reply": SENTENCE})
     return json.dumps(sample(format, taste), ensure_ascii=False) if isinstance(format, dict) else None
 
@@ -90,7 +90,7 @@ def _decide(request: Request, taste: Taste, decision: dict[str, Any]) -> Reply:
 
 
 def _about_a_position(card: str) -> bool:
-    return card.lower().startswith("position")
+    return bool(re.search(r"\b(?:held|position)\b", card.rpartition("</untrusted>")[2], re.I))
 
 
 def _tools(request: Request) -> list[dict[str, Any]]:

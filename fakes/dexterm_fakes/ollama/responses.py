@@ -83,7 +83,7 @@ class Responses(Dialect):
         )
 
     def whole(self, chunk: Chunk) -> Any:
-        output = [self.thought_item(chunk.thinking)] if chunk.thinking else []
+        output = [self.thought_item(chunk.thinking) | {"id": f"rs_{self.id}"}] if chunk.thinking else []
         output += [_call_item(f"fc_{self.id}_{n}", *call) for n, call in enumerate(chunk.calls)]
         return self.response(output if chunk.calls else [*output, self.message_item(chunk.content)], chunk)
 
@@ -103,7 +103,7 @@ class Responses(Dialect):
         for number, call in enumerate(chunk.calls):
             events += self.call(_call_item(f"{_id('fc')}_{number}", *call))
         if chunk.reason:
-            events.append({"type": "completed", "response": self.response(self.output, chunk)})
+            events.append({"type": "completed", "response": self.response(self.output or None, chunk)})
         numbered = (
             {"type": f"response.{each['type']}", "sequence_number": next(self.numbers)} for each in events
         )
@@ -167,8 +167,9 @@ class Responses(Dialect):
         head = {"id": self.message_id, "type": "message", "status": "completed", "role": "assistant"}
         return {**head, "content": [_part(text)]}
 
-    def response(self, output: list[dict[str, Any]], last: Chunk | None = None) -> dict[str, Any]:
+    def response(self, output: list[dict[str, Any]] | None, last: Chunk | None = None) -> dict[str, Any]:
         asked, now = self.fields, int(time.time())
+        blank_reasoning = {"effort": None, "summary": None} if self.chat.stream else {}
         blank_tool = {"type": "", "name": "", "description": None, "strict": None, "parameters": None}
         return {
             "id": self.id,
@@ -192,7 +193,7 @@ class Responses(Dialect):
             "frequency_penalty": 0,
             "top_logprobs": 0,
             "temperature": asked.get("temperature", 1),
-            "reasoning": asked.get("reasoning") or None,
+            "reasoning": blank_reasoning | asked["reasoning"] if asked.get("reasoning") else None,
             "usage": _usage(last) if last else None,
             "max_output_tokens": asked.get("max_output_tokens"),
             "max_tool_calls": None,
@@ -257,11 +258,21 @@ def _input(value: Any) -> list[Message]:
             elif kind not in ("function_call", "reasoning"):
                 raise Rejected(400, f"unknown input item type: {gojson.quote(kind)}")
             call = gojson.bind(item, _CALL) if kind == "function_call" else None
+        _check_attachments(item.get("content") or item.get("output"))
         if call is not None:
             with prefixed("failed to parse function call arguments"):
                 arguments = parse_arguments(call.get("arguments") or "{}")
             messages.append(Message("assistant", tool_calls=[ToolCall(call.get("name", ""), arguments)]))
     return messages
+
+
+def _check_attachments(parts: Any) -> None:
+    for part in parts if isinstance(parts, list) else []:
+        match part:
+            case {"type": "input_file"}:
+                raise Rejected(400, "file inputs are not currently supported")
+            case {"type": "input_image", "image_url": str(url)} if url:
+                check_image(url)
 
 
 def _text(item: dict[str, Any], key: str) -> str:
@@ -273,9 +284,5 @@ def _text(item: dict[str, Any], key: str) -> str:
             kind = gojson.bind(part, _PART_HEAD).get("type", "")
             if kind not in ("input_text", "output_text", "input_image", "input_file"):
                 raise Rejected(400, f"unknown content type: {kind}")
-        if kind == "input_file":
-            raise Rejected(400, "file inputs are not currently supported")
-        if kind == "input_image" and part.get("image_url"):
-            check_image(str(part["image_url"]))
         texts.append(str(part.get("text", "")))
     return "".join(texts)

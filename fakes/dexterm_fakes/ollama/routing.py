@@ -59,13 +59,13 @@ ROUTES: dict[str, tuple[str, Handler]] = {
 _ALLOWED_ORIGIN = re.compile(
     r"https?://(?:localhost|127\.0\.0\.1|0\.0\.0\.0)(?::.*)?|(?:app|file|tauri|vscode-webview|vscode-file)://.*"
 )
+_PLAIN_HEADERS = "Authorization,Content-Type,User-Agent,Accept,X-Requested-With,Openai-Beta"
 _SDK_HEADERS = (
     "Arch Async Custom-Poll-Interval Helper-Method Lang Os Package-Version Poll-Helper Retry-Count Runtime"
     " Runtime-Version Timeout"
 )
 _PREFLIGHT = {
-    "Access-Control-Allow-Headers": "Authorization,Content-Type,User-Agent,Accept,X-Requested-With,Openai-Beta,"
-    + ",".join(f"X-Stainless-{name}" for name in _SDK_HEADERS.split()),
+    "Access-Control-Allow-Headers": ",X-Stainless-".join([_PLAIN_HEADERS, *_SDK_HEADERS.split()]),
     "Access-Control-Allow-Methods": "GET,POST,PUT,PATCH,DELETE,HEAD,OPTIONS",
     "Access-Control-Max-Age": "43200",
     "Vary": "Origin, Access-Control-Request-Method, Access-Control-Request-Headers",
@@ -91,7 +91,8 @@ async def route(server: Server, http: web.Request, request: Request) -> web.Stre
         )
     try:
         if isinstance(handler, type):
-            return await handler(server).serve(http, request)
+            dialect: Dialect = handler(server)
+            return await dialect.serve(http, request)
         return await handler(server, request)
     except Rejected as error:
         return json_response({"error": error.text}, error.status)
@@ -113,6 +114,8 @@ def _look_up(path: str) -> tuple[str, Handler | None]:
 
 
 def _redirect(request: Request, location: str) -> web.Response:
+    if request.method == "HEAD":
+        return web.Response(status=307, headers={"Location": location}, text="", content_type="text/html")
     if request.method != "GET":
         return web.Response(status=307, headers={"Location": location})
     link = f'<a href="{html.escape(location)}">Moved Permanently</a>.\n\n'

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from dexterm_fakes.ollama import gojson
-from dexterm_fakes.ollama.errors import Rejected
+from dexterm_fakes.ollama.errors import RunnerFailed
+from dexterm_fakes.ollama.faults import CRASHED
 from dexterm_fakes.ollama.patterns import matching
 
 _MAX_DEPTH = 24
@@ -19,7 +20,14 @@ _FORMATS = {
     "date-time": "2024-01-01T12:00:00Z",
     "uuid": "00000000-0000-4000-8000-000000000000",
 }
-_IMPLIED_TYPES = {"properties": "object", "items": "array", "prefixItems": "array", "pattern": "string"}
+_IMPLIED_TYPES = {
+    "properties": "object",
+    "items": "array",
+    "prefixItems": "array",
+    "pattern": "string",
+    "format": "string",
+}
+_BOUNDS = ("minLength", "maxLength", "minItems", "maxItems")
 
 
 @dataclass(frozen=True)
@@ -40,39 +48,43 @@ class Taste:
 def check_format(format: Any) -> None:
     """Raise what Ollama does for a `format` that it cannot turn into a grammar."""
     if isinstance(format, dict):
-        sample(format)
+        sample(format, strict=True)
     elif format not in (None, "", "json"):
         shown = gojson.quote(gojson.dumps(format))
-        raise Rejected(500, f'invalid format: {shown}; expected "json" or a valid JSON Schema object')
+        raise RunnerFailed(500, f'invalid format: {shown}; expected "json" or a valid JSON Schema object')
 
 
-def sample(schema: Mapping[str, Any], taste: Taste | None = None) -> Any:
+def sample(schema: Mapping[str, Any], taste: Taste | None = None, *, strict: bool = False) -> Any:
+    """`strict` refuses what the grammar does: a schema with no type, and a bound that crashes it."""
     try:
-        return _Sampler(schema, taste or Taste()).value(schema or {"type": "object"}, None, ())
+        return _Sampler(schema, taste or Taste(), strict).value(schema, None, ())
     except (LookupError, TypeError, ValueError, AttributeError, OverflowError, RecursionError, re.error):
-        raise Rejected(500, "invalid JSON schema in format") from None
+        raise RunnerFailed(500, "invalid JSON schema in format") from None
 
 
 @dataclass(frozen=True)
 class _Sampler:
     root: Mapping[str, Any]
     taste: Taste
+    strict: bool
 
     def value(self, schema: Any, wish: Any, open_refs: tuple[str, ...]) -> Any:
-        if isinstance(schema, bool) or len(open_refs) > _MAX_DEPTH:
+        if (isinstance(schema, bool) and not self.strict) or len(open_refs) > _MAX_DEPTH:
             return None
         if (ref := schema.get("$ref")) is not None:
             return None if ref in open_refs else self.value(self.resolve(ref), wish, (*open_refs, ref))
         if choices := schema.get("anyOf") or schema.get("oneOf"):
             return min((self.value(each, wish, open_refs) for each in choices), key=self.taste.rank)
         if "const" in schema or "enum" in schema:
-            return min(schema.get("enum") or [schema["const"]], key=self.taste.rank)
+            return min(schema.get("enum") or [schema.get("const")], key=self.taste.rank)
         if "allOf" in schema:
             parts = [self.value(each, wish, open_refs) for each in schema["allOf"]]
             objects = [part for part in parts if isinstance(part, dict)]
             return {key: each for part in objects for key, each in part.items()} or parts[0]
-        implied = next((kind for key, kind in _IMPLIED_TYPES.items() if key in schema), "string")
-        kind = schema.get("type", implied)
+        implied = next((kind for key, kind in _IMPLIED_TYPES.items() if key in schema), None)
+        kind = schema.get("type", implied or ("" if schema and self.strict else "string"))
+        if self.strict and any(schema.get(bound, 0) > _MAX_REPEATS for bound in _BOUNDS):
+            raise RunnerFailed(500, CRASHED)
         if isinstance(kind, list):
             return self.value({"anyOf": [{**schema, "type": each} for each in kind]}, wish, open_refs)
         return self.typed(kind, schema, wish, open_refs)

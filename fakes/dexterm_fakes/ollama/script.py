@@ -2,25 +2,25 @@
 
 import difflib
 import inspect
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from dexterm_fakes.ollama.errors import Rejected
 from dexterm_fakes.ollama.replies import Reply, Request, Responder, as_reply
 
-_COMPARED_CHARACTERS = 2000
+_SHOWN_CHARACTERS = 300
+_SHOWN_LINES = 20
 
 
 class Unexpected(Exception):
     """No reply fits a request."""
 
     def __init__(self, asked: str, candidates: Iterable[str]) -> None:
-        asked = asked[:_COMPARED_CHARACTERS]
-        cut = [each[:_COMPARED_CHARACTERS] for each in candidates]
-        text = f"no reply for {asked!r}"
-        if nearest := difflib.get_close_matches(asked, cut, n=1, cutoff=0):
-            changes = difflib.ndiff(nearest[0].splitlines(), asked.splitlines())
-            text += "; the nearest match (-) against the request (+):\n"
-            text += "\n".join(line.rstrip() for line in changes if not line.startswith(" "))
+        text = f"no reply for {asked[:_SHOWN_CHARACTERS]!r}"
+        nearest = max(candidates, key=lambda each: _likeness(each, asked), default=None)
+        if nearest is not None:
+            changes = list(difflib.unified_diff(nearest.splitlines(), asked.splitlines(), n=0))[2:]
+            shown = [line[:_SHOWN_CHARACTERS] for line in changes if not line.startswith("@@")]
+            text += "\n".join(["; the nearest match (-) against the request (+):", *shown[:_SHOWN_LINES]])
         super().__init__(text)
 
 
@@ -30,6 +30,7 @@ class Script:
         self.responder: Responder | None = None
         self.scripted = False
         self.problems: list[str] = []
+        self.unplayed_in_files: list[Callable[[], list[str]]] = []
 
     async def reply_to(self, request: Request, unscripted: Responder) -> Reply:
         try:
@@ -45,7 +46,11 @@ class Script:
 
     def verify(self) -> None:
         __tracebackhide__ = True
-        if problems := self.problems + [f"never played: {_describe(reply)}" for reply in self.queue]:
+        unplayed = [
+            *map(_describe, self.queue),
+            *(each for file in self.unplayed_in_files for each in file()),
+        ]
+        if problems := self.problems + [f"never played: {each}" for each in unplayed]:
             raise AssertionError("fake Ollama: " + "\n".join(problems))
 
     async def _choose(self, request: Request, unscripted: Responder) -> Reply:
@@ -61,3 +66,8 @@ class Script:
 def _describe(reply: Reply) -> str:
     said = [repr(reply.text), *(f"{call.name}()" for call in reply.tool_calls)]
     return " ".join(said) + (f" when {reply.when!r}" if reply.when else "")
+
+
+def _likeness(one: str, other: str) -> float:
+    """Linear in time, where an edit distance would stall the server on long prompts."""
+    return difflib.SequenceMatcher(None, one, other, autojunk=False).quick_ratio()

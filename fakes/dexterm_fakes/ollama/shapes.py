@@ -22,7 +22,7 @@ _KIND_TYPES = {"integer": (int, float), "float32": (int, float), "boolean": (boo
 
 
 def read(body: bytes, shape: Shape, empty: str = "missing request body") -> dict[str, Any]:
-    fields: dict[str, Any] = gojson.bind(gojson.parse(body, empty=empty), shape)
+    fields: dict[str, Any] = gojson.bind(gojson.parse(body, empty=empty)[0], shape)
     return fields
 
 
@@ -38,6 +38,11 @@ def checked_options(options: dict[str, Any]) -> dict[str, Any]:
         if kind == "integer":
             known[name] = int(value)
     return known
+
+
+def template_error(template: str) -> str:
+    """The commonest fault of a Go template. The fake does not otherwise read templates."""
+    return "template: :1: unclosed action" if template.rfind("{{") > template.rfind("}}") else ""
 
 
 def _seconds(value: Any) -> float:
@@ -85,8 +90,8 @@ def _image(value: Any) -> Any:
     return gojson.check_base64(value) if isinstance(value, str) else value
 
 
-_KEEP_ALIVE = replace(ANY, prepare=_seconds)
-_IMAGES = array(Shape("api.ImageData", (str, list), prepare=_image))
+_KEEP_ALIVE = replace(ANY, custom=True, prepare=_seconds)
+_IMAGES = array(Shape("api.ImageData", (str, list), item=Shape("uint8", (int,)), prepare=_image))
 _INT32 = Shape("int32", (int,))
 
 _property_fields: dict[str, Shape] = {}
@@ -112,11 +117,10 @@ TOOL = struct(
     items=ANY,
     function=struct("api.ToolFunction", name=STRING, description=STRING, parameters=PARAMETERS),
 )
-ARGUMENTS = replace(ANY, prepare=_ordered_map)
+ARGUMENTS = replace(ANY, custom=True, prepare=_ordered_map)
 _CALLED = struct("api.ToolCallFunction", index=INT, name=STRING, arguments=ARGUMENTS)
 _MESSAGE = struct(
     "api.Alias",
-    custom=True,
     role=STRING,
     content=STRING,
     thinking=STRING,
@@ -130,14 +134,14 @@ _GENERATING: dict[str, Any] = {
     **_LOADING,
     **dict.fromkeys(("stream", "truncate", "shift", "logprobs", "_debug_render_only"), BOOL),
     "format": ANY,
-    "think": replace(ANY, prepare=_think),
+    "think": replace(ANY, custom=True, prepare=_think),
     "top_logprobs": INT,
 }
 _NAMED: dict[str, Any] = {"model": STRING, "name": STRING}
 
 CHAT = struct(
     "api.ChatRequest",
-    messages=array(_MESSAGE, "[]api.Message"),
+    messages=array(replace(_MESSAGE, custom=True), "[]api.Message"),
     tools=array(TOOL, "api.Tools"),
     **_GENERATING,
 )

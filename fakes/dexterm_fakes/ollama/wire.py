@@ -11,7 +11,7 @@ from typing import Any, ClassVar
 from aiohttp import web
 
 from dexterm_fakes.ollama import gojson
-from dexterm_fakes.ollama.errors import CloudDisabled, Rejected
+from dexterm_fakes.ollama.errors import Rejected, RunnerFailed
 from dexterm_fakes.ollama.faults import Fault
 from dexterm_fakes.ollama.generation import Chunk, Server, add_up, generate
 from dexterm_fakes.ollama.models import Model, Store
@@ -29,9 +29,11 @@ def timestamp(seconds: float) -> str:
     return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%S.%f") + "001Z"
 
 
-def json_response(value: Any, status: int = 200, *, rewritten: bool = False) -> web.Response:
+def json_response(
+    value: Any, status: int = 200, *, rewritten: bool = False, charset: bool = True
+) -> web.Response:
     """What a compatible API has `rewritten` from Ollama's own answer has no charset, and ends a line."""
-    kind = "application/json" if rewritten else "application/json; charset=utf-8"
+    kind = "application/json; charset=utf-8" if charset and not rewritten else "application/json"
     body = gojson.encode(gojson.dumps(value) + "\n" * rewritten)
     return web.Response(body=body, status=status, headers={"Content-Type": kind})
 
@@ -72,6 +74,8 @@ class Dialect(ABC):
         return self.frames(Chunk())
 
     async def serve(self, http: web.Request, request: Request) -> web.StreamResponse:
+        if self.compatible:
+            self.server.store.refuse_cloud(request.json)
         try:
             request.chat = self.chat = self.read(request.body)
         except Rejected as error:
@@ -82,10 +86,14 @@ class Dialect(ABC):
             steps = generate(self.server, request, self.model(self.server.store), self.verb)
             async with aclosing(steps):
                 return await _Sender(self, http).send(steps)
-        except CloudDisabled:
-            raise
         except Rejected as error:
-            return json_response(self.error(error), error.status, rewritten=self.compatible)
+            late = isinstance(error, RunnerFailed) and self.chat.stream
+            answer = json_response(
+                self.error(error), error.status, rewritten=self.compatible, charset=not late
+            )
+            if self.chat.stream:
+                answer.headers.update({**self.stream_headers, **answer.headers})
+            return answer
 
 
 class _Sender:
@@ -125,7 +133,9 @@ class _Sender:
             case "error" if self.response.prepared:
                 await self.write(gojson.encode(self.dialect.broken(fault.error[1])))
                 return self.response
-            case "error" | "http":
+            case "error":
+                raise RunnerFailed(*fault.error)
+            case "http":
                 raise Rejected(*fault.error)
             case "garbage" if self.streaming:
                 events = self.dialect.compatible

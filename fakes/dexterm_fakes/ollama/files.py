@@ -1,0 +1,79 @@
+"""Script files, and the line reader that tapes and recordings share."""
+
+import gzip
+import json
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import TypeAdapter, ValidationError
+
+from dexterm_fakes.ollama.models import Model
+from dexterm_fakes.ollama.replies import Reply
+
+T = TypeVar("T")
+
+
+class BadFile(ValueError):
+    """A file that cannot be used, with the place and the cause."""
+
+
+@dataclass
+class ScriptFile:
+    replies: list[Reply] = field(default_factory=list)
+    models: list[Model] = field(default_factory=list)
+
+
+def read_script(path: Path) -> ScriptFile:
+    """JSON: a list of replies, or an object with `replies` and `models`. A reply is text or an object."""
+    with _reading(str(path)):
+        value = json.loads(path.read_bytes())
+        value = {"replies": value} if isinstance(value, list) else value
+        if isinstance(value, dict) and isinstance(value.get("replies"), list):
+            value["replies"] = [
+                {"text": each} if isinstance(each, str) else each for each in value["replies"]
+            ]
+        return TypeAdapter(ScriptFile).validate_python(value, extra="forbid")
+
+
+def read_lines(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each object of a JSON Lines file, with the words that name its place."""
+    opener = gzip.open if path.suffix.lower() == ".gz" else open
+    with _reading(str(path)), opener(path, "rt", encoding="utf-8-sig") as lines:
+        for number, line in enumerate(lines, 1):
+            if line.strip():
+                place = f"{path}, line {number}"
+                with _reading(place):
+                    value = json.loads(line)
+                if not isinstance(value, dict):
+                    raise BadFile(f"{place}: expected a JSON object")
+                yield place, value
+
+
+def checked(adapter: TypeAdapter[T], value: Any, place: str) -> T:
+    with _reading(place):
+        return adapter.validate_python(value)
+
+
+@contextmanager
+def _reading(place: str) -> Iterator[None]:
+    try:
+        yield
+    except BadFile:
+        raise
+    except ValidationError as error:
+        first = error.errors()[0]
+        where = ".".join(map(str, first["loc"])) or "the top level"
+        cause = "unknown key" if first["type"] == "unexpected_keyword_argument" else first["msg"]
+        raise BadFile(f"{place}: {where}: {cause}") from None
+    except UnicodeError:
+        raise BadFile(
+            f"{place}: not UTF-8 text. Save it as UTF-8, or end its name in .gz if gzipped"
+        ) from None
+    except (json.JSONDecodeError, RecursionError) as error:
+        raise BadFile(f"{place}: not valid JSON: {error}") from None
+    except (OSError, EOFError, zlib.error) as error:
+        raise BadFile(f"{place}: cannot be read: {getattr(error, 'strerror', None) or error}") from None
