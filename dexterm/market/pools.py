@@ -83,7 +83,9 @@ class Pools:
     def _is_priced_here(self, mint: str) -> bool:
         # Anyone can open a pool at any price for a coin that is still on its curve.
         place = self._curves.place(mint)
-        return place != "curve" and not (place == "unread" and mint in self._watched)
+        if place == "unread" and mint in self._watched:
+            return self._followed[mint].pair is not None  # a pair just bought does not wait for the node
+        return place != "curve"
 
     async def _price(self, lookups: Lookups, mints: set[str]) -> None:
         try:

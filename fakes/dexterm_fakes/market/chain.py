@@ -89,6 +89,10 @@ def _pump(instruction: str, event: str, depth: int = 1) -> list[str]:
     )
 
 
+def is_streamed(line: Line) -> bool:
+    return bool(line.get("launch")) or (line["kind"] in ("trade", "migration") and line.get("venue") != "dex")
+
+
 class Chain:
     """`noise` is how many frames that must be ignored come with each trade."""
 
@@ -97,13 +101,13 @@ class Chain:
         self._sent = 0
 
     def frames(self, coin: Coin, line: Line) -> list[str]:
-        if line["kind"] == "listing" and line.get("launch"):
+        if not is_streamed(line):
+            return []
+        if line["kind"] == "listing":
             return [self._frame(_pump("CreateV2", _create_event(coin)))]
         if line["kind"] == "migration":
             parts = (key(coin.creator), key(coin.mint), key(coin.curve), _u64(int(time())), _SOL_QUOTE)
             return [self._frame(_pump("Buy", _tagged("event:CompleteEvent", *parts)))]
-        if line["kind"] != "trade" or line.get("venue") == "dex":
-            return []
         instruction, event = line.get("side", "buy").title(), _trade_event(coin, line)
         routed = self._sent % 3 == 0
         logs = _call(_ROUTER, 1, *_pump(instruction, event, 2)) if routed else _pump(instruction, event)

@@ -10,6 +10,8 @@ from cyclopts import Parameter, validators
 from dexterm_fakes.cli import Port
 from dexterm_fakes.market.simulator import simulate
 
+ESTABLISHED_PAIRS = 8
+
 Rate = Annotated[float, Parameter(validator=validators.Number(gt=0, lte=100_000))]
 
 
@@ -44,7 +46,6 @@ def serve(
     from dexterm_fakes.market.server import FakeMarket
     from dexterm_fakes.serving import announce_and_wait
 
-    with FakeMarket(
-        tape or simulate(seed, inf, launches_per_min=launches_per_min), speed, noise, port
-    ) as market:
+    lines = tape or simulate(seed, inf, launches_per_min=launches_per_min, pairs=ESTABLISHED_PAIRS)
+    with FakeMarket(lines, speed, noise, port) as market:
         announce_and_wait(f"{market.url}\n{json.dumps({'market': market.urls}, indent=2)}")

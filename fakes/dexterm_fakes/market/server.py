@@ -10,7 +10,7 @@ from pathlib import Path
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from dexterm_fakes.market.chain import SUBSCRIPTION, Chain, account
+from dexterm_fakes.market.chain import SUBSCRIPTION, Chain, account, is_streamed
 from dexterm_fakes.market.faults import GARBAGE, HUGE_BYTES, Fault, Faults, Service
 from dexterm_fakes.market.ledger import PUMP, Ledger
 from dexterm_fakes.market.routes import Routes
@@ -124,11 +124,15 @@ class FakeMarket(BackgroundServer):
                 backlog.put_nowait(frame)
 
     async def _play(self) -> None:
-        await self._wanted.wait()
-        began, first_ms = self.loop.time(), None
+        began = first_ms = None
         for line in self._lines:
             first_ms = line["t"] if first_ms is None else first_ms
-            await asyncio.sleep(began + (line["t"] - first_ms) / 1000 / self._speed - self.loop.time())
+            # Pairs that exist at the first instant are there for the first request to find.
+            if began is None and (is_streamed(line) or line["t"] > first_ms):
+                await self._wanted.wait()
+                began = self.loop.time()
+            if began is not None:
+                await asyncio.sleep(began + (line["t"] - first_ms) / 1000 / self._speed - self.loop.time())
             while any(backlog.qsize() > BACKLOG for backlog in self._subscribers):  # noqa: ASYNC110
                 await asyncio.sleep(0.005)
             self._publish([line])

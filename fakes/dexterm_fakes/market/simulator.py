@@ -1,7 +1,7 @@
 """A seeded pump.fun: launches, pumps, rugs and graduations, as the lines of a tape."""
 
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from heapq import heappop, heappush, heapreplace
 from itertools import count
 from math import log
@@ -34,11 +34,18 @@ def simulate(
     launches_per_min: float = 30,
     fates: Mapping[str, float] = FATES,
     hostile_share: float = 0.03,
+    pairs: int = 0,
 ) -> Iterator[Line]:
-    """Lines in time order. `fates` weighs how coins end; `duration_s` may be infinite."""
+    """Lines in time order. `duration_s` may be infinite.
+
+    `fates` weighs how launches end, and `pairs` adds that many DEX pairs that are already old at the start.
+    """
     random = Random(seed)
     end_ms = start_ms + duration_s * 1000
     living: list[tuple[int, int, Line, Iterator[Line]]] = []
+    for number in range(-pairs, 0):
+        life = _Coin(Random(f"{seed} {number}"), start_ms).established(hostile_share)
+        heappush(living, (start_ms, number, next(life), life))
     launch_ms = start_ms
     for number in count():
         [fate] = random.choices(list(fates), list(fates.values()))
@@ -83,7 +90,8 @@ class _Coin:
             while self._units_left:
                 yield self._trade(buy_share=0.68)
             yield self._line("migration")
-            yield from self._on_dex()
+            self.now_ms += random.randrange(5_000, 20_000)
+            yield from self._on_dex(self.sol - START_SOL - MIGRATION_FEE, SUPPLY - FOR_SALE, range(QUOTES))
         else:
             peak = self.sol + int(min(60, random.lognormvariate(log(6), 0.8)) * SOL)
             while self.sol < peak:
@@ -94,6 +102,16 @@ class _Coin:
             stayers = len(self.balances) // 5
             while len(self.balances) > stayers and self._units_left:
                 yield self._trade(buy_share=0.08 if fate == "rug" else 0.25)
+
+    def established(self, hostile_share: float) -> Iterator[Line]:
+        random = self.random
+        name, symbol = christen(random, hostile_share)
+        age_ms = random.randrange(2, 200) * 3_600_000
+        yield self._line("listing", name=name, symbol=symbol, born_ms=self.now_ms - age_ms)
+        self.balances = {
+            self._address(): int(random.expovariate(1e-12)) for _ in range(random.randrange(300, 800))
+        }
+        yield from self._on_dex(random.randrange(150, 900) * SOL, SUPPLY // 10, count())
 
     @property
     def _units_left(self) -> int:
@@ -149,14 +167,12 @@ class _Coin:
             wallet=wallet,
         )
 
-    def _on_dex(self) -> Iterator[Line]:
-        """Half an hour of quotes, as a poller sees them: a walk with a drift that turns now and then."""
+    def _on_dex(self, sol: int, tokens: int, quotes: Iterable[int]) -> Iterator[Line]:
+        """Quotes as a poller sees them: a walk with a drift that turns now and then."""
         random = self.random
-        sol, tokens = self.sol - START_SOL - MIGRATION_FEE, SUPPLY - FOR_SALE
-        product, drift = sol * tokens, 0.0
+        opening_sol, product, drift = sol, sol * tokens, 0.0
         prices: deque[float] = deque(maxlen=60)
-        self.now_ms += random.randrange(5_000, 20_000)
-        for number in range(QUOTES):
+        for number in quotes:
             prices.append(sol / tokens)
             fee_bps, creator_fee_bps = (95, 30) if sol * SUPPLY < 420 * SOL * tokens else (25, 95)
             yield self._line(
@@ -166,6 +182,8 @@ class _Coin:
                 yield self._facts(prices[-1] / prices[0])
             if number % 60 == 0:
                 drift = random.gauss(0, 0.003)
+                if number >= QUOTES:  # an endless walk would leave any plausible range
+                    drift -= log(sol / opening_sol) / 300
             sol = int(sol * (1 + random.gauss(drift, 0.012)))
             tokens = product // sol
             self.now_ms += QUOTE_EVERY_MS

@@ -1,29 +1,44 @@
 """The market's lines on a dexterm tape."""
 
-import gzip
-import json
-import zlib
+from collections import deque
 from collections.abc import Iterator
-from itertools import islice
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field, TypeAdapter
 
 from dexterm_fakes.market.simulator import Line
+from dexterm_fakes.ollama.files import BadFile, checked, read_lines
 
 MARKET_KINDS = ("listing", "trade", "migration", "lookup")
+Reserve = Annotated[int, Field(gt=0, strict=True)]
+
+
+@dataclass
+class _Line:
+    t: Annotated[int, Field(strict=True)]
+    mint: Annotated[str, Field(pattern="^[1-9A-HJ-NP-Za-km-z]{32,44}$")]
+
+
+@dataclass
+class _Trade(_Line):
+    sol: Reserve
+    tokens: Reserve
 
 
 def read_tape(path: Path) -> Iterator[Line]:
-    """Lazily, but a file that is no tape is refused at once."""
-    lines = _lines(path)
-    if not any(str(header.get("format")).startswith("dexterm.tape/") for header in islice(lines, 1)):
-        raise ValueError(f"{path} is not a dexterm tape. Make one with `dexterm tape import` or `record`.")
-    return (line for line in lines if line.get("kind") in MARKET_KINDS)
+    """Read twice, so that a damaged tape is refused before it plays, and is never held in memory."""
+    deque(_lines(path), maxlen=0)
+    return _lines(path)
 
 
 def _lines(path: Path) -> Iterator[Line]:
-    opener = gzip.open if path.suffix == ".gz" else open
-    with opener(path, "rt", encoding="utf-8-sig") as file:
-        try:
-            yield from (dict(json.loads(text)) for text in file if text.strip())
-        except (ValueError, TypeError, EOFError, RecursionError, zlib.error, gzip.BadGzipFile):
-            raise ValueError(f"{path} is damaged, or is not a dexterm tape (JSON Lines in UTF-8).") from None
+    lines, trade, other = read_lines(path), TypeAdapter(_Trade), TypeAdapter(_Line)
+    _, header = next(lines, ("", {}))
+    if not str(header.get("format")).startswith("dexterm.tape/"):
+        raise BadFile(f"{path}: not a tape. Make one with `dexterm tape import` or `dexterm tape record`")
+    for place, line in lines:
+        if line.get("kind") in MARKET_KINDS:
+            checked(trade if line["kind"] == "trade" else other, line, place)
+            yield {name: value for name, value in line.items() if value is not None}
