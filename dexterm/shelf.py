@@ -25,7 +25,7 @@ def _words(text: object) -> Untrusted:
 
 
 class Item(Closed):
-    id: Annotated[str, Field(pattern=r"^[0-9a-f]{8}$", default_factory=lambda: secrets.token_hex(4))]
+    id: str = Field(pattern=r"^[0-9a-f]{8}$", default_factory=lambda: secrets.token_hex(4))
     made_ms: int = Field(default_factory=lambda: time.time_ns() // 10**6)
     by: Author = "model"
     note: Annotated[Untrusted, PlainValidator(_words), PlainSerializer(lambda text: text.raw)] = NO_TEXT

@@ -24,6 +24,10 @@ class ModelMissing(EngineError):
     pass
 
 
+class RouteMissing(EngineError):
+    pass
+
+
 @dataclass(frozen=True)
 class LocalModel:
     name: str
@@ -40,6 +44,12 @@ def full_name(name: str) -> str:
     """One spelling for all the names by which Ollama knows a model: `Qwen3` is `qwen3:latest`."""
     name = name.lower().removesuffix(":local").removeprefix("registry.ollama.ai/").removeprefix("library/")
     return name if ":" in name.rpartition("/")[2] else f"{name}:latest"
+
+
+def refuse_cloud(name: str, shown: Json | None = None) -> None:
+    if _CLOUD_NAME.search(name) or (shown and (shown.get("remote_host") or shown.get("remote_model"))):
+        cause = f'"{name}" runs in Ollama\'s cloud, so prompts would leave the server.'
+        raise EngineError(cause, "Choose a model that is pulled and local.  See them:  ollama list")
 
 
 class OllamaHost:
@@ -80,18 +90,19 @@ class OllamaHost:
         """What tells these weights and this template from any others under the same name."""
         return str((await self.listed("/api/tags")).get(full_name(name), {}).get("digest") or "") or None
 
+    async def load(self, name: str, **fields: object) -> int | None:
+        """Load a model without generating, and give the window that it really got."""
+        async for _ in self.chat({"model": name, "messages": [], **fields}):
+            pass
+        tokens = (await self.listed("/api/ps")).get(full_name(name), {}).get("context_length")
+        return tokens if isinstance(tokens, int) and tokens > 0 else None
+
     async def model(self, name: str) -> LocalModel:
         """Describe a model that is pulled and runs on the host itself."""
-        cloud = EngineError(
-            f'"{name}" runs in Ollama\'s cloud, so prompts would leave {self.address}.',
-            "Choose a local model:  dexterm ai model NAME",
-        )
-        if _CLOUD_NAME.search(name):  # even asking about such a name is forwarded
-            raise cloud
+        refuse_cloud(name)  # even asking about such a name is forwarded
         shown = await self.call("/api/show", {"model": name})
-        if shown.get("remote_host") or shown.get("remote_model"):
-            raise cloud
-        info = shown.get("model_info") or {}
+        refuse_cloud(name, shown)
+        info = shown["model_info"] if isinstance(shown.get("model_info"), dict) else {}
         max_ctx = info.get(f"{info.get('general.architecture')}.context_length")
         parser = re.search(r"^PARSER (\S+)", shown.get("modelfile") or "", re.MULTILINE)
         return LocalModel(
@@ -155,6 +166,9 @@ class OllamaHost:
             return ModelMissing(
                 f'Ollama at {self.address} has no model "{model}".', f"Pull it:  ollama pull {model}"
             )
+        if status == 404:
+            cause = f"The server at {self.address} lacks one of Ollama's routes (404)."
+            return RouteMissing(cause, "Update Ollama, or check the server's address:  dexterm ai host")
         if _OVERFLOW.search(text):
             return EngineError(
                 "The prompt does not fit the model's context.", "Raise it:  dexterm ai ctx TOKENS"

@@ -15,7 +15,8 @@ Profile = Literal["observe", "propose", "paper", "full"]
 Surface = Literal["analyst", "autotrade", "agent"]
 PROFILES: tuple[Profile, ...] = get_args(Profile)
 SURFACES: tuple[Surface, ...] = get_args(Surface)
-ModelName = Annotated[str, Field(pattern=r"^\w[\w./:@+-]{0,199}$")]
+MODEL_NAME = r"^\w[\w./:@+-]{0,199}$"
+ModelName = Annotated[str, Field(pattern=MODEL_NAME)]
 OLLAMA_PORT = 11434
 
 

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from operator import gt, lt
 from typing import Any, Literal, NamedTuple
 
-from pydantic import BaseModel
-
-from dexterm.core.strategy import Rung, Strategy
+from dexterm.core.strategy import Strategy
+from dexterm.strategies.writing import as_toml, fields
 
 Grade = Literal["tighter", "looser"]
+Ladder = list[dict[str, int]]
 
 
 class Change(NamedTuple):
@@ -17,20 +17,18 @@ class Change(NamedTuple):
     after: Any
     grade: Grade
 
-
-def fields(model: BaseModel, prefix: str = "") -> dict[str, Any]:
-    """Every value, by its dotted name."""
-    found = {}
-    for name, value in model:
-        found |= fields(value, f"{name}.") if isinstance(value, BaseModel) else {prefix + name: value}
-    return found
+    def __str__(self) -> str:
+        before, after = (
+            "not checked" if value is None else as_toml(value) for value in (self.before, self.after)
+        )
+        return f"{self.field}: {before} → {after}"
 
 
-def _sells_sooner(after: tuple[Rung, ...], before: tuple[Rung, ...]) -> bool:
-    def sold(ladder: tuple[Rung, ...], gain_pct: int) -> int:
-        return sum(rung.sell_pct for rung in ladder if rung.gain_pct <= gain_pct)
+def _sells_sooner(after: Ladder, before: Ladder) -> bool:
+    def sold(ladder: Ladder, gain_pct: int) -> int:
+        return sum(rung["sell_pct"] for rung in ladder if rung["gain_pct"] <= gain_pct)
 
-    return all(sold(after, rung.gain_pct) >= sold(before, rung.gain_pct) for rung in before)
+    return all(sold(after, rung["gain_pct"]) >= sold(before, rung["gain_pct"]) for rung in before)
 
 
 # Given the value after and the value before. Every `min_` and `max_` field is judged by its name.
@@ -60,24 +58,10 @@ def _is_tighter(field: str, after: Any, before: Any) -> bool:
     return bool(judge and judge(after, before))
 
 
-def as_written(value: Any) -> Any:
-    """A field's value as a person would write it in TOML or JSON."""
-    if isinstance(value, tuple):
-        return [rung.model_dump() for rung in value]
-    if value is None or isinstance(value, str | int):
-        return value
-    return int(value) if value == int(value) and abs(value) < 2**53 else float(value)
-
-
 def compare(old: Strategy, new: Strategy) -> list[Change]:
     was = fields(old)
     return [
-        Change(
-            field,
-            as_written(was[field]),
-            as_written(after),
-            "tighter" if _is_tighter(field, after, was[field]) else "looser",
-        )
+        Change(field, was[field], after, "tighter" if _is_tighter(field, after, was[field]) else "looser")
         for field, after in fields(new).items()
         if after != was[field]
     ]

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
-import tomlkit
 from pydantic import Field, RootModel, ValidationError
 
 from dexterm.core.firewall import NO_TEXT, Untrusted
@@ -15,7 +14,8 @@ from dexterm.errors import DextermError, UsageError
 from dexterm.home import folder, write_private
 from dexterm.shelf import Author, Item, Shelf
 from dexterm.strategies import strategy_files
-from dexterm.strategies.grading import Change, Grade, compare, fields
+from dexterm.strategies.grading import Change, Grade, compare
+from dexterm.strategies.writing import fields, with_values
 
 MAX_PROPOSALS = 50
 # Notes steer every later prompt, in ways that no code can grade.
@@ -124,22 +124,7 @@ def apply(seen: Review, *, loosen: bool = False) -> Path:
             raise DextermError("The edit is looser, and needs a second confirmation.")
         source = _source(proposal.strategy)
         target = folder("strategies") / source.name  # a preset is edited in a copy, which then hides it
-        write_private(target.resolve(), _edited(source.read_text(encoding="utf-8-sig"), seen.changes))
+        values = {change.field: change.after for change in seen.changes}
+        write_private(target.resolve(), with_values(source.read_text(encoding="utf-8-sig"), values))
         kept.remove(proposal)
     return target
-
-
-def _edited(text: str, changes: tuple[Change, ...]) -> str:
-    """The user's comments and layout are kept."""
-    document = tomlkit.parse(text)
-    for change in changes:
-        section, _, name = change.field.rpartition(".")
-        table: Any = document.setdefault(section, tomlkit.table()) if section else document
-        if change.after is None:
-            del table[name]
-        elif isinstance(change.after, list):
-            table[name] = ladder = tomlkit.array()
-            ladder.extend(change.after)
-        else:
-            table[name] = change.after
-    return tomlkit.dumps(document)

@@ -1,0 +1,143 @@
+"""dexterm strategy"""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any
+
+from cyclopts import Parameter
+
+from dexterm.cli.checks import say_warnings
+from dexterm.cli.screen import AsJson, say, say_json, say_table
+from dexterm.cli.terminal import confirm, require_terminal
+from dexterm.config import load_config
+from dexterm.core.strategy import Strategy
+from dexterm.documents import load
+from dexterm.errors import DextermError, UsageError
+from dexterm.home import folder, write_private
+from dexterm.strategies import PRESETS, find_strategy, load_strategy, strategy_files
+from dexterm.strategies import proposals as stored
+from dexterm.strategies.advice import surprises
+from dexterm.strategies.writing import filled_in, with_values
+
+
+def list_(*, as_json: AsJson = False) -> None:
+    """List the presets and your own strategies."""
+    rows = [
+        {
+            "name": name,
+            "kind": "preset" if path.parent == PRESETS else "yours",
+            "about": _about(path),
+            "path": str(path),
+        }
+        for name, path in strategy_files().items()
+    ]
+    if as_json:
+        say_json(rows)
+    else:
+        say_table(["strategy", "kind", "about"], ([*row.values()][:3] for row in rows), left=3)
+
+
+def _about(path: Path) -> str:
+    try:
+        load(Strategy, path)
+    except (DextermError, OSError):
+        return f"not valid:  dexterm strategy check {path.stem}"
+    first = path.read_text(encoding="utf-8-sig").partition("\n")[0]
+    return first.lstrip("# ")[:200] if first.startswith("#") else ""
+
+
+def show(strategy: str, /, *, as_json: AsJson = False) -> None:
+    """Print a strategy, by name or path, with every default filled in."""
+    chosen = load_strategy(strategy)
+    if as_json:
+        say_json(chosen.model_dump(mode="json"))
+    else:
+        say(filled_in(chosen), end="")
+
+
+def new(name: str, /, *, base: Annotated[str, Parameter(name="--from")] = "scalp") -> None:
+    """Start a strategy of your own, with every field written out.
+
+    Parameters
+    ----------
+    base
+        The strategy, or the file, to copy.
+    """
+    name = name.removesuffix(".toml")
+    if not re.fullmatch(r"\w[\w-]{0,63}", name):
+        raise UsageError("That is not a name for a strategy.", "Use up to 64 letters, digits, - and _.")
+    text = with_values(filled_in(load_strategy(base)), {"name": name})
+    if (path := folder("strategies") / f"{name}.toml").exists():
+        raise DextermError(f"{path} already exists.", "Edit it, or choose another name.")
+    write_private(path, text)
+    say(f"Wrote {path}\nEdit it, then:  dexterm strategy check {name}")
+
+
+def check(strategy: str, /, *, as_json: AsJson = False) -> None:
+    """Check a strategy, by name or path, and point out settings that work against each other."""
+    path = find_strategy(strategy)
+    warnings = list(surprises(load(Strategy, path), load_config().runner.caps))
+    if as_json:
+        say_json({"path": str(path), "valid": True, "warnings": warnings})
+    else:
+        say(f"✓ {path} is valid.", "green")
+        say_warnings(warnings)
+
+
+def proposals(*, apply: str | None = None, reject: str | None = None, as_json: AsJson = False) -> None:
+    """Review the edits that a model has proposed.
+
+    Parameters
+    ----------
+    apply
+        The id of a proposal to apply, at a terminal. A looser one is confirmed twice.
+    reject
+        The id of a proposal to drop.
+    """
+    if apply and reject:
+        raise UsageError("Give --apply or --reject, not both.")
+    if apply:
+        _apply(stored.review(apply))
+    elif reject:
+        stored.reject(reject)
+        say(f"Rejected {reject}.")
+    elif as_json:
+        say_json([_plain(review) for review in stored.pending()])
+    elif reviews := stored.pending():
+        for review in reviews:
+            _say_review(review)
+        say("Decide:  dexterm strategy proposals --apply ID    or    --reject ID")
+    else:
+        say('There are no proposals. Ask for one:  dexterm ai ask "Make scalp more careful"')
+
+
+def _plain(review: stored.Review) -> dict[str, Any]:
+    graded = {"grade": None if review.problem else review.grade, "problem": review.problem or None}
+    changes = [change._asdict() for change in review.changes]
+    return review.proposal.model_dump(mode="json") | graded | {"changes": changes}
+
+
+def _say_review(review: stored.Review) -> None:
+    proposal = review.proposal
+    say(f"{proposal.id}  {proposal.strategy}: {'cannot apply' if review.problem else review.grade}", "bold")
+    for change in review.changes:
+        say(f"  {change.grade:8}{change}", "green" if change.grade == "tighter" else "yellow")
+    if review.problem:
+        say(f"  {review.problem}")
+    if proposal.note:
+        say(f'  The {proposal.by} says: "{proposal.note.shown(400)}"', "dim")
+    say()
+
+
+def _apply(review: stored.Review) -> None:
+    action = "Applying a proposal"
+    require_terminal(action)
+    if review.problem:
+        fix = f"Drop it:  dexterm strategy proposals --reject {review.proposal.id}"
+        raise DextermError(review.problem, fix)
+    _say_review(review)
+    confirm(action, "APPLY")
+    if loosen := review.grade == "looser":
+        say("This edit lets the strategy risk more than it does now.", "yellow")
+        confirm(action, "LOOSEN")
+    say(f"Applied to {stored.apply(review, loosen=loosen)}. It takes effect at the next run.")

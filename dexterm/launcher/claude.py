@@ -1,0 +1,58 @@
+"""How Claude Code is started so that every prompt goes to the private server."""
+
+import json
+import os
+from typing import NamedTuple
+
+_MODEL_VARIABLES = (
+    "ANTHROPIC_MODEL",
+    "ANTHROPIC_SMALL_FAST_MODEL",
+    *(f"ANTHROPIC_DEFAULT_{size}_MODEL" for size in ("OPUS", "SONNET", "HAIKU")),
+    "CLAUDE_CODE_SUBAGENT_MODEL",
+)
+_SWITCHES = {
+    "ANTHROPIC_AUTH_TOKEN": "ollama",
+    "CLAUDE_CODE_MAX_OUTPUT_TOKENS": "8000",
+    "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+    "DISABLE_AUTOUPDATER": "1",
+    # Text that changes in each request, and a side request for a title, would defeat the prompt cache.
+    "CLAUDE_CODE_ATTRIBUTION_HEADER": "0",
+    "CLAUDE_CODE_TOTAL_TOKENS_REMINDER": "off",
+    "CLAUDE_CODE_DISABLE_TERMINAL_TITLE": "1",
+    # Reading a prompt is silent, and on a CPU it can outlast Claude's own timeouts.
+    "API_TIMEOUT_MS": "3600000",
+    "CLAUDE_ENABLE_STREAM_WATCHDOG": "0",
+    "CLAUDE_CODE_MAX_RETRIES": "2",
+}
+_PROVIDERS = ("BEDROCK", "VERTEX", "FOUNDRY", "MANTLE", "GATEWAY", "ANTHROPIC_AWS", "ANTHROPIC_GOOGLE_CLOUD")
+# Whatever could carry a prompt, or a credential, anywhere else.
+_BLANKED = (
+    *("ANTHROPIC_API_KEY", "ANTHROPIC_CUSTOM_HEADERS", "ANTHROPIC_UNIX_SOCKET", "CLAUDE_CODE_OAUTH_TOKEN"),
+    *(f"CLAUDE_CODE_USE_{provider}" for provider in _PROVIDERS),
+    "CLAUDE_CODE_ENABLE_TELEMETRY",
+)
+
+
+class Claude(NamedTuple):
+    command: list[str]
+    environment: dict[str, str]
+
+
+def local_claude(program: str, url: str, model: str, window: int) -> Claude:
+    # Proxies stay set for the commands that Claude runs, but are never used for the server.
+    exempt = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
+    pinned = (
+        _SWITCHES
+        | dict.fromkeys(_MODEL_VARIABLES, model)
+        | dict.fromkeys(
+            ("NO_PROXY", "no_proxy"), "*" if exempt == "*" else ",".join(filter(None, ["127.0.0.1", exempt]))
+        )
+        | {"ANTHROPIC_BASE_URL": url, "CLAUDE_CODE_MAX_CONTEXT_TOKENS": str(window)}
+    )
+    dropped = ("ANTHROPIC_", "CLAUDE_CODE_USE_", *_BLANKED)
+    kept = {name: value for name, value in os.environ.items() if not name.startswith(dropped)}
+    # `env` in a settings file outranks the environment. Either flag alone stops that, so the user may
+    # pass their own value for one of them.
+    settings = json.dumps({"env": dict.fromkeys(_BLANKED, "") | pinned})
+    flags = ["--bare", "--disable-slash-commands", "--setting-sources", "", "--settings", settings]
+    return Claude([program, *flags], kept | pinned)

@@ -1,0 +1,1 @@
+"""What a local model can really do, whatever it advertises."""

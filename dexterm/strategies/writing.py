@@ -1,0 +1,62 @@
+"""Strategies as TOML text."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import tomlkit
+from pydantic import BaseModel
+
+from dexterm.core.strategy import Strategy
+
+
+def fields(model: BaseModel, prefix: str = "") -> dict[str, Any]:
+    """Every value by its dotted name, as a person would write it. None is a bound that is not checked."""
+    found: dict[str, Any] = {}
+    for name, value in model:
+        if isinstance(value, BaseModel):
+            found |= fields(value, f"{name}.")
+        else:
+            found[prefix + name] = _as_written(value)
+    return found
+
+
+def _as_written(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return [rung.model_dump() for rung in value]
+    if value is None or isinstance(value, str | int):
+        return value
+    return int(value) if value == int(value) and abs(value) < 2**53 else float(value)
+
+
+def as_toml(value: Any) -> str:
+    if isinstance(value, list):
+        return (
+            "["
+            + ", ".join("{{ gain_pct = {gain_pct}, sell_pct = {sell_pct} }}".format(**r) for r in value)
+            + "]"
+        )
+    return str(tomlkit.item(value).as_string())
+
+
+def filled_in(strategy: Strategy) -> str:
+    lines, open_section = [], ""
+    for field, value in fields(strategy).items():
+        section, _, name = field.rpartition(".")
+        if section != open_section:
+            lines += ["", f"[{section}]"]
+            open_section = section
+        lines.append(f"# {name} is not checked" if value is None else f"{name} = {as_toml(value)}")
+    return "\n".join(lines) + "\n"
+
+
+def with_values(text: str, values: Mapping[str, Any]) -> str:
+    """Set fields in a strategy's text, keeping its comments and layout. None removes one."""
+    document = tomlkit.parse(text)
+    for field, value in values.items():
+        section, _, name = field.rpartition(".")
+        table: Any = document.setdefault(section, tomlkit.table()) if section else document
+        if value is None:
+            del table[name]
+        else:
+            table[name] = tomlkit.value(as_toml(value))
+    return tomlkit.dumps(document)
