@@ -1,8 +1,8 @@
 """Writing a tape: append only, sealed as it goes, and on disk before a fill is reported."""
 
-import gzip
 import hashlib
 import os
+import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,70 +13,98 @@ from dexterm.core.records import Fill
 from dexterm.tape.format import Header, Seal, TapeError, encode
 
 SEAL_EVERY_LINES = 1_000
+GZIP_WBITS = 31
 
 
 class TapeWriter:
-    """Creates `path`, never over an existing file. Leaving the `with` block cleanly seals it."""
+    """Creates `path`, never over an existing file. Leaving the `with` block cleanly seals it.
+
+    What the disk refuses is kept and tried again, so a tape is still whole after a spell without space.
+    """
 
     def __init__(self, path: Path, header: Header, *, durable: bool = True) -> None:
         try:
-            descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
+            self._descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
         except FileExistsError:
             raise TapeError(f"{path} already exists.", "Choose another name, or move it away.") from None
         self.path = path
-        self._disk = os.fdopen(descriptor, "wb")
-        self._zip = gzip.GzipFile("", "wb", 1, self._disk, mtime=0) if path.suffix == ".gz" else None
+        self.stored_bytes = 0
+        self._zip = zlib.compressobj(1, wbits=GZIP_WBITS) if path.suffix.lower() == ".gz" else None
         self._durable = durable
         self._hash = hashlib.sha256()
-        self._unwritten = [encode(header)]
+        self._lines = [encode(header)]
+        self._unstored = bytearray()
         self._unsealed = 0
         self._last_ms = 0
-        self.flush()
+        self._zip_holds_some = False
+        try:
+            self.flush()
+        except OSError:
+            os.close(self._descriptor)
+            path.unlink()
+            raise
 
-    def write(self, *lines: Line) -> None:
-        """Add an event with its records. If one is a fill, all are on disk when this returns."""
-        filled = False
+    def add(self, *lines: Line) -> None:
+        """Take lines in without touching the disk."""
         for line in lines:
-            self._unwritten.append(encode(line))
+            self._lines.append(encode(line))
             self._last_ms = line.t
-            filled = filled or type(line) is Fill
         self._unsealed += len(lines)
         if self._unsealed >= SEAL_EVERY_LINES:
             self._seal(final=False)
-        if filled and self._durable:
+
+    def write(self, *lines: Line) -> None:
+        """Add an event with its records. If one is a fill, all are on disk when this returns."""
+        self.add(*lines)
+        if self._durable and Fill in map(type, lines):
             self.sync()
+        elif self._unstored:
+            self._store()
+
+    def _pack(self, block: bytes) -> None:
+        self._unstored += self._zip.compress(block) if self._zip else block
+        self._zip_holds_some = True
 
     def _drain(self) -> None:
-        if self._unwritten:
-            block = b"\n".join(self._unwritten) + b"\n"
-            self._unwritten = []
+        if self._lines:
+            block = b"\n".join(self._lines) + b"\n"
+            self._lines = []
             self._hash.update(block)
-            (self._zip or self._disk).write(block)
+            self._pack(block)
 
     def _seal(self, *, final: bool) -> None:
         self._drain()
-        (self._zip or self._disk).write(encode(Seal(self._last_ms, self._hash.hexdigest(), final)) + b"\n")
+        self._pack(encode(Seal(self._last_ms, self._hash.hexdigest(), final)) + b"\n")
         self._unsealed = 0
+
+    def _store(self) -> None:
+        while self._unstored:
+            taken = os.write(self._descriptor, self._unstored)
+            del self._unstored[:taken]
+            self.stored_bytes += taken
 
     def flush(self) -> None:
         """Hand everything to the system, where it outlasts this process."""
         self._drain()
-        if self._zip:
-            self._zip.flush()
-        self._disk.flush()
+        if self._zip and self._zip_holds_some:
+            self._unstored += self._zip.flush(zlib.Z_SYNC_FLUSH)
+            self._zip_holds_some = False
+        self._store()
 
     def sync(self) -> None:
         self.flush()
-        os.fsync(self._disk.fileno())
+        os.fsync(self._descriptor)
 
     def close(self, *, whole: bool = True) -> None:
-        with self._disk:
+        try:
             self._seal(final=whole)
             if self._zip:
-                self._zip.close()
-            self._disk.flush()
+                self._unstored += self._zip.flush()
+            self._store()
             if self._durable:
-                os.fsync(self._disk.fileno())
+                os.fsync(self._descriptor)
+        finally:
+            os.close(self._descriptor)
 
     def __enter__(self) -> Self:
         return self

@@ -1,0 +1,164 @@
+"""Talking to the book's owner, the same way from its own process as from any other.
+
+    Client()                  over the socket; a call raises NoOwner if nobody owns the book
+    Client(by="agent")        for whatever a model drives: it can pause, but never resume, release, tap or arm
+    host.client(by)           in-process (see runner.live)
+
+A failure is a DextermError. Sending a command again under the same `id` never does it twice.
+"""
+
+import asyncio
+from collections.abc import AsyncGenerator, AsyncIterator, Iterable
+from contextlib import aclosing, asynccontextmanager
+from functools import cache
+from typing import Any
+from uuid import uuid4
+
+from dexterm.config import load_config
+from dexterm.core.book import DAY_MS, Today
+from dexterm.core.events import Action, Arm, Control, Mandate, Side, Trade
+from dexterm.core.strategy import Strategy
+from dexterm.engines.choose import RunEngine
+from dexterm.errors import DextermError
+from dexterm.runner import messages, panic, store
+from dexterm.runner.messages import Call, Caller, CoinView, Notice, Outcome, Response, Status
+from dexterm.runner.meter import now_ms
+from dexterm.runner.wire import Exchange, NoOwner, over_socket
+from dexterm.tape.format import RunLine, decoder, encode
+
+ANSWER_S = 10
+START_S = 600  # a local model may have to load
+
+_decoder = cache(decoder)
+
+
+class Client:
+    def __init__(self, exchange: Exchange = over_socket, by: Caller = "user") -> None:
+        self._exchange, self.by = exchange, by
+
+    async def status(self) -> Status:
+        status: Status = await self._call(messages.GetStatus(), Status)
+        return status
+
+    async def book_status(self) -> Status:
+        """As `status`, but with no owner it reads the stored book, and `pid` is None."""
+        try:
+            return await self.status()
+        except NoOwner:
+            stored = await asyncio.to_thread(store.restore) or store.fresh(Strategy())
+        if (day := now_ms() // DAY_MS) > stored.book.today.number:
+            stored.book.today = Today(day, stored.book.equity_lamports)
+        strategy, caps = (
+            each.model_dump(mode="json") for each in (stored.strategy, load_config().runner.caps)
+        )
+        return Status(now_ms=now_ms(), book=stored.book, strategy=strategy, caps=caps, killed=panic.killed())
+
+    async def coins(self, limit: int = 200) -> list[CoinView]:
+        """The most lately traded first."""
+        coins: list[CoinView] = await self._call(messages.GetCoins(limit=limit), list[CoinView])
+        return coins
+
+    async def coin(self, mint: str) -> CoinView | None:
+        coins: list[CoinView] = await self._call(messages.GetCoins(mint), list[CoinView])
+        return coins[0] if coins else None
+
+    async def trades(self, mint: str) -> list[Trade]:
+        """A coin's latest trades and quotes, oldest first."""
+        trades: list[Trade] = await self._call(messages.GetTrades(mint), list[Trade])
+        return trades
+
+    @asynccontextmanager
+    async def subscribe(self, *, market: bool = False) -> AsyncIterator[AsyncIterator[RunLine | Notice]]:
+        """Tape lines from now until the owner stops. A reader who lags loses the market's lines first."""
+        async with aclosing(self._send(messages.Subscribe(market), None)) as raw:
+            await self._response(raw, ANSWER_S)
+            decode = _decoder(RunLine | Notice).decode
+            async with aclosing(decode(line) async for line in raw) as lines:
+                yield lines
+
+    async def watch(self, mints: Iterable[str]) -> None:
+        """Have these coins priced, along with the latest that others asked for."""
+        await self._call(messages.Watch(list(mints)))
+
+    async def control(self, action: Action, *, id: str | None = None) -> None:
+        """Kill, release and revoke work with no owner too. `release` and `agent_on` need consent."""
+        try:
+            await self._call(messages.Steer(action), id=id)
+        except NoOwner:
+            if action == "kill":
+                panic.throw()
+            elif action == "release" and self.by == "user":
+                panic.release()
+            elif action == "revoke":
+                await store.amend(Control(now_ms(), action))
+            else:
+                raise
+
+    async def order(
+        self,
+        mint: str,
+        side: Side,
+        *,
+        lamports: int = 0,
+        sell_pct: int = 100,
+        wait_s: float = 120,
+        id: str | None = None,
+    ) -> Outcome:
+        """Buy for `lamports` or sell `sell_pct`, through the clamp, and wait for the fill or the refusal."""
+        place = messages.Place(mint, side, lamports, sell_pct, wait_s)
+        outcome: Outcome = await self._call(place, Outcome, id, wait_s + ANSWER_S)
+        return outcome
+
+    async def tap(self, order: str, *, approved: bool, id: str | None = None) -> None:
+        await self._call(messages.Decide(order, approved), id=id)
+
+    async def arm(self, mandate: Mandate, *, id: str | None = None) -> None:
+        """Get the person's consent first. With no owner, it goes straight into the stored book."""
+        try:
+            await self._call(messages.ArmMandate(mandate), id=id)
+        except NoOwner:
+            if self.by != "user":
+                raise
+            await store.amend(Arm(now_ms(), mandate))
+
+    async def revoke(self) -> None:
+        await self.control("revoke")
+
+    async def start(
+        self,
+        strategy: str,
+        engine: RunEngine | None = None,
+        model: str | None = None,
+        *,
+        id: str | None = None,
+    ) -> None:
+        """Run a strategy in an idle owner. An agent needs a mandate, and the run then buys under it."""
+        await self._call(messages.Start(strategy, engine, model), id=id, wait_s=START_S)
+
+    async def stop(self, *, id: str | None = None) -> None:
+        """End the run. An agent can end only a run that an agent started."""
+        await self._call(messages.Stop(), id=id)
+
+    def _send(self, what: messages.Question | messages.Command, id: str | None) -> AsyncGenerator[bytes]:
+        return self._exchange(encode(Call(id or uuid4().hex, self.by, what)))
+
+    async def _call(
+        self,
+        what: messages.Question | messages.Command,
+        shape: Any = None,
+        id: str | None = None,
+        wait_s: float = ANSWER_S,
+    ) -> Any:
+        async with aclosing(self._send(what, id)) as raw:
+            return _decoder(shape).decode((await self._response(raw, wait_s)).result)
+
+    async def _response(self, raw: AsyncGenerator[bytes], wait_s: float) -> Response:
+        try:
+            async with asyncio.timeout(wait_s):
+                response: Response = _decoder(Response).decode(await anext(raw))
+        except (TimeoutError, StopAsyncIteration):
+            fix = "See whether it still runs, and what it did:  dexterm autotrade status"
+            raise DextermError("The book's owner did not answer.", fix) from None
+        if response.cause:
+            raise DextermError(response.cause, response.fix)
+        return response

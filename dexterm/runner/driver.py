@@ -1,0 +1,101 @@
+"""The core in real time, driven just as a replay will drive it: times never fall, and Ticks fire timers."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from typing import get_args
+
+from msgspec import structs
+
+from dexterm.core.events import Event, Gap, MarketEvent, Tick, Venue
+from dexterm.core.machine import NEVER, Core
+from dexterm.core.records import Record
+from dexterm.runner.clock import Clock
+from dexterm.runner.journal import Journal
+
+VENUES: tuple[Venue, ...] = get_args(Venue)
+
+
+class Driver:
+    def __init__(
+        self, core: Core, clock: Clock, journal: Journal, caused: Callable[[Sequence[Record]], None]
+    ) -> None:
+        self.core, self.clock = core, clock
+        self.blind = False  # to all but the coins held, while the tape has no room for the market
+        self._journal, self._caused = journal, caused
+        self._feed_gaps: set[Venue] = set()
+        self._alarm: asyncio.TimerHandle | None = None
+        self._alarm_ms = NEVER
+        self._stopped = False
+
+    def hear(self, event: MarketEvent) -> None:
+        if isinstance(event, Gap):
+            (self._feed_gaps.add if event.open else self._feed_gaps.discard)(event.venue)
+            if event.open or not self.blind:
+                self.feed(event)
+        elif not self.blind or event.mint in self.core.book.positions:
+            self.feed(event)
+
+    def feed(self, event: Event) -> None:
+        """Give the core an event, as of now."""
+        now_ms = self.catch_up()
+        self.step(event if event.t == now_ms else structs.replace(event, t=now_ms))
+
+    def catch_up(self) -> int:
+        """Fire the timers of earlier milliseconds, and give the time."""
+        now_ms = self.clock.now_ms()
+        if self.clock.leapt:
+            self.clock.leapt = False
+            self._lose_sight("the machine slept")  # first, or a timer would sell at the old price
+            self._fire(now_ms - 1)
+            self._regain_sight()
+        self._fire(now_ms - 1)
+        return now_ms
+
+    def step(self, event: Event) -> None:
+        if self._stopped:
+            return
+        records = self.core.step(event)
+        self._journal.write((event, *records))
+        if records:
+            self._caused(records)
+        if self.core.due_ms != self._alarm_ms:
+            self._set_alarm()
+
+    def _fire(self, until_ms: int) -> None:
+        while self.core.due_ms <= until_ms and not self._stopped:
+            self.step(Tick(self.core.due_ms))
+
+    def _set_alarm(self) -> None:
+        if self._alarm:
+            self._alarm.cancel()
+        self._alarm_ms = self.core.due_ms
+        if self._alarm_ms != NEVER:
+            wait_s = (self._alarm_ms - self.clock.now_ms()) / 1000
+            self._alarm = asyncio.get_running_loop().call_later(wait_s, self.ring)
+
+    def ring(self) -> None:
+        self._fire(self.catch_up())
+        if not self._stopped:
+            self._set_alarm()
+
+    def set_blind(self, cause: str | None) -> None:
+        """To the core this is a gap in every feed: no entry, and no trust in what it has not seen."""
+        self.blind = cause is not None
+        if cause is None:
+            self._regain_sight()
+        else:
+            self._lose_sight(cause)
+
+    def _lose_sight(self, cause: str) -> None:
+        for venue in VENUES:
+            self.step(Gap(self.core.state.now_ms, venue, True, cause))
+
+    def _regain_sight(self) -> None:
+        for venue in VENUES:
+            if venue not in self._feed_gaps and not self.blind:
+                self.step(Gap(self.core.state.now_ms, venue, False))
+
+    def stop(self) -> None:
+        self._stopped = True
+        if self._alarm:
+            self._alarm.cancel()

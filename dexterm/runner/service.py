@@ -1,0 +1,251 @@
+"""The owner's side of a call: who may ask for what, and doing it once."""
+
+import asyncio
+import os
+import re
+from collections.abc import AsyncGenerator, Callable
+from contextlib import suppress
+from heapq import nlargest
+
+import msgspec
+from cachetools import LRUCache
+
+from dexterm.config import load_config
+from dexterm.core.clamp import unauthorised
+from dexterm.core.coin import facts
+from dexterm.core.desk import Desk, Rules
+from dexterm.core.events import Action, Arm, Request, Tap, Tick
+from dexterm.core.gates import Gates
+from dexterm.engines.choose import trading_session
+from dexterm.errors import DextermError
+from dexterm.runner import messages, panic
+from dexterm.runner.journal import unwritable
+from dexterm.runner.messages import Call, CoinView, Outcome, Response, Status
+from dexterm.runner.owner import Owner
+from dexterm.strategies import load_strategy
+from dexterm.tape.format import decoder, encode
+
+AGENT_CONTROLS = frozenset({"pause", "kill", "revoke", "agent_off"})  # each only tightens
+CALLS_KEPT = 1_000
+FIRST_PRICE_S = 5
+LAST_SALES_S = 3
+
+_decode_call = decoder(Call).decode
+
+
+def _forbid_agent(call: Call) -> None:
+    match call.what:
+        case messages.Steer(action=action) if action not in AGENT_CONTROLS:
+            raise DextermError(f"An agent may not {action}.", "Only the user can.")
+        case messages.Decide() | messages.ArmMandate():
+            raise DextermError("An agent may not answer an approval or arm a mandate.", "Only the user can.")
+        case messages.Start() as start if start.model or start.engine not in (None, "rules"):
+            raise DextermError("An agent may not choose the engine or the model.", "Leave them out.")
+        case messages.Start(strategy=name) if not re.fullmatch(r"[\w -]+", name):
+            raise DextermError("An agent may start a strategy only by its name, never from a file.")
+
+
+class Service:
+    def __init__(self, owner: Owner) -> None:
+        self._owner = owner
+        self._commands: LRUCache[tuple[str, str], tuple[messages.Command, asyncio.Future[Response]]]
+        self._commands = LRUCache(CALLS_KEPT)
+
+    async def exchange(self, request: bytes) -> AsyncGenerator[bytes]:
+        """A Response and then, for a subscription, its lines."""
+        try:
+            call: Call = _decode_call(request)
+        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+            yield encode(Response(cause=f"The request is not valid: {error}."))
+            return
+        if isinstance(call.what, messages.Subscribe):
+            with self._owner.news.subscribe(market=call.what.market) as lines:
+                yield encode(Response())
+                async for line in lines:
+                    yield encode(line)
+            return
+        try:
+            response = await self._answer(call)
+        except DextermError as error:
+            response = Response(cause=error.cause, fix=error.fix)
+        yield encode(response)
+
+    async def _answer(self, call: Call) -> Response:
+        owner, result = self._owner, object()
+        if owner.closed:
+            raise DextermError("The book's owner has stopped.")
+        if call.by == "agent":
+            _forbid_agent(call)
+        match call.what:
+            case messages.GetStatus():
+                result = self._status()
+            case messages.GetCoins(mint=mint, limit=limit):
+                result = self._coins(mint, limit)
+            case messages.GetTrades(mint=mint):
+                result = list(owner.sightings.trades.get(mint, ()))
+            case what:
+                assert not isinstance(what, messages.Subscribe)
+                response = await self._once(call, what)
+                if response.cause or not isinstance(what, messages.Place):
+                    return response
+                result = await self._outcome(_order_id(call), what.wait_s)
+        return Response(msgspec.Raw(encode(result)))
+
+    async def _once(self, call: Call, command: messages.Command) -> Response:
+        """The work is the owner's own task, so that a caller who hangs up leaves nothing half done."""
+        if isinstance(command, messages.Place):
+            command = msgspec.structs.replace(command, wait_s=0)
+        if (key := (call.by, call.id)) not in self._commands:
+            done: asyncio.Future[Response] = asyncio.get_running_loop().create_future()
+            self._commands[key] = command, done
+            task = self._owner.tasks.spawn(self._carry_out(call, done))
+            cut_short = Response(cause="The book's owner stopped before it could do that.")
+            task.add_done_callback(lambda _: done.done() or done.set_result(cut_short))
+        first, done = self._commands[key]
+        if first != command:
+            raise DextermError(f"The id {call.id} was already used for another request.", "Use a new id.")
+        return await asyncio.shield(done)
+
+    async def _carry_out(self, call: Call, done: asyncio.Future[Response]) -> None:
+        try:
+            await self._do(call)
+            done.set_result(Response())
+        except DextermError as error:
+            done.set_result(Response(cause=error.cause, fix=error.fix))
+        except Exception as failure:  # no request may end the owner, and its exits with it
+            done.set_result(Response(cause=f"The request failed: {failure}."))
+
+    async def _do(self, call: Call) -> None:
+        owner = self._owner
+        match call.what:
+            case messages.Watch(mints=mints):
+                owner.watch(mints)
+            case messages.Steer(action=action):
+                self._steer(action)
+            case messages.Place() as place:
+                await self._place(call, place)
+            case messages.Decide(order=order, approved=approved):
+                owner.driver.catch_up()
+                if order not in owner.sightings.approvals:
+                    raise DextermError("That order is not waiting for approval: it was answered, or expired.")
+                owner.driver.feed(Tap(0, order, approved))
+            case messages.ArmMandate(mandate=mandate):
+                owner.driver.feed(Arm(0, mandate))
+            case messages.Start() as start:
+                await self._start(start, call.by)
+            case messages.Stop():
+                await self._stop(call.by)
+
+    def _steer(self, action: Action) -> None:
+        owner = self._owner
+        if action == "release" and owner.stored:
+            panic.release()
+        elif action == "release" and panic.killed():
+            raise DextermError("The kill switch of the live book is on.", panic.HOW_TO_RELEASE)
+        owner.control(action)
+        if action == "kill" and owner.stored:
+            panic.throw()
+
+    async def _place(self, call: Call, place: messages.Place) -> None:
+        owner, order = self._owner, _order_id(call)
+        if order in owner.sightings.outcomes:  # settled before a restart
+            return
+        owner.watch([place.mint])
+        if place.side == "buy":
+            await self._until(lambda: place.mint in owner.sightings.trades, FIRST_PRICE_S)
+        owner.beat()  # so that a kill a moment ago counts
+        owner.driver.feed(Request(0, order, call.by, place.mint, place.side, place.lamports, place.sell_pct))
+
+    async def _outcome(self, order: str, wait_s: float) -> Outcome:
+        def outcome() -> Outcome:
+            return self._owner.sightings.outcomes.get(order) or Outcome(order)
+
+        await self._until(lambda: bool(outcome().fill or outcome().refusal), wait_s)
+        return outcome()
+
+    async def _until(self, holds: Callable[[], bool], wait_s: float) -> None:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(wait_s):
+                while not (holds() or self._owner.closed):
+                    await self._owner.sightings.changed.wait()
+
+    async def _start(self, start: messages.Start, by: messages.Caller) -> None:
+        core, runner = self._owner.core, load_config().runner
+        self._owner.driver.feed(Tick(0))  # a mandate expires even while the market is silent
+        if by == "agent" and (reason := unauthorised(Desk(core.rules, core.book, core.state))):
+            raise DextermError(f"An agent may not start a run now: {reason}.")
+        strategy = load_strategy(start.strategy)
+        session = trading_session(strategy, start.engine, start.model)
+        approvals, slots = runner.approvals or core.rules.approvals, runner.slots or session.slots
+        rules = Rules(strategy, runner.caps, slots, approvals, "agent" if by == "agent" else "session")
+        await self._owner.start(rules, session)
+
+    async def _stop(self, by: messages.Caller) -> None:
+        owner = self._owner
+        if by == "agent" and owner.core.rules.trader != "agent":
+            raise DextermError("An agent may stop only a run that an agent started.", "Pause it instead.")
+        if by == "agent" or owner.resident:
+            await owner.stop_run()
+            return
+        # `flatten` and then `stop` must leave a flat book.
+        await self._until(
+            lambda: all(o.side == "buy" for o in owner.core.state.orders.values()), LAST_SALES_S
+        )
+        owner.finish()
+
+    def _status(self) -> Status:
+        owner, journal = self._owner, self._owner.journal
+        if journal.trouble and journal.owes_a_fill:
+            raise unwritable(journal.trouble)
+        rules, state, session = owner.core.rules, owner.core.state, owner.asking and owner.asking.session
+        return Status(
+            now_ms=owner.driver.clock.now_ms(),
+            book=owner.core.book,
+            strategy=rules.strategy.model_dump(mode="json"),
+            caps=rules.caps.model_dump(mode="json"),
+            pid=os.getpid(),
+            running=session is not None,
+            trader=rules.trader,
+            agent=session.agent if session else None,
+            model=session.model if session else None,
+            tape=str(journal.parts.path) if journal.parts else None,
+            killed=state.killed,
+            paused=state.paused,
+            agent_paper=state.agent_paper,
+            needs_approval=rules.approvals,
+            disk_full=journal.trouble is not None,
+            gaps=state.gaps,
+            spent_usd=state.spent_usd,
+            plan_used_pct=state.plan_used_pct,
+            coins=len(state.coins),
+            queue=state.queue,
+            asked=state.asked,
+            orders=list(state.orders.values()),
+            approvals=list(owner.sightings.approvals.values()),
+        )
+
+    def _coins(self, mint: str | None, limit: int) -> list[CoinView]:
+        core, now_ms = self._owner.core, self._owner.driver.clock.now_ms()
+        gates, known = Gates(core.rules.strategy.entry), core.state.coins.values()
+        chosen = nlargest(limit, (each for each in known if mint in (None, each.mint)), lambda c: c.seen_ms)
+        return [
+            CoinView(
+                mint=coin.mint,
+                name=coin.name,
+                symbol=coin.symbol,
+                creator=coin.creator,
+                last=coin.last,
+                price=coin.price,
+                seen_ms=coin.seen_ms,
+                stale=coin.stale,
+                stage=coin.stage,
+                obstacle=coin.obstacle,
+                gate=gates.failed(coin, now_ms),
+                facts=facts(coin, now_ms),
+            )
+            for coin in chosen
+        ]
+
+
+def _order_id(call: Call) -> str:
+    return f"{call.by}-{call.id}"

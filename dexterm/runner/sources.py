@@ -1,0 +1,42 @@
+"""Where an owner's market comes from: the live services, or a recording played in real time."""
+
+import asyncio
+from collections.abc import Callable, Iterable
+from typing import Protocol
+
+from msgspec import structs
+
+from dexterm.core.events import Listing, MarketEvent
+from dexterm.runner.meter import now_ms
+
+Emit = Callable[[MarketEvent], None]
+
+
+class Feed(Protocol):
+    async def run(self) -> None:
+        """Emit events until cancelled. If this returns, the owner carries on with a silent market."""
+
+    def watch(self, mints: Iterable[str]) -> None:
+        """Replace the set of coins that must keep getting prices."""
+
+
+Source = Callable[[Emit], Feed]
+
+
+class Playback:
+    """Recorded events at their own pace, as if they were happening now."""
+
+    def __init__(self, events: Iterable[MarketEvent], emit: Emit) -> None:
+        self._events, self._emit = events, emit
+
+    def watch(self, mints: Iterable[str]) -> None:
+        """A recording has only the prices that it has."""
+
+    async def run(self) -> None:
+        shift_ms = None
+        for event in self._events:
+            shift_ms = now_ms() - event.t if shift_ms is None else shift_ms
+            await asyncio.sleep((event.t + shift_ms - now_ms()) / 1000)
+            if type(event) is Listing and event.born_ms is not None:
+                event = structs.replace(event, born_ms=event.born_ms + shift_ms)
+            self._emit(event)

@@ -1,0 +1,120 @@
+"""The stored book. It has no file of its own: it is the newest part's opening book, and the lines since."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from dexterm.config import load_config
+from dexterm.core.book import Book, Today
+from dexterm.core.desk import Rules
+from dexterm.core.events import Arm, Control, End
+from dexterm.core.pool import lamports
+from dexterm.core.records import Fill, Refusal
+from dexterm.core.strategy import Strategy
+from dexterm.errors import DextermError
+from dexterm.home import folder, home
+from dexterm.runner.parts import Parts, parts_in
+from dexterm.tape.format import TapeError, run_header
+from dexterm.tape.read import Tape
+
+NO_ENGINE = "none"
+LOCK_TRIES = 10  # arming a mandate holds the lock for a moment, which must not turn a runner away
+LOCK_PAUSE_S = 0.03
+
+
+class BookBusy(DextermError):
+    pass
+
+
+@dataclass
+class Stored:
+    book: Book
+    strategy: Strategy
+    paused: bool = False  # a pause outlasts a crash, but not a run that was stopped
+    settled: dict[str, Fill | Refusal] = field(default_factory=dict)  # by order
+
+
+@asynccontextmanager
+async def holding_book() -> AsyncIterator[None]:
+    """The system frees this lock when its process dies, however it dies."""
+    lock = FileLock(folder() / "book.lock", mode=0o600, blocking=False)
+    for _ in range(LOCK_TRIES):
+        try:
+            lock.acquire()
+            break
+        except Timeout:
+            await asyncio.sleep(LOCK_PAUSE_S)
+    else:
+        raise BookBusy(
+            "Another runner, or the app, already owns the book.",
+            "See it:   dexterm autotrade status\nStop it:  dexterm autotrade stop",
+        )
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def restore() -> Stored | None:
+    """What was recorded, with nothing decided again. None if there is no book yet."""
+    if not (parts := parts_in(home() / "book")):
+        return None
+    try:
+        return _read(Tape(parts[-1]))
+    except TapeError as error:
+        fix = "Put back a copy of that file, or keep it and start afresh:  dexterm book reset"
+        raise DextermError(f"The book cannot be restored. {error.cause}", fix) from None
+
+
+def _read(tape: Tape) -> Stored:
+    core = tape.header.core()
+    stored = Stored(core.book, core.rules.strategy, core.state.paused)
+    for line in tape:
+        stored.book.apply(line)
+        match line:
+            case Fill(order=order) | Refusal(order=str(order)):
+                stored.settled[order] = line
+            case Control(action="pause" | "flatten"):
+                stored.paused = True
+            case Control(action="resume") | End():
+                stored.paused = False
+    if tape.condition == "edited":
+        raise TapeError(f"{tape.path} was edited: its seals do not match.")
+    return stored
+
+
+def fresh(strategy: Strategy) -> Stored:
+    return Stored(Book(lamports(strategy.bankroll_sol)), strategy)
+
+
+def fund(book: Book, strategy: Strategy) -> None:
+    """Until its first fill, a book takes the bankroll of the strategy that is about to run on it."""
+    if not (book.positions or book.fee_lamports or book.realised_lamports):
+        book.cash_lamports = book.peak_lamports = lamports(strategy.bankroll_sol)
+        today = book.today
+        book.today = Today(today.number, book.cash_lamports, sessions=today.sessions, turns=today.turns)
+
+
+async def amend(line: Arm | Control) -> None:
+    """Arm or revoke a mandate in a book that nobody owns."""
+    async with holding_book():
+        stored, config = restore() or fresh(Strategy()), load_config()
+        rules = Rules(stored.strategy, config.runner.caps, slots=0)
+        header = run_header(rules, NO_ENGINE, None, about="A change of mandate", book=stored.book)
+        parts = Parts(folder("book"), header, config.tapes, notify=lambda _: None)
+        parts.add(*[Control(line.t, "pause")] * stored.paused, line)
+        parts.close()
+
+
+async def reset() -> Path | None:
+    """Move the book and its tapes aside, and say where to. None if there was no book."""
+    async with holding_book():
+        if not parts_in(home() / "book"):
+            return None
+        name = f"{time.strftime('%Y%m%d-%H%M%S')}-{time.time_ns() % 10**6:06}"
+        return (home() / "book").rename(folder("old-books") / name)

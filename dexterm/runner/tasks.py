@@ -1,0 +1,36 @@
+"""Background work whose failure must not take the exits down with it."""
+
+import asyncio
+from collections.abc import Callable, Coroutine
+from typing import Any
+
+
+class Tasks:
+    def __init__(self, failed: Callable[[BaseException], None]) -> None:
+        self._failed = failed
+        self._running: set[asyncio.Task[None]] = set()
+
+    def __bool__(self) -> bool:
+        return bool(self._running)
+
+    def spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        task = asyncio.create_task(work)
+        self._running.add(task)
+        task.add_done_callback(self._ended)
+        return task
+
+    def _ended(self, task: asyncio.Task[None]) -> None:
+        self._running.discard(task)
+        if not task.cancelled() and (failure := task.exception()):
+            self._failed(failure)
+
+    def cancel(self) -> None:
+        for task in self._running:
+            if not task.cancelling():  # a second cancel would cut short the clean-up that the first began
+                task.cancel()
+
+    async def close(self, grace_s: float = 0) -> None:
+        if grace_s and self._running:
+            await asyncio.wait(self._running, timeout=grace_s)
+        self.cancel()
+        await asyncio.gather(*self._running, return_exceptions=True)

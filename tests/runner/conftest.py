@@ -1,0 +1,3 @@
+from tests.runner.rig import rig
+
+__all__ = ["rig"]
