@@ -38,7 +38,12 @@ async def test_a_gzipped_tape_plays_in_a_real_layout_without_its_other_lines(tmp
 
 @pytest.mark.parametrize(
     ("text", "words"),
-    [("", "not a tape"), ("a,b\n1,2", "line 1"), (HEADER + '\n{"kind": "trade", "t": 1}', "line 2: mint")],
+    [
+        ("", "not a tape"),
+        (HEADER + '\n{"kind": "Trade"}', "line 2: kind"),
+        ("a,b\n1,2", "line 1"),
+        (HEADER + '\n{"kind": "trade", "t": 1}', "line 2: mint"),
+    ],
 )
 def test_a_bad_tape_is_refused_before_it_plays(tmp_path, text, words):
     (tmp_path / "bad.tape").write_text(text)

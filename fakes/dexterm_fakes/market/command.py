@@ -19,7 +19,7 @@ def serve(
     *,
     port: Port = 0,
     tape: Path | None = None,
-    seed: int = 0,
+    seed: int = 1,
     speed: Rate = 1,
     launches_per_min: Rate = 30,
     noise: Annotated[int, Parameter(validator=validators.Number(gte=0, lte=100))] = 1,

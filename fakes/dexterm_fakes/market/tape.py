@@ -1,5 +1,6 @@
 """The market's lines on a dexterm tape."""
 
+import re
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -34,11 +35,13 @@ def read_tape(path: Path) -> Iterator[Line]:
 
 
 def _lines(path: Path) -> Iterator[Line]:
-    lines, trade, other = read_lines(path), TypeAdapter(_Trade), TypeAdapter(_Line)
+    lines, trade, other = read_lines(path), TypeAdapter[_Line](_Trade), TypeAdapter(_Line)
     _, header = next(lines, ("", {}))
     if not str(header.get("format")).startswith("dexterm.tape/"):
         raise BadFile(f"{path}: not a tape. Make one with `dexterm tape import` or `dexterm tape record`")
     for place, line in lines:
-        if line.get("kind") in MARKET_KINDS:
+        if not re.fullmatch("[a-z_]+", str(line.get("kind"))):
+            raise BadFile(f'{place}: kind: expected one lower-case word, such as "trade"')
+        if line["kind"] in MARKET_KINDS:
             checked(trade if line["kind"] == "trade" else other, line, place)
             yield {name: value for name, value in line.items() if value is not None}
