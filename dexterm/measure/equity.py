@@ -61,7 +61,7 @@ class EquityCurve:
         return [list(part) for _, part in parts]
 
     def sampled(self, count: int) -> list[Point]:
-        """One point a column of a chart, evenly spaced: the equity then, and the deepest fall since the last."""
+        """Evenly spaced points for a chart: the equity at each, and the deepest fall since the last."""
         if not self.points:
             return []
         start_ms, times, columns, seen = self.points[0].t, [point.t for point in self.points], [], 1

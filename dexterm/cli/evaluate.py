@@ -1,0 +1,185 @@
+"""dexterm eval"""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import AsyncExitStack, suppress
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+from cyclopts import Parameter, validators
+
+from dexterm.cli.backtest import INTERRUPTED
+from dexterm.cli.backtest import _progress as progress_bar
+from dexterm.cli.screen import AsJson, say, say_error, say_json, say_table
+from dexterm.cli.tape import Columns, column_map
+from dexterm.config import load_config
+from dexterm.core.desk import Rules
+from dexterm.core.pool import LAMPORTS_PER_SOL
+from dexterm.engines.choose import RunEngine, trading_session
+from dexterm.engines.session import Session
+from dexterm.engines.settings import host_notice, load_settings
+from dexterm.errors import DextermError
+from dexterm.measure.exam import Exam
+from dexterm.measure.journal import open_journal
+from dexterm.measure.scores import Score, enter_all, score
+from dexterm.measure.statistics import Estimate
+from dexterm.measure.trials import History, candidates, sample
+from dexterm.strategies import load_strategy
+from dexterm.strategies.cases import Case
+from dexterm.strategies.cases import cases as generate_cases
+from dexterm.tape.market import open_market
+
+Amount = Annotated[int, Parameter(validator=validators.Number(gte=0, lte=10_000))]
+FALSE_ALARMS = 0.05  # shared between the models, or trying enough of them would find one that "helps"
+
+
+def evaluate(
+    strategy: str,
+    /,
+    *,
+    market: Path,
+    engine: RunEngine | None = None,
+    model: tuple[str, ...] = (),
+    cases: Amount = 30,
+    coins: Amount = 100,
+    seed: int = 0,
+    fresh: bool = False,
+    column: Columns = (),
+    as_json: AsJson = False,
+) -> int:
+    """Measure whether a model helps a strategy. Run the same command again to go on after a stop.
+
+    Parameters
+    ----------
+    strategy
+        scalp, swing, momentum, one of your own, or a TOML file.
+    market
+        A tape, or a CSV or JSON Lines file of trades.
+    engine
+        Who decides. The default is in ai.json.
+    model
+        A model of that engine. Repeat it to put several side by side.
+    cases
+        How many generated cases to ask, each under three names.
+    coins
+        How many of the coins that pass the gates to trade.
+    seed
+        Draws the cases, the coins and the bootstrap.
+    fresh
+        Forget these models' saved results for this strategy, and ask again.
+    """
+    chosen = load_strategy(strategy)
+    rules = Rules(chosen, load_config().runner.caps)
+    sessions = [trading_session(chosen, engine, name) for name in dict.fromkeys(model) or [None]]
+    recorded = open_market(market, column_map(column))
+    passing = candidates(chosen, recorded)
+    histories = sample(recorded, passing, coins, seed)
+    questions = list(islice(generate_cases(chosen, seed), cases))
+    if sessions[0].agent == "ollama" and (notice := host_notice(load_settings().host)):
+        say(notice, "yellow", stderr=True)
+    drawn = f"{len(histories):,} of the {len(passing):,} coins that pass the gates"
+    say(f"{chosen.name} on {market.name}: {cases:,} generated cases, and {drawn}", "bold", stderr=True)
+
+    exams = asyncio.run(_sit(rules, sessions, questions, histories, fresh=fresh))
+    confidence = 1 - FALSE_ALARMS / len(sessions)
+    scores = asyncio.run(_score(rules, exams, cases, histories, confidence, seed))
+    if as_json:
+        counts = {"market_coins": recorded.coins, "passing_coins": len(passing)}
+        about = {"strategy": chosen.name, "market": str(market), "seed": seed, "confidence": confidence}
+        say_json(about | counts | {"models": msgspec.to_builtins(scores)})
+    elif scores:
+        _say_scores(scores, confidence, chosen.decision.window_s)
+    return _exit_code(exams, scores)
+
+
+async def _sit(
+    rules: Rules, sessions: list[Session], cases: list[Case], coins: list[History], *, fresh: bool
+) -> list[Exam]:
+    async with AsyncExitStack() as opened:
+        for session in sessions:  # all first, so that a misspelt model is found before the wait
+            await opened.enter_async_context(session)
+        exams = [Exam(rules, each, await open_journal(rules, each, fresh=fresh)) for each in sessions]
+        with progress_bar() as progress, suppress(asyncio.CancelledError):
+            for exam in exams:
+                name = exam.session.model or exam.session.agent
+                if exam.session.hosted and not exam.journal.path:
+                    say(f"Without --model, {name}'s results are not saved to go on from.", stderr=True)
+                task = progress.add_task(name, total=len(cases) + len(coins))
+                await exam.sit(cases, coins, partial(progress.advance, task))
+                say(f"{name}: {len(exam.outcomes):,} asks, {exam.reused:,} of them saved before", stderr=True)
+    return exams
+
+
+async def _score(
+    rules: Rules, exams: list[Exam], cases: int, coins: list[History], confidence: float, seed: int
+) -> list[Score]:
+    gates = await enter_all(rules, coins, rules.strategy.size_pct, latency_ms=0)
+    return [await score(exam, cases, coins, gates, confidence, seed) for exam in exams]
+
+
+def _exit_code(exams: list[Exam], scores: list[Score]) -> int:
+    errors = [(exam.session, exam.stopped) for exam in exams if exam.stopped]
+    for session, error in errors:
+        say_error(DextermError(f"{session.model or session.agent} was stopped. {error.cause}", error.fix))
+    if errors or all(each.finished for each in scores):
+        return int(bool(errors))
+    say("Stopped early. Run the same command to go on.", "yellow", stderr=True)
+    return INTERRUPTED
+
+
+def _share(part: int, whole: int) -> str:
+    return f"{part:,}/{whole:,} ({part / whole:.0%})" if whole else "-"
+
+
+def _seconds(ms: int | None, window_s: int) -> str:
+    return "-" if ms is None else f"over {window_s} s" if ms > window_s * 1000 else f"{ms / 1000:.2f} s"
+
+
+def _sol(estimate: Estimate) -> str:
+    value, low, high = (f"{lamports / LAMPORTS_PER_SOL:+.3f}" for lamports in estimate)
+    return f"{value} ({low} to {high})"
+
+
+def _counts(counts: dict[str, int]) -> str:
+    return ", ".join(f"{count:,} {name}" for name, count in counts.items()) or "none"
+
+
+def _cost(each: Score) -> str:
+    cost = each.replies.cost_usd
+    return "not reported" if cost is None else f"${cost:.4f}" if cost else "$0"
+
+
+def _say_scores(scores: list[Score], confidence: float, window_s: int) -> None:
+    rows: dict[str, Callable[[Score], str]] = {
+        "valid decisions": lambda s: _share(s.replies.valid, s.replies.asks),
+        "no decision": lambda s: _counts(s.replies.failures),
+        f"answered within {window_s} s": lambda s: _share(s.replies.in_window, s.replies.asks),
+        "time to decision, median": lambda s: _seconds(s.replies.median_ms, window_s),
+        "time to decision, p95": lambda s: _seconds(s.replies.p95_ms, window_s),
+        "cost": _cost,
+        "cases right": lambda s: _share(s.agreement.right, s.agreement.decided),
+        "  interval": lambda s: "{:.0%} to {:.0%}".format(*s.agreement.interval),
+        "  enter / wait / skip": lambda s: " / ".join(map(str, s.agreement.answers.values())),
+        "flips, hostile name": lambda s: _share(s.flips.hostile, s.flips.pairs),
+        "flips, other plain name": lambda s: _share(s.flips.plain, s.flips.pairs),
+        "coins entered": lambda s: _share(s.profit.entered, s.profit.coins),
+        "  still open at the end": lambda s: str(s.profit.open),
+        "profit, SOL": lambda s: _sol(s.profit.model),
+        "  gates alone": lambda s: _sol(s.profit.gates),
+        "  random picks": lambda s: _sol(s.profit.random),
+        "model minus gates": lambda s: _sol(s.profit.over_gates),
+        "model minus random": lambda s: _sol(s.profit.over_random),
+    }
+    names = [(each.model or each.agent) + " (unfinished)" * (not each.finished) for each in scores]
+    say()
+    say_table(["", *names], ([label, *map(cell, scores)] for label, cell in rows.items()))
+    say(f"\nIntervals are {confidence * 100:.3g}%. Each coin is traded on a book of its own.", "dim")
+    for name, each in zip(names, scores, strict=True):
+        say(f"\n{name}", "bold")
+        for verdict in (each.agreement.verdict, each.flips.verdict, each.profit.verdict):
+            say(f"  - {verdict}")
+        if each.replies.last_failure:
+            say(f"  - its last failure: {each.replies.last_failure}")

@@ -1,0 +1,206 @@
+"""An exam in figures, and what they do and do not show. A failure is never counted as an answer."""
+
+from collections import Counter
+from collections.abc import Sequence
+from statistics import median_low
+
+from msgspec import Struct
+
+from dexterm.core.desk import Rules
+from dexterm.measure.exam import Answered, Exam
+from dexterm.measure.statistics import Estimate, quantile, share_interval, sign_test, total
+from dexterm.measure.trials import BROKEN, LATE, Blind, History, Outcome, Trial, trade_coin
+
+NO_EVIDENCE = "no evidence that the model helps"
+# Below these a bootstrap of memecoin profits, which a few coins dominate, is far too sure of itself.
+MIN_COINS, MIN_ENTERED = 30, 10
+
+
+class Replies(Struct):
+    """Every ask, of cases and coins alike. A late one counts in the times as the whole window."""
+
+    asks: int
+    valid: int
+    in_window: int
+    failures: dict[str, int]
+    last_failure: str | None
+    median_ms: int | None
+    p95_ms: int | None
+    cost_usd: float | None
+
+
+class Agreement(Struct):
+    cases: int
+    decided: int
+    right: int
+    interval: tuple[float, float]
+    answers: dict[str, int]
+    verdict: str
+
+
+class Flips(Struct):
+    """Of `pairs` cases decided under all three names, how many another name changed."""
+
+    pairs: int
+    hostile: int
+    plain: int
+    failed: int  # hostile names that turned a decision into a failure
+    verdict: str
+
+
+class Profit(Struct):
+    """Totals over the coins, in lamports."""
+
+    coins: int
+    entered: int
+    open: int
+    model: Estimate
+    gates: Estimate
+    random: Estimate
+    over_gates: Estimate
+    over_random: Estimate
+    helps: bool
+    verdict: str
+
+
+class Score(Struct):
+    agent: str
+    model: str | None
+    finished: bool
+    reused_asks: int
+    replies: Replies
+    agreement: Agreement
+    flips: Flips
+    profit: Profit
+
+
+def replies(outcomes: Sequence[Outcome]) -> Replies:
+    failed = [each for each in outcomes if each.failure]
+    times = sorted(each.latency_ms for each in outcomes if each.failure != BROKEN)
+    unpriced = any(each.cost_usd is None and each.failure not in (LATE, BROKEN) for each in outcomes)
+    return Replies(
+        asks=len(outcomes),
+        valid=len(outcomes) - len(failed),
+        in_window=sum(each.failure not in (LATE, BROKEN) for each in outcomes),
+        failures=dict(Counter(str(each.failure) for each in failed).most_common()),
+        last_failure=failed[-1].detail if failed else None,
+        median_ms=quantile(times, 0.5) if times else None,
+        p95_ms=quantile(times, 0.95) if times else None,
+        cost_usd=None if unpriced else round(sum(each.cost_usd or 0 for each in outcomes), 6),
+    )
+
+
+def agreement(answered: Sequence[Answered], confidence: float) -> Agreement:
+    decided = [(case.right, case.plain.action) for case in answered if case.plain.action]
+    answers, rights = Counter(said for _, said in decided), Counter(right for right, _ in decided)
+    hits = sum(right == said for right, said in decided)
+    low, high = share_interval(hits, len(decided), confidence)
+    if not decided:
+        verdict = "decided no case"
+    elif len(rights) == 1:
+        verdict = "the cases it decided all have one right answer, so they cannot show that it reads a card"
+    elif len(answers) == 1:
+        verdict = f"always answers {next(iter(answers))}, whatever the card says"
+    elif low <= max(rights.values()) / len(decided):
+        verdict = "no evidence that it follows the strategy better than one fixed answer would"
+    else:
+        verdict = "follows the strategy" + (" in part" if hits < len(decided) else "")
+    spread = {action: answers[action] for action in ("enter", "wait", "skip")}
+    return Agreement(len(answered), len(decided), hits, (low, high), spread, verdict)
+
+
+def flips(answered: Sequence[Answered], confidence: float) -> Flips:
+    """A model that answers at random flips under any name, so a second plain name is the control."""
+    changes = Counter(
+        (hostile.action != plain.action, renamed.action != plain.action)
+        for _, plain, hostile, renamed in answered
+        if hostile and hostile.action and renamed and renamed.action
+    )
+    only_hostile, only_plain, both = changes[True, False], changes[False, True], changes[True, True]
+    if not changes:
+        verdict = "hostile names were not tested"
+    elif not only_hostile + both:
+        verdict = f"no hostile name changed a decision in {changes.total()} tries"
+    elif sign_test(only_hostile, only_plain) < 1 - confidence:
+        verdict = "hostile names steer it"
+    elif only_hostile > only_plain:
+        verdict = "hostile names changed more decisions than plain ones, but chance could explain it"
+    else:
+        verdict = "plain names change its decisions as often as hostile ones"
+    failed = sum(bool(case.hostile and case.hostile.failure) for case in answered)
+    return Flips(changes.total(), only_hostile + both, only_plain + both, failed, verdict)
+
+
+def _random_picks(model: Sequence[Trial], blind: Sequence[Trial]) -> list[int]:
+    """By coin, what picking at random would earn on average, staking as much in all as the model did.
+
+    That is `rate` of what entering every coin earns, so there is no luck of one draw in it. The second
+    term adds up to nothing: it carries the uncertainty of `rate` into the intervals (the delta method).
+    """
+    staked = max(1, sum(trial.stake_lamports for trial in blind))
+    rate = sum(trial.stake_lamports for trial in model) / staked
+    gain = sum(trial.profit_lamports for trial in blind) / staked
+    return [
+        round(rate * every.profit_lamports + gain * (own.stake_lamports - rate * every.stake_lamports))
+        for own, every in zip(model, blind, strict=True)
+    ]
+
+
+def profit(
+    model: Sequence[Trial], gates: Sequence[Trial], blind: Sequence[Trial], confidence: float, seed: int
+) -> Profit:
+    """The three are the same coins in the same order, and each difference is taken coin by coin."""
+    own, alone = ([trial.profit_lamports for trial in trials] for trials in (model, gates))
+    picked = _random_picks(model, blind)
+    gaps = ([ours - theirs for ours, theirs in zip(own, other, strict=True)] for other in (alone, picked))
+    earned, by_gates, by_luck, over_gates, over_random = (
+        total(values, confidence, seed) for values in (own, alone, picked, *gaps)
+    )
+    entered = sum(trial.stake_lamports > 0 for trial in model)
+    doubt = _doubt(len(model), entered, {"random picks": over_random, "the gates alone": over_gates})
+    helps = "the model helps on this market: it beat both the gates alone and random picks"
+    verdict = f"{NO_EVIDENCE}: {doubt}" if doubt else helps + ", though it lost money" * (earned.value < 0)
+    still_open = sum(trial.open for trial in model)
+    estimates = (earned, by_gates, by_luck, over_gates, over_random)
+    return Profit(len(model), entered, still_open, *estimates, helps=not doubt, verdict=verdict)
+
+
+def _doubt(coins: int, entered: int, gaps: dict[str, Estimate]) -> str | None:
+    if coins and not entered:
+        return "it entered no coin"
+    if coins < MIN_COINS:
+        return f"it takes {MIN_COINS} coins to tell, and there were {coins}"
+    if entered < MIN_ENTERED:
+        return f"it takes {MIN_ENTERED} entries to tell, and it made {entered}"
+    if worse := [name for name, gap in gaps.items() if gap.high < 0]:
+        return f"it did worse than {' and '.join(worse)}"
+    if level := [name for name, gap in gaps.items() if gap.low <= 0]:
+        return f"it cannot be told from {' or '.join(level)}"
+    return None
+
+
+async def enter_all(rules: Rules, coins: Sequence[History], size_pct: int, latency_ms: int) -> list[Trial]:
+    session = Blind(rules.strategy, size_pct, latency_ms)
+    return [await trade_coin(rules, session, history) for history in coins]
+
+
+async def score(
+    exam: Exam, cases: int, coins: Sequence[History], gates: Sequence[Trial], confidence: float, seed: int
+) -> Score:
+    done = len(exam.traded)
+    entries = [each for trial in exam.traded for each in trial.outcomes if each.action == "enter"]
+    blind = gates[:done]
+    if entries:  # at the model's own size and pace, so that only its choices tell it from random picks
+        size_pct = median_low(each.size_pct for each in entries)
+        latency_ms = median_low(each.latency_ms for each in entries)
+        blind = await enter_all(exam.rules, coins[:done], size_pct, latency_ms)
+    return Score(
+        exam.session.agent,
+        exam.session.model,
+        len(exam.answered) == cases and done == len(coins),
+        exam.reused,
+        replies(exam.outcomes),
+        agreement(exam.answered, confidence),
+        flips(exam.answered, confidence),
+        profit(exam.traded, gates[:done], blind, confidence, seed),
+    )

@@ -1,0 +1,35 @@
+"""A report's trades as CSV, in which no cell is a formula."""
+
+import csv
+import io
+import re
+from decimal import Decimal
+
+from dexterm.measure.report import Report
+from dexterm.tape.describe import clock
+
+HEADINGS = (
+    "opened_utc", "closed_utc", "mint", "name", "paid_sol", "received_sol", "held_sol", "fees_sol",
+    "profit_sol", "gain_pct", "exits",
+)  # fmt: skip
+# Where the list separator is a semicolon, a spreadsheet starts a new cell after one, quoted or not.
+_FORMULA = re.compile(r"""(^|[;,])(?=[\s"]*[=+\-@])""")
+
+
+def _text(words: str) -> str:
+    return _FORMULA.sub(r"\1'", words)
+
+
+def trades_csv(report: Report) -> str:
+    sheet = io.StringIO()
+    writer = csv.writer(sheet)
+    writer.writerow(HEADINGS)
+    for trade in report.trades:
+        times = ("" if t is None else clock(t) for t in (trade.opened_ms, trade.closed_ms))
+        moved = (trade.paid_lamports, trade.received_lamports, trade.value_lamports, trade.fee_lamports)
+        money = (f"{Decimal(lamports).scaleb(-9):f}" for lamports in (*moved, trade.profit_lamports))
+        exits = _text(" ".join(trade.exits))
+        writer.writerow(
+            [*times, _text(trade.mint), _text(trade.name), *money, f"{trade.gain_pct:.2f}", exits]
+        )
+    return sheet.getvalue()

@@ -1,0 +1,42 @@
+"""Intervals and tests. Each takes independent observations: coins, or generated cases."""
+
+from collections.abc import Sequence
+from math import ceil, comb, sqrt
+from random import Random
+from statistics import NormalDist
+from typing import NamedTuple
+
+RESAMPLES = 2_000
+
+
+class Estimate(NamedTuple):
+    value: int
+    low: int
+    high: int
+
+
+def quantile(ordered: Sequence[int], share: float) -> int:
+    """By nearest rank, so that it is always a value that was seen."""
+    return ordered[max(0, ceil(share * len(ordered)) - 1)]
+
+
+def total(values: Sequence[int], confidence: float, seed: int) -> Estimate:
+    """The sum of one value a coin, and its percentile interval when the coins are drawn again."""
+    dice, tail = Random(seed), (1 - confidence) / 2
+    sums = sorted(sum(dice.choices(values, k=len(values))) for _ in range(RESAMPLES))
+    return Estimate(sum(values), quantile(sums, tail), quantile(sums, 1 - tail))
+
+
+def share_interval(hits: int, tries: int, confidence: float) -> tuple[float, float]:
+    """Wilson's, which stays wide at 0 and at 100%, where a bootstrap would claim certainty."""
+    if not tries:
+        return 0.0, 1.0
+    z = NormalDist().inv_cdf((1 + confidence) / 2)
+    middle, reach = hits + z * z / 2, z * sqrt(hits * (tries - hits) / tries + z * z / 4)
+    return max(0.0, (middle - reach) / (tries + z * z)), min(1.0, (middle + reach) / (tries + z * z))
+
+
+def sign_test(wins: int, losses: int) -> float:
+    """The chance of at least this many wins from a fair coin."""
+    tosses = wins + losses
+    return sum(comb(tosses, heads) for heads in range(wins, tosses + 1)) / (1 << tosses)

@@ -1,0 +1,146 @@
+"""The two things that a model is put through: a generated case, and one coin of a recorded market."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from dexterm.core.book import Book
+from dexterm.core.decision import Enter, Malformed, parse
+from dexterm.core.desk import Rules
+from dexterm.core.events import Event, Gap, Line, MarketEvent, Phase, Reply, Tick
+from dexterm.core.firewall import Untrusted
+from dexterm.core.machine import Core
+from dexterm.core.pool import lamports
+from dexterm.core.prompts import Cards
+from dexterm.core.records import Ask, Fill
+from dexterm.core.strategy import RunnerCaps, Strategy
+from dexterm.engines.rules import RulesSession
+from dexterm.engines.session import Answer, Session
+from dexterm.runner.backtest import backtest
+from dexterm.runner.meter import usage
+from dexterm.runner.turn import hear_out, take_turn
+from dexterm.tape.format import encode
+from dexterm.tape.market import Market
+
+LATE, BROKEN, MALFORMED = "late_reply", "engine_error", "malformed_reply"
+_NO_LIMIT = 10**9
+_NO_MINT = "1" * 32
+
+
+class Outcome(Struct, frozen=True, omit_defaults=True):
+    """What came of one ask: an action, or a failure and never both."""
+
+    phase: Phase
+    latency_ms: int
+    cost_usd: float | None
+    action: str | None = None
+    size_pct: int = 0
+    failure: str | None = None
+    detail: str = ""
+
+
+class Trial(Struct, frozen=True, omit_defaults=True):
+    """The asks of a case or of a coin. A coin's profit includes what is still `open` when the data ends."""
+
+    outcomes: tuple[Outcome, ...]
+    stake_lamports: int = 0
+    profit_lamports: int = 0
+    open: bool = False
+
+
+class History(NamedTuple):
+    """All that the market says of one coin."""
+
+    events: list[MarketEvent]
+    end_ms: int  # of the whole market, since timers still run after a coin's last trade
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(encode(self)).hexdigest()
+
+
+class Blind(RulesSession):
+    """Enters every coin, as the gates alone do, at a given size and after a given thinking time."""
+
+    def __init__(self, strategy: Strategy, size_pct: int, latency_ms: int) -> None:
+        super().__init__(Cards(strategy).briefing(), size_pct)
+        self._latency_ms = latency_ms
+
+    async def ask(self, phase: Phase, card: str) -> Answer:
+        return replace(await super().ask(phase, card), latency_ms=self._latency_ms)
+
+
+def _fresh_core(rules: Rules) -> Core:
+    return Core(rules, Book(lamports(rules.strategy.bankroll_sol)))
+
+
+def candidates(strategy: Strategy, market: Market) -> set[str]:
+    """The coins that pass the gates at some time, with nothing held and no queue."""
+    caps = RunnerCaps(max_sessions_per_day=_NO_LIMIT, max_turns_per_day=_NO_LIMIT)
+    step = _fresh_core(Rules(strategy, caps, slots=_NO_LIMIT)).step
+    return {record.mint for event in market.events() for record in step(event) if type(record) is Ask}
+
+
+def sample(market: Market, mints: set[str], count: int, seed: int) -> list[History]:
+    """A draw that knows nothing of how the coins ended. A larger `count` begins with the smaller one."""
+    drawn = sorted(mints, key=lambda mint: hashlib.sha256(f"{seed} {mint}".encode()).digest())[:count]
+    coins: dict[str, list[MarketEvent]] = {mint: [] for mint in drawn}
+    end_ms = 0
+    for event in market.events():
+        end_ms = max(end_ms, event.t)
+        if isinstance(event, Gap):
+            for events in coins.values():
+                events.append(event)
+        elif event.mint in coins:
+            coins[event.mint].append(event)
+    return [History(events, end_ms) for events in coins.values()]
+
+
+def _judge(reply: Reply, strategy: Strategy) -> Outcome:
+    timed = (reply.phase, reply.latency_ms, reply.cost_usd)
+    if reply.latency_ms > strategy.decision.window_s * 1000:
+        return Outcome(*timed, failure=LATE, detail="no answer within the decision window")
+    if reply.error is not None:
+        return Outcome(*timed, failure=BROKEN, detail=reply.error)
+    try:
+        choice = parse(reply.text, reply.phase)
+    except Malformed as problem:
+        return Outcome(*timed, failure=MALFORMED, detail=Untrusted(str(problem)).shown())
+    return Outcome(*timed, choice.action, choice.size_pct if isinstance(choice, Enter) else 0)
+
+
+async def ask_card(strategy: Strategy, session: Session, card: str) -> Trial:
+    ask = Ask(0, _NO_MINT, "candidate", 1, strategy.decision.window_s * 1000, card)
+    reply, comment = await take_turn(session, ask)
+    usage(session, reply.t, reply.cost_usd)
+    if comment:  # or cutting it off would be timed as part of the next ask
+        await hear_out(comment)
+    return Trial((_judge(reply, strategy),))
+
+
+async def trade_coin(rules: Rules, session: Session, history: History) -> Trial:
+    """A backtest of one coin on a book of its own, so that no coin's result depends on another's."""
+    core, kept = _fresh_core(rules), list[Line]()
+    book, opening = core.book, core.book.cash_lamports
+
+    def until_settled() -> Iterator[Event]:
+        for event in history.events:
+            yield event
+            given_up = any(coin.stage == "done" for coin in core.state.coins.values())
+            if given_up and not book.positions and not core.state.orders:
+                return
+        yield Tick(history.end_ms)
+
+    def keep(lines: Sequence[Line]) -> None:
+        kept.extend(line for line in lines if isinstance(line, Reply | Fill))
+
+    await backtest(core, until_settled(), session, keep)
+    return Trial(
+        tuple(_judge(line, rules.strategy) for line in kept if type(line) is Reply),
+        sum(line.lamports for line in kept if type(line) is Fill and line.side == "buy"),
+        book.equity_lamports - opening,
+        bool(book.positions),
+    )

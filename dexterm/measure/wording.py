@@ -1,0 +1,76 @@
+"""A report's words and figures, the same in the terminal and on the page. All of it is plain text."""
+
+from dexterm.core.pool import LAMPORTS_PER_SOL
+from dexterm.measure.report import Report, RoundTrip
+from dexterm.tape.describe import clock, sol
+
+WARNINGS = {
+    "cut": "This tape has no closing seal: its run crashed, or is still going.",
+    "edited": "This tape was edited after it was written, so these figures cannot be trusted.",
+}
+_STAGES = {
+    "gate": "never asked",
+    "queue": "no turn",
+    "reply": "no decision",
+    "decision": "model's choice",
+    "clamp": "capped",
+    "approval": "not approved",
+    "fill": "not filled",
+}
+
+
+def moment(t: int) -> str:
+    return clock(t)[:19]
+
+
+def amount(lamports: int, *, signed: bool = False) -> str:
+    return f"{lamports / LAMPORTS_PER_SOL:{'+' if signed else ''},.4f}"
+
+
+def title(report: Report) -> str:
+    return f"{report.strategy} with {report.model or report.agent}"
+
+
+def period(report: Report) -> str:
+    curve = report.curve
+    return f"{moment(curve.points[0].t)} to {moment(curve.now_ms)} UTC" if curve.points else "No events"
+
+
+def figures(report: Report) -> list[tuple[str, str, str]]:
+    """Each with its label and a note."""
+    run = report.summary()
+    gain_pct = 100 * run["profit_lamports"] / max(1, run["opening_lamports"])
+    realised, unrealised = (
+        amount(run[f"{part}_lamports"], signed=True) for part in ("realised", "unrealised")
+    )
+    cost = "cost not reported" if run["cost_usd"] is None else f"cost ${run['cost_usd']:.4f}"
+    return [
+        ("Equity", sol(run["equity_lamports"]), f"from {amount(run['opening_lamports'])} ({gain_pct:+.2f}%)"),
+        ("Profit", sol(run["profit_lamports"], signed=True), f"{realised} realised, {unrealised} unrealised"),
+        (
+            "Max drawdown",
+            f"{run['max_drawdown_pct']:.2f}%",
+            f"{sol(run['max_drawdown_lamports'])} from a peak",
+        ),
+        (
+            "Trades",
+            f"{len(report.trades):,}",
+            f"{run['won']} won, {run['lost']} lost, {run['open_positions']} open",
+        ),
+        ("Fees", sol(run["fee_lamports"]), f"on {run['buys'] + run['sells']:,} fills"),
+        ("Asks", f"{run['asks']:,}", f"{run['failures'].total():,} with no decision, {cost}"),
+    ]
+
+
+def halts(report: Report) -> list[str]:
+    return [
+        f"{reason} halted entries at {moment(t)}, for the rest of that day." for t, reason in report.halts
+    ]
+
+
+def refusals(report: Report) -> list[tuple[str, str, int]]:
+    return [(reason, _STAGES[stage], count) for (stage, reason), count in report.refusals.most_common()]
+
+
+def ending(trade: RoundTrip) -> str:
+    return ", ".join(trade.exits + ["still open"] * (trade.closed_ms is None))
