@@ -1,0 +1,58 @@
+"""Which variables a step sees, and keeping the secret ones out of tapes and prompts."""
+
+import os
+import re
+from collections.abc import Iterable, Mapping
+from fnmatch import fnmatchcase
+
+OUTPUT_CHARS = 20_000
+MIN_SECRET_CHARS = 8  # a shorter value, such as "true", would be hidden wherever the word appears
+
+_SECRET_NAME = re.compile(
+    r"(^|_)(\w*(KEY|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIAL)S?|PAT|DSN)(_|$)(?<!_TOKENS)", re.IGNORECASE
+)
+_URL_PASSWORD = re.compile(r"(?<=://)([^\s/:@]{0,200}:)[^\s/@]{1,500}(?=@)")
+# Set when dexterm is started from a git hook. They would point git at the user's own checkout.
+_GIT_LOCATIONS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+
+
+def user_environment() -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if name not in _GIT_LOCATIONS}
+
+
+def passed(patterns: Iterable[str]) -> dict[str, str]:
+    """The user's variables that a step asks for by name or pattern."""
+    return {n: value for n, value in user_environment().items() if any(fnmatchcase(n, p) for p in patterns)}
+
+
+class Secrets:
+    """Secret variables, known by their names or as a harness's key."""
+
+    def __init__(self, key_names: Iterable[str], *environments: Mapping[str, str]) -> None:
+        self._key_names = set(key_names)
+        values = {
+            value: name
+            for environment in (os.environ, *environments)
+            for name, value in environment.items()
+            if self._is_secret(name) and len(value) >= MIN_SECRET_CHARS
+        }
+        self._longest_first = sorted(values.items(), key=lambda pair: -len(pair[0]))
+
+    def _is_secret(self, name: str) -> bool:
+        return name in self._key_names or bool(_SECRET_NAME.search(name))
+
+    def withheld(self) -> dict[str, str]:
+        """The user's environment without them."""
+        return {name: value for name, value in user_environment().items() if not self._is_secret(name)}
+
+    def hide(self, text: str) -> str:
+        for value, name in self._longest_first:
+            text = text.replace(value, f"[hidden: {name}]")
+        return _URL_PASSWORD.sub(r"\1[hidden]", text.encode(errors="replace").decode())
+
+    def output(self, text: str) -> str:
+        """What a step hands on. Secrets go first, since the cut could leave half of one."""
+        text = self.hide(text).rstrip("\n")
+        if len(text) <= OUTPUT_CHARS:
+            return text
+        return f"[cut: these are the last {OUTPUT_CHARS:,} characters]\n{text[-OUTPUT_CHARS:]}"

@@ -1,0 +1,146 @@
+"""One prompt and one answer, from Ollama or from anything that speaks OpenAI's chat API."""
+
+import json
+from collections.abc import Mapping
+from contextlib import aclosing, suppress
+from typing import Any
+
+import httpx
+
+from dexterm.core.firewall import Untrusted
+from dexterm.engines.ollama_host import MAX_RESPONSE_BYTES, Json, OllamaHost
+from dexterm.errors import DextermError
+from dexterm.pipeline.harnesses.job import Job, Reply, dollars, total
+from dexterm.pipeline.harnesses.settings import Harness, is_here
+from dexterm.pipeline.harnesses.window import SERVER_FIX, require_room, too_long, was_cut, window_if_ollama
+from dexterm.pipeline.lines import Usage
+
+
+async def list_models(harness: Harness, env: Mapping[str, str]) -> list[str]:
+    if harness.kind == "api":
+        listed = (await _call(harness, env, "/models")).get("data")
+        entries = listed if isinstance(listed, list) else []
+        return sorted(str(entry["id"]) for entry in entries if isinstance(entry, dict) and "id" in entry)
+    if not (harness.uses_ollama and harness.url):
+        cause = f"{harness.name} does not list its models."
+        raise DextermError(
+            cause, "Use a name that the program itself takes. Local ones:  dexterm harness models ollama"
+        )
+    async with OllamaHost(harness.url) as host:
+        pulled = await host.listed("/api/tags")
+    return sorted(str(entry["name"]) for entry in pulled.values() if not entry.get("remote_host"))
+
+
+async def ask_ollama(job: Job) -> Reply:
+    """By Ollama's own route: only there can a request set the window, and forbid a cut."""
+    assert job.harness.url
+    limit, text, last = job.harness.max_output_tokens, [], {}
+    async with OllamaHost(job.harness.url) as host:
+        window = (await host.model(job.model)).ctx(job.harness.ctx)
+        body = {
+            "model": job.model,
+            "messages": [{"role": "user", "content": job.prompt}],
+            "think": False,
+            "truncate": False,
+            "shift": False,  # or a long answer would push the start of the prompt out of the window
+            "options": {"num_ctx": window} | ({"num_predict": limit} if limit else {}),
+        }
+        with job.log.open("a", encoding="utf-8", errors="replace") as log:
+            async with aclosing(host.chat(body)) as chunks:
+                async for last in chunks:
+                    match last:
+                        case {"message": {"content": str(piece)}}:
+                            text.append(piece)
+                            print(piece, end="", file=log, flush=True)
+    usage = Usage(total([last.get("prompt_eval_count")]), total([last.get("eval_count")]), 0.0)
+    return _reply(job, "".join(text), last.get("done_reason"), usage)
+
+
+async def ask_compatible(job: Job) -> Reply:
+    harness = job.harness
+    assert harness.url
+    if harness.ctx:
+        require_room(
+            job.prompt, harness.ctx, f"Or raise it:  dexterm harness add {harness.name} --ctx TOKENS"
+        )
+    window = await window_if_ollama(harness.url, job.model)
+    body: Json = {"model": job.model, "messages": [{"role": "user", "content": job.prompt}]}
+    if harness.max_output_tokens:
+        # OpenAI's newer models refuse the old name, and Ollama ignores the new one.
+        is_openai = httpx.URL(harness.url).host == "api.openai.com"
+        body["max_completion_tokens" if is_openai else "max_tokens"] = harness.max_output_tokens
+    if window:
+        body["reasoning_effort"] = "none"
+    answer = await _call(harness, job.env, "/chat/completions", body)
+    match answer:
+        case {"choices": [{"message": dict(message)} as choice, *_]}:
+            text = content if isinstance(content := message.get("content"), str) else ""
+        case _:
+            raise DextermError(f"{harness.name} sent no answer: {_error_text(answer)}")
+    job.log.write_text(text, encoding="utf-8", errors="replace")
+    counts = counts if isinstance(counts := answer.get("usage"), dict) else {}
+    read = total([counts.get("prompt_tokens")])
+    if read and window and was_cut(read, window):
+        raise too_long("which the server cut", window, SERVER_FIX)
+    if read and is_here(harness.url) and read < (words := len(job.prompt.split())):
+        cause = f"{harness.name} cut the prompt: it read {read:,} tokens of {words:,} words."
+        raise DextermError(
+            cause, "Widen the server's window, or shorten the prompt with | truncate:CHARACTERS."
+        )
+    usage = Usage(read, total([counts.get("completion_tokens")]), dollars(counts.get("cost")))
+    # Ollama leaves the reason out when it breaks off a reply that repeats itself.
+    return _reply(job, text, choice.get("finish_reason") or ("no reason" if window else None), usage)
+
+
+def _reply(job: Job, text: str, reason: Any, usage: Usage) -> Reply:
+    if reason == "length":
+        fix = (
+            f"Raise it:  dexterm harness add {job.harness.name} --max-output-tokens TOKENS (or --ctx TOKENS)"
+        )
+        return Reply(text, usage, f"The model's token budget ran out before its answer ended.\n{fix}")
+    if reason in ("content_filter", "error", "no reason"):
+        return Reply(text, usage, job.failed(f"the server broke off the answer ({reason})"))
+    return Reply(text, usage, "" if text.strip() else job.failed("its answer is empty"))
+
+
+async def _call(harness: Harness, env: Mapping[str, str], path: str, body: Json | None = None) -> Json:
+    if lack := harness.lack(env):
+        raise DextermError(lack)
+    url, key, raw = f"{harness.url}{path}", harness.key(env), bytearray()
+    headers = {"Authorization": f"Bearer {key}"} if key else {}
+    timeout = httpx.Timeout(None if body else 30, connect=10)  # a step's own timeout bounds its answer
+    try:
+        async with (
+            httpx.AsyncClient(trust_env=False, verify=url.startswith("https:"), timeout=timeout) as http,
+            http.stream("POST" if body else "GET", url, json=body, headers=headers) as response,
+        ):
+            async for chunk in response.aiter_bytes():
+                raw += chunk
+                if len(raw) > MAX_RESPONSE_BYTES:
+                    raise DextermError(f"{harness.name} sent over {MAX_RESPONSE_BYTES:,} bytes.")
+    except (httpx.HTTPError, httpx.InvalidURL) as error:
+        cause = f"{harness.name} is not answering at {harness.url} ({type(error).__name__})."
+        raise DextermError(
+            cause, f"Start it, or correct it:  dexterm harness add {harness.name} --url URL"
+        ) from None
+    answer: Any = raw[:2_000].decode(errors="replace")
+    with suppress(ValueError, RecursionError):
+        answer = json.loads(raw)
+    if response.is_success and isinstance(answer, dict) and not answer.get("error"):
+        return answer
+    fixes = {
+        401: f"Check its key:  dexterm harness add {harness.name} --key-env VARIABLE",
+        404: f"Check the model, and that the url ends in /v1:  dexterm harness models {harness.name}",
+        429: "Wait for the limit to reset.",
+    }
+    said = _error_text(answer).replace(key, "[hidden]") if key else _error_text(answer)
+    fix = "dexterm follows no redirect. Give the final address." if response.is_redirect else ""
+    raise DextermError(
+        f"{harness.name} answered {response.status_code}: {said}", fixes.get(response.status_code, fix)
+    )
+
+
+def _error_text(answer: Any) -> str:
+    match answer:
+        case {"error": {"message": text}} | {"error": text} | text:
+            return Untrusted(str(text)).shown(400)

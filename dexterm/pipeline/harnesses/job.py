@@ -1,0 +1,107 @@
+"""What a harness is given, and what it gives back."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from dexterm.core.firewall import Untrusted
+from dexterm.engines.process import Event, inherited
+from dexterm.errors import DextermError
+from dexterm.pipeline.child import run_child, tail
+from dexterm.pipeline.definition import AgentStep
+from dexterm.pipeline.harnesses.settings import Harness, is_here
+from dexterm.pipeline.lines import Usage
+from dexterm.pipeline.worktree import Worktree
+
+# Each of these programs runs a prompt that opens with / or ! as a command of its own.
+OPENING = "Your task follows.\n\n"
+
+
+@dataclass(frozen=True)
+class Reply:
+    """`fault` says why there is no answer to judge. A failed turn may still have been paid for."""
+
+    text: str
+    usage: Usage | None = None
+    fault: str = ""
+
+
+@dataclass(frozen=True)
+class Job:
+    step: AgentStep
+    harness: Harness
+    prompt: str
+    worktree: Worktree
+    scratch: Path  # outside the worktree, and gone after the step
+    log: Path
+    env: Mapping[str, str]  # the variables that the user gave this step
+
+    @property
+    def model(self) -> str:
+        return self.harness.model or ""
+
+    def write(self, name: str, text: str) -> str:
+        (self.scratch / name).write_text(text, encoding="utf-8", errors="replace")
+        return str(self.scratch / name)
+
+    async def files(self) -> list[str]:
+        """The tracked files that the step's `files` match or its prompt names. No link is followed."""
+        words = {word.rstrip(".") for word in re.findall(r"[\w./-]+", self.prompt)}
+        return [
+            name
+            for name in await self.worktree.files()
+            if name in words or any(name == each or fnmatchcase(name, each) for each in self.step.files)
+            if (path := self.worktree.path / name).is_file() and not path.is_symlink()
+        ]
+
+    async def run(
+        self,
+        arguments: Sequence[str],
+        fixed: Mapping[str, str],
+        *,
+        login: Mapping[str, str] | None = None,
+        stdin: str = "",
+    ) -> int:
+        """Run the harness's program. The user's variables outrank `login`, and `fixed` outranks them."""
+        harness = self.harness
+        if not harness.program:
+            raise DextermError(harness.lack(self.env))
+        env = {**(login or inherited()), **self.env, **fixed}
+        if harness.key_env and harness.key(self.env):
+            env[harness.key_env] = harness.key(self.env)
+        if (server := harness.server(self.env)) and (harness.uses_ollama or is_here(server)):
+            # A proxy must not see a local model's prompts.
+            exempt = filter(None, [urlsplit(server).hostname, env.get("no_proxy") or env.get("NO_PROXY")])
+            env |= dict.fromkeys(("NO_PROXY", "no_proxy"), ",".join(exempt))
+        return await run_child([harness.program, *arguments], self.worktree.path, env, self.log, stdin)
+
+    def events(self) -> Iterator[Event]:
+        """The JSON objects in the log, among whatever else the program printed."""
+        with self.log.open("rb") as lines:
+            for line in lines:
+                with suppress(ValueError, RecursionError):
+                    if isinstance(event := json.loads(line), dict):
+                        yield event
+
+    def failed(self, what: object) -> str:
+        return f"{self.harness.name} failed: {Untrusted(str(what)).shown(600)}"
+
+    def no_answer(self, status: int) -> Reply:
+        said = " ".join(line for line in tail(self.log).split("\n") if not line.startswith(("{", "WARNING")))
+        return Reply("", fault=self.failed(f"it ended with status {status} and no answer. {said[-500:]}"))
+
+
+def total(counts: Iterable[Any]) -> int | None:
+    """The sum of a server's token counts, any of which may be missing."""
+    numbers = [count for count in counts if type(count) is int and 0 <= count < 2**40]
+    return sum(numbers) if numbers else None
+
+
+def dollars(cost: Any) -> float | None:
+    return float(cost) if type(cost) in (int, float) and 0 <= cost < 10**6 else None

@@ -1,0 +1,67 @@
+"""Keeping a prompt within a local model's window.
+
+On its OpenAI and Anthropic routes Ollama cuts a long prompt without a word, and no field of the request
+can forbid that or widen the window. So the window is looked up, and the prompt is held to it.
+"""
+
+import re
+from contextlib import suppress
+
+from dexterm.engines.ollama_host import OllamaHost, full_name
+from dexterm.engines.session import EngineError
+from dexterm.errors import DextermError
+from dexterm.pipeline.harnesses.settings import is_here
+
+SERVER_FIX = "Start Ollama with a wider window:  OLLAMA_CONTEXT_LENGTH=32768 ollama serve"
+_SHORTEN = "Shorten the prompt with | truncate:CHARACTERS."
+_KEPT_TOKENS = 4  # Ollama's num_keep
+_PIECE = re.compile(r"[A-Za-z]{1,6}|\s{2,}|\S")
+
+
+def estimate_tokens(text: str) -> int:
+    """On the high side: a token for each short word, digit, sign and non-Latin character."""
+    return _PIECE.subn("", text)[1]
+
+
+def too_long(size: str, window: int, fix: str) -> DextermError:
+    return DextermError(
+        f"The prompt ({size}) does not fit the model's {window:,}-token window.", f"{_SHORTEN}\n{fix}"
+    )
+
+
+def require_room(prompt: str, window: int, fix: str, own_tokens: int = 0) -> None:
+    """`own_tokens` is what the harness adds: its instructions and its tools."""
+    if (tokens := estimate_tokens(prompt) + own_tokens) > window:
+        included = f", {own_tokens:,} of them the harness's own" if own_tokens else ""
+        raise too_long(f"about {tokens:,} tokens{included}", window, fix)
+
+
+def was_cut(prompt_tokens: int, window: int) -> bool:
+    """Ollama 0.24 fills the window with what it keeps. From 0.30.11 it fills exactly half."""
+    return prompt_tokens >= window or prompt_tokens == window - (window - _KEPT_TOKENS) // 2
+
+
+async def server_window(url: str, model: str) -> int:
+    """Load a local model as a request without options would, and give the window that it got."""
+    async with OllamaHost(url) as host:
+        await host.model(model)
+        async for _ in host.chat({"model": model, "messages": []}):
+            pass
+        window = (await host.listed("/api/ps")).get(full_name(model), {}).get("context_length")
+        if not isinstance(window, int):
+            raise EngineError(
+                f"Ollama at {host.address} does not say how wide its window is.", "Upgrade Ollama."
+            )
+        return window
+
+
+async def window_if_ollama(url: str | None, model: str) -> int | None:
+    """For a server on this machine that was given as another API, and may be Ollama all the same."""
+    if url and model and is_here(url):
+        root, version = url.rstrip("/").removesuffix("/v1"), None
+        with suppress(EngineError):
+            async with OllamaHost(root) as host:
+                version = await host.version()
+        if version:
+            return await server_window(root, model)
+    return None

@@ -1,0 +1,164 @@
+"""Doing a run's steps, one at a time, until it ends or needs a person."""
+
+import asyncio
+import shlex
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from msgspec.structs import replace
+
+from dexterm.errors import DextermError
+from dexterm.pipeline.child import run_child, tail
+from dexterm.pipeline.definition import AgentStep, ApprovalStep, ShellStep, Step
+from dexterm.pipeline.environment import passed
+from dexterm.pipeline.harnesses import ask
+from dexterm.pipeline.harnesses.job import Job
+from dexterm.pipeline.harnesses.settings import Settings
+from dexterm.pipeline.lines import Finish, Retry, Start
+from dexterm.pipeline.runs import Journal, Run, now_ms
+from dexterm.pipeline.shell import render_script
+from dexterm.pipeline.templates import render_message, render_prompt, slots
+
+
+class Runner:
+    def __init__(self, run: Run, journal: Journal, settings: Settings) -> None:
+        self._run, self._journal, self._flow, self._settings = run, journal, journal.flow, settings
+        self._brief = run.brief()
+        self._worktree = self._brief.worktree
+        self._steps = {step.id: step for step in self._brief.pipeline.steps}
+        self._secrets = settings.secrets(self._brief.pipeline)
+
+    @property
+    def _step(self) -> Step:
+        return self._steps[self._flow.rule.step]
+
+    @property
+    def _log(self) -> Path:
+        return self._run.log(self._flow.starts, self._step.id)
+
+    async def go_on(self) -> None:
+        """Finished steps stay finished. One that was cut short, or that failed the run, starts again."""
+        flow = self._flow
+        if flow.outcome in ("passed", "rejected"):
+            return
+        if not self._worktree.path.is_dir():
+            cause = f"The run's worktree, {self._worktree.path}, is gone."
+            raise DextermError(cause, f"Start a new run from its work:  --base {self._worktree.branch}")
+        if flow.outcome == "failed":
+            self._journal.record(Retry(now_ms()))
+        self._expire()
+        while not flow.outcome and not flow.waiting:
+            if isinstance(step := self._step, ApprovalStep):
+                message = self._secrets.output(render_message(step.message, self._values()))
+                self._start(Start(now_ms(), step.id, message=message))
+                self._log.write_text(message + "\n", encoding="utf-8")
+            else:
+                self._finish(await self._attempt(step))
+
+    def decide(self, approved: bool, note: str) -> None:
+        if not self._flow.waiting:
+            raise DextermError(
+                f"The run {self._run.id} is not waiting for approval.", "See:  dexterm pipeline runs"
+            )
+        if self._expire():
+            fix = f"Go on from there:  dexterm pipeline resume {self._run.id}"
+            raise DextermError("The time to decide has run out, so the step has failed.", fix)
+        with self._log.open("a", encoding="utf-8", errors="replace") as log:
+            log.write(f"{'Approved' if approved else 'Rejected'}. {note}\n")
+        self._finish(Finish(0, self._step.id, note, "" if approved else "it was rejected"))
+
+    def _expire(self) -> bool:
+        asked, limit_s = self._flow.under_way, self._step.timeout_s
+        if not (self._flow.waiting and asked and limit_s and now_ms() - asked.t > limit_s * 1000):
+            return False
+        self._finish(Finish(0, asked.step, failure=f"nobody decided within {limit_s:g} s", fault=True))
+        return True
+
+    def _start(self, start: Start) -> None:
+        self._run.log(self._flow.starts + 1, start.step).touch(0o600)
+        self._journal.record(start)
+
+    def _finish(self, finish: Finish) -> None:
+        output, failure = self._secrets.output(finish.output), self._secrets.output(finish.failure)
+        self._journal.record(replace(finish, t=now_ms(), output=output, failure=failure))
+
+    def _values(self) -> dict[str, str]:
+        worktree = self._worktree
+        return {
+            **{f"issue.{field}": value for field, value in self._brief.issue},
+            **{f"vars.{name}": value for name, value in self._brief.pipeline.vars.items()},
+            **{f"steps.{step}.output": output for step, output in self._flow.outputs.items()},
+            "run.id": self._run.id,
+            "run.branch": worktree.branch,
+            "run.baseBranch": worktree.base_branch,
+            "run.baseCommit": worktree.base_commit,
+            "feedback": self._flow.feedback,
+        }
+
+    async def _attempt(self, step: ShellStep | AgentStep) -> Finish:
+        by, edits = "", False
+        if isinstance(step, AgentStep):
+            harness = self._settings.harness_for(step)
+            by, edits = f"{step.harness} {harness.model or ''}".strip(), harness.edits(step)
+        self._start(Start(now_ms(), step.id, by, await self._worktree.tree() if edits else ""))
+        try:
+            async with asyncio.timeout(step.timeout_s):
+                with _scratch() as scratch:
+                    finish = await (
+                        self._ask(step, scratch)
+                        if isinstance(step, AgentStep)
+                        else self._shell(step, scratch)
+                    )
+            return await self._commit(finish) if edits and not finish.failure else finish
+        except TimeoutError:
+            # Tests that hang are the code's failure, and worth a loop. A model that hangs is not.
+            cause = f"it timed out after {step.timeout_s:g} s"
+            return Finish(0, step.id, tail(self._log), cause, fault=isinstance(step, AgentStep))
+        except DextermError as error:
+            return Finish(0, step.id, failure=f"{error.cause}\n{error.fix}", fault=True)
+        except OSError as error:
+            return Finish(0, step.id, failure=str(error), fault=True)
+
+    def _environment(self, step: ShellStep | AgentStep) -> dict[str, str]:
+        return passed(step.pass_env) | self._settings.environment(self._brief.pipeline, step)
+
+    async def _shell(self, step: ShellStep, scratch: Path) -> Finish:
+        script, variables = render_script(step.command, self._values()), scratch / "values"
+        variables.write_text(script.variables, encoding="utf-8", errors="replace")
+        body = f". {shlex.quote(str(variables))}; {script.body}"  # on one line, to keep the line numbers
+        (path := scratch / f"{step.id}.sh").write_text(body, encoding="utf-8", errors="replace")
+        env = self._secrets.withheld() | self._environment(step)
+        status = await run_child(["/bin/sh", "-e", str(path)], self._worktree.path, env, self._log)
+        ended = f"it exited with {status}" if status > 0 else f"it was killed by signal {-status}"
+        return Finish(0, step.id, tail(self._log), ended if status else "")
+
+    async def _ask(self, step: AgentStep, scratch: Path) -> Finish:
+        template = step.prompt
+        if self._flow.feedback and all(slot.name != "feedback" for slot in slots(template)):
+            template += "\n\n{{feedback}}"
+        prompt = render_prompt(template, self._values())
+        kept = self._log.with_suffix(".prompt")
+        kept.touch(0o600)
+        kept.write_text(prompt, encoding="utf-8", errors="replace")
+        harness = self._settings.harness_for(step)
+        reply = await ask(
+            Job(step, harness, prompt, self._worktree, scratch, self._log, self._environment(step))
+        )
+        return Finish(0, step.id, reply.text, reply.fault, bool(reply.fault), usage=reply.usage)
+
+    async def _commit(self, finish: Finish) -> Finish:
+        if await self._worktree.tree() == self._flow.tree:
+            return replace(finish, failure="it changed no file")
+        issue = self._brief.issue
+        message = (
+            f"{issue.key}: {issue.title}\n\nWritten by the step {finish.step} of the run {self._run.id}."
+        )
+        return replace(finish, commit=await self._worktree.commit(message))
+
+
+@contextmanager
+def _scratch() -> Iterator[Path]:
+    with TemporaryDirectory(prefix="dexterm-step-", ignore_cleanup_errors=True) as folder:
+        yield Path(folder)

@@ -1,0 +1,87 @@
+"""Values in a shell command, as data.
+
+A value never enters the script. It goes into a variable, and the script gets a reference to that variable,
+spelled for the quotes that surround it. So a misread quote can misplace a value, but cannot run it.
+"""
+
+import re
+import shlex
+from typing import NamedTuple
+
+from dexterm.pipeline.templates import Slot, TemplateError, Values, parse
+
+_HOLE = "\0"  # neither a command nor a value can hold one
+_TOKEN = re.compile(
+    r"""\\[^\0]|\$\(\(|\$\(|<<<|(?P<here><<-?)[ \t]*(?P<quote>['"\\]?)(?P<word>[\w.-]+)['"]?|.""", re.DOTALL
+)
+_CLOSERS = {"'": "'", '"': '"', "`": "`", "(": ")", "$(": ")", "$((": ")"}
+_HERE = "<<"
+
+
+class Script(NamedTuple):
+    variables: str  # assignments, for the shell to read first
+    body: str
+
+
+def render_script(template: str, values: Values) -> Script:
+    text, data = "", []
+    for part in parse(template):
+        if isinstance(part, Slot) and not part.raw:
+            data.append(part.value(values))
+            text += _HOLE
+        else:
+            text += part if isinstance(part, str) else part.value(values)
+    body, *pieces = text.split(_HOLE)
+    for number, (within, piece) in enumerate(zip(_surroundings(text), pieces, strict=True)):
+        if (len(body) - len(body.rstrip("\\"))) % 2 and within != "'":
+            raise TemplateError("a value follows a backslash, which would hide it. Remove the backslash.")
+        if body.endswith("$") and not body.endswith("\\$") and within != "'":
+            body = body[:-1] + "\\$"
+        name = f"${{dexterm_{number}}}"
+        body += {"'": f"'\"{name}\"'", '"': name, _HERE: name}.get(within, f'"{name}"') + piece
+    return Script("".join(f"dexterm_{n}={shlex.quote(value)}\n" for n, value in enumerate(data)), body)
+
+
+def _surroundings(text: str, outermost: str = "") -> list[str]:
+    """For each hole, the innermost quote or bracket that is open there."""
+    found: list[str] = []
+    opened, documents, at = [outermost], [], 0
+    while token := _TOKEN.match(text, at):
+        word, within, start, at = token[0], opened[-1], token.start(), token.end()
+        if word == _HOLE:
+            if "$((" in opened:
+                raise TemplateError("a value inside $(( )) would be evaluated. Compare it with test or expr.")
+            found.append(within)
+        elif within == "'":
+            at = start + 1  # nothing is special here, not even a backslash
+            if word == "'":
+                opened.pop()
+        elif word == _CLOSERS.get(within):
+            opened.pop()
+        elif word in ("`", "$(", "$(("):
+            opened += [word, "("] if word == "$((" else [word]
+        elif within in ('"', _HERE):
+            at = start + 1 if token["here"] else at
+        elif word in _CLOSERS:
+            opened.append(word)
+        elif word == "#" and (start == 0 or text[start - 1] in " \t\n;&|("):
+            at = end if (end := text.find("\n", at)) >= 0 else len(text)
+            found += [""] * text.count(_HOLE, start, at)
+        elif token["here"] and "$((" not in opened:
+            documents.append(token)
+        elif word == "\n":
+            while documents:
+                at = _here_document(documents.pop(0), text, at, found)
+    return found
+
+
+def _here_document(opening: re.Match[str], text: str, start: int, found: list[str]) -> int:
+    indent = "\t*" if opening["here"] == "<<-" else ""
+    closing = re.compile(rf"^{indent}{re.escape(opening['word'])}$|\Z", re.MULTILINE).search(text, start)
+    assert closing
+    document = text[start : closing.start()]
+    if opening["quote"] and _HOLE in document:
+        fix = f"Write <<{opening['word']} without quotes: the value is still data."
+        raise TemplateError(f"a quoted here-document cannot take a value. {fix}")
+    found += _surroundings(document, _HERE)
+    return closing.end()
