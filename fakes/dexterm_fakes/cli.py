@@ -1,7 +1,6 @@
 """`dexterm-fakes`: each command serves one fake, prints its URL first, and runs until interrupted."""
 
 import sys
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -13,8 +12,7 @@ app = App(
     default_parameter=Parameter(negative=()),
     version_flags=(),
 )
-if find_spec("dexterm_fakes.market"):
-    app.command("dexterm_fakes.market.command:serve", name="market", help="Serve a fake market.")
+app.command("dexterm_fakes.market.command:serve", name="market", help="Serve a fake market.")
 
 Port = Annotated[int, Parameter(validator=validators.Number(gte=0, lte=65535))]
 Count = Annotated[int, Parameter(validator=validators.Number(gte=1))]
@@ -111,7 +109,7 @@ def record(*, upstream: str, out: Path = Path("recording.jsonl"), port: Port = 0
 
 def main() -> None:
     try:
-        app(exit_on_error=False)
+        app(sys.argv[1:], exit_on_error=False)
     except CycloptsError:
         sys.exit(2)
     except (ValueError, OSError, AssertionError) as error:

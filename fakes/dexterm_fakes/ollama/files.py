@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -65,8 +66,12 @@ def _reading(place: str) -> Iterator[None]:
     except BadFile:
         raise
     except ValidationError as error:
-        first = error.errors()[0]
-        where = ".".join(map(str, first["loc"])) or "the top level"
+        # A fault is a word or an object. pydantic tries both, and adds the one it tried to the path.
+        first = min(error.errors(), key=lambda each: each["type"] == "dataclass_type")
+        steps = [
+            str(step) for before, step in pairwise(("", *first["loc"])) if before not in ("fault", "when")
+        ]
+        where = ".".join(steps) or "the top level"
         cause = "unknown key" if first["type"] == "unexpected_keyword_argument" else first["msg"]
         raise BadFile(f"{place}: {where}: {cause}") from None
     except UnicodeError:

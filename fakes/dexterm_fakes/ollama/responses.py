@@ -43,7 +43,7 @@ _REQUEST = struct(
     input=ANY,
     instructions=STRING,
     max_output_tokens=INT,
-    reasoning=struct("openai.ResponsesReasoning", effort=STRING, summary=STRING),
+    reasoning=struct("openai.ResponsesReasoning", effort=STRING, summary=STRING, generate_summary=STRING),
     temperature=FLOAT,
     text=struct("openai.ResponsesText", format=_FORMAT),
     top_p=FLOAT,
