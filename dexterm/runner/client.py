@@ -20,9 +20,10 @@ from dexterm.core.events import Action, Arm, Control, Mandate, Side, Trade
 from dexterm.core.strategy import Strategy
 from dexterm.engines.choose import RunEngine
 from dexterm.errors import DextermError
+from dexterm.home import home
 from dexterm.runner import messages, panic, store
 from dexterm.runner.messages import Call, Caller, CoinView, Notice, Outcome, Response, Status
-from dexterm.runner.meter import now_ms
+from dexterm.runner.meter import now_ms, spend
 from dexterm.runner.wire import Exchange, NoOwner, over_socket
 from dexterm.tape.format import RunLine, decoder, encode
 
@@ -51,7 +52,15 @@ class Client:
         strategy, caps = (
             each.model_dump(mode="json") for each in (stored.strategy, load_config().runner.caps)
         )
-        return Status(now_ms=now_ms(), book=stored.book, strategy=strategy, caps=caps, killed=panic.killed())
+        return Status(
+            now_ms=now_ms(),
+            book=stored.book,
+            strategy=strategy,
+            caps=caps,
+            killed=panic.killed(),
+            paused=stored.paused,
+            spent_usd=spend(0) if home().exists() else 0,
+        )
 
     async def coins(self, limit: int = 200) -> list[CoinView]:
         """The most lately traded first."""

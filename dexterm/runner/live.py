@@ -22,6 +22,7 @@ from dexterm.runner.service import Service
 from dexterm.runner.sources import Emit, Feed, Playback
 from dexterm.runner.wire import serving
 from dexterm.tape.market import Market
+from dexterm.telegram.attend import attending
 
 
 class Host:
@@ -34,11 +35,12 @@ class Host:
 
 @asynccontextmanager
 async def hosting(owner: Owner) -> AsyncIterator[Host]:
-    """Run an owner. If its book is the stored one, serve its socket too."""
+    """Run an owner. If its book is the stored one, serve its socket and Telegram too."""
     host = Host(owner)
     async with owner, AsyncExitStack() as stack:
         if owner.stored:
             await stack.enter_async_context(serving(host.service.exchange, owner.complain))
+            await stack.enter_async_context(attending(host.client(), owner.notify))
         try:
             yield host
         finally:

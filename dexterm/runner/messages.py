@@ -104,6 +104,7 @@ class Status(Struct, kw_only=True):
     strategy: dict[str, Any]  # in an idle owner, the one whose caps and exits apply
     caps: dict[str, Any]
     pid: int | None = None  # None when nobody owns the book
+    resident: bool = False  # the owner outlasts its run, as the app does
     running: bool = False
     trader: Trader = "session"
     agent: str | None = None

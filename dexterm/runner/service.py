@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import AsyncGenerator, Callable
 from contextlib import suppress
+from functools import partial
 from heapq import nlargest
 
 import msgspec
@@ -99,8 +100,7 @@ class Service:
             done: asyncio.Future[Response] = asyncio.get_running_loop().create_future()
             self._commands[key] = command, done
             task = self._owner.tasks.spawn(self._carry_out(call, done))
-            cut_short = Response(cause="The book's owner stopped before it could do that.")
-            task.add_done_callback(lambda _: done.done() or done.set_result(cut_short))
+            task.add_done_callback(partial(_cut_short, done))
         first, done = self._commands[key]
         if first != command:
             raise DextermError(f"The id {call.id} was already used for another request.", "Use a new id.")
@@ -204,6 +204,7 @@ class Service:
             strategy=rules.strategy.model_dump(mode="json"),
             caps=rules.caps.model_dump(mode="json"),
             pid=os.getpid(),
+            resident=owner.resident,
             running=session is not None,
             trader=rules.trader,
             agent=session.agent if session else None,
@@ -245,6 +246,11 @@ class Service:
             )
             for coin in chosen
         ]
+
+
+def _cut_short(done: asyncio.Future[Response], _: object) -> None:
+    if not done.done():
+        done.set_result(Response(cause="The book's owner stopped before it could do that."))
 
 
 def _order_id(call: Call) -> str:
