@@ -1,7 +1,10 @@
 """The table of commands. Each is imported only when it runs, so that starting stays quick."""
 
+import io
 import os
 import sys
+from pathlib import Path
+from typing import Literal
 
 from cyclopts import App, CycloptsError, Parameter
 
@@ -82,14 +85,38 @@ COMMANDS = [
 ]
 
 
+def _open_app(
+    *,
+    analyst_engine: Literal["auto", "claude", "codex", "ollama"] | None = None,
+    market: Path | None = None,
+    spectate_thoughts: Path | None = None,
+) -> int | None:
+    """Open the terminal app.
+
+    Parameters
+    ----------
+    analyst_engine
+        The engine that answers questions in the app.
+    market
+        Open the app offline, on a tape or a file of trades.
+    spectate_thoughts
+        Show the words of an agent that was started with --thoughts FILE.
+    """
+    from dexterm.cli.app import app
+
+    return app(analyst_engine=analyst_engine, market=market, spectate_thoughts=spectate_thoughts)
+
+
 def build() -> App:
     app = App(
         name="dexterm",
-        help="Paper-trade Solana memecoins. A model can only ask, and every run is a tape.",
+        help="Paper-trade Solana memecoins. A model can only ask, and every run is a tape.\n\nWith no command, it opens the terminal app.",
         help_format="plaintext",
         default_parameter=Parameter(negative=()),
         result_action="return_value",
     )
+    app.default(_open_app)
+    app.register_install_completion_command(add_to_startup=False)
     for words, function, summary in COMMANDS:
         group, _, name = words.rpartition(" ")
         if group and group not in app:
@@ -116,4 +143,8 @@ def run(arguments: list[str]) -> int:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(
+            errors="replace"
+        )  # a coin's name must not crash a terminal that lacks its letters
     sys.exit(run(sys.argv[1:]))

@@ -8,10 +8,13 @@ from dexterm.core.firewall import NO_TEXT, Untrusted
 from dexterm.core.pool import CURVE_CREATOR_FEE_BPS, CURVE_FEE_BPS, CURVE_SUPPLY, Pool
 
 BASE58_ADDRESS = r"\A[1-9A-HJ-NP-Za-km-z]{32,44}\Z"
+MAX_AMOUNT = 2**63 - 1
+MAX_TIME_MS = 2**42  # the year 2109
 
 Address = Annotated[str, Meta(pattern=BASE58_ADDRESS)]
-Positive = Annotated[int, Meta(gt=0)]
-Amount = Annotated[int, Meta(ge=0)]
+Positive = Annotated[int, Meta(gt=0, le=MAX_AMOUNT)]
+Amount = Annotated[int, Meta(ge=0, le=MAX_AMOUNT)]
+Time = Annotated[int, Meta(ge=0, le=MAX_TIME_MS)]
 Bps = Annotated[int, Meta(ge=0, le=10_000)]
 Percent = Annotated[int, Meta(ge=1, le=100)]
 Phase = Literal["candidate", "position"]
@@ -22,7 +25,7 @@ Action = Literal["kill", "release", "pause", "resume", "flatten", "agent_on", "a
 
 
 class Line(Struct, frozen=True, gc=False, omit_defaults=True, tag_field="kind", tag=str.lower):
-    t: int
+    t: Time
 
 
 class Listing(Line, frozen=True):
@@ -32,7 +35,7 @@ class Listing(Line, frozen=True):
     name: Untrusted = NO_TEXT
     symbol: Untrusted = NO_TEXT
     creator: Address | None = None
-    born_ms: int | None = None
+    born_ms: Time | None = None
     launch: bool = False
     supply: Positive = CURVE_SUPPLY
 

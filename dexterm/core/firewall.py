@@ -4,7 +4,7 @@ import re
 import unicodedata
 from typing import Literal, NoReturn
 
-Kind = Literal["name", "symbol", "description", "social", "page", "risk", "notes", "comment"]
+Kind = Literal["name", "symbol", "description", "social", "page", "risk", "notes", "comment", "answer"]
 
 MAX_CHARS: dict[Kind, int] = {
     "name": 48,
@@ -15,6 +15,7 @@ MAX_CHARS: dict[Kind, int] = {
     "risk": 160,
     "notes": 600,
     "comment": 400,
+    "answer": 2_000,
 }
 WRAPPER = re.compile(r'<untrusted kind="[a-z]+">[^<>]*</untrusted>')
 

@@ -48,9 +48,11 @@ class Core:
         if not self._started:
             self._start(event.t)
         # At one instant the market moves first: only a Tick fires the timers of its own millisecond.
-        if timers and timers[0][0] < event.t:
+        if timers and timers[0][0] <= event.t:
             self._fire(event.t - 1)
-        if event.t > state.now_ms:
+            state.now_ms = max(state.now_ms, event.t)
+            self._open_day()
+        elif event.t > state.now_ms:
             state.now_ms = event.t
         if type(event) is Trade:
             self._trade(event)

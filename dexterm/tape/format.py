@@ -1,6 +1,6 @@
 """The lines of a tape, as bytes and back. docs/tapes.md describes the format."""
 
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 from msgspec import Struct
@@ -31,6 +31,7 @@ class Header(Struct, kw_only=True):
     format: str = FORMAT
     holds: str = "run"
     about: str = ""
+    expects: Literal["records", "guarantees"] = "records"  # what a replay is judged against
     agent: str | None = None
     model: str | None = None
     slots: int = 1

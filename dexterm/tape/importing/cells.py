@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from dateutil import parser as dates
 
-from dexterm.core.events import BASE58_ADDRESS, Side
+from dexterm.core.events import BASE58_ADDRESS, MAX_TIME_MS, Side
 from dexterm.tape.importing.table import Table
 
 Value = TypeVar("Value")
@@ -25,7 +25,7 @@ _PLAIN = re.compile(r"\d{1,30}(\.\d{0,40})?")
 _WITH_POINT = re.compile(r"[+-]?(\d+|[1-9]\d{0,2}(,\d{3})+|)(\.\d*)?(e[+-]?\d{1,2})?", re.IGNORECASE)
 _SWAP_MARKS = str.maketrans(",.", ".,")
 _EXCEL_DAYS, _EXCEL_EPOCH_DAYS = range(40_000, 80_000), 25_569
-_TIMES_MS = range(1_000_000_000_000, 5_000_000_000_000)  # the years 2001 to 2128
+_TIMES_MS = range(1_000_000_000_000, MAX_TIME_MS)  # from the year 2001
 _DAY_AND_MONTH = re.compile(r"(\d{1,2})([/.-])(\d{1,2})\2\d{2,4}\b")
 
 
@@ -67,6 +67,8 @@ def _uses_decimal_comma(table: Table, column: str) -> bool:
                 return by_point is None
             if doubtful is None and by_point is not None and "," in cell:
                 doubtful = row
+    if doubtful is not None and table.separator == ";":  # which spreadsheets use because commas are decimal
+        return True
     if doubtful is not None:
         fix = "Save the numbers with a decimal point and no thousands separator."
         raise table.fault(doubtful, column, "could hold a decimal comma or a thousands separator", fix)

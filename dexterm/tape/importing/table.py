@@ -27,6 +27,8 @@ class Table:
     path: Path
     numbers: list[int]  # each row's line in the file
     columns: dict[str, list[str]]
+    headings: dict[str, str]  # the file's own name for each column
+    separator: str
 
     def fault(
         self, row: int, column: str, problem: str, fix: str = "Correct or remove that line."
@@ -67,7 +69,7 @@ def _lacking(path: Path, headings: list[str], given: dict[str, str]) -> DextermE
     return DextermError(cause, f"Say which it is:  --column {lacks[0]}=THEIRS")
 
 
-def _csv_rows(path: Path, given: dict[str, str]) -> tuple[list[str], Rows]:
+def _csv_rows(path: Path, given: dict[str, str]) -> tuple[list[str], Rows, str]:
     """The header is the first line that names what we need, under any separator."""
     lines = _lines(path)
     tried: list[list[str]] = [[]]
@@ -75,7 +77,7 @@ def _csv_rows(path: Path, given: dict[str, str]) -> tuple[list[str], Rows]:
         for separator in SEPARATORS:
             headings = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
             if not missing(locate(headings, given), given):
-                return headings, _numbered(lines, separator, above)
+                return headings, _numbered(lines, separator, above), separator
             tried.append(headings)
     raise _lacking(path, max(tried, key=lambda each: (len(locate(each, given)), len(each))), given)
 
@@ -96,22 +98,24 @@ def _objects(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
             yield number, {name: "" if value is None else str(value) for name, value in pairs}
 
 
-def _json_rows(path: Path, given: dict[str, str]) -> tuple[list[str], Rows]:
+def _json_rows(path: Path, given: dict[str, str]) -> tuple[list[str], Rows, str]:
     headings = list(dict.fromkeys(name for _, each in _objects(path) for name in each))
     found = locate(headings, given)
     if missing(found, given):
         raise _lacking(path, headings, given)
     used = [headings[place] for place in found.values()]
-    return used, ((number, [each.get(name, "") for name in used]) for number, each in _objects(path))
+    return used, ((number, [each.get(name, "") for name in used]) for number, each in _objects(path)), ""
 
 
 def _read(path: Path, given: dict[str, str]) -> Table:
     first = next((line.strip() for line in _lines(path) if line.strip()), "")
     if not first:
         raise DextermError(f"{path} is empty.", "Is it the right file?")
-    headings, rows = (_json_rows if first[0] in "{[" else _csv_rows)(path, given)
+    headings, rows, separator = (_json_rows if first[0] in "{[" else _csv_rows)(path, given)
     found = locate(headings, given)
-    table = Table(path, [], {ours: [] for ours in found})
+    table = Table(
+        path, [], {ours: [] for ours in found}, {ours: headings[at] for ours, at in found.items()}, separator
+    )
     sources = [(table.columns[ours].append, place) for ours, place in found.items()]
     width, mint_at, time_at = len(headings), found["mint"], found["time"]
     for number, row in rows:

@@ -5,13 +5,13 @@ from math import isqrt
 from pathlib import Path
 
 from dexterm.core import pool
-from dexterm.core.events import Listing, MarketEvent, Trade, Venue
+from dexterm.core.events import MAX_AMOUNT, Listing, MarketEvent, Trade, Venue
 from dexterm.core.firewall import Untrusted
 from dexterm.tape.importing import cells
 from dexterm.tape.importing.table import Table, read_table
 
 UNITS_PER_TOKEN = 10**6
-MAX_AMOUNT = 2**64
+LIKELY_DOLLARS = 2_000  # a coin launches at 28 SOL, which is some thousands of dollars
 CURVE_CONSTANT = pool.CURVE_START_SOL * pool.CURVE_START_TOKENS
 # What a completed curve hands to its DEX pool: 85 SOL, and the tokens that it kept back.
 GRADUATED_CONSTANT = 85 * pool.LAMPORTS_PER_SOL * 206_900 * 10**9
@@ -37,10 +37,21 @@ def _pool_of_cap(cap_lamports: int) -> tuple[int, int, Venue]:
     return sol, constant // sol, venue
 
 
+def _check_currency(table: Table, caps: list[int | None]) -> None:
+    """Explorers give market caps in dollars, often under a heading that does not say so."""
+    heading = table.headings.get("market_cap", "sol")
+    least = min((cap for cap in caps if cap), default=0)
+    if "sol" not in heading.lower() and least >= LIKELY_DOLLARS * pool.LAMPORTS_PER_SOL:
+        fix = "Convert the column to SOL. If it is in SOL already, name it market_cap_sol."
+        raise table.fault(caps.index(least), "market_cap", "is the smallest, so these look like dollars", fix)
+
+
 def _pools(table: Table) -> list[tuple[int, int, Venue]]:
     sols = _amounts(table, "sol_reserves", pool.LAMPORTS_PER_SOL, 10**7)
     tokens = _amounts(table, "token_reserves", UNITS_PER_TOKEN, 10**11)
     caps = _amounts(table, "market_cap", pool.LAMPORTS_PER_SOL, 10**9)
+    if not any(sols):
+        _check_currency(table, caps)
     pools: list[tuple[int, int, Venue]] = []
     for row, (sol, held, cap) in enumerate(zip(sols, tokens, caps, strict=True)):
         if sol and held and min(sol, held) > 0:

@@ -1,0 +1,191 @@
+"""Files of trades as people really export them."""
+
+import gzip
+import json
+from contextlib import suppress
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from dexterm.core.events import Listing, Trade
+from dexterm.errors import DextermError
+from dexterm.tape.format import RunLine, decoder, encode
+from dexterm.tape.importing import import_trades
+from dexterm.tape.read import Tape
+from tests.scripted import BUYER, A, B
+
+T = 1_758_369_600_000  # 20 September 2025, noon UTC
+CLEAN = f"time,mint,market_cap_sol,name\n{T},{A},1234.5,Otter\n{T + 1000},{B},33.7,Plum\n"
+
+
+@pytest.fixture
+def imported(dexterm, tmp_path):
+    def read(text, *flags, name="trades.csv"):
+        (tmp_path / name).write_bytes(text if isinstance(text, bytes) else text.encode())
+        (tmp_path / "out.tape").unlink(missing_ok=True)
+        outcome = dexterm("tape", "import", name, "--out", "out.tape", *flags)
+        assert (tmp_path / "out.tape").exists() == (outcome.code == 0)
+        return outcome.err if outcome.code else list(Tape(tmp_path / "out.tape"))
+
+    return read
+
+
+def test_a_market_cap_becomes_reserves_at_that_price(imported):
+    otter, big, _, small = imported(CLEAN)
+    assert (otter.name.raw, otter.launch, big.t, big.venue, small.venue) == (
+        "Otter",
+        False,
+        T,
+        "dex",
+        "curve",
+    )
+    assert [trade.sol * 1e6 / trade.tokens for trade in (big, small)] == pytest.approx([1234.5, 33.7])
+    assert small.sol * small.tokens == pytest.approx(30e9 * 1073e12)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\ufeff" + CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace(",", "\t"),
+        CLEAN.replace(",", ";").replace("1234.5", "1234,500").replace("33.7", "33,700"),
+        CLEAN.replace(",", " , "),
+        CLEAN.replace(",", ";").replace("1234.5", "1.234,5").replace("33.7", "33,7"),
+        CLEAN.replace("1234.5", '"1,234.50"').replace("33.7", "33.7 SOL"),
+        "My trades, September\n\n" + CLEAN.replace("Otter\n", "Otter\n,,,\n\n") + "Total,,1268.2,\n",
+        CLEAN + CLEAN.splitlines()[0],
+        CLEAN.replace("time,mint,market_cap_sol,name", "Block Time,Token Address,Market Cap (SOL),NAME"),
+        "\n".join(CLEAN.splitlines()[place] for place in (0, 2, 1)),
+        f'{{"time": {T}, "mint": "{A}", "marketCapSol": 1234.5, "name": "Otter"}}\n\n'
+        + json.dumps(
+            {"name": "Plum", "mint": B, "time": "2025-09-20T12:00:01Z", "marketCapSol": 33.7, "x": []}
+        ),
+        f"Date,Time,mint,mcap,name\n2025-09-20,12:00:00,{A},1234.5,Otter\n2025-09-20,12:00:01,{B},33.7,Plum",
+    ],
+    ids=range(12),
+)
+def test_a_file_as_people_save_it_gives_what_a_clean_one_does(imported, text):
+    assert imported(text) == imported(CLEAN)
+
+
+@pytest.mark.parametrize(
+    "time",
+    [
+        *("1758369600", "1758369600.000", "1758369600000000", "1758369600000000000", "45920.5"),
+        *(
+            "2025-09-20 12:00:00",
+            "2025-09-20T14:00:00+02:00",
+            "2025-09-20 12:00:00.000 UTC",
+            "2025/09/20 12:00",
+        ),
+        *("20/09/2025 12:00", "9/20/2025 12:00:00 PM", "20.09.2025 12:00", "20 Sep 2025 12:00"),
+    ],
+)
+def test_every_spelling_of_a_time(imported, time):
+    assert imported(f"time,mint,market_cap\n{time},{A},40")[1].t == T
+
+
+def test_reserves_and_amounts_in_whole_units_or_base_units(imported):
+    header = "time,mint,side,sol_amount,token_amount,wallet,sol_reserves,token_reserves\n"
+    base = imported(
+        f"{header}{T},{A},true,{2 * 10**9},{67_062_500 * 10**6},{BUYER},{32 * 10**9},{1_005_937_500 * 10**6}"
+    )
+    assert base == imported(f"{header}{T},{A},BUY,-2.0,67062500,{BUYER},32,1005937500")
+    assert base == [
+        Listing(T, A, launch=True),
+        Trade(T, A, 32 * 10**9, 1_005_937_500 * 10**6, "buy", 2 * 10**9, 67_062_500 * 10**6, BUYER),
+    ]
+
+
+def test_rows_of_one_instant_keep_their_order(imported):
+    rows = [f"{T + 5},{A},50", f"{T},{A},42", f"{T},{A},41", f"{T},{A},43"]
+    trades = imported("\n".join(["time,mint,market_cap", *rows]))[1:]
+    assert [round(trade.pool.price * 1e6) for trade in trades] == [42, 41, 43, 50]
+
+
+def test_other_columns_are_mapped_by_name(imported):
+    odd = CLEAN.replace("time,mint", "when,which")
+    assert "--column time=THEIRS" in imported(odd)
+    assert imported(odd, "--column", "time=when", "--column", "mint=Which") == imported(CLEAN)
+    assert 'no column for "nope"' in imported(CLEAN, "--column", "wallet=nope")
+
+
+@pytest.mark.parametrize(
+    ("text", "told"),
+    [
+        ("", "is empty"),
+        (CLEAN.splitlines()[0], "holds no trades"),
+        (CLEAN.replace("market_cap_sol", "market_cap_usd"), "A market cap is in SOL"),
+        (CLEAN.replace(B, "0xdeadbeef"), 'line 3: mint "0xdeadbeef" is not a Solana address'),
+        (f"time,mint,Market Cap\n{T},{A},5600", "look like dollars"),
+        (CLEAN.replace(B, ""), "line 3: mint"),
+        (CLEAN.replace("33.7", "-3"), 'line 3: market_cap "-3" is not above zero'),
+        (CLEAN.replace("33.7", "$33.7"), "line 3: market_cap"),
+        (CLEAN.replace("33.7", "1e99"), "too large"),
+        (CLEAN.replace("33.7", "33,7"), "line 3, has 5 cells"),
+        (f'time,mint,market_cap\n{T},{A},"33,699"', "decimal comma or a thousands separator"),
+        (CLEAN.replace(str(T), "01/02/2025 10:00"), "day first or month first"),
+        (CLEAN.replace(str(T), "12:00:00"), "is not a whole date and time"),
+        (CLEAN.replace(str(T), "1.75837E+12"), "is not a whole date and time"),
+        (CLEAN.replace(str(T), "2025-09-20 12:00 XYZ"), "is not a whole date and time"),
+        (CLEAN.encode("utf-16"), "not UTF-8"),
+        (CLEAN + "x" * 2**21, "line 4, is over"),
+        ('{"time": 1}\n' + "[" * 100_000, "line 2, is not a JSON object"),
+    ],
+    ids=lambda value: str(value)[-30:],
+)
+def test_bad_input_names_its_cause(imported, text, told):
+    assert told in imported(text)
+
+
+def test_a_gzip_bomb_is_refused(imported):
+    assert "line 1, is over" in imported(gzip.compress(b"0" * 2**24), name="bomb.csv.gz")
+
+
+def test_an_existing_file_is_never_overwritten(dexterm, tmp_path):
+    (tmp_path / "trades.csv").write_text(CLEAN)
+    assert dexterm("tape", "import", "trades.csv", "--out", "trades.csv").code == 1
+    assert (tmp_path / "trades.csv").read_text() == CLEAN
+
+
+CELLS = st.sampled_from(
+    [str(T), A, "40", "0", "1e-30", "9" * 30, "1,5", ".", '"', "", "buy", "1/2/3"]
+) | st.text(max_size=6)
+
+
+@given(st.lists(st.tuples(st.integers(0, 7), CELLS), max_size=3))
+def test_any_cells_give_an_error_or_events_that_a_tape_can_hold(tmp_path_factory, changes):
+    row = [str(T), A, "40", "buy", "1", "35", "", "95"]
+    for place, cell in changes:
+        row[place] = cell
+    path = tmp_path_factory.getbasetemp() / "fuzz.csv"
+    path.write_text(
+        "time,mint,market_cap,side,sol_amount,sol_reserves,token_reserves,fee_bps\n" + ",".join(row)
+    )
+    with suppress(DextermError):
+        events = import_trades(path, {})
+        assert [decoder(RunLine).decode(encode(event)) for event in events] == events
+
+
+@pytest.mark.parametrize(
+    ("name", "strategy", "trades"),
+    [
+        ("pump_trades_exact_2025-09.csv.gz", "scalp", 2_501),
+        pytest.param("market_caps_2025-09-08.csv.gz", "momentum", 173_335, marks=pytest.mark.slow),
+    ],
+)
+def test_the_real_files_need_no_flags_and_hold_candidates(dexterm, real_data, name, strategy, trades):
+    flags = (
+        "--paper",
+        "--engine",
+        "rules",
+        "--market",
+        real_data / "trades" / name,
+        "--out",
+        "run.tape",
+        "--json",
+    )
+    summary = dexterm("autotrade", "run", strategy, *flags).json
+    assert summary["trades"] == trades and summary["buys"] >= 3
+    assert dexterm("replay", "run.tape").code == 0
