@@ -53,7 +53,7 @@ class _Watcher:
 
 
 @contextmanager
-def _progress() -> Iterator[Progress]:
+def progress_bar() -> Iterator[Progress]:
     columns = (BarColumn(), TaskProgressColumn(), TextColumn("{task.description}"), TimeElapsedColumn())
     screen = console(stderr=True)
     quiet = not screen.is_terminal
@@ -65,7 +65,7 @@ async def _trade(rules: Rules, session: Session, market: Market, out: Path) -> t
     header = run_header(rules, session.agent, session.model, about=market.about)
     core, finished = header.core(), False
     events: Iterable[Event] = market.events()
-    with TapeWriter(out, header) as writer, _progress() as progress:
+    with TapeWriter(out, header) as writer, progress_bar() as progress:
         watcher = _Watcher(core, writer, progress, market.trades)
         with suppress(asyncio.CancelledError):
             await backtest(core, events, session, watcher)

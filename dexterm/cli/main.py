@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 from typing import Literal
 
-from cyclopts import App, CycloptsError, Parameter
+from cyclopts import App, CycloptsError, Parameter, UnusedCliTokensError
 
 from dexterm.cli.screen import say_error
 from dexterm.errors import DextermError, UsageError
@@ -125,12 +125,20 @@ def build() -> App:
     return app
 
 
+def _plainly(error: CycloptsError) -> str:
+    if isinstance(error, UnusedCliTokensError) and error.unused_tokens:
+        return f'"{error.unused_tokens[0]}" is not a command or an argument here.'
+    return str(error)
+
+
 def run(arguments: list[str]) -> int:
     """Run one command, and give its exit code. A command returns its own code, or None for 0."""
     try:
         return int(build()(arguments, exit_on_error=False, print_error=False) or 0)
     except CycloptsError as error:
-        failure: DextermError = UsageError(str(error), "See:  dexterm --help, or add --help to the command")
+        failure: DextermError = UsageError(
+            _plainly(error), "See:  dexterm --help, or add --help to the command"
+        )
     except DextermError as error:
         failure = error
     except BrokenPipeError:

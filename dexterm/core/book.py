@@ -2,16 +2,16 @@
 
 from msgspec import Struct, field
 
-from dexterm.core.coin import ABSURD_JUMP
-from dexterm.core.events import Arm, Control, Line, Mandate, Trade, Venue
+from dexterm.core.events import Arm, Control, Line, Mandate, Migration, Trade, Venue
 from dexterm.core.firewall import Untrusted
 from dexterm.core.pool import Pool
+from dexterm.core.price import Priced
 from dexterm.core.records import Ask, Day, Decision, Fill, Halt
 
 DAY_MS = 86_400_000
 
 
-class Position(Struct):
+class Position(Priced):
     mint: str
     name: Untrusted
     creator: str | None
@@ -29,8 +29,10 @@ class Position(Struct):
     stop_price: float = 0.0  # set by `tighten`, on top of the strategy's stop
 
     def mark(self, trade: Trade) -> None:
-        self.pool, self.venue = trade.pool, trade.venue
-        self.peak_price = max(self.peak_price, trade.sol / trade.tokens)
+        if self.believe(trade):
+            self.pool, self.venue = trade.pool, trade.venue
+            if self.price > self.peak_price:
+                self.peak_price = self.price
 
     def own_pool(self) -> Pool:
         """The recorded pool never saw our buy, so take our tokens out of it along its curve."""
@@ -84,8 +86,9 @@ class Book(Struct):
     def apply(self, line: Line) -> None:
         match line:
             case Trade() if position := self.positions.get(line.mint):
-                if line.side or line.pool.price <= position.pool.price * ABSURD_JUMP:
-                    position.mark(line)
+                position.mark(line)
+            case Migration() if position := self.positions.get(line.mint):
+                position.migrating = position.venue == "curve"
             case Fill():
                 self.fee_lamports += line.fee_lamports
                 (self._buy if line.side == "buy" else self._sell)(line)
@@ -117,7 +120,7 @@ class Book(Struct):
                 position.units + fill.units
             )
             position.entry_price = max(position.entry_price, mean)
-        position.pool = pool
+        position.pool, position.price = pool, price
         position.units += fill.units
         position.bought_units += fill.units
         position.cost_lamports += fill.lamports

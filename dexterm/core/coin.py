@@ -6,16 +6,15 @@ from heapq import nlargest
 from math import inf
 from typing import Literal
 
-from msgspec import Struct, structs
+from msgspec import structs
 
 from dexterm.core.events import Listing, Lookup, Trade
 from dexterm.core.firewall import NO_TEXT, Untrusted
 from dexterm.core.pool import CURVE_START_SOL, CURVE_SUPPLY, LAMPORTS_PER_SOL
+from dexterm.core.price import Priced
 
-ABSURD_JUMP = 5  # a bare quote this many times from the last one needs a second to confirm it
 
-
-class Coin(Struct):
+class Coin(Priced):
     mint: str
     seen_ms: int
     window_ms: int
@@ -26,9 +25,7 @@ class Coin(Struct):
     supply: int = CURVE_SUPPLY
 
     last: Trade | None = None
-    price: float = 0.0
-    stale: Literal["feed_gap", "migrating"] | None = None
-    suspect: bool = False
+    interrupted: bool = False  # nothing has come since its feed was lost
     history: list[tuple[int, float, int, int]] = []  # time, price, buys so far, sells so far
     buys: int = 0
     sells: int = 0
@@ -59,24 +56,22 @@ class Coin(Struct):
         found = structs.asdict(lookup).items()
         self.looked_up.update({fact: value for fact, value in found if fact in FACTS and value is not None})
 
+    @property
+    def stale(self) -> Literal["feed_gap", "migrating"] | None:
+        """Why there is no price to trade at."""
+        return "migrating" if self.migrating else "feed_gap" if self.interrupted else None
+
     def absorb(self, trade: Trade) -> bool:
-        """Take in a trade. False means a quote too high to believe until another repeats it."""
-        price = trade.sol / trade.tokens
+        """Take in a trade, and say whether its price was believed."""
         self.seen_ms = trade.t
+        if not self.believe(trade):
+            return False
         if trade.side is not None:
-            self.suspect = False
             self._count(trade)
-        elif self.price:
-            soared = price > self.price * ABSURD_JUMP
-            if soared and not self.suspect:
-                self.suspect = True
-                return False
-            # A collapse is believed at once, since exits never wait, but nothing is bought on it.
-            self.suspect = price * ABSURD_JUMP < self.price
-            if trade.venue == "dex":
-                self.balances = None
-        self.last, self.price, self.stale = trade, price, None
-        self.history.append((trade.t, price, self.buys, self.sells))
+        elif self.balances and trade.venue == "dex":
+            self.balances = None
+        self.last, self.interrupted = trade, False
+        self.history.append((trade.t, self.price, self.buys, self.sells))
         return True
 
     def _count(self, trade: Trade) -> None:
@@ -104,7 +99,7 @@ class Coin(Struct):
 
     def lose_track(self) -> None:
         """Trades were missed, so nothing counted from them can be relied on."""
-        self.stale = self.stale or "feed_gap"
+        self.interrupted = True
         self.balances = None
         self.history.clear()
         self.looked_up = {fact: value for fact, value in self.looked_up.items() if fact == "authorities"}

@@ -49,6 +49,7 @@ class Order(Struct):
     price: float = 0.0  # what the buyer saw, and when
     seen_ms: int = 0
     waits_for: Literal["latency", "tap", "price"] = "latency"
+    due_ms: int = 0
 
 
 class State(Struct):

@@ -51,7 +51,7 @@ class Core:
         if timers and timers[0][0] <= event.t:
             self._fire(event.t - 1)
             state.now_ms = max(state.now_ms, event.t)
-            self._open_day()
+            self._open_day()  # a sweep is due at every midnight, so no day starts unnoticed
         elif event.t > state.now_ms:
             state.now_ms = event.t
         if type(event) is Trade:
@@ -74,7 +74,8 @@ class Core:
             coin, pool = self._coin(position.mint), position.pool
             coin.name, coin.creator, coin.stage = position.name, position.creator, "done"
             coin.last = Trade(now_ms, position.mint, pool.sol, pool.tokens, venue=position.venue)
-            coin.price, coin.stale = pool.price, "feed_gap"
+            coin.price, coin.suspect, coin.migrating = position.price, position.suspect, position.migrating
+            coin.interrupted = True
             orders.watch(self._desk, position)
 
     def _coin(self, mint: str) -> Coin:
@@ -89,18 +90,16 @@ class Core:
 
     def _trade(self, trade: Trade) -> None:
         coin = self.state.coins.get(trade.mint) or self._coin(trade.mint)
-        was_stale = coin.stale
-        if was_stale == "migrating" and trade.venue == "curve":
+        position = self.book.positions.get(trade.mint)
+        if position is None:
+            if coin.absorb(trade) and coin.stage == "watching":
+                sessions.consider(self._desk, coin)
             return
-        if not coin.absorb(trade):
-            return
-        if position := self.book.positions.get(trade.mint):
-            position.mark(trade)
+        position.mark(trade)
+        if coin.absorb(trade):
             orders.protect(self._desk, position, coin)
-            if was_stale:
+            if self.state.orders:
                 orders.fill_waiting(self._desk, trade.mint)
-        elif coin.stage == "watching":
-            sessions.consider(self._desk, coin)
 
     def _handle(self, event: Event) -> None:
         desk, state = self._desk, self.state
@@ -116,7 +115,7 @@ class Core:
                     sessions.consider(desk, coin)
             case Migration() if coin := state.coins.get(event.mint):
                 if coin.last is None or coin.last.venue == "curve":
-                    coin.stale = "migrating"
+                    coin.migrating = True
                     coin.lose_track()
             case Gap():
                 self._gap(event)
@@ -217,7 +216,7 @@ def _time_stop(desk: Desk, mint: str) -> None:
 
 
 _ALARMS: dict[Alarm, Callable[[Desk, str], None]] = {
-    "fill": orders.fill,
+    "fill": orders.arrive,
     "approval": orders.lapse,
     "window": sessions.expire,
     "again": sessions.again,

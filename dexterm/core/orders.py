@@ -25,7 +25,7 @@ def buy(desk: Desk, order: Order, *, approved: bool = False) -> None:
     if approved or not _needs_approval(desk, order.by):
         return _send(desk, order)
     wait_ms = desk.strategy.decision.approval_s * 1000
-    state.orders[order.id] = structs.replace(order, waits_for="tap")
+    state.orders[order.id] = structs.replace(order, waits_for="tap", due_ms=state.now_ms + wait_ms)
     desk.record(Approval(state.now_ms, order.mint, order.id, order.lamports, state.now_ms + wait_ms))
     return desk.after(wait_ms, "approval", order.id)
 
@@ -37,27 +37,32 @@ def _needs_approval(desk: Desk, by: Trader) -> bool:
 
 
 def _send(desk: Desk, order: Order) -> None:
-    order.waits_for = "latency"
+    order.waits_for, order.due_ms = "latency", desk.state.now_ms + desk.strategy.fills.latency_ms
     desk.state.orders[order.id] = order
     desk.after(desk.strategy.fills.latency_ms, "fill", order.id)
 
 
-def _take_unanswered(desk: Desk, order_id: str) -> Order | None:
+def _take_due(desk: Desk, order_id: str, waits_for: str) -> Order | None:
+    """A timer may outlive its order, and must not act on a later one with the same id."""
     order = desk.state.orders.get(order_id)
-    return desk.state.orders.pop(order_id) if order and order.waits_for == "tap" else None
+    due = order and order.waits_for == waits_for and order.due_ms <= desk.state.now_ms
+    return desk.state.orders.pop(order_id) if due else None
 
 
 def tap(desk: Desk, answer: Tap) -> None:
-    if order := _take_unanswered(desk, answer.order):
-        if answer.approved:
-            order.price = desk.state.coins[order.mint].price
-            buy(desk, order, approved=True)
-        else:
-            desk.refuse(order.mint, "approval", "declined", order=order.id)
+    order = desk.state.orders.get(answer.order)
+    if order is None or order.waits_for != "tap":
+        return
+    del desk.state.orders[order.id]
+    if answer.approved:
+        order.price = desk.state.coins[order.mint].price
+        buy(desk, order, approved=True)
+    else:
+        desk.refuse(order.mint, "approval", "declined", order=order.id)
 
 
 def lapse(desk: Desk, order_id: str) -> None:
-    if order := _take_unanswered(desk, order_id):
+    if order := _take_due(desk, order_id, "tap"):
         desk.refuse(order.mint, "approval", "not_approved", order=order.id)
 
 
@@ -109,10 +114,12 @@ def request(desk: Desk, wanted: Request) -> None:
         sell(desk, mint, Sale(wanted.by, share(position, wanted.sell_pct)), wanted.by, wanted.order)
 
 
-def fill(desk: Desk, order_id: str) -> None:
-    order = desk.state.orders.pop(order_id, None)
-    if order is None:
-        return
+def arrive(desk: Desk, order_id: str) -> None:
+    if order := _take_due(desk, order_id, "latency"):
+        _execute(desk, order)
+
+
+def _execute(desk: Desk, order: Order) -> None:
     coin = desk.state.coins[order.mint]
     (_fill_buy if order.side == "buy" else _fill_sale)(desk, order, coin)
     check_losses(desk)
@@ -124,7 +131,7 @@ def fill_waiting(desk: Desk, mint: str) -> None:
     """Sales that came due with no price to trust fill at the first fresh one."""
     for order in desk.pending("sell"):
         if order.mint == mint and order.waits_for == "price":
-            fill(desk, order.id)
+            _execute(desk, desk.state.orders.pop(order.id))
 
 
 def _fill_refusal(desk: Desk, order: Order, coin: Coin) -> str | None:
