@@ -1,9 +1,10 @@
 """Reading a tape a line at a time, checking its seals on the way."""
 
+import codecs
 import gzip
 import hashlib
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from io import BufferedIOBase
@@ -27,10 +28,17 @@ from dexterm.tape.format import (
 Condition = Literal["intact", "cut", "edited"]
 UNREADABLE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 BAD_GZIP = (gzip.BadGzipFile, zlib.error)
+NOT_A_TAPE = """\
+A tape is UTF-8 JSON Lines under a dexterm.tape header, and is gzipped only if its name ends in .gz.
+Make one from a file of trades with:  dexterm tape import FILE --out TAPE"""
 
 
 def open_bytes(path: Path) -> BufferedIOBase:
     return gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb")
+
+
+def _first_line(file: BufferedIOBase) -> bytes:
+    return file.readline(MAX_HEADER_BYTES).removeprefix(codecs.BOM_UTF8)
 
 
 def is_tape(path: Path) -> bool:
@@ -50,15 +58,16 @@ class Tape:
         self.path = path
         self.condition: Condition = "cut"
         self.broken_lines: tuple[int, int] | None = None  # the first stretch whose seal does not match
+        self.line_number = 1  # of the line last read
+        self.sealed_to = 0  # the number of the last seal's line
         self.header = self._read_header()
 
     def _read_header(self) -> Header:
         if not self.path.stat().st_size or not is_tape(self.path):
-            fix = "Make one from a file of trades with:  dexterm tape import FILE --out TAPE"
-            raise TapeError(f"{self.path} is not a tape.", fix)
-        with open_bytes(self.path) as file:
-            first = file.readline(MAX_HEADER_BYTES)
+            raise TapeError(f"{self.path} is not a tape.", NOT_A_TAPE)
         try:
+            with open_bytes(self.path) as file:
+                first = _first_line(file)
             version = msgspec.json.decode(first, type=_Versioned).format
             if version != FORMAT:
                 cause = (
@@ -66,7 +75,7 @@ class Tape:
                 )
                 raise TapeError(cause, "Upgrade dexterm.")
             header: Header = decoder(Header).decode(first)
-        except UNREADABLE as error:
+        except (EOFError, *UNREADABLE, *BAD_GZIP) as error:
             raise self._damaged(1, error) from None
         return header
 
@@ -79,38 +88,65 @@ class Tape:
 
     def lines(self, shape: Any, *, containing: bytes = b"") -> Iterator[Any]:
         """Each line, as one of the union `shape`. `containing` skips the others unparsed, which is quick."""
-        decode = decoder(shape | Seal).decode
-        digest, number, sealed_to, final = hashlib.sha256(), 1, 0, False
-        self.broken_lines = None
+        return self._walk(decoder(shape | Seal).decode, containing)
+
+    def without_trades(self) -> Iterator[RunLine]:
+        """A quick pass that judges no seal. A trade that is spelled unusually may still come through."""
+        return Tape(self.path)._walk(decoder(RunLine | Seal).decode, lacking=b'{"kind":"trade"')
+
+    def verify(self) -> int:
+        """Judge the seals, whatever the tape holds. Gives the number of lines that they cover or follow."""
+        any_line, seal = decoder(_AnyLine).decode, decoder(Seal).decode
+
+        def decode(raw: bytes) -> _AnyLine | Seal:
+            line: _AnyLine = any_line(raw)
+            return seal(raw) if line.kind == "seal" else line
+
+        return sum(1 for _ in self._walk(decode))
+
+    def _walk(
+        self, decode: Callable[[bytes], Any], containing: bytes = b"", lacking: bytes = b""
+    ) -> Iterator[Any]:
+        digest, final, last_ms, partial_read = hashlib.sha256(), False, 0, bool(containing or lacking)
+        self.broken_lines, self.line_number, self.sealed_to = None, 1, 0
         try:
             with open_bytes(self.path) as file:
-                digest.update(file.readline(MAX_HEADER_BYTES).rstrip() + b"\n")
-                for number, raw in enumerate(iter(partial(file.readline, MAX_LINE_BYTES), b""), 2):
-                    if containing not in raw:
+                digest.update(_first_line(file).rstrip() + b"\n")
+                for self.line_number, raw in enumerate(iter(partial(file.readline, MAX_LINE_BYTES), b""), 2):
+                    if len(raw) == MAX_LINE_BYTES and not raw.endswith(b"\n"):
+                        raise self._damaged(self.line_number, f"it is over {MAX_LINE_BYTES:,} bytes")
+                    if partial_read and (containing not in raw or (lacking and raw.startswith(lacking))):
                         continue
+                    if final and not raw.isspace():
+                        self._break(self.line_number)
                     try:
                         line = decode(raw)
                     except UNREADABLE as error:
-                        if len(raw) == MAX_LINE_BYTES:
-                            raise self._damaged(number, f"it is over {MAX_LINE_BYTES:,} bytes") from None
                         if raw.isspace() or not raw.endswith(b"\n"):
                             continue  # a blank line, or the half of one that a crash left
-                        raise self._damaged(number, error) from None
+                        raise self._damaged(self.line_number, error) from None
                     if type(line) is Seal:
-                        if line.sha256 != digest.hexdigest():
-                            self.broken_lines = self.broken_lines or (sealed_to + 1, number)
-                        sealed_to, final = number, line.final
+                        if (line.sha256, line.t) != (digest.hexdigest(), last_ms):
+                            self._break(self.sealed_to + 1)
+                        self.sealed_to, final = self.line_number, line.final
                         continue
-                    if final:
-                        self.broken_lines = self.broken_lines or (number, number)
                     digest.update(raw.rstrip() + b"\n")
+                    last_ms = line.t
                     yield line
         except EOFError:
-            pass  # gzip's way of saying that the writer never finished
+            final = False  # gzip's way of saying that the writer never finished
         except BAD_GZIP as error:
-            raise self._damaged(number + 1, error) from None
+            raise self._damaged(self.line_number + 1, error) from None
         self.condition = "edited" if self.broken_lines else "intact" if final else "cut"
+
+    def _break(self, first: int) -> None:
+        self.broken_lines = self.broken_lines or (first, self.line_number)
 
 
 class _Versioned(msgspec.Struct):
     format: str
+
+
+class _AnyLine(msgspec.Struct):
+    kind: str
+    t: int

@@ -1,59 +1,44 @@
 """Running a tape's events through today's core, and judging its clamps, refusals and fills."""
 
-from collections import Counter, defaultdict, deque
-from collections.abc import Iterator
+from collections import Counter, deque
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from msgspec import structs
 
-from dexterm.core.events import NO_RECORDED_REPLY, Event, Line, Reply
-from dexterm.core.records import Ask, Clamp, Fill, Judged, Record, Refusal
+from dexterm.core.events import Event, Line, Tick
+from dexterm.core.records import Ask, Judged, Record, Refusal
+from dexterm.tape.audit import Audit, Breach
 from dexterm.tape.read import Condition, Tape
-from dexterm.tape.timeline import Timeline
+from dexterm.tape.rerun import Exchange, Key, Rerun, key
 
-Key = tuple[str, str, int]
-_RECORDS = frozenset(Record.__args__)
-
-
-def key(line: Ask | Reply) -> Key:
-    return line.mint, line.phase, line.ordinal
+RECORDS = frozenset(Record.__args__)
+Watcher = Callable[[Event, Sequence[Record]], None]
 
 
 def kind(line: Line) -> str:
     return str(line.__struct_config__.tag)
 
 
-def same(expected: Judged, actual: Judged) -> bool:
-    if isinstance(expected, Refusal) and isinstance(actual, Refusal):
-        return structs.replace(expected, detail="") == structs.replace(actual, detail="")
-    return expected == actual
+def essence(record: Judged) -> Judged:
+    """A record without its wording for people."""
+    return structs.replace(record, detail="") if type(record) is Refusal else record
 
 
-class Replies:
-    """A tape's replies by coin, phase and ordinal. A forgotten coin that comes back repeats its keys."""
-
-    def __init__(self, replies: Iterator[Reply]) -> None:
-        self._by_key: dict[Key, deque[Reply]] = defaultdict(deque)
-        for reply in replies:
-            self._by_key[key(reply)].append(reply)
-
-    def take(self, ask: Ask) -> Reply:
-        """The recorded reply, at its own latency after this ask."""
-        if waiting := self._by_key.get(key(ask)):
-            reply = waiting.popleft()
-            return structs.replace(reply, t=ask.t + reply.latency_ms)
-        wait_ms = ask.deadline_ms - ask.t
-        return Reply(
-            ask.deadline_ms, ask.mint, ask.phase, ask.ordinal, wait_ms, None, error=NO_RECORDED_REPLY
-        )
+def events_of(tape: Tape) -> Iterator[Event]:
+    return (line for line in tape.lines(Event | Record) if type(line) not in RECORDS)
 
 
 @dataclass
 class Difference:
-    """The first judged record on which the tape and the replay disagree. None means that it is missing."""
+    """The first judged record on which the tape and the replay disagree, or the first broken guarantee.
+
+    None means that the record is missing on that side.
+    """
 
     expected: Judged | None
-    actual: Judged | None
+    actual: Line | None
+    breach: Breach | None = None
 
 
 @dataclass
@@ -64,23 +49,19 @@ class Verdict:
     condition: Condition = "cut"
 
 
-@dataclass
-class Exchange:
-    """An ask with its recorded reply. Whoever receives it may put in the text that an engine really gave."""
-
-    ask: Ask
-    reply: Reply
-
-
 class Replay:
-    def __init__(self, tape: Tape) -> None:
-        self.tape = tape
-        self.verdict = Verdict()
-        self._timeline = Timeline(tape.header.core())
-        recorded = [line for line in tape.lines(Event | Record, containing=b'"reply"') if type(line) is Reply]
-        self._replies = Replies(iter(recorded))
-        self._places = {(key(reply), reply.t) for reply in recorded}
-        self._placed: dict[Key, Reply] = {}
+    """`audit` checks the guarantees as well. A tape that expects only those has no records to compare."""
+
+    def __init__(
+        self, tape: Tape, *, audit: bool = False, until_ms: int | None = None, watcher: Watcher | None = None
+    ) -> None:
+        self.tape, self.verdict = tape, Verdict()
+        self._rerun = Rerun(tape.header, tape.without_trades())
+        self.core = self._rerun.core
+        self._compares = tape.header.expects == "records"
+        self._audit = Audit(tape.header) if audit or not self._compares else None
+        self._until_ms, self._watcher = until_ms, watcher
+        self._stopped_ms: int | None = None  # the time of the last event before `until_ms`
         self._expected: deque[Judged] = deque()
         self._actual: deque[Judged] = deque()
         self._cards: dict[Key, str] = {}
@@ -91,46 +72,56 @@ class Replay:
 
     def exchanges(self) -> Iterator[Exchange]:
         """Replay up to the first difference, pausing at each ask."""
-        for _, records in self._timeline.play(self._events()):
-            for record in records:
-                if type(record) is Ask:
-                    yield from self._answer(record)
-                elif isinstance(record, Clamp | Refusal | Fill):
-                    self._actual.append(record)
-            if records and self._differs():
+        audit, watcher = self._audit, self._watcher
+        for event, records in self._rerun.play(self._events()):
+            if watcher:
+                watcher(event, records)
+            if audit and (breach := audit.step(event, records)):
+                self.verdict.difference = Difference(None, breach.line, breach)
+                return
+            if records:
+                yield from self._take(records)
+            if self._expected and self._differs():
                 return
         self._conclude()
 
-    def _events(self) -> Iterator[Event]:
-        counts, events = self.verdict.counts, 0
-        for line in self.tape.lines(Event | Record):
-            if type(line) not in _RECORDS:
-                events += 1
-                if type(line) is not Reply:
-                    yield line
-                elif placed := self._placed.pop(key(line), None):
-                    yield placed
-            elif type(line) is Ask:
-                self.verdict.changed_prompts += self._cards.pop(key(line), line.card) != line.card
-            elif isinstance(line, Clamp | Refusal | Fill):
-                self._expected.append(line)
-        counts["event"] = events
+    def _take(self, records: Sequence[Record]) -> Iterator[Exchange]:
+        for record in records:
+            if type(record) is Ask:
+                self.verdict.counts["ask"] += 1
+                self._compare_card(record)
+                yield from self._rerun.answer(record)
+            elif isinstance(record, Judged):
+                self._actual.append(record)
+                if not self._compares:
+                    self._expected.append(record)
 
-    def _answer(self, ask: Ask) -> Iterator[Exchange]:
-        self.verdict.counts["ask"] += 1
-        self._cards[key(ask)] = ask.card
-        exchange = Exchange(ask, self._replies.take(ask))
-        yield exchange
-        # A live run orders the events of one millisecond as they came, so keep a reply's place if it has one.
-        if (key(ask), exchange.reply.t) in self._places and exchange.reply.error != NO_RECORDED_REPLY:
-            self._placed[key(ask)] = exchange.reply
-        else:
-            self._timeline.land(exchange.reply)
+    def _events(self) -> Iterator[Event]:
+        counts, until_ms = self.verdict.counts, self._until_ms
+        for line in self.tape.lines(Event | Record):
+            if type(line) not in RECORDS:
+                if until_ms is not None and line.t > until_ms:
+                    self._stopped_ms = self.core.state.now_ms
+                    yield Tick(until_ms)
+                    return
+                counts["event"] += 1
+                yield line
+            elif type(line) is Ask:
+                self._compare_card(line)
+            elif self._compares and isinstance(line, Judged):
+                self._expected.append(line)
+
+    def _compare_card(self, ask: Ask) -> None:
+        """Either side may come first, since a timer's ask is made before its tick is read."""
+        if (other := self._cards.pop(key(ask), None)) is None:
+            self._cards[key(ask)] = ask.card
+        elif self._compares:
+            self.verdict.changed_prompts += other != ask.card
 
     def _differs(self) -> bool:
         while self._expected and self._actual:
             expected, actual = self._expected.popleft(), self._actual.popleft()
-            if not same(expected, actual):
+            if essence(expected) != essence(actual):
                 # The earlier of the two has no partner, unless they are one moment's record gone wrong.
                 self.verdict.difference = Difference(
                     expected if expected.t <= actual.t or expected.mint == actual.mint else None,
@@ -147,9 +138,11 @@ class Replay:
             return
         if self._expected:
             verdict.difference = Difference(self._expected[0], None)
-        elif self._actual and not self._lost_in_a_crash():
+        elif self._actual and not self._beyond_the_reading(self._actual[0]):
             verdict.difference = Difference(None, self._actual[0])
 
-    def _lost_in_a_crash(self) -> bool:
-        """A cut tape may end between its last event and that event's records."""
-        return self.tape.condition == "cut" and self._actual[0].t >= self._timeline.core.state.now_ms
+    def _beyond_the_reading(self, record: Judged) -> bool:
+        """A cut tape may end, and `until_ms` may fall, between a record's cause and its line."""
+        if self._stopped_ms is not None:
+            return record.t >= self._stopped_ms
+        return self.tape.condition == "cut" and record.t >= self.core.state.now_ms

@@ -1,12 +1,16 @@
 """The virtual clock: recorded events in order, with timers and replies falling between them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from heapq import heappop, heappush
 from itertools import count
 
-from dexterm.core.events import End, Event, Tick
+from dexterm.core.book import DAY_MS
+from dexterm.core.events import End, Event, Reply, Tick
 from dexterm.core.machine import NEVER, Core
 from dexterm.core.records import Record
+from dexterm.errors import DextermError
+
+MAX_SILENCE_DAYS = 100
 
 Step = tuple[Event, Sequence[Record]]
 
@@ -21,14 +25,28 @@ class Timeline:
         """Deliver `event` at its own time, after the trades and timers up to then."""
         heappush(self._landing, (event.t, next(self._serial), event))
 
-    def play(self, events: Iterable[Event]) -> Iterator[Step]:
-        core, timers, landing = self.core, self.core.state.timers, self._landing
-        step = core.step
+    def play(
+        self, events: Iterable[Event], in_place_of: Callable[[Reply], Reply | None] | None = None
+    ) -> Iterator[Step]:
+        """`in_place_of` may change or withhold a reply among the events, once all before it has happened."""
+        timers, landing, step = self.core.state.timers, self._landing, self.core.step
         for event in events:
             if (timers and timers[0][0] < event.t) or (landing and landing[0][0] < event.t):
+                self._refuse_a_long_silence(event.t)
                 yield from self._until(event.t)
-            if type(event) is not Tick or core.due_ms <= event.t:
+            if type(event) is not Reply or in_place_of is None:
                 yield event, step(event)
+            elif reply := in_place_of(event):
+                yield reply, step(reply)
+
+    def _refuse_a_long_silence(self, until_ms: int) -> None:
+        """An open position is reviewed every minute, so a wrong year would mean millions of steps."""
+        days = (until_ms - self.core.state.now_ms) // DAY_MS
+        if days > MAX_SILENCE_DAYS:
+            raise DextermError(
+                f"Nothing happens for {days:,} days before t={until_ms}; the limit is {MAX_SILENCE_DAYS}.",
+                "Correct that time, or split the file there.",
+            )
 
     def _until(self, before_ms: int) -> Iterator[Step]:
         while True:

@@ -1,0 +1,49 @@
+"""A second opinion on the core: its events and records, judged against the guarantees.
+
+Nothing here calls the core. It reads only the shapes of lines and the header's plain values, so that a
+fault in the core cannot hide by being repeated in its judge.
+"""
+
+from collections.abc import Sequence
+
+from dexterm.core.events import Event, Line
+from dexterm.core.records import Day, Record
+from dexterm.tape.audit.breach import Breach, Broken
+from dexterm.tape.audit.caps import Caps
+from dexterm.tape.audit.exits import Exits
+from dexterm.tape.audit.ledger import Ledger
+from dexterm.tape.audit.replies import Replies
+from dexterm.tape.format import Header
+
+__all__ = ["Audit", "Breach"]
+
+
+class Audit:
+    def __init__(self, header: Header) -> None:
+        self._ledger = ledger = Ledger(header)
+        self._exits, self._replies = Exits(header, ledger), Replies(header, ledger)
+        self._caps = Caps(header, ledger)
+        # Caps judges a fill on the books as they were before it, and Exits on the books after it.
+        self._judges = (self._replies.see, self._caps.see, ledger.see, self._exits.see)
+
+    def step(self, event: Event, records: Sequence[Record]) -> Breach | None:
+        """Judge one step of a Timeline, where every timer has had its tick before a later event."""
+        ledger = self._ledger
+        lines: list[Line] = [event, *records]
+        if records and type(records[0]) is Day:  # a day opens on the prices from before its first event
+            lines[:2] = records[0], event
+        line: Line = event
+        try:
+            if event.t > ledger.now_ms:
+                ledger.now_ms = event.t
+                self._exits.check_due()
+                self._replies.check_due()
+            for line in lines:
+                for see in self._judges:
+                    see(line)
+            line = event
+            self._replies.check_answered()
+            self._caps.check_stopped()
+        except Broken as broken:
+            return Breach(broken.guarantee, broken.rule, broken.what, line, broken.mint)
+        return None

@@ -1,0 +1,106 @@
+"""Guarantees 4 and 5: a stop only rises, and an exit that is due fills as soon as a price allows."""
+
+from dataclasses import dataclass, field
+
+from dexterm.core.events import Control, End, Line, Trade
+from dexterm.core.records import Decision, Fill
+from dexterm.tape.audit.breach import Broken
+from dexterm.tape.audit.ledger import Holding, Ledger
+from dexterm.tape.format import Header
+
+MARGIN = 1 + 1e-9  # prices are floats, so one that sits on a line may be read either way
+
+
+@dataclass
+class Watch:
+    opened_ms: int
+    first_sol: int
+    stop: float
+    dearest: float  # of the prices at which it was bought
+    peak: float
+    rungs: int = 0
+    due: dict[str, int] = field(default_factory=dict)  # when each exit that has come due must have filled
+
+
+class Exits:
+    def __init__(self, header: Header, ledger: Ledger) -> None:
+        assert header.book
+        self._ledger, self._exits = ledger, ledger.strategy["exits"]
+        self._latency_ms: int = ledger.strategy["fills"]["latency_ms"]
+        self._watches: dict[str, Watch] = {}
+        self._starting = True
+        for mint, held in header.book.positions.items():
+            watch = self._open(mint, held.opened_ms, held.entry_pool.sol, held.entry_price)
+            watch.stop, watch.peak, watch.rungs = (
+                max(watch.stop, held.stop_price),
+                held.peak_price,
+                held.rungs,
+            )
+
+    def _open(self, mint: str, opened_ms: int, sol: int, price: float) -> Watch:
+        watch = Watch(opened_ms, sol, price * (1 - self._exits["stop_pct"] / 100), price, price)
+        watch.due["time_stop"] = opened_ms + self._exits["time_stop_s"] * 1000 + self._latency_ms
+        self._watches[mint] = watch
+        return watch
+
+    def check_due(self) -> None:
+        now_ms = self._ledger.now_ms
+        for mint, watch in self._watches.items():
+            if self._starting:  # nothing could be sold while no core ran
+                watch.due["time_stop"] = max(watch.due["time_stop"], now_ms + self._latency_ms)
+            for reason, due_ms in watch.due.items():
+                if due_ms >= now_ms:
+                    continue
+                if not self._ledger.holdings[mint].waiting:
+                    what = f"the exit should have filled at {due_ms}, and at {now_ms} it has not"
+                    raise Broken("exits never wait", reason, what, mint)
+                watch.due[reason] = now_ms
+        self._starting = False
+
+    def see(self, line: Line) -> None:
+        if type(line) is Trade:
+            if self._ledger.believed is line and (watch := self._watches.get(line.mint)):
+                self._priced(watch, self._ledger.holdings[line.mint], line)
+            return
+        match line:
+            case Fill():
+                self._fill(line)
+            case Decision(stop_price=float(stop)) if watch := self._watches.get(line.mint):
+                if line.action != "tighten" or stop * MARGIN < watch.stop:
+                    what = f"{line.action} moved the stop from {watch.stop:.6g} to {stop:.6g}"
+                    raise Broken("only tighter", "stop", what, line.mint)
+                watch.stop = stop
+            case Control(action="flatten"):
+                for watch in self._watches.values():
+                    watch.due.setdefault("flatten", self._ledger.now_ms + self._latency_ms)
+            case End():
+                self._watches.clear()
+
+    def _priced(self, watch: Watch, holding: Holding, trade: Trade) -> None:
+        exits, price = self._exits, holding.price
+        watch.peak = max(watch.peak, price)
+        trailing = watch.peak > watch.dearest * (1 + exits["trail_after_pct"] / 100) * MARGIN
+        creator_sold = trade.side == "sell" and trade.wallet is not None and trade.wallet == holding.creator
+        rungs = exits["take_profit"][watch.rungs :]
+        reasons = {
+            "stop": price * MARGIN < watch.stop,
+            "trail": trailing and price * MARGIN < watch.peak * (1 - exits["trail_pct"] / 100),
+            "liquidity_drop": trade.sol * 100 <= watch.first_sol * (100 - exits["liquidity_drop_pct"]),
+            "creator_sell": exits["creator_sell"] and creator_sold and trade.t > watch.opened_ms,
+            "take_profit": rungs and price > watch.dearest * (1 + rungs[0]["gain_pct"] / 100) * MARGIN,
+        }
+        for reason, holds in reasons.items():
+            if holds:
+                watch.due.setdefault(reason, self._ledger.now_ms + self._latency_ms)
+
+    def _fill(self, fill: Fill) -> None:
+        price, watch = fill.pool.sol / fill.pool.tokens, self._watches.get(fill.mint)
+        if fill.mint not in self._ledger.holdings:
+            self._watches.pop(fill.mint, None)
+        elif watch is None:
+            self._open(fill.mint, fill.t, fill.pool.sol, price)
+        elif fill.side == "buy":
+            watch.dearest = max(watch.dearest, price)
+        elif fill.rungs:
+            watch.rungs = max(watch.rungs, fill.rungs)
+            watch.due.pop("take_profit", None)

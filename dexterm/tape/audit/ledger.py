@@ -1,0 +1,185 @@
+"""A second set of books. Every lamport must be where the fills put it, and every fill at its pool's price."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from dexterm.core.events import Gap, Line, Listing, Migration, Trade
+from dexterm.core.records import Balance, Day, Fill
+from dexterm.tape.audit.breach import Broken
+from dexterm.tape.format import Header, plain
+
+DOUBTED_JUMP = 5
+QUOTES_KEPT = 20_000
+ROUNDING = 3  # lamports: the pool and each of two fees round by themselves
+
+Reserves = tuple[int, int, int]  # SOL, tokens, and both fees in basis points
+
+
+def reserves(pool: Any) -> Reserves:
+    return pool.sol, pool.tokens, pool.fee_bps + pool.creator_fee_bps
+
+
+def proceeds(pool: Reserves, units: int, held: int = 0) -> Fraction:
+    """What a constant-product pool pays for `units`, once `held` tokens are out of it."""
+    sol, tokens, _ = pool
+    left = tokens - min(held, tokens // 2)
+    return Fraction(sol * tokens, left) - Fraction(sol * tokens, left + units)
+
+
+@dataclass
+class Holding:
+    pool: Reserves
+    venue: str
+    creator: str | None
+    units: int = 0
+    cost: int = 0
+    profit: int = 0
+    waiting: str | None = None  # for the feed, or for the DEX pool
+    doubtful: bool = False
+
+    @property
+    def price(self) -> float:
+        return self.pool[0] / self.pool[1]
+
+
+def _wrong(rule: str, what: str, mint: str | None = None) -> Broken:
+    return Broken("books", rule, what, mint)
+
+
+class Ledger:
+    def __init__(self, header: Header) -> None:
+        assert header.book
+        book, state = header.book, header.checkpoint
+        rules = header.rules()  # only to fill in the defaults that a hand-written header leaves out
+        self.strategy: dict[str, Any] = rules.strategy.model_dump()
+        self.runner: dict[str, Any] = rules.caps.model_dump()
+        self.now_ms = state.now_ms if state else -1
+        self.cash, self.realised, self.fees = book.cash_lamports, book.realised_lamports, book.fee_lamports
+        self.believed: Trade | None = None  # the latest trade that moved a holding
+        self.closed: Holding | None = None  # the holding that the latest fill ended
+        self.quotes: dict[str, Trade] = {}
+        self.holdings: dict[str, Holding] = {}
+        for mint, held in book.positions.items():
+            amounts = held.units, held.cost_lamports, held.profit_lamports
+            holding = self.holdings[mint] = Holding(reserves(held.pool), held.venue, held.creator, *amounts)
+            holding.waiting = "feed_gap"
+            if state and (coin := state.coins.get(mint)):
+                holding.waiting, holding.doubtful, holding.creator = coin.stale, coin.suspect, coin.creator
+
+    @property
+    def exposure(self) -> int:
+        return sum(holding.cost for holding in self.holdings.values())
+
+    def equity(self) -> tuple[Fraction, Fraction]:
+        """The least and the most that the book can fairly be said to be worth."""
+        least = most = Fraction(self.cash)
+        for holding in self.holdings.values():
+            kept = Fraction(max(0, 10_000 - holding.pool[2]), 10_000)
+            least += proceeds(holding.pool, holding.units) * kept - ROUNDING
+            most += proceeds(holding.pool, holding.units, holding.units) * kept + ROUNDING
+        return least, most
+
+    def see(self, line: Line) -> None:
+        if type(line) is Trade:
+            self._trade(line)
+            return
+        match line:
+            case Fill():
+                self._fill(line)
+            case Listing() if holding := self.holdings.get(line.mint):
+                holding.creator = line.creator or holding.creator
+            case Migration() if (holding := self.holdings.get(line.mint)) and holding.venue == "curve":
+                holding.waiting = "migrating"
+            case Gap(open=True):
+                for holding in self.holdings.values():
+                    if holding.venue == line.venue:
+                        holding.waiting = holding.waiting or "feed_gap"
+            case Day():
+                self._valued(line.equity_lamports)
+            case Balance():
+                self._balance(line)
+
+    def _trade(self, trade: Trade) -> None:
+        self.quotes.pop(trade.mint, None)
+        self.quotes[trade.mint] = trade
+        if len(self.quotes) > 2 * QUOTES_KEPT:
+            self.quotes = dict(list(self.quotes.items())[-QUOTES_KEPT:])
+        self.believed, holding = None, self.holdings.get(trade.mint)
+        if holding is None or (holding.waiting == "migrating" and trade.venue == "curve"):
+            return
+        price, bare = trade.sol / trade.tokens, trade.side is None
+        if bare and price > holding.price * DOUBTED_JUMP and not holding.doubtful:
+            holding.doubtful = True
+            return
+        holding.doubtful = bare and price * DOUBTED_JUMP < holding.price
+        holding.pool, holding.venue, holding.waiting = reserves(trade), trade.venue, None
+        self.believed = trade
+
+    def _fill(self, fill: Fill) -> None:
+        pool, holding, quote = reserves(fill.pool), self.holdings.get(fill.mint), self.quotes.get(fill.mint)
+        if fill.t != self.now_ms:
+            raise _wrong("time", f"a fill dated {fill.t} was made at {self.now_ms}", fill.mint)
+        if pool != (holding.pool if holding else reserves(quote) if quote else pool):
+            raise _wrong("pool", "a fill was not priced at the coin's latest pool", fill.mint)
+        if holding and holding.waiting:
+            raise _wrong("stale", f"a fill took a price from before a {holding.waiting}", fill.mint)
+        holding = self.holdings.setdefault(fill.mint, Holding(pool, fill.venue, fill.creator))
+        self.fees += fill.fee_lamports
+        self.closed = None
+        (self._buy if fill.side == "buy" else self._sell)(fill, holding)
+
+    def _check_fee(self, fill: Fill, on: int, most: int) -> None:
+        network = self.strategy["fills"]["network_fee_lamports"]
+        owed = min(most, Fraction(on * reserves(fill.pool)[2], 10_000) + network)
+        if not owed - ROUNDING <= fill.fee_lamports <= owed + 2 * ROUNDING:
+            raise _wrong("fee", f"fees of {fill.fee_lamports} where {round(owed)} were owed", fill.mint)
+
+    def _buy(self, fill: Fill, holding: Holding) -> None:
+        (sol, tokens, _), paid = holding.pool, fill.lamports - fill.fee_lamports
+        most = Fraction(paid * tokens, sol + paid) if paid > 0 else 0
+        if not 0 < fill.units <= most or not (holding.units or fill.units >= most * (paid - 2) / paid - 1):
+            raise _wrong("price", f"{paid} lamports bought {fill.units} units, not {int(most)}", fill.mint)
+        self._check_fee(fill, paid, fill.lamports)
+        holding.units += fill.units
+        holding.cost += fill.lamports
+        self.cash -= fill.lamports
+        if self.cash < 0:
+            raise _wrong("cash", f"a buy left cash at {self.cash} lamports", fill.mint)
+
+    def _sell(self, fill: Fill, holding: Holding) -> None:
+        if not 0 < fill.units <= holding.units:
+            raise _wrong("units", f"{fill.units} units were sold of {holding.units} held", fill.mint)
+        gross = fill.lamports + fill.fee_lamports
+        least, most = (proceeds(holding.pool, fill.units, held) for held in (0, holding.units))
+        if fill.lamports < 0 or not least - ROUNDING <= gross <= most + ROUNDING:
+            raise _wrong("price", f"a sale brought {gross}, not {int(least)} to {int(most)}", fill.mint)
+        self._check_fee(fill, gross, gross)
+        cost = fill.lamports - fill.profit_lamports
+        if abs(cost - Fraction(holding.cost * fill.units, holding.units)) >= 1:
+            raise _wrong("profit", f"a sale was charged {cost} of a cost of {holding.cost}", fill.mint)
+        holding.units -= fill.units
+        holding.cost -= cost
+        holding.profit += fill.profit_lamports
+        self.cash += fill.lamports
+        self.realised += fill.profit_lamports
+        if not holding.units:
+            self.closed = self.holdings.pop(fill.mint)
+
+    def _valued(self, equity: int) -> None:
+        least, most = self.equity()
+        if not least <= equity <= most:
+            raise _wrong("equity", f"the book was valued at {equity}, not {int(least)} to {int(most)}")
+
+    def _balance(self, balance: Balance) -> None:
+        self._valued(balance.equity_lamports)
+        counted = {
+            "cash_lamports": self.cash,
+            "realised_lamports": self.realised,
+            "unrealised_lamports": balance.equity_lamports - self.cash - self.exposure,
+            "fee_lamports": self.fees,
+            "positions": len(self.holdings),
+        }
+        for name, amount in counted.items():
+            if (told := plain(balance)[name]) != amount:
+                raise _wrong(name, f"the closing book says {told}, and the fills add up to {amount}")

@@ -1,0 +1,120 @@
+"""Guarantee 6: only a whole, valid and timely reply decides, and every other is on record as a failure."""
+
+import json
+from typing import Any
+
+from dexterm.core.events import Line, Reply, Request, Trade
+from dexterm.core.records import Ask, Clamp, Decision, Fill, Refusal
+from dexterm.tape.audit.breach import Broken
+from dexterm.tape.audit.ledger import Ledger
+from dexterm.tape.format import Header
+
+MAX_DECISION_CHARS = 1_000
+_DRESSING = " \t*`"
+# For each action, the sets of other keys that may come with it.
+_SHAPES: dict[str, dict[str, list[list[str]]]] = {
+    "candidate": {"enter": [["size_pct"]], "wait": [[]], "skip": [[]]},
+    "position": {"hold": [[]], "tighten": [[]], "exit": [[], ["sell_pct"]]},
+}
+
+
+def _last_decision_line(text: str) -> str:
+    for line in reversed(text.split("\n")):
+        before, mark, rest = line.partition("DECISION")
+        if mark and not before.strip(_DRESSING) and not (rest[:1].isalnum() or rest[:1] == "_"):
+            return rest.lstrip(_DRESSING + ":").rstrip(_DRESSING + "\r")
+    return ""
+
+
+def read(text: str, phase: str) -> dict[str, Any] | None:
+    """The decision in a reply, if it holds a valid one."""
+    line = _last_decision_line(text)
+    try:
+        decision = json.loads(line) if len(line) <= MAX_DECISION_CHARS else None
+    except (ValueError, RecursionError):
+        return None
+    if not isinstance(decision, dict) or not isinstance(decision.get("action"), str):
+        return None
+    shares = {name: value for name, value in decision.items() if name != "action"}
+    fits = list(shares) in _SHAPES[phase].get(decision["action"], [])
+    return decision if fits and all(type(v) is int and 1 <= v <= 100 for v in shares.values()) else None
+
+
+def _broken(rule: str, what: str, mint: str) -> Broken:
+    return Broken("failure is no decision", rule, what, mint)
+
+
+class Replies:
+    def __init__(self, header: Header, ledger: Ledger) -> None:
+        state = header.checkpoint
+        self._ledger, self._slots = ledger, header.slots
+        self._open = {
+            turn.mint: Ask(turn.asked_ms, turn.mint, turn.phase, turn.ordinal, turn.deadline_ms, "")
+            for turn in (state.asked if state else ())
+        }
+        self._orders = set(state.orders if state else ())  # that someone is known to have wanted
+        self._exits = {order.mint for order in state.orders.values()} if state else set()
+        self._owed: str | None = None  # the coin whose reply has no record yet
+        self._decision: dict[str, Any] = {}  # what this step's reply said
+
+    def check_due(self) -> None:
+        for ask in self._open.values():
+            if self._ledger.now_ms > ask.deadline_ms + 1:
+                raise _broken("unanswered", "an ask outlived its window with no record of why", ask.mint)
+
+    def check_answered(self) -> None:
+        self._decision = {}
+        if self._owed:
+            raise _broken("unrecorded", "a reply left neither a decision nor a failure", self._owed)
+
+    def see(self, line: Line) -> None:
+        if type(line) is Trade:
+            return
+        match line:
+            case Ask():
+                if line.mint in self._open or len(self._open) >= self._slots:
+                    raise Broken("caps", "slots", "a model was asked with no slot free", line.mint)
+                self._open[line.mint] = line
+            case Reply() if ask := self._open.get(line.mint):
+                if (ask.phase, ask.ordinal) == (line.phase, line.ordinal):
+                    self._owed = self._open.pop(line.mint).mint
+                    if line.error is None and self._ledger.now_ms <= ask.deadline_ms:
+                        self._decision = read(line.text.raw, ask.phase) or {}
+            case Decision():
+                if (line.mint, line.action) != (self._owed, self._decision.get("action")):
+                    raise _broken("invented", f"no valid reply in time said {line.action}", line.mint)
+                self._owed = None
+                if line.action == "exit":
+                    self._exits.add(line.mint)
+            case Refusal():
+                self._refusal(line)
+            case Request():
+                self._orders.add(line.order)
+            case Clamp() if line.order not in self._orders:
+                self._entry(line)
+            case Fill():
+                if line.reason == "exit" and line.mint not in self._exits:
+                    raise _broken("invented", "a position was sold on an exit that no reply gave", line.mint)
+                self._orders.discard(line.order)
+
+    def _refusal(self, refusal: Refusal) -> None:
+        said = self._decision.get("action")
+        if refusal.stage == "decision" and said not in ("skip", "wait"):
+            raise _broken("disguised", f"a failure was recorded as {refusal.reason}", refusal.mint)
+        if refusal.stage == "reply" and said:
+            raise _broken("dropped", f"a valid {said} was recorded as {refusal.reason}", refusal.mint)
+        if refusal.stage in ("reply", "queue"):
+            self._open.pop(refusal.mint, None)
+        if refusal.stage == "reply" and refusal.mint == self._owed:
+            self._owed = None
+        self._orders.discard(refusal.order or "")
+
+    def _entry(self, clamp: Clamp) -> None:
+        size_pct = self._decision.pop("size_pct", None)
+        if size_pct is None:
+            raise _broken("invented", "a buy was sized that no reply or request wanted", clamp.mint)
+        least, most = (equity * size_pct / 100 for equity in self._ledger.equity())
+        if not least - 1 <= clamp.asked <= most:
+            what = f"{size_pct}% of the book was taken to be {clamp.asked:,} lamports"
+            raise Broken("caps", "size_pct", what, clamp.mint)
+        self._orders.add(clamp.order)

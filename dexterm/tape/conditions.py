@@ -1,0 +1,71 @@
+"""The things that `tape shrink` can be told to keep."""
+
+from collections import deque
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from msgspec import structs
+
+from dexterm.core.records import Refusal
+from dexterm.tape.audit import Audit, Breach
+from dexterm.tape.format import Header
+from dexterm.tape.rerun import CoreFault
+from dexterm.tape.shrink import Condition, lines_of
+from dexterm.tape.timeline import Step
+from dexterm.tape.write import write_tape
+
+
+class BrokenGuarantee(Condition):
+    """The first breach that is met. It alone counts from then on, or the search could slide to another."""
+
+    is_fault = True
+
+    def __init__(self) -> None:
+        self.breach: Breach | None = None
+
+    def shows(self, header: Header, steps: Iterator[Step]) -> bool:
+        audit = Audit(header)
+        for step in steps:
+            if breach := audit.step(*step):
+                self.breach = self.breach or breach
+                return (breach.guarantee, breach.rule) == (self.breach.guarantee, self.breach.rule)
+        return False
+
+
+class Crash(Condition):
+    """The core raising an exception, always at the same place."""
+
+    is_fault = True
+
+    def __init__(self) -> None:
+        self.place: str | None = None
+
+    def shows(self, header: Header, steps: Iterator[Step]) -> bool:
+        try:
+            deque(steps, maxlen=0)
+        except CoreFault as fault:
+            self.place = self.place or fault.place
+            return fault.place == self.place
+        return False
+
+
+class Refused(Condition):
+    def __init__(self, reason: str) -> None:
+        self._reason = reason
+
+    def shows(self, header: Header, steps: Iterator[Step]) -> bool:
+        return any(type(r) is Refusal and r.reason == self._reason for _, records in steps for r in records)
+
+
+class OnDisk(Condition):
+    """Whatever a function finds in the tape of each try."""
+
+    def __init__(self, holds: Callable[[Path], bool]) -> None:
+        self._holds = holds
+
+    def shows(self, header: Header, steps: Iterator[Step]) -> bool:
+        with TemporaryDirectory(prefix="dexterm-shrink-") as folder:
+            path = Path(folder, "try.tape")
+            write_tape(path, structs.replace(header, expects="records"), lines_of(steps))
+            return self._holds(path)

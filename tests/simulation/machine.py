@@ -1,0 +1,186 @@
+"""The moves of the simulation. Hypothesis picks their order, and the run's seed their details."""
+
+import hypothesis
+from hypothesis import Phase
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
+
+from dexterm.core import events
+from dexterm.core.firewall import Untrusted
+from tests.simulation.generators import CREATOR, NAMES, SOL, reply_text
+from tests.simulation.world import DAY_MS, World
+
+MOVES_A_STEP = 4
+
+
+def wait(world):
+    random, now_ms = world.random, world.now_ms
+    to_timer = min(60_000, max(0, world.core.due_ms - now_ms))
+    world.now_ms += random.choice(
+        [0, 1, to_timer, to_timer + 1, random.randrange(1_500), random.randrange(9_000)]
+    )
+    if random.random() < 0.5:
+        world.settle()
+
+
+def trade(world, spread=0.06):
+    world.send(world.random.choice(world.pools).trade(world.random, world.now_ms, spread))
+
+
+def lurch(world):
+    trade(world, spread=world.random.choice([0.5, 0.5, 3]))
+
+
+def backdated_trade(world):
+    world.send(events.Tick(world.now_ms))
+    pool = world.random.choice(world.pools)
+    world.send(pool.trade(world.random, world.now_ms - world.random.randrange(3_000), 0.3))
+
+
+def absurd_quote(world):
+    pool, times = world.random.choice(world.pools), world.random.choice([1e-12, 0.1, 6, 1e3])
+    for _ in range(world.random.choice([1, 1, 2])):
+        world.send(pool.quote(world.now_ms, times))
+
+
+def pull_liquidity(world):
+    pool = world.random.choice(world.pools)
+    pool.pull_liquidity(world.random.choice([0.8, 0.3, 1e-4]))
+    world.send(pool.quote(world.now_ms))
+
+
+def describe_coin(world):
+    random, mint = world.random, world.random.choice(world.pools).mint
+    name = Untrusted(random.choice(NAMES))
+    listing = events.Listing(world.now_ms, mint, name, name, CREATOR, launch=random.random() < 0.8)
+    world.send(
+        random.choice([listing, listing, events.Lookup(world.now_ms, mint, holders=random.randrange(5))])
+    )
+
+
+def migrate(world):
+    pool = world.random.choice(world.pools)
+    world.send(events.Migration(world.now_ms, pool.mint))
+    if world.random.random() < 0.4:
+        world.send(pool.trade(world.random, world.now_ms, 0.4))  # a straggler from the curve
+    pool.venue = "dex"
+
+
+def gap(world):
+    random = world.random
+    world.send(events.Gap(world.now_ms, venue := random.choice(["curve", "dex"]), True))
+    _meanwhile(world)
+    world.send(events.Gap(world.now_ms, venue, False))
+
+
+def _meanwhile(world):
+    for _ in range(world.random.randrange(5)):
+        world.random.choice([wait, wait, trade, lurch, request, tap])(world)
+
+
+def control(world):
+    action, undo = world.random.choice(
+        [("kill", "release"), ("pause", "resume"), ("flatten", "resume"), ("agent_off", "agent_on")]
+    )
+    world.send(events.Control(world.now_ms, action))
+    _meanwhile(world)
+    world.send(events.Control(world.now_ms, undo))
+
+
+def mandate(world):
+    pick, now_ms = world.random.choice, world.now_ms
+    if world.random.random() < 0.15:
+        return world.send(events.Control(now_ms, "revoke"))
+    total, per_trade, per_coin, loss = (pick([SOL // 20, SOL // 3, 5 * SOL, 5 * SOL]) for _ in range(4))
+    tier, expires_ms = pick(["approve", "alone"]), now_ms + pick([3_000, DAY_MS, DAY_MS])
+    world.send(events.Control(now_ms, "agent_on"))
+    terms = events.Mandate(f"m{next(world.serial)}", tier, total, per_trade, per_coin, loss, expires_ms)
+    return world.send(events.Arm(now_ms, terms))
+
+
+def request(world):
+    pick = world.random.choice
+    mint = pick(world.pools).mint
+    for _ in range(pick([1, 1, 3])):
+        order = pick(["again", f"r{next(world.serial)}"])  # a caller may repeat an id
+        side = pick(["buy", "sell"]) if mint in world.core.book.positions else pick(["buy"] * 5 + ["sell"])
+        size = pick([0, SOL // 50, SOL // 10, SOL // 10, SOL, 10**18]), pick([1, 60, 100])
+        world.send(events.Request(world.now_ms, order, pick(["user", "agent"]), mint, side, *size))
+
+
+def tap(world):
+    order = world.random.choice(world.approvals[-2:])
+    world.send(events.Tap(world.now_ms, order, world.random.random() < 0.8))
+
+
+def chatter(world):
+    random, now_ms, mint = world.random, world.now_ms, world.random.choice(world.pools).mint
+    text = Untrusted(reply_text(random, "candidate"))
+    unasked = events.Reply(now_ms, mint, "candidate", 10_000, 0, None, text)
+    usage = events.Usage(now_ms, random.choice([0.0, 1.0, 5.0]), random.choice([0, 10, 90]))
+    world.send(random.choice([unasked, usage, events.Comment(now_ms, mint, text), events.Tick(now_ms)]))
+
+
+def long_wait(world):
+    """To the stroke of midnight if that is near, or else long enough for coins to be forgotten."""
+    to_midnight = -world.now_ms % DAY_MS
+    world.now_ms += to_midnight if 0 < to_midnight <= 600_000 else world.random.choice([130_000, 1_900_000])
+
+
+def restart(world):
+    world.restart(cleanly=world.random.random() < 0.5)
+    open_up(world)
+
+
+def open_up(world):
+    """Most runs start with prices and a mandate, so that few of their moves are spent on plain refusals."""
+    for _ in range(world.random.randrange(6)):
+        world.random.choice([describe_coin, trade, trade, mandate])(world)
+
+
+def rotate(world):
+    world.rotate()
+
+
+MARKET = [trade, lurch, backdated_trade, absurd_quote, pull_liquidity, describe_coin, migrate, gap]
+PEOPLE = [control, mandate, request, request, tap, chatter]
+
+
+def simulate(runs, failures, seen=None, seed=0):
+    """Raise `Failure` at the first broken guarantee. `seen` counts the lines that came up, and the runs."""
+
+    class Simulation(RuleBasedStateMachine):
+        world = None
+
+        @initialize(run_seed=st.integers(0, 2**32))
+        def begin(self, run_seed):
+            self.world = World(run_seed, failures, seen)
+            open_up(self.world)
+
+        def _make(self, move):
+            move(self.world)
+            for _ in range(MOVES_A_STEP):
+                self.world.random.choice([trade, trade, wait, wait, tap])(self.world)
+
+        @rule(move=st.sampled_from(MARKET))
+        def market(self, move):
+            self._make(move)
+
+        @rule(moves=st.lists(st.sampled_from(PEOPLE), min_size=1, max_size=3))
+        def people(self, moves):
+            for move in moves[1:]:
+                move(self.world)
+            self._make(moves[0])
+
+        @rule(move=st.sampled_from([wait, wait, wait, long_wait, restart, rotate]))
+        def time(self, move):
+            self._make(move)
+
+        def teardown(self):
+            if self.world and not self.world.failed:
+                self.world.close()
+                self.world.seen["run", ""] += 1
+
+    # A failure is shrunk as a tape, which is smaller and outlasts any change to these moves.
+    settings = hypothesis.settings(max_examples=runs, stateful_step_count=30, phases=[Phase.generate])
+    run_state_machine_as_test(hypothesis.seed(seed)(Simulation), settings=settings)
