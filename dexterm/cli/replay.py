@@ -3,28 +3,33 @@
 from pathlib import Path
 from typing import Any, Literal
 
-from dexterm.cli.screen import AsJson, say, say_json
+from dexterm.cli.screen import AsJson, say, say_json, say_pairs
+from dexterm.cli.show import teller
+from dexterm.cli.story import Story
+from dexterm.cli.why import coin_json, say_coin
+from dexterm.core.events import Line
+from dexterm.core.machine import Core
+from dexterm.errors import UsageError
+from dexterm.tape.describe import clock, short, sol
+from dexterm.tape.explain import CoinStory, find_coin, lead_up
 from dexterm.tape.format import encode, plain
+from dexterm.tape.moment import moment_ms
 from dexterm.tape.read import Tape
-from dexterm.tape.replay import Difference, Replay, Verdict
+from dexterm.tape.replay import Difference, Replay, Verdict, kind
 
-
-def say_difference(difference: Difference) -> None:
-    for label, record in (("on the tape", difference.expected), ("replayed", difference.actual)):
-        say(f"  {label:12}{encode(record).decode() if record else 'nothing'}")
-
-
-def verdict_json(verdict: Verdict) -> dict[str, Any]:
-    return {
-        "matches": verdict.difference is None,
-        **{f"{kind}s": verdict.counts[kind] for kind in ("event", "ask", "clamp", "refusal", "fill")},
-        "changed_prompts": verdict.changed_prompts,
-        "difference": plain(verdict.difference),
-    }
+COUNTED = ("event", "ask", "clamp", "refusal", "fill")
 
 
 def replay(
-    tape: Path, /, *, through: Literal["ollama", "claude", "codex"] | None = None, as_json: AsJson = False
+    tape: Path,
+    /,
+    *,
+    through: Literal["ollama", "claude", "codex"] | None = None,
+    until: str | None = None,
+    coin: str | None = None,
+    guarantees: bool = False,
+    tui: bool = False,
+    as_json: AsJson = False,
 ) -> int:
     """Run a tape through the core again, and compare.
 
@@ -34,24 +39,142 @@ def replay(
         The tape of a run.
     through
         Pass each reply through this engine's real adapter, against its fake.
+    until
+        Stop here and show how things stood: +90s, 12:30:05 (UTC), or a line's t.
+    coin
+        Tell what the core makes of this coin: its mint, the start of it, or its symbol.
+    guarantees
+        Check every step against the guarantees too.
+    tui
+        Step through the tape in the terminal app.
     """
+    ways = [through, tui, until or coin or guarantees]
+    if sum(map(bool, ways)) > 1 or (tui and as_json):
+        raise UsageError("--tui takes no other flag, and --through only --json.", "Run them one at a time.")
     if through:
         from dexterm.cli.parity import check
 
         return check([tape], [through], as_json=as_json)
-    verdict = Replay(Tape(tape)).run()
+    opened = Tape(tape)
+    if not any(ways) and (other := teller(opened)):
+        return int(other.replay(opened, as_json))
+    if tui:
+        from dexterm.tui import step_through
+
+        step_through(tape)
+        return 0
+    return _replay(opened, until, coin, guarantees=guarantees, as_json=as_json)
+
+
+def _replay(tape: Tape, until: str | None, coin: str | None, *, guarantees: bool, as_json: bool) -> int:
+    tape.header.core()  # refuses a tape that holds no run
+    until_ms = None if until is None else moment_ms(until, next((line.t for line in tape), 0))
+    run = Replay(tape, audit=guarantees, until_ms=until_ms)
+    story = None if coin is None else CoinStory(run.core, find_coin(tape, coin))
+    verdict = run.run(story.add if story else None)
+    leading = _leading_to(tape, verdict.difference) if verdict.difference else []
     if as_json:
-        say_json(verdict_json(verdict))
-    elif verdict.difference:
-        say(f"✗ {tape} does not replay the same. The first difference:", "red")
-        say_difference(verdict.difference)
+        report = verdict_json(verdict) | {"leading": [{"line": n} | plain(line) for n, line in leading]}
+        report |= {"coin": coin_json(story)} if story else {}
+        say_json(report | ({} if until is None else {"standing": _standing(run.core)}))
+        return int(verdict.difference is not None)
+    if story:
+        say_coin(story)
+    if until is not None:
+        _say_standing(run.core)
+    if verdict.difference:
+        _say_failure(tape, verdict.difference, leading)
+        return 1
+    _say_match(tape, verdict, audited=guarantees, whole=not run.stopped_early)
+    return 0
+
+
+def verdict_json(verdict: Verdict) -> dict[str, Any]:
+    return {
+        "matches": verdict.difference is None,
+        **{f"{counted}s": verdict.counts[counted] for counted in COUNTED},
+        "changed_prompts": verdict.changed_prompts,
+        "difference": plain(verdict.difference),
+    }
+
+
+def _say_match(tape: Tape, verdict: Verdict, *, audited: bool, whole: bool) -> None:
+    counts = ", ".join(f"{verdict.counts[counted]:,} {counted}s" for counted in COUNTED)
+    claims = ["matches"] if tape.header.expects == "records" else []
+    claims += ["breaks no guarantee"] if audited or not claims else []
+    say(f"✓ {tape.path} {' and '.join(claims)}{'' if whole else ' so far'}: {counts}.", "green")
+    if verdict.changed_prompts:
+        say(f"  Notice: {verdict.changed_prompts:,} cards are worded differently now.")
+    if whole and verdict.condition != "intact":
+        say(f"  Notice: by its seals, the tape was {verdict.condition}.")
+
+
+def _leading_to(tape: Tape, difference: Difference) -> list[tuple[int, Line]]:
+    sides = [line for line in (difference.expected, difference.actual) if line]
+    mints = {getattr(each, "mint", None) or "" for each in (*sides, difference.breach)}
+    return lead_up(tape, mints, min(line.t for line in sides))
+
+
+def _say_failure(tape: Tape, difference: Difference, leading: list[tuple[int, Line]]) -> None:
+    if difference.breach:
+        say(f"✗ On {tape.path} the core breaks a guarantee: {difference.breach}.", "red")
+        say(f"  at  {encode(difference.breach.line).decode()}")
     else:
-        counts = ", ".join(
-            f"{verdict.counts[kind]:,} {kind}s" for kind in ("ask", "clamp", "refusal", "fill")
-        )
-        say(f"✓ {tape} matches: {verdict.counts['event']:,} events, {counts}.", "green")
-        if verdict.changed_prompts:
-            say(f"  Notice: {verdict.changed_prompts:,} cards are worded differently now.")
-        if verdict.condition != "intact":
-            say(f"  Notice: by its seals, the tape was {verdict.condition}.")
-    return int(verdict.difference is not None)
+        say(f"✗ {tape.path} does not replay the same. The first difference:", "red")
+        say_difference(difference)
+    if leading:
+        say("\nWhat led to it, by line of the tape:")
+    story = Story()
+    for number, line in leading:
+        text, style = story.row(line)
+        say(f"{number:>8}  {text}", style)
+    if not difference.breach:
+        say(f"\nIf the change is intended:  dexterm tape bless {tape.path}")
+    elif tape.header.expects == "records":
+        say(f"\nMake it a test:  dexterm tape shrink {tape.path} --keep broken")
+
+
+def say_difference(difference: Difference) -> None:
+    expected, actual = difference.expected, difference.actual
+    for label, record in (("on the tape", expected), ("replayed", actual)):
+        say(f"  {label:13}{encode(record).decode() if record else 'nothing'}")
+    if expected and actual and kind(expected) == kind(actual):
+        was, now = plain(expected), plain(actual)
+        for name in expected.__struct_fields__:
+            if was.get(name) != now.get(name):
+                say(f"  {name:13}{encode(was.get(name)).decode()} → {encode(now.get(name)).decode()}", "bold")
+
+
+def _standing(core: Core) -> dict[str, Any]:
+    state = core.state
+    return {
+        "t": state.now_ms,
+        "equity_lamports": core.book.equity_lamports,
+        "coins": len(state.coins),
+        **plain({"book": core.book, "orders": list(state.orders.values())}),
+        **plain({name: getattr(state, name) for name in ("asked", "queue", "killed", "paused", "gaps")}),
+    }
+
+
+def _say_standing(core: Core) -> None:
+    state, book, today = core.state, core.book, core.book.today
+    stops = ["killed"] * state.killed + ["paused"] * state.paused + [f"{gap} feed lost" for gap in state.gaps]
+    stops += [today.halt] if today.halt else []
+    pairs = [
+        ("equity", f"{sol(book.equity_lamports)}, of which cash {sol(book.cash_lamports)}"),
+        ("today", f"{today.entries} entries, {today.sessions} sessions, {today.turns} turns"),
+        ("watching", f"{len(state.coins):,} coins"),
+        *(("stopped by", stop) for stop in stops),
+        *(
+            ("holding", f"{short(mint)} cost {sol(held.cost_lamports)}, worth {sol(held.value_lamports)}")
+            for mint, held in book.positions.items()
+        ),
+        *(
+            ("order", f"{short(o.mint)} {o.side} ({o.reason}), waits for {o.waits_for}")
+            for o in state.orders.values()
+        ),
+        *(("asked", f"{short(turn.mint)} {turn.phase} {turn.ordinal}") for turn in state.asked),
+        *(("queued", f"{short(turn.mint)} {turn.phase}") for turn in state.queue),
+    ]
+    say(f"At {clock(state.now_ms)} UTC:", "bold")
+    say_pairs(pairs)

@@ -1,16 +1,29 @@
 """dexterm tape show"""
 
+from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 
 from dexterm.cli.screen import AsJson, say, say_json
 from dexterm.cli.story import Story, say_summary
+from dexterm.cli.why import coin_json, say_coin
 from dexterm.core.events import MarketEvent, Tick
-from dexterm.tape.format import plain
+from dexterm.tape.explain import CoinStory, find_coin, recorded_steps
+from dexterm.tape.format import TapeError, plain
 from dexterm.tape.read import Tape
+from dexterm.tape.rerun import core_faults
 from dexterm.tape.tally import Tally
 
+_TELLERS = {"chat": "dexterm.cli.chat_story", "pipeline": "dexterm.cli.pipeline_story"}
 
-def show(tape: Path, /, *, market: bool = False, as_json: AsJson = False) -> None:
+
+def teller(tape: Tape) -> ModuleType | None:
+    """The module with `replay` and `show` for a tape that holds neither a run nor a market."""
+    name = _TELLERS.get(tape.header.holds)
+    return import_module(name) if name else None
+
+
+def show(tape: Path, /, *, market: bool = False, why: str | None = None, as_json: AsJson = False) -> int:
     """Print what happened on a tape.
 
     Parameters
@@ -19,10 +32,35 @@ def show(tape: Path, /, *, market: bool = False, as_json: AsJson = False) -> Non
         The tape to read.
     market
         Print the trades too.
+    why
+        Explain why this coin was traded or not: its mint, the start of it, or its symbol.
     """
-    opened, story, tally = Tape(tape), Story(), Tally()
-    header, kept = opened.header, []
-    for line in opened:
+    opened = Tape(tape)
+    if why is None and (other := teller(opened)):
+        return int(other.show(opened, as_json) or 0)
+    with core_faults():
+        if why is None:
+            _show_all(opened, market=market, as_json=as_json)
+        else:
+            _show_coin(opened, why, as_json=as_json)
+    return 0
+
+
+def _show_coin(tape: Tape, wanted: str, *, as_json: bool) -> None:
+    core = tape.header.core()
+    if tape.header.expects != "records":
+        fix = f"See what the core makes of them:  dexterm replay {tape.path} --coin MINT"
+        raise TapeError(f"{tape.path} holds events, and no records.", fix)
+    story = CoinStory(core, find_coin(tape, wanted))
+    for step in recorded_steps(tape, core):
+        story.add(*step)
+    say_json(coin_json(story)) if as_json else say_coin(story)
+
+
+def _show_all(tape: Tape, *, market: bool, as_json: bool) -> None:
+    header, story, tally, kept = tape.header, Story(), Tally(), []
+    market = market or header.expects != "records"  # or there would be little to see
+    for line in tape:
         story.note(line)
         tally.add(line)
         if header.book:
@@ -32,8 +70,10 @@ def show(tape: Path, /, *, market: bool = False, as_json: AsJson = False) -> Non
     summary = tally.summary(header.book) if header.book else {"trades": tally.trades}
     if as_json:
         about = {"holds": header.holds, "agent": header.agent, "model": header.model}
-        return say_json(about | {"condition": opened.condition} | summary | {"lines": kept})
-    say(f"\n{tape}: a {header.holds}, {opened.condition}. {header.about}", "bold")
-    return (
-        say_summary(summary, header.agent, header.model) if header.book else say(f"  {tally.trades:,} trades")
-    )
+        say_json(about | {"condition": tape.condition} | summary | {"lines": kept})
+        return
+    say(f"\n{tape.path}: a {header.holds}, {tape.condition}. {header.about}", "bold")
+    if header.book and header.expects == "records":
+        say_summary(summary, header.agent, header.model)
+    else:
+        say(f"  {tally.trades:,} trades")

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from msgspec import structs
 
 from dexterm.core.records import Refusal
-from dexterm.tape.audit import Audit, Breach
+from dexterm.tape.audit import Audit
 from dexterm.tape.format import Header
 from dexterm.tape.rerun import CoreFault
 from dexterm.tape.shrink import Condition, lines_of
@@ -22,14 +22,15 @@ class BrokenGuarantee(Condition):
     is_fault = True
 
     def __init__(self) -> None:
-        self.breach: Breach | None = None
+        self._rule: tuple[str, str] | None = None
 
     def shows(self, header: Header, steps: Iterator[Step]) -> bool:
         audit = Audit(header)
         for step in steps:
             if breach := audit.step(*step):
-                self.breach = self.breach or breach
-                return (breach.guarantee, breach.rule) == (self.breach.guarantee, self.breach.rule)
+                self._rule = self._rule or (breach.guarantee, breach.rule)
+                self.name = "a broken guarantee, {} ({})".format(*self._rule)
+                return self._rule == (breach.guarantee, breach.rule)
         return False
 
 
@@ -38,21 +39,18 @@ class Crash(Condition):
 
     is_fault = True
 
-    def __init__(self) -> None:
-        self.place: str | None = None
-
     def shows(self, header: Header, steps: Iterator[Step]) -> bool:
         try:
             deque(steps, maxlen=0)
         except CoreFault as fault:
-            self.place = self.place or fault.place
-            return fault.place == self.place
+            self.name = self.name or fault.place
+            return fault.place == self.name
         return False
 
 
 class Refused(Condition):
     def __init__(self, reason: str) -> None:
-        self._reason = reason
+        self.name, self._reason = f"a refusal for {reason}", reason
 
     def shows(self, header: Header, steps: Iterator[Step]) -> bool:
         return any(type(r) is Refusal and r.reason == self._reason for _, records in steps for r in records)
@@ -61,8 +59,8 @@ class Refused(Condition):
 class OnDisk(Condition):
     """Whatever a function finds in the tape of each try."""
 
-    def __init__(self, holds: Callable[[Path], bool]) -> None:
-        self._holds = holds
+    def __init__(self, name: str, holds: Callable[[Path], bool]) -> None:
+        self.name, self._holds = name, holds
 
     def shows(self, header: Header, steps: Iterator[Step]) -> bool:
         with TemporaryDirectory(prefix="dexterm-shrink-") as folder:

@@ -52,27 +52,29 @@ class Verdict:
 class Replay:
     """`audit` checks the guarantees as well. A tape that expects only those has no records to compare."""
 
-    def __init__(
-        self, tape: Tape, *, audit: bool = False, until_ms: int | None = None, watcher: Watcher | None = None
-    ) -> None:
+    def __init__(self, tape: Tape, *, audit: bool = False, until_ms: int | None = None) -> None:
         self.tape, self.verdict = tape, Verdict()
         self._rerun = Rerun(tape.header, tape.without_trades())
         self.core = self._rerun.core
         self._compares = tape.header.expects == "records"
         self._audit = Audit(tape.header) if audit or not self._compares else None
-        self._until_ms, self._watcher = until_ms, watcher
+        self._until_ms = until_ms
         self._stopped_ms: int | None = None  # the time of the last event before `until_ms`
         self._expected: deque[Judged] = deque()
         self._actual: deque[Judged] = deque()
         self._cards: dict[Key, str] = {}
 
-    def run(self) -> Verdict:
-        deque(self.exchanges(), maxlen=0)
+    @property
+    def stopped_early(self) -> bool:
+        return self._stopped_ms is not None
+
+    def run(self, watcher: Watcher | None = None) -> Verdict:
+        deque(self.exchanges(watcher), maxlen=0)
         return self.verdict
 
-    def exchanges(self) -> Iterator[Exchange]:
+    def exchanges(self, watcher: Watcher | None = None) -> Iterator[Exchange]:
         """Replay up to the first difference, pausing at each ask."""
-        audit, watcher = self._audit, self._watcher
+        audit = self._audit
         for event, records in self._rerun.play(self._events()):
             if watcher:
                 watcher(event, records)

@@ -3,6 +3,7 @@
 import traceback
 from collections import deque
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -32,6 +33,14 @@ class CoreFault(DextermError):
             "If `dexterm tape verify` finds the tape intact, this is a bug in dexterm. Make a small case:\n"
             "dexterm tape shrink TAPE --keep crash",
         )
+
+
+@contextmanager
+def core_faults() -> Iterator[None]:
+    try:
+        yield
+    except _FAULTS as error:
+        raise CoreFault(error) from error
 
 
 def key(line: Ask | Reply) -> Key:
@@ -101,10 +110,8 @@ class Rerun:
 
     def play(self, events: Iterable[Event]) -> Iterator[Step]:
         """Each ask in a step must go through `answer` before the next step is taken."""
-        try:
+        with core_faults():
             yield from self.timeline.play(events, self._in_place_of)
-        except _FAULTS as error:
-            raise CoreFault(error) from error
 
     def _in_place_of(self, reply: Reply) -> Reply | None:
         place = key(reply), reply.t

@@ -12,6 +12,7 @@ from typing import TypeVar
 from msgspec import structs
 
 from dexterm.core.events import Event, Line, Reply, Tick
+from dexterm.core.strategy import Entry
 from dexterm.tape.format import Header
 from dexterm.tape.rerun import CoreFault, regenerate
 from dexterm.tape.timeline import Step
@@ -33,6 +34,7 @@ class Case:
 class Condition:
     """What a run must still show. It reads no further than it must, since the rest is then cut off."""
 
+    name = ""  # in words
     is_fault = False  # if so, the records made along the way are not to be expected of a sound core
 
     def shows(self, header: Header, steps: Iterator[Step]) -> bool:
@@ -72,12 +74,14 @@ def _thin(items: Sequence[Item], enough: Callable[[Sequence[Item]], bool]) -> No
 class Shrinker:
     """`case` is always the smallest found so far, so an interrupted search still has a result."""
 
-    def __init__(self, case: Case, condition: Condition, tried: Callable[[Case], None] | None = None) -> None:
+    def __init__(self, case: Case, condition: Condition) -> None:
         self.case, self.tries = case, 0
-        self._condition, self._tried = condition, tried
+        self._condition = condition
+        self._tried: Callable[[], None] | None = None
 
-    def run(self) -> bool:
+    def run(self, tried: Callable[[], None] | None = None) -> bool:
         """False means that the whole run does not show the condition."""
+        self._tried = tried
         if not self._cut_the_tail():
             return False
         self._cut_coins()
@@ -91,7 +95,7 @@ class Shrinker:
     def _shows(self, case: Case, events: Iterator[Event] | None = None) -> bool:
         self.tries += 1
         if self._tried:
-            self._tried(self.case)
+            self._tried()
         return self._condition.shows(case.header, case.steps(events))
 
     def _try(self, case: Case) -> bool:
@@ -131,5 +135,7 @@ class Shrinker:
         """A checkpoint carries every coin of its day, and gates need many trades to pass."""
         if self.case.header.checkpoint:
             self._try(Case(structs.replace(self.case.header, checkpoint=None), self.case.events))
-        ungated = {**(self.case.header.strategy or {}), "entry": {}}
-        self._try(Case(structs.replace(self.case.header, strategy=ungated), self.case.events))
+        header = self.case.header
+        if header.strategy and header.rules().strategy.entry != Entry():
+            ungated = header.strategy | {"entry": Entry().model_dump(mode="json")}
+            self._try(Case(structs.replace(header, strategy=ungated), self.case.events))
