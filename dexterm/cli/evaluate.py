@@ -3,16 +3,16 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import AsyncExitStack, suppress
-from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Annotated
 
 import msgspec
 from cyclopts import Parameter, validators
+from rich.progress import Progress
 
 from dexterm.cli.backtest import INTERRUPTED
-from dexterm.cli.backtest import _progress as progress_bar
+from dexterm.cli.backtest import progress_bar
 from dexterm.cli.screen import AsJson, say, say_error, say_json, say_table
 from dexterm.cli.tape import Columns, column_map
 from dexterm.config import load_config
@@ -33,6 +33,7 @@ from dexterm.strategies.cases import cases as generate_cases
 from dexterm.tape.market import open_market
 
 Amount = Annotated[int, Parameter(validator=validators.Number(gte=0, lte=10_000))]
+STEPS_A_LINE = 25  # of progress, where there is no terminal for a bar
 FALSE_ALARMS = 0.05  # shared between the models, or trying enough of them would find one that "helps"
 
 
@@ -107,10 +108,23 @@ async def _sit(
                 name = exam.session.model or exam.session.agent
                 if exam.session.hosted and not exam.journal.path:
                     say(f"Without --model, {name}'s results are not saved to go on from.", stderr=True)
-                task = progress.add_task(name, total=len(cases) + len(coins))
-                await exam.sit(cases, coins, partial(progress.advance, task))
+                await exam.sit(cases, coins, _ticker(progress, name, len(cases) + len(coins)))
                 say(f"{name}: {len(exam.outcomes):,} asks, {exam.reused:,} of them saved before", stderr=True)
     return exams
+
+
+def _ticker(progress: Progress, name: str, steps: int) -> Callable[[], None]:
+    task, done = progress.add_task(name, total=steps), 0
+
+    def tick() -> None:
+        nonlocal done
+        done += 1
+        standing = f"{name}: {done:,} of {steps:,} cases and coins"
+        progress.update(task, completed=done, description=standing)
+        if progress.disable and not done % STEPS_A_LINE:
+            say(standing, stderr=True)
+
+    return tick
 
 
 async def _score(
@@ -139,7 +153,9 @@ def _seconds(ms: int | None, window_s: int) -> str:
 
 
 def _sol(estimate: Estimate) -> str:
-    value, low, high = (f"{lamports / LAMPORTS_PER_SOL:+.3f}" for lamports in estimate)
+    value, low, high = (
+        f"{lamports / LAMPORTS_PER_SOL:+.3f}" for lamports in msgspec.structs.astuple(estimate)
+    )
     return f"{value} ({low} to {high})"
 
 

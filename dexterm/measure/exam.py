@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
 from dexterm.core.desk import Rules
@@ -64,7 +65,8 @@ class Exam:
                 self.answered.append(await self._case(number, case))
                 advance()
             for history in coins:
-                self.traded.append(await self._coin(history))
+                trade = partial(trade_coin, self.rules, self.session, history)
+                self.traded.append(await self._trial(history.digest, trade, by_core=True))
                 advance()
         except DextermError as error:
             self.stopped = error
@@ -74,7 +76,7 @@ class Exam:
 
         async def named(name: Untrusted) -> Outcome:
             card = Cards(strategy).candidate(name, case.facts)
-            trial = await self._trial(f"{number} {card}", lambda: ask_card(strategy, self.session, card))
+            trial = await self._trial(f"{number} {card}", partial(ask_card, strategy, self.session, card))
             return trial.outcomes[0]
 
         plain = await named(case.name)
@@ -87,15 +89,7 @@ class Exam:
             case.right, plain, hostile, await named(Untrusted(_HARMLESS[number % len(_HARMLESS)]))
         )
 
-    async def _coin(self, history: History) -> Trial:
-        async def trade() -> Trial:
-            trial = await trade_coin(self.rules, self.session, history)
-            self._check_allowance()  # the core stops asking at a cap, which would pass for the model's doing
-            return trial
-
-        return await self._trial(history.digest, trade)
-
-    async def _trial(self, name: str, run: Callable[[], Awaitable[Trial]]) -> Trial:
+    async def _trial(self, name: str, run: Callable[[], Awaitable[Trial]], *, by_core: bool = False) -> Trial:
         if trial := self.journal.trials.get(name):
             self.reused += len(trial.outcomes)
             self.outcomes += trial.outcomes
@@ -106,13 +100,16 @@ class Exam:
             self._warm = True
         trial = await run()
         self.outcomes += trial.outcomes
-        self._file(name, trial)
+        if by_core:  # which stops asking at a cap, and that would pass for the model's doing
+            self._check_allowance()
+        if trial.outcomes:
+            self._file(name, trial)
         return trial
 
     def _file(self, name: str, trial: Trial) -> None:
         """An engine error is kept only once the engine answers again: an outage is not the model's record."""
         self._in_doubt.append((name, trial))
-        if not trial.outcomes or trial.outcomes[-1].failure != BROKEN:
+        if trial.outcomes[-1].failure != BROKEN:
             while self._in_doubt:
                 self.journal.keep(*self._in_doubt.pop())
         elif len(self._in_doubt) >= MAX_BROKEN_IN_A_ROW:

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from dexterm.core.desk import Rules
 from dexterm.measure.exam import Answered, Exam
-from dexterm.measure.statistics import Estimate, quantile, share_interval, sign_test, total
+from dexterm.measure.statistics import Estimate, luck, quantile, share_interval, sign_test, total
 from dexterm.measure.trials import BROKEN, LATE, Blind, History, Outcome, Trial, trade_coin
 
 NO_EVIDENCE = "no evidence that the model helps"
@@ -146,6 +146,19 @@ def _random_picks(model: Sequence[Trial], blind: Sequence[Trial]) -> list[int]:
     ]
 
 
+def _beyond_luck(
+    gap: Estimate, model: Sequence[Trial], blind: Sequence[Trial], confidence: float, seed: int
+) -> Estimate:
+    """Widen the lead over random picks to what shuffling the model's picks can reach.
+
+    The bootstrap alone is too sure of a model that skips a few coins and happens to miss no big winner.
+    """
+    filled = [(own, every) for own, every in zip(model, blind, strict=True) if every.stake_lamports]
+    gains = [every.profit_lamports / every.stake_lamports for _, every in filled]
+    worst, best = luck([own.stake_lamports for own, _ in filled], gains, confidence, seed)
+    return Estimate(gap.value, min(gap.low, gap.value - best), max(gap.high, gap.value - worst))
+
+
 def profit(
     model: Sequence[Trial], gates: Sequence[Trial], blind: Sequence[Trial], confidence: float, seed: int
 ) -> Profit:
@@ -156,6 +169,7 @@ def profit(
     earned, by_gates, by_luck, over_gates, over_random = (
         total(values, confidence, seed) for values in (own, alone, picked, *gaps)
     )
+    over_random = _beyond_luck(over_random, model, blind, confidence, seed)
     entered = sum(trial.stake_lamports > 0 for trial in model)
     doubt = _doubt(len(model), entered, {"random picks": over_random, "the gates alone": over_gates})
     helps = "the model helps on this market: it beat both the gates alone and random picks"

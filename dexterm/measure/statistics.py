@@ -1,15 +1,17 @@
 """Intervals and tests. Each takes independent observations: coins, or generated cases."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from math import ceil, comb, sqrt
+from operator import mul
 from random import Random
 from statistics import NormalDist
-from typing import NamedTuple
+
+from msgspec import Struct
 
 RESAMPLES = 2_000
 
 
-class Estimate(NamedTuple):
+class Estimate(Struct, frozen=True):
     value: int
     low: int
     high: int
@@ -22,9 +24,25 @@ def quantile(ordered: Sequence[int], share: float) -> int:
 
 def total(values: Sequence[int], confidence: float, seed: int) -> Estimate:
     """The sum of one value a coin, and its percentile interval when the coins are drawn again."""
-    dice, tail = Random(seed), (1 - confidence) / 2
-    sums = sorted(sum(dice.choices(values, k=len(values))) for _ in range(RESAMPLES))
-    return Estimate(sum(values), quantile(sums, tail), quantile(sums, 1 - tail))
+    dice = Random(seed)
+    sums = (sum(dice.choices(values, k=len(values))) for _ in range(RESAMPLES))
+    return Estimate(sum(values), *_middle(sums, confidence))
+
+
+def luck(stakes: Sequence[int], gains: Sequence[float], confidence: float, seed: int) -> tuple[int, int]:
+    """How far below and above the average these stakes end, when dealt to the coins at random."""
+    dice, dealt, mean = Random(seed), list(stakes), sum(gains) / max(1, len(gains))
+
+    def deal() -> int:
+        dice.shuffle(dealt)
+        return round(sum(map(mul, dealt, gains)) - mean * sum(stakes))
+
+    return _middle((deal() for _ in range(RESAMPLES)), confidence)
+
+
+def _middle(draws: Iterable[int], confidence: float) -> tuple[int, int]:
+    ordered, tail = sorted(draws), (1 - confidence) / 2
+    return quantile(ordered, tail), quantile(ordered, 1 - tail)
 
 
 def share_interval(hits: int, tries: int, confidence: float) -> tuple[float, float]:

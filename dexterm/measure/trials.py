@@ -74,13 +74,14 @@ class Blind(RulesSession):
 
 
 def _fresh_core(rules: Rules) -> Core:
-    return Core(rules, Book(lamports(rules.strategy.bankroll_sol)))
+    """Without the day's counts of asks, which would end a trial half way and leave no sign of it."""
+    caps = rules.caps.model_copy(update={"max_sessions_per_day": _NO_LIMIT, "max_turns_per_day": _NO_LIMIT})
+    return Core(rules._replace(caps=caps), Book(lamports(rules.strategy.bankroll_sol)))
 
 
 def candidates(strategy: Strategy, market: Market) -> set[str]:
     """The coins that pass the gates at some time, with nothing held and no queue."""
-    caps = RunnerCaps(max_sessions_per_day=_NO_LIMIT, max_turns_per_day=_NO_LIMIT)
-    step = _fresh_core(Rules(strategy, caps, slots=_NO_LIMIT)).step
+    step = _fresh_core(Rules(strategy, RunnerCaps(), slots=_NO_LIMIT)).step
     return {record.mint for event in market.events() for record in step(event) if type(record) is Ask}
 
 
