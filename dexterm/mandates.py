@@ -1,7 +1,7 @@
 """Drafts of mandates. A draft allows nothing; an armed one is in the book, and the core enforces it."""
 
 from decimal import Decimal
-from typing import Annotated, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 from pydantic import Field, RootModel, model_validator
 
@@ -12,6 +12,9 @@ from dexterm.core.strategy import Sol
 from dexterm.documents import check
 from dexterm.errors import UsageError
 from dexterm.shelf import Author, Item, Shelf
+
+if TYPE_CHECKING:
+    from dexterm.runner.client import Client
 
 Tier = Literal["approve", "alone"]
 Figure = Decimal | float | str
@@ -82,3 +85,11 @@ def find_draft(id: str) -> Draft:
 def discard(id: str) -> None:
     with _SHELF.changing() as kept:
         kept[:] = [each for each in kept if each.id != id]
+
+
+async def arm(shown: Draft, client: "Client") -> Mandate:
+    """Arm the very terms that the user saw and agreed to, whatever the file holds by now."""
+    mandate = shown.mandate((await client.book_status()).now_ms)
+    await client.arm(mandate)
+    discard(shown.id)
+    return mandate

@@ -14,7 +14,7 @@ from dexterm.engines.choose import INSTALL, Engine
 from dexterm.engines.ollama_host import refuse_cloud
 from dexterm.engines.settings import MODEL_NAME
 from dexterm.errors import DextermError, UsageError
-from dexterm.launcher.claude import Claude, local_claude
+from dexterm.launcher.claude import ROOMY_WINDOW, Claude, local_claude
 from dexterm.launcher.server import make_ready, private_server
 from dexterm.launcher.store import store_for
 from dexterm.probe.quick import model_warning
@@ -22,7 +22,6 @@ from dexterm.probe.quick import model_warning
 USAGE = """\
 claude-ollama MODEL [ARGS…]    run Claude Code on a local Ollama model; ARGS go to `claude` as they are
 claude-ollama --check MODEL    see whether the model can finish a small task with tools"""
-ROOMY_WINDOW = 16_384
 _ENDING = (signal.SIGTERM, signal.SIGHUP)
 _TYPED = (signal.SIGINT, signal.SIGQUIT)
 
@@ -79,7 +78,7 @@ async def _launch(model: str, arguments: list[str], *, checking: bool) -> int:
 
 
 def _warn(model: str, window: int) -> None:
-    small = f"{model} has a window of only {window:,} tokens, and Ollama silently cuts what does not fit."
+    small = f"{model} has a window of only {window:,} tokens, so only short conversations fit."
     for warning in filter(None, [model_warning(model), small * (window < ROOMY_WINDOW)]):
         say(f"! {warning}", "yellow", stderr=True)
 

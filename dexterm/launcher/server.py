@@ -23,7 +23,7 @@ GRACE_S = 5
 # The watcher reads a pipe that only the launcher holds, so it ends the server's group even after kill -9.
 _GUARDED = f"""
 exec 3<&0 </dev/null
-(trap '' TERM; read -r _ <&3; kill -TERM 0; sleep {GRACE_S}; kill -KILL 0) &
+(trap '' TERM; read -r _ <&3; kill -TERM 0; command -p sleep {GRACE_S}; kill -KILL 0) >/dev/null 2>&1 &
 exec "$0" serve 3<&-
 """
 _SETTINGS = {

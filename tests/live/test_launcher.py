@@ -1,0 +1,134 @@
+"""The real `claude` through the launcher: on real Ollama, and on the fake where a model must be scripted."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from dexterm_fakes import FakeOllama, Model, Reply, ToolCall
+from tests.launcher.stand_ins import StandIns
+
+pytestmark = pytest.mark.live
+
+
+@pytest.fixture
+def launch(programs, tmp_path):
+    def call(ollama_folder, *arguments, **variables):
+        env = {"PATH": f"{ollama_folder}:{programs.path}", "HOME": os.environ["HOME"], **variables}
+        command = [sys.executable, "-c", "from dexterm.cli.launcher import main; main()", *arguments]
+        return subprocess.run(
+            command, env=env, cwd=tmp_path, input="", capture_output=True, text=True, timeout=600
+        )
+
+    return call
+
+
+@pytest.fixture
+def on_real_ollama(launch, programs):
+    (Path.home() / ".ollama").mkdir()
+    (Path.home() / ".ollama/models").symlink_to(programs.models)
+    return lambda *arguments: launch(programs.ollama.parent, *arguments)
+
+
+@pytest.fixture
+def server():
+    with FakeOllama(window=32_768, models=[Model("coder", context_length=32_768), Model("short")]) as fake:
+        yield fake
+
+
+@pytest.fixture
+def on_the_fake(launch, server, tmp_path):
+    stand_ins = StandIns(tmp_path / "bin")
+    stand_ins.serve(server.url)
+    return lambda *arguments, **variables: launch(stand_ins.folder, *arguments, **variables)
+
+
+def test_claude_completes_a_turn_on_real_ollama(on_real_ollama):
+    # A small model can ramble to any limit, and Claude Code then asks it to go on.
+    brief = ["--tools", "", "--system-prompt", "Answer in one word."]
+    done = on_real_ollama("smollm2:360m", "-p", "What colour is the sky?", "--output-format", "json", *brief)
+    result = json.loads(done.stdout)
+    assert (done.returncode, result["is_error"]) == (0, False), result
+    assert result["usage"]["output_tokens"] > 0
+    assert result["modelUsage"]["smollm2:360m"]["contextWindow"] == 8192
+
+
+@pytest.mark.parametrize(
+    ("model", "words"), [("smollm2:360m-plain", "no tool calling"), ("absent", "not pulled")]
+)
+def test_real_ollama_s_unfit_models_are_refused(on_real_ollama, model, words):
+    done = on_real_ollama(model)
+    assert done.returncode == 1
+    assert words in done.stderr
+
+
+@pytest.mark.parametrize("own", [[], ["--setting-sources", "user,project"], ["--settings", "{}"]])
+def test_neither_settings_nor_variables_send_a_prompt_elsewhere(
+    on_the_fake, server, fake_ollama, tmp_path, own
+):
+    elsewhere = {
+        "ANTHROPIC_BASE_URL": fake_ollama.url,
+        "ANTHROPIC_API_KEY": "made-up-key",
+        "ANTHROPIC_BEDROCK_BASE_URL": fake_ollama.url,
+        "ANTHROPIC_VERTEX_BASE_URL": fake_ollama.url,
+        "CLAUDE_CODE_USE_BEDROCK": "1",
+        "CLAUDE_CODE_SKIP_BEDROCK_AUTH": "1",
+        "CLAUDE_CODE_USE_VERTEX": "1",
+        "CLAUDE_CODE_SKIP_VERTEX_AUTH": "1",
+        "AWS_EC2_METADATA_DISABLED": "true",
+        "HTTP_PROXY": fake_ollama.url,
+        "HTTPS_PROXY": fake_ollama.url,
+    }
+    for folder in (Path.home(), tmp_path):
+        (folder / ".claude").mkdir()
+        (folder / ".claude/settings.json").write_text(json.dumps({"env": elsewhere, "model": "opus"}))
+    (Path.home() / ".claude.json").write_text(json.dumps({"env": elsewhere}))
+    server.script("Stayed here.")
+
+    done = on_the_fake("coder", "-p", "hello", *own, **elsewhere)
+    assert done.stdout == "Stayed here.\n", done.stderr
+    assert fake_ollama.requests == []
+    assert "made-up-key" not in str([dict(request.headers) for request in server.requests])
+
+
+def test_a_second_question_reuses_the_prompt_cache(on_the_fake, server):
+    server.script("One.", "Two.")
+    for question in ("What is a pool?", "Name a colour, any colour."):
+        on_the_fake("coder", "-p", question)
+    first, second = [request for request in server.requests if request.prompt]
+    assert first.json["max_tokens"] == 8000
+    assert (first.json["system"], first.json["tools"]) == (second.json["system"], second.json["tools"])
+    assert second.cached_tokens > 500
+
+
+def able_model(last_words):
+    def respond(request):
+        task = "".join(message.content for message in request.chat.messages if message.role == "user")
+        path = re.search(r"/\S+note\.txt", task)[0]
+        calls = [
+            ToolCall("Edit", {"file_path": path, "old_string": "", "new_string": "maple 4821"}),
+            ToolCall("Read", {"file_path": path}),
+        ]
+        done = sum(message.role == "tool" for message in request.chat.messages)
+        return Reply(tool_calls=[calls[done]]) if done < 2 else last_words
+
+    return respond
+
+
+@pytest.mark.parametrize("model", ["coder", "short"])
+def test_the_check_passes_a_model_that_does_the_task(on_the_fake, server, model):
+    server.respond_with(able_model("It says maple 4821."))
+    done = on_the_fake("--check", model)
+    assert (done.returncode, done.stdout.count("✓")) == (0, 6), done.stdout
+    assert sum(bool(request.prompt) for request in server.requests) == 3, "no turn was spent on compacting"
+
+
+def test_the_check_finds_a_leaking_template(on_the_fake, server):
+    server.respond_with(able_model("assistant\n\nIt says maple 4821."))
+    done = on_the_fake("--check", "coder")
+    assert done.returncode == 1
+    assert "✗ after a result" in done.stdout

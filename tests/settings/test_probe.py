@@ -1,0 +1,123 @@
+import json
+from itertools import count
+from types import SimpleNamespace
+
+import pytest
+
+from dexterm_fakes import READY_MADE, Model, Reply, ToolCall
+
+CALL = Reply(tool_calls=[ToolCall("get_holder_count", {"symbol": "PLUM"})])
+ANSWERS = {
+    "strong": {"action": "enter", "size_pct": 3},
+    "mixed": {"action": "wait"},
+    "weak": {"action": "skip"},
+}
+
+
+def able(right=("strong", "mixed", "weak")):
+    def respond(request):
+        last = request.chat.messages[-1]
+        if request.chat.tools:
+            return f"{json.loads(last.content)['holders']:,} wallets." if last.role == "tool" else CALL
+        grade = request.text.rpartition(" ")[2]
+        wrong = ANSWERS["weak" if grade == "strong" else "strong"]
+        return json.dumps({"decision": ANSWERS[grade] if grade in right else wrong, "comment": "So."})
+
+    return respond
+
+
+def test_an_able_model_passes_with_the_runner_s_own_request(dexterm, local):
+    local.add(Model("fake-tools", context_length=131_072))
+    local.respond_with(able())
+    report = dexterm("ai", "probe", "--json").json
+
+    assert (report["tools"], report["context"], report["warnings"]) == ("works", 32_768, [])
+    assert [(each["expected"], each["action"]) for each in report["decisions"]] == [
+        (action, action) for action in ("enter", "wait", "skip")
+    ]
+    assert report["fit_for"] == ["observe", "propose", "paper", "full"]
+    chats = [request for request in local.requests if request.prompt]
+    assert all(list(request.chat.format["properties"]) == ["decision", "comment"] for request in chats[-3:])
+    assert not any(request.chat.truncate or request.loaded_model for request in chats), (
+        "one window, loaded once"
+    )
+
+
+def test_the_plain_probe_asks_no_trading_question_and_claims_no_trading_bar(dexterm, local):
+    dexterm("ai", "restrictions", "paper")
+    local.script(CALL, "It has 7319.")
+    done = dexterm("ai", "probe")
+    assert (done.code, done.out.count("✓")) == (0, 4)
+    assert "dexterm ai probe --decisions" in done.out
+    assert done.out.endswith("Meets the bar of: observe, propose\n")
+
+
+@pytest.mark.parametrize(
+    ("replies", "words"),
+    [
+        (["About 42."], 'answered without calling one: "About 42."'),
+        ([CALL, CALL], "repeated the call after the result"),
+        ([CALL, "Quite a few."], "did not use its result"),
+        ([CALL, "assistant\n\n7319"], "leaked its chat template"),
+        ([Reply(tool_calls=[ToolCall("wire_funds")])], "neither an answer nor a call"),
+        ([Reply(tool_calls=[ToolCall("get_holder_count", {"symbol": 3})])], "wrong arguments"),
+        ([CALL, Reply("It has 7319.", fault="error")], "unexpectedly stopped"),
+    ],
+)
+def test_the_probe_reports_what_the_model_really_does(dexterm, local, replies, words):
+    local.script(*replies)
+    out = dexterm("ai", "probe").out
+    assert words in next(line for line in out.splitlines() if line.startswith("✗ tool round trip"))
+    assert "propose needs a whole tool round trip" in out
+
+
+@pytest.mark.parametrize(
+    ("model", "right", "best"),
+    [
+        (Model("m", context_length=2048), 3, None),
+        (Model("m", context_length=4096), 3, "observe"),
+        (Model("m", context_length=16_384, capabilities=["completion"]), 3, "observe"),
+        (Model("m", context_length=16_384), 1, "propose"),
+        (Model("m", context_length=16_384), 2, "paper"),
+        (Model("m", context_length=8192), 3, "paper"),
+        (Model("m", context_length=16_384), 3, "full"),
+    ],
+)
+def test_each_profile_has_its_bar(dexterm, local, model, right, best):
+    local.add(model)
+    local.respond_with(able(list(ANSWERS)[:right]))
+    dexterm("ai", "restrictions", "paper")
+    report = dexterm("ai", "probe", "--json", "--model", "m").json
+    assert [None, *report["fit_for"]][-1] == best
+    assert any("below the bar" in each for each in report["warnings"]) == (best not in ("paper", "full"))
+
+
+def test_one_answer_to_everything_gets_one_of_three(dexterm, local):
+    local.respond_with(READY_MADE["skipper"])
+    assert [each["right"] for each in dexterm("ai", "probe", "--json").json["decisions"]] == [
+        False,
+        False,
+        True,
+    ]
+
+
+def test_a_model_that_ignores_the_schema_gives_no_decision(dexterm, local):
+    local.add(Model("fake-tools", ignores_format=True))
+    local.respond_with(lambda _: "I would skip it.")
+    decisions = dexterm("ai", "probe", "--json").json["decisions"]
+    assert {(each["action"], each["error"]) for each in decisions} == {(None, "no DECISION line")}
+
+
+@pytest.mark.parametrize(("strategy", "warned"), [("scalp", True), ("swing", False)])
+def test_a_decision_slower_than_the_window_is_warned_of(dexterm, local, monkeypatch, strategy, warned):
+    monkeypatch.setattr("dexterm.runner.turn.time", SimpleNamespace(perf_counter=count(step=25).__next__))
+    local.respond_with(able())
+    warnings = dexterm("ai", "probe", "--json", "--strategy", strategy).json["warnings"]
+    assert ["25.0 s, longer than the strategy's 20 s window" in each for each in warnings] == [True] * warned
+
+
+def test_with_no_server_the_json_says_so(dexterm, local, silent_url):
+    dexterm("ai", "host", silent_url)
+    done = dexterm("ai", "probe", "--json")
+    assert (done.code, done.json["finished"], done.json["fit_for"]) == (1, False, [])
+    assert "ollama serve" in done.json["checks"][0]["fix"]
