@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from dexterm.cli.screen import AsJson, say, say_json, say_pairs
-from dexterm.cli.show import teller
+from dexterm.cli.show import hand_over
 from dexterm.cli.story import Story
 from dexterm.cli.why import coin_json, say_coin
 from dexterm.core.events import Line
@@ -56,8 +56,8 @@ def replay(
 
         return check([tape], [through], as_json=as_json)
     opened = Tape(tape)
-    if not any(ways) and (other := teller(opened)):
-        return int(other.replay(opened, as_json))
+    if not any(ways) and (code := hand_over(opened, "replay", as_json=as_json)) is not None:
+        return code
     if tui:
         from dexterm.tui import step_through
 

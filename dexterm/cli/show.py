@@ -1,8 +1,7 @@
 """dexterm tape show"""
 
-from importlib import import_module
 from pathlib import Path
-from types import ModuleType
+from typing import Literal
 
 from dexterm.cli.screen import AsJson, say, say_json
 from dexterm.cli.story import Story, say_summary
@@ -14,13 +13,20 @@ from dexterm.tape.read import Tape
 from dexterm.tape.rerun import core_faults
 from dexterm.tape.tally import Tally
 
-_TELLERS = {"chat": "dexterm.cli.chat_story", "pipeline": "dexterm.cli.pipeline_story"}
 
+def hand_over(tape: Tape, command: Literal["replay", "show"], *, as_json: bool) -> int | None:
+    """Run a command on a chat's or a pipeline's tape, and give its exit code. None for any other tape."""
+    if tape.header.holds == "chat":
+        from dexterm.cli import chat_story
 
-def teller(tape: Tape) -> ModuleType | None:
-    """The module with `replay` and `show` for a tape that holds neither a run nor a market."""
-    name = _TELLERS.get(tape.header.holds)
-    return import_module(name) if name else None
+        return (chat_story.replay if command == "replay" else chat_story.show)(
+            tape.path, as_json=as_json
+        ) or 0
+    if tape.header.holds == "pipeline":
+        from dexterm.cli import pipeline_story
+
+        return (pipeline_story.replay if command == "replay" else pipeline_story.show)(tape, as_json) or 0
+    return None
 
 
 def show(tape: Path, /, *, market: bool = False, why: str | None = None, as_json: AsJson = False) -> int:
@@ -36,8 +42,8 @@ def show(tape: Path, /, *, market: bool = False, why: str | None = None, as_json
         Explain why this coin was traded or not: its mint, the start of it, or its symbol.
     """
     opened = Tape(tape)
-    if why is None and (other := teller(opened)):
-        return int(other.show(opened, as_json) or 0)
+    if why is None and (code := hand_over(opened, "show", as_json=as_json)) is not None:
+        return code
     with core_faults():
         if why is None:
             _show_all(opened, market=market, as_json=as_json)

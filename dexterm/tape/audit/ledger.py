@@ -63,9 +63,10 @@ class Ledger:
         for mint, held in book.positions.items():
             amounts = held.units, held.cost_lamports, held.profit_lamports
             holding = self.holdings[mint] = Holding(reserves(held.pool), held.venue, held.creator, *amounts)
-            holding.waiting = "feed_gap"
+            holding.waiting, holding.doubtful = "migrating" if held.migrating else "feed_gap", held.suspect
             if state and (coin := state.coins.get(mint)):
-                holding.waiting, holding.doubtful, holding.creator = coin.stale, coin.suspect, coin.creator
+                holding.creator = coin.creator
+                holding.waiting = holding.waiting if coin.migrating or coin.interrupted else None
 
     @property
     def exposure(self) -> int:

@@ -1,0 +1,62 @@
+"""Faults to plant in the core, each a function of pytest's `monkeypatch`."""
+
+from msgspec import structs
+
+from dexterm.core import book, clamp, decision, exits, orders, sessions
+from dexterm.core.firewall import Untrusted
+
+
+def _without_ceiling(monkeypatch, rule):
+    def ceilings(*arguments):
+        return (ceiling for ceiling in clamp.ceilings(*arguments) if ceiling.rule != rule)
+
+    monkeypatch.setattr(orders, "ceilings", ceilings)
+
+
+def clamp_forgets_the_trade_cap(monkeypatch):
+    _without_ceiling(monkeypatch, "max_trade_sol")
+
+
+def clamp_forgets_pending_buys(monkeypatch):
+    def ceilings(desk, *arguments):
+        pending, desk.state.orders = desk.state.orders, {}
+        found = list(clamp.ceilings(desk, *arguments))
+        desk.state.orders = pending
+        return found
+
+    monkeypatch.setattr(orders, "ceilings", ceilings)
+
+
+def kill_leaves_buys_pending(monkeypatch):
+    monkeypatch.setattr(orders, "cancel_buys", lambda *_, **__: None)
+
+
+def tighten_lowers_the_stop(monkeypatch):
+    monkeypatch.setattr(exits, "tightened", lambda rules, position: exits.hard_stop(rules, position) * 0.99)
+
+
+def exits_wait_for_the_model(monkeypatch):
+    protect = orders.protect
+    monkeypatch.setattr(orders, "protect", lambda desk, *rest: desk.state.asked or protect(desk, *rest))
+
+
+def nonsense_counts_as_a_skip(monkeypatch):
+    def parse(text, phase):
+        try:
+            return decision.parse(text, phase)
+        except decision.Malformed:
+            action = "skip" if phase == "candidate" else "hold"
+            return decision.parse(Untrusted(f'DECISION {{"action": "{action}"}}'), phase)
+
+    monkeypatch.setattr(sessions, "parse", parse)
+
+
+def a_sale_loses_a_lamport(monkeypatch):
+    sell = book.Book._sell
+    monkeypatch.setattr(
+        book.Book, "_sell", lambda self, fill: sell(self, structs.replace(fill, lamports=fill.lamports - 1))
+    )
+
+
+def a_fill_raises(monkeypatch):
+    monkeypatch.setattr(orders, "watch", lambda *_: {}["planted"])

@@ -1,0 +1,62 @@
+import ast
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from dexterm.core.events import Event
+from dexterm.core.records import Record
+from dexterm.tape import audit
+from dexterm.tape.read import Tape
+from tests.simulation import faults
+from tests.simulation.machine import simulate
+from tests.simulation.world import Failure
+
+FAILURES = Path(tempfile.gettempdir(), "dexterm-simulation")  # not tmp_path, which pytest clears
+EVERY_KIND = {line.__struct_config__.tag for line in (*Event.__args__, *Record.__args__)}
+
+
+@pytest.mark.parametrize(
+    ("seed", "runs"), [(0, 40), *(pytest.param(seed, 1_000, marks=pytest.mark.slow) for seed in range(1, 11))]
+)
+def test_no_simulated_run_breaks_a_guarantee(seed, runs):
+    seen = Counter()
+    simulate(runs, FAILURES, seen, seed)
+    assert seen["run", ""] >= runs
+    assert {kind for kind, _ in seen} >= EVERY_KIND | {"restart", "rotation"}
+
+
+SLOW = pytest.mark.slow
+
+
+@pytest.mark.parametrize(
+    ("plant", "finding"),
+    [
+        (faults.clamp_forgets_the_trade_cap, r"caps \(max_trade_sol\)"),
+        pytest.param(
+            faults.clamp_forgets_pending_buys, r"caps \((max_\w+_sol|cash|mandate\.\w+)\)", marks=SLOW
+        ),
+        (faults.kill_leaves_buys_pending, r"\((kill|paused)\)"),
+        (faults.tighten_lowers_the_stop, "only tighter"),
+        (faults.exits_wait_for_the_model, "exits never wait"),
+        (faults.nonsense_counts_as_a_skip, "failure is no decision"),
+        (faults.a_sale_loses_a_lamport, r"books \("),
+        (faults.a_fill_raises, "KeyError"),
+    ],
+)
+def test_a_planted_fault_is_found_and_saved_as_a_test_of_it(plant, finding, tmp_path, dexterm):
+    with pytest.MonkeyPatch.context() as planted:
+        plant(planted)
+        with pytest.raises(Failure, match=finding) as failure:
+            simulate(500, tmp_path)
+        tape = failure.value.tape
+        assert dexterm("replay", tape).code == 1
+    assert dexterm("replay", tape).code == 0
+    assert Tape(tape).verify() <= 20
+
+
+def test_the_checker_takes_only_the_shapes_of_lines_from_the_core():
+    trees = [ast.parse(path.read_text()) for path in Path(audit.__file__).parent.glob("*.py")]
+    modules = {node.module for tree in trees for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)}
+    assert {name for name in modules if "core" in name} == {"dexterm.core.events", "dexterm.core.records"}
