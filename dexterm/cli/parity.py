@@ -8,15 +8,17 @@ from pathlib import Path
 from typing import Any
 
 from dexterm.cli.screen import AsJson, say, say_json, say_table
-from dexterm.cli.witnesses import witnesses
+from dexterm.cli.witnesses import OllamaWitness, ShimWitness, witnesses
 from dexterm.errors import DextermError, UsageError
-from dexterm.runner.parity import Finding, Witness, through
+from dexterm.runner.parity import Finding, through
 from dexterm.tape.format import encode, plain
 from dexterm.tape.read import Tape, tape_files
 
 ENGINES = ("ollama", "claude", "codex")
 COUNTED = ("ask", "clamp", "refusal", "fill", "wrapper")
 NOTHING_TO_COMPARE = "A tape passes only if a model was asked on it. Record one with:  dexterm autotrade run"
+
+Shown = tuple[dict[str, Any], list[str]]  # a difference, for programs and for people
 
 
 def parity(*tapes: Path, as_json: AsJson = False) -> int:
@@ -25,7 +27,7 @@ def parity(*tapes: Path, as_json: AsJson = False) -> int:
     Parameters
     ----------
     tapes
-        Tapes of runs, or folders of them.
+        Tapes of runs or of chats, or folders of them.
     """
     if not tapes:
         raise UsageError("No tape was named.", "Give a tape or a folder:  dexterm parity run.tape")
@@ -35,13 +37,24 @@ def parity(*tapes: Path, as_json: AsJson = False) -> int:
     return check(files, ENGINES, as_json=as_json)
 
 
-async def _findings(path: Path, chosen: dict[str, Witness]) -> dict[str, Finding]:
-    found = await asyncio.gather(*(through(Tape(path), witness) for witness in chosen.values()))
+async def _finding(tape: Tape, witness: OllamaWitness | ShimWitness) -> tuple[Counter[str], Shown | None]:
+    if tape.header.holds == "chat":
+        from dexterm.analyst.replay import replay_chat
+
+        chat = await replay_chat(tape, witness)
+        return chat.counts, (asdict(chat.difference), chat.difference.as_lines()) if chat.difference else None
+    run = await through(tape, witness)
+    return run.verdict.counts + Counter(wrapper=run.wrappers), _difference(run)
+
+
+async def _findings(
+    path: Path, chosen: dict[str, OllamaWitness | ShimWitness]
+) -> dict[str, tuple[Counter[str], Shown | None]]:
+    found = await asyncio.gather(*(_finding(Tape(path), witness) for witness in chosen.values()))
     return dict(zip(chosen, found, strict=True))
 
 
-def _difference(finding: Finding) -> tuple[dict[str, Any], list[str]] | None:
-    """For programs, and for people."""
+def _difference(finding: Finding) -> Shown | None:
     if mismatch := finding.mismatch:
         where = f"{mismatch.what} differs at byte {mismatch.byte}, for {mismatch.mint} at t={mismatch.t}"
         return asdict(mismatch), [
@@ -64,18 +77,19 @@ def check(files: Sequence[Path], engines: Sequence[str], *, as_json: bool) -> in
     with witnesses() as every:
         chosen = {engine: every[engine] for engine in engines}
         for path in files:
-            for engine, finding in asyncio.run(_findings(path, chosen)).items():
-                if difference := _difference(finding):
+            for engine, (counts, difference) in asyncio.run(_findings(path, chosen)).items():
+                if difference:
                     return _report_difference(path, engine, *difference, as_json=as_json)
-                if not finding.verdict.counts["ask"]:
+                if not counts["ask"]:
                     raise DextermError(f"There is nothing to compare on {path}.", NOTHING_TO_COMPARE)
-                totals[engine] += finding.verdict.counts + Counter(wrapper=finding.wrappers)
+                totals[engine] += counts
+    kinds = (*COUNTED, "call") if any(total["call"] for total in totals.values()) else COUNTED
     if as_json:
-        counts = {engine: {f"{kind}s": total[kind] for kind in COUNTED} for engine, total in totals.items()}
-        say_json({"passed": True, "tapes": len(files), "engines": counts})
+        sums = {engine: {f"{kind}s": total[kind] for kind in kinds} for engine, total in totals.items()}
+        say_json({"passed": True, "tapes": len(files), "engines": sums})
         return 0
-    rows = ([engine, *(total[kind] for kind in COUNTED), "✓"] for engine, total in totals.items())
-    say_table(["engine", *(f"{kind}s" for kind in COUNTED), "same"], rows)
+    rows = ([engine, *(total[kind] for kind in kinds), "✓"] for engine, total in totals.items())
+    say_table(["engine", *(f"{kind}s" for kind in kinds), "same"], rows)
     subject = files[0].name if len(files) == 1 else f"{len(files)} tapes"
     say(f"✓ Parity holds on {subject}: the same records, and the same text byte for byte.", "green")
     return 0

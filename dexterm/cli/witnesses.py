@@ -4,6 +4,8 @@ import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
+from typing import TYPE_CHECKING, Any, Literal
 
 from dexterm.core import decision
 from dexterm.core.events import Reply
@@ -13,11 +15,18 @@ from dexterm.engines.codex import CodexSession
 from dexterm.engines.ollama import OllamaSession
 from dexterm.engines.process import ProgramSession
 from dexterm.engines.session import Session
-from dexterm.runner.parity import Received, Witness
-from dexterm_fakes import ClaudeShim, CodexShim, FakeOllama, Fault, Turn
+from dexterm.runner.parity import Heard, Received
+from dexterm_fakes import ClaudeShim, CodexShim, FakeOllama, Fault, Model, Request, ToolCall, Turn
 from dexterm_fakes import Reply as FakeReply
 
+# The analyst is imported only for a chat's tape, so that a run's parity does not wait for it.
+if TYPE_CHECKING:
+    from dexterm.analyst.replay import Exchange
+    from dexterm.analyst.turn import Chat
+
 MODEL = "fake-tools"
+CHAT_MODEL, CHAT_CTX = "fake-chat", 2**20
+MCP_PREFIX = "mcp__dexterm__"
 FITS_THE_BUDGET_CHARS = 120
 
 
@@ -30,6 +39,19 @@ def _as_ollama_says_it(text: str) -> str:
             if tight.startswith("{") and len(tight) <= FITS_THE_BUDGET_CHARS:
                 return f'{{"decision":{tight},"comment":{json.dumps(comment[:FITS_THE_BUDGET_CHARS])}}}'
     return json.dumps({"comment": comment[:20]}) if text.strip() else ""
+
+
+def _answer_as_scripted(exchange: "Exchange", request: Request) -> FakeReply:
+    """Every call in one reply, then the last message, or a fault where the turn had none."""
+    if exchange.calls and request.chat.tools and not any(m.role == "tool" for m in request.chat.messages):
+        return FakeReply(tool_calls=[ToolCall(*call) for call in _calls(exchange)])
+    if exchange.text is None:
+        return FakeReply(fault=Fault.http(500, "failed"))
+    return FakeReply(exchange.verdict_json if request.chat.format else exchange.text)
+
+
+def _calls(exchange: "Exchange") -> list[tuple[str, Any]]:
+    return [(call.tool.raw, call.arguments) for call, _ in exchange.calls]
 
 
 class OllamaWitness:
@@ -49,6 +71,25 @@ class OllamaWitness:
         contents = [[message["content"] for message in body["messages"]] for body in bodies]
         return [Received("\n".join(each[:-1]), each[-1]) for each in contents]
 
+    def chat(self) -> "Chat":
+        from dexterm.analyst.local import OllamaChat
+
+        # Its parser hands on a call to any tool, and its window is one that nothing is trimmed for.
+        self.fake.add(Model(CHAT_MODEL, parser="builtin", context_length=CHAT_CTX))
+        return OllamaChat(CHAT_MODEL, self.fake.url, CHAT_CTX)
+
+    def will_play(self, exchange: "Exchange") -> None:
+        self.fake.respond_with(partial(_answer_as_scripted, exchange))
+
+    def take_heard(self) -> Heard:
+        bodies = [request.json for request in self.fake.requests if request.path == "/api/chat"]
+        self.fake.requests.clear()
+        rules, message = (each["content"] for each in bodies[0]["messages"][:2])
+        tools = [tool["function"]["name"] for tool in bodies[0].get("tools", ())]
+        longest = max((body["messages"] for body in bodies), key=len)
+        results = [each["content"] for each in longest if each.get("tool_name") in tools]
+        return Heard(rules, message, tools, results)
+
 
 class ShimWitness:
     def __init__(self, shim: ClaudeShim | CodexShim, adapter: type[ProgramSession]) -> None:
@@ -65,6 +106,21 @@ class ShimWitness:
         requests, self.shim.requests = self.shim.requests, []
         return [Received(each.system or "", "\n".join([each.prompt, *each.attachments])) for each in requests]
 
+    def chat(self) -> "Chat":
+        from dexterm.analyst.hosted import ClaudeChat, CodexChat
+
+        return ClaudeChat() if isinstance(self.shim, ClaudeShim) else CodexChat()
+
+    def will_play(self, exchange: "Exchange") -> None:
+        fault: Literal["is_error"] | None = "is_error" if exchange.text is None else None
+        self.shim.respond_with(lambda _: Turn(exchange.text or "", _calls(exchange), fault=fault))
+
+    def take_heard(self) -> Heard:
+        [request], self.shim.requests = self.shim.requests, []
+        tools = [tool.removeprefix(MCP_PREFIX) for tool in request.tools]
+        results = [result.text for result in request.tool_results if result.name in request.tools]
+        return Heard(request.system or "", "\n".join([request.prompt, *request.attachments]), tools, results)
+
 
 @contextmanager
 def _environment(**only: str) -> Iterator[None]:
@@ -80,7 +136,7 @@ def _environment(**only: str) -> Iterator[None]:
 
 
 @contextmanager
-def witnesses() -> Iterator[dict[str, Witness]]:
+def witnesses() -> Iterator[dict[str, OllamaWitness | ShimWitness]]:
     with (
         FakeOllama() as fake,
         ClaudeShim() as claude,

@@ -10,7 +10,7 @@ from dexterm.core.events import Phase
 from dexterm.engines.process import Event, ProgramSession, inherited
 from dexterm.engines.session import Answer
 
-Settings = dict[str, str | int | bool]
+Settings = dict[str, str | int | bool | list[str]]
 
 _FLAGS = ("exec", "--json", "--ephemeral", "--skip-git-repo-check", "--ignore-user-config", "--ignore-rules")
 _FEATURES_OFF = (
@@ -75,7 +75,7 @@ class CodexSession(ProgramSession):
         }
 
     def arguments(self) -> list[str]:
-        # JSON's strings, numbers and booleans are also TOML's.
+        # JSON's strings, numbers, booleans and lists are also TOML's.
         pairs = [f"{key}={json.dumps(value, ensure_ascii=False)}" for key, value in self.settings().items()]
         model = [f"--model={self.model}"] if self.model else []
         return [*_FLAGS, *(word for pair in pairs for word in ("-c", pair)), *model, "-"]

@@ -129,7 +129,7 @@ class ProgramSession(Session):
         return self.failure(f"failed: {message}", fixes.get(status, ""), cost_usd)
 
     def forbidden_tool(self, name: object) -> EngineError:
-        return self.failure(f"reported a tool ({name}), and a trading session may have none.", self._update)
+        return self.failure(f"reported a tool ({name}) that dexterm did not offer.", self._update)
 
     @property
     def _update(self) -> str:

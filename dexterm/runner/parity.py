@@ -24,6 +24,15 @@ class Received(NamedTuple):
     card: str
 
 
+class Heard(NamedTuple):
+    """What reached the fake in one turn of a chat."""
+
+    rules: str
+    message: str
+    tools: list[str]
+    results: list[str]  # of the tools that were offered
+
+
 class Witness(Protocol):
     """A fake at the far end of one engine's real adapter."""
 

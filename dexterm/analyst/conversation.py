@@ -1,0 +1,232 @@
+"""A conversation with the analyst or the agent, on any engine. docs/analyst.md shows how to hold one."""
+
+import asyncio
+import re
+import secrets
+import time
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, suppress
+from functools import partial
+from pathlib import Path
+from typing import Literal
+
+from msgspec import structs
+
+from dexterm.analyst import verdict
+from dexterm.analyst.dossier import Dossier, flagged
+from dexterm.analyst.lines import Answer, ChatLine, Failure, Question, Text
+from dexterm.analyst.prompt import History, Prompt, findings
+from dexterm.analyst.reading import ReadPage, dossiers
+from dexterm.analyst.skills import SKILLS, SkillName
+from dexterm.analyst.tool import World
+from dexterm.analyst.toolbox import Toolbox
+from dexterm.analyst.turn import Chat, Tell, TooManyRefusals, Turn
+from dexterm.config import load_config
+from dexterm.core.firewall import Untrusted
+from dexterm.engines.choose import Engine, local_model
+from dexterm.engines.profiles import current_profile
+from dexterm.engines.session import EngineError
+from dexterm.engines.settings import Profile, load_settings
+from dexterm.errors import DextermError, UsageError
+from dexterm.home import folder
+from dexterm.market.fields import address, checked
+from dexterm.runner.meter import now_ms, spend
+from dexterm.tape.format import Header
+from dexterm.tape.write import TapeWriter
+
+Role = Literal["analyst", "agent"]
+
+MAX_QUESTION_CHARS = 4_000
+MAX_ON_SCREEN = 8
+TURN_S = {"analyst": 600, "agent": 1_800}
+NO_TOOLS = "({model} has no tool calling: answering from the dossier without tools)"
+
+
+class Conversation:
+    """`tell` hears every line as it happens. Questions take turns; cancel the task to stop one."""
+
+    def __init__(self, chat: Chat, toolbox: Toolbox, tell: Tell, role: Role = "analyst") -> None:
+        self.chat, self._toolbox, self._tell, self._role = chat, toolbox, tell, role
+        self._history = History()
+        self._last: Question | None = None
+        self._busy = asyncio.Lock()
+
+    async def ask(
+        self,
+        text: str,
+        *,
+        mint: str | None = None,
+        on_screen: Sequence[str] = (),
+        skill: SkillName | None = None,
+        wants_verdict: bool = False,
+    ) -> Answer:
+        """A question that cannot be put raises DextermError. One that fails gives an Answer that says so."""
+        text = text.strip() or (SKILLS[skill].question if skill else "")
+        if not 0 < len(text) <= MAX_QUESTION_CHARS:
+            raise UsageError(f"A question or a goal has 1 to {MAX_QUESTION_CHARS:,} characters.")
+        reads = SKILLS[skill].reads if skill else None
+        mint = checked(mint) if mint else _only_mint(text)
+        if reads in ("coin", "page") and not mint:
+            raise UsageError(f"{skill} is about one coin.", "Name it:  --mint ADDRESS")
+        profile = await self._toolbox.profile() if self.chat.has_tools else None
+        question = Question(now_ms(), Untrusted(text), self._role, profile, skill, wants_verdict)
+        if mint and reads != "screen":
+            question = structs.replace(question, dossier=await self._toolbox.world.source.dossier(mint))
+        elif reads == "screen" or on_screen or not profile:
+            question = structs.replace(question, screen=await self._screen(on_screen))
+        if mint and reads == "page":
+            question = structs.replace(question, page=(await self._toolbox.run(ReadPage(mint=mint))).text)
+        return await self.put(question)
+
+    async def _screen(self, mints: Sequence[str]) -> tuple[Dossier, ...]:
+        """With no screen to look at, the coins that are trending stand in for it."""
+        source = self._toolbox.world.source
+        mints = mints or [coin.mint for coin in await source.coins("trending")]
+        return await dossiers(source, map(checked, mints[:MAX_ON_SCREEN]))
+
+    async def warm(self) -> None:
+        """While the user reads, let a local server read the last exchange. The next `ask` may cancel it."""
+        if self._last:
+            with suppress(EngineError):  # the next question will meet the same fault, and report it
+                await self.chat.warm(self._history.opening(self._last, "Question:"), self._last.profile)
+
+    async def put(self, question: Question) -> Answer:
+        """Ask with all the data given, as a replay does."""
+        async with self._busy:
+            self._last, prompt = question, self._history.prompt(question)
+            turn = Turn(question, self._toolbox, self._tell)
+            self._tell(question)
+            if self.chat.notice:
+                turn.notice(self.chat.notice)
+            if not question.profile:
+                self._tell(Text(now_ms(), Untrusted(NO_TOOLS.format(model=self.chat.model) + "\n")))
+            try:
+                async with asyncio.timeout(TURN_S[question.role]):
+                    answer = self._checked(prompt, turn, await self.chat.answer(prompt, turn))
+            except TooManyRefusals as error:
+                answer = self._failed(turn, "refusals", error.cause, error.fix)
+            except EngineError as error:
+                answer = self._failed(turn, "engine", error.cause, error.fix)
+            except TimeoutError:
+                answer = self._failed(turn, "timeout", f"No answer came in {TURN_S[question.role]:,} s.")
+            except asyncio.CancelledError:
+                self._tell(self._failed(turn, "cancelled", "The question was cancelled."))
+                raise
+            self._tell(answer)
+            return answer
+
+    def _ending(self, turn: Turn) -> Answer:
+        """What is said of every turn: its cost, and each red flag that code raised in it."""
+        question, chat, cost_usd = turn.question, self.chat, turn.cost_usd
+        red_flags = flagged([*filter(None, [question.dossier]), *question.screen])
+        for call, result in turn.calls:
+            if call.tool.raw == "coin_dossier":
+                red_flags |= result.red_flags
+        cost = "cost not reported" if cost_usd is None else f"${cost_usd:.4f}"
+        caption = " · ".join(filter(None, [chat.agent, chat.model, cost if chat.hosted else "local $0"]))
+        return Answer(now_ms(), caption, cost_usd, red_flags=red_flags)
+
+    def _failed(self, turn: Turn, failure: Failure, cause: str, fix: str = "") -> Answer:
+        return structs.replace(self._ending(turn), failure=failure, cause=cause, fix=fix)
+
+    def _checked(self, prompt: Prompt, turn: Turn, text: str) -> Answer:
+        question = turn.question
+        if not text.strip():
+            raise EngineError("The model's answer is empty.", "Ask again.")
+        prose, claimed = verdict.split(text) if question.wants_verdict else (text, None)
+        material = verdict.Material([*self._history.given, *findings(turn.calls)])
+        self._history.keep(prompt, turn.calls, text)
+        unverified = material.lacks(f"{prose}\n{claimed.summary if claimed else ''}")
+        answer = structs.replace(self._ending(turn), text=Untrusted(text), unverified=unverified)
+        if not question.wants_verdict:
+            return answer
+        if not claimed:
+            cause, fix = "The model gave no valid verdict.", "Ask again, or choose a larger model."
+            return structs.replace(answer, failure="bad_verdict", cause=cause, fix=fix)
+        flags = answer.red_flags
+        overruled = (
+            question.dossier.mint in flags if question.dossier else bool(flags) and not question.screen
+        )
+        judged = verdict.judge(claimed, material, flags, overruled=overruled, no_tools_mode=not turn.tools)
+        return structs.replace(answer, verdict=judged)
+
+
+def _only_mint(text: str) -> str | None:
+    mints = set(filter(None, map(address, re.findall(r"\w+", text))))
+    return mints.pop() if len(mints) == 1 else None
+
+
+def _chat(engine: Engine, model: str | None) -> Chat:
+    if engine == "ollama":
+        from dexterm.analyst.local import OllamaChat
+
+        settings = load_settings()
+        return OllamaChat(local_model(settings, model), settings.host, settings.ctx)
+    from dexterm.analyst.hosted import ClaudeChat, CodexChat
+
+    return ClaudeChat(model) if engine == "claude" else CodexChat(model)
+
+
+def _check_agent(chat: Chat) -> None:
+    if not chat.has_tools:
+        fix = "Choose a model that has:  dexterm ai model qwen3:8b"
+        raise DextermError(f"{chat.model} has no tool calling, which an agent needs.", fix)
+    if chat.hosted and spend(0) >= (cap := load_config().runner.max_usd_per_day):
+        fix = "Raise runner.max_usd_per_day in config.json, or run on a local model:  --engine ollama"
+        raise DextermError(f"Hosted models have used up today's ${cap:.2f}.", fix)
+
+
+class _Taping:
+    """Puts a conversation on a tape, with each stretch of speech as one line."""
+
+    def __init__(self, writer: TapeWriter) -> None:
+        self._writer = writer
+        self._pieces: list[Text] = []
+
+    def write(self, line: ChatLine) -> None:
+        if isinstance(line, Text):
+            self._pieces.append(line)
+            return
+        if pieces := self._pieces:
+            self._writer.write(Text(pieces[0].t, Untrusted("".join(piece.text.raw for piece in pieces))))
+            self._pieces = []
+        self._writer.write(line)
+        self._writer.flush()
+
+
+@asynccontextmanager
+async def open_conversation(
+    engine: Engine,
+    world: World,
+    tell: Tell,
+    *,
+    role: Role = "analyst",
+    model: str | None = None,
+    profile: Profile = "full",
+    tape: Path | None = None,
+) -> AsyncIterator[Conversation]:
+    """A local model gets the lower of `profile` and ai.json's. The tape goes in chats/ unless named."""
+    async with _chat(engine, model) as chat:
+        if role == "agent":
+            _check_agent(chat)
+        ceiling = None if chat.hosted else partial(current_profile, chat.model)
+        toolbox = Toolbox(world, profile, ceiling)
+        name = f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-{secrets.token_hex(2)}.tape"
+        header = Header(holds="chat", about=world.source.about, agent=chat.agent, model=chat.model)
+        writer = TapeWriter(tape or folder("chats") / name, header)
+        taping, is_empty = _Taping(writer), True
+
+        def record(line: ChatLine) -> None:
+            nonlocal is_empty
+            is_empty = False
+            taping.write(line)
+            if isinstance(line, Answer) and chat.hosted:
+                spend(line.cost_usd or 0)
+            tell(line)
+
+        try:
+            yield Conversation(chat, toolbox, record, role)
+        finally:
+            writer.close()
+            if is_empty:
+                writer.path.unlink()

@@ -1,0 +1,102 @@
+"""What dexterm knows of a coin, and the red flags that code raises on it."""
+
+from collections.abc import Iterable, Mapping
+from decimal import Decimal
+
+from msgspec import Struct
+
+from dexterm.core.events import Address
+from dexterm.core.firewall import NO_TEXT, Untrusted, wrap
+
+Figures = Mapping[str, float | None]
+
+# A fact, the value from which it is a hard red flag, and the flag.
+RED_FLAGS = (
+    ("rugged", 1, "it has already been rugged"),
+    ("mint_authority", 1, "more tokens can still be minted"),
+    ("freeze_authority", 1, "holders can still be frozen"),
+    ("one_authority", 1, "its mint or its freeze authority is still live"),
+    ("transfer_fee_pct", 5, "every transfer is taxed 5% or more"),
+    ("liquidity_pulled_pct", 50, "half or more of its liquidity was pulled"),
+    ("creator_sells", 1, "its creator has sold"),
+    ("creator_pct", 20, "its creator holds 20% or more"),
+    ("top10_pct", 50, "ten wallets hold 50% or more"),
+    ("danger_risks", 1, "RugCheck rates a risk as dangerous"),
+)
+# Silence about one of these would read as good news.
+_ALWAYS_STATED = ("holders", "top10_pct", "creator_pct", "mint_authority", "freeze_authority")
+_IN_A_ROW = (
+    *("age_s", "market_cap_sol", "market_cap_usd", "liquidity_sol", "liquidity_usd"),
+    *("momentum_pct", "change_h1_pct", "holders", "top10_pct"),
+)
+
+
+class Dossier(Struct, frozen=True, omit_defaults=True):
+    """A fact that is absent is unknown. `gaps` says which sources gave no answer."""
+
+    mint: Address
+    name: Untrusted = NO_TEXT
+    symbol: Untrusted = NO_TEXT
+    facts: dict[str, float] = {}
+    description: Untrusted = NO_TEXT
+    links: tuple[Untrusted, ...] = ()
+    risks: tuple[Untrusted, ...] = ()
+    gaps: tuple[str, ...] = ()
+
+    @property
+    def red_flags(self) -> tuple[str, ...]:
+        return tuple(flag for fact, limit, flag in RED_FLAGS if self.facts.get(fact, 0) >= limit)
+
+    def as_text(self) -> str:
+        lines = [
+            f"Dossier of {self._title()}",
+            pairs({**self.facts, **{fact: self.facts.get(fact) for fact in _ALWAYS_STATED}}),
+            f"Hard red flags: {'; '.join(self.red_flags) or 'none in what is known'}",
+            *(f"Risk: {wrap(risk, 'risk')}" for risk in self.risks),
+            *(f"Link {number}: {wrap(link, 'social')}" for number, link in enumerate(self.links, 1)),
+            *([f"About: {wrap(self.description, 'description')}"] if self.description else []),
+            *(f"Missing: {gap}" for gap in self.gaps),
+        ]
+        return "\n".join(lines)
+
+    def as_row(self) -> str:
+        shown = {fact: self.facts[fact] for fact in _IN_A_ROW if fact in self.facts}
+        flags = f" Hard red flags: {'; '.join(self.red_flags)}" if self.red_flags else ""
+        return f"{self._title()} {pairs(shown)}{flags}"
+
+    def _title(self) -> str:
+        names = [wrap(self.name, "name")] * bool(self.name) + [wrap(self.symbol, "symbol")] * bool(
+            self.symbol
+        )
+        return " ".join([self.mint, *names])
+
+
+def known(figures: Figures) -> dict[str, float]:
+    return {name: float(value) for name, value in figures.items() if value is not None}
+
+
+def from_core(facts: Figures) -> dict[str, float]:
+    """The core counts the two authorities together, which tells them apart only if they agree."""
+    figures = known(facts)
+    match figures.pop("authorities", None):
+        case 0 | 2 as count:
+            figures |= {"mint_authority": count / 2, "freeze_authority": count / 2}
+        case 1:
+            figures["one_authority"] = 1
+    return figures
+
+
+def figure(value: float | None) -> str:
+    """Four significant digits or the whole number, and never an exponent, which small models misread."""
+    if value is None:
+        return "unknown"
+    return f"{value:.0f}" if abs(value) >= 1000 else f"{Decimal(f'{value + 0.0:.4g}'):f}"
+
+
+def pairs(figures: Figures) -> str:
+    """The one form in which figures reach a model, so that a cited figure can be found again by name."""
+    return " ".join(f"{name}={figure(value)}" for name, value in figures.items())
+
+
+def flagged(coins: Iterable[Dossier]) -> dict[str, tuple[str, ...]]:
+    return {coin.mint: coin.red_flags for coin in coins if coin.red_flags}

@@ -1,0 +1,209 @@
+"""The conversation on Ollama: dexterm's own tool loop."""
+
+import json
+import re
+from contextlib import aclosing
+from dataclasses import replace
+from typing import Self
+
+from dexterm.analyst import verdict
+from dexterm.analyst.prompt import Prompt, findings, inert
+from dexterm.analyst.tool import Json
+from dexterm.analyst.toolbox import CUT, cut, offered
+from dexterm.analyst.turn import MAX_REFUSALS, Chat, Turn
+from dexterm.core.firewall import Untrusted, wrap
+from dexterm.engines.ollama import KEEP_ALIVE, THINKING_TOKENS, must_think
+from dexterm.engines.ollama_host import OllamaHost
+from dexterm.engines.session import EngineError
+from dexterm.engines.settings import Profile, host_notice
+
+REPLY_TOKENS = 768
+MESSAGE_TOKENS = 12  # what a template puts round each message
+# Errs on the high side: a digit, a mark or a byte of another script is a token, and so are four letters.
+_TOKEN = re.compile(rb"[A-Z]?[a-z]{1,4}|[^ ]")
+
+
+def count_tokens(text: str) -> int:
+    return len(_TOKEN.findall(text.encode()))
+
+
+def definitions(profile: Profile | None) -> list[Json]:
+    return [
+        {
+            "type": "function",
+            "function": {"name": name, "description": tool.description(), "parameters": tool.parameters()},
+        }
+        for name, tool in offered(profile).items()
+    ]
+
+
+def _size(message: Json) -> int:
+    calls = json.dumps(message["tool_calls"]) if "tool_calls" in message else ""
+    return MESSAGE_TOKENS + count_tokens(message["content"] + calls)
+
+
+def _fitted(prompt: Prompt, rounds: list[Json], room: int) -> list[Json]:
+    """Old exchanges go first, then this turn's results, oldest first. Ollama would drop the question."""
+    rounds = list(rounds)
+    opening = [{"role": "system", "content": prompt.rules}, {"role": "user", "content": prompt.message()}]
+    excess, dropped = sum(map(_size, opening + rounds)) - room, 0
+    while excess > 0 and dropped < len(prompt.earlier):
+        excess -= count_tokens(prompt.earlier[dropped])
+        dropped += 1
+    opening[1]["content"] = prompt.message(dropped)
+    for place, message in enumerate(rounds):
+        while excess > 0 and message["role"] == "tool" and len(text := message["content"]) > len(CUT):
+            message = rounds[place] = message | {"content": cut(text, len(text) - 1)}
+            excess -= count_tokens(text) - count_tokens(message["content"])
+    return opening + rounds
+
+
+async def _call(turn: Turn, name: str, arguments: object) -> str:
+    """An agent works through the MCP server, as the CLIs do. The analyst is spared importing it."""
+    if turn.question.role != "agent" or not isinstance(arguments, dict):
+        return (await turn.call(name, arguments)).text
+    from mcp import Client
+
+    from dexterm.analyst.server import mcp_server
+
+    async with Client(mcp_server(turn)) as client:
+        result = await client.call_tool(name, arguments)
+    return "".join(block.text for block in result.content if block.type == "text")
+
+
+class OllamaChat(Chat):
+    agent = "ollama"
+
+    def __init__(self, model: str, url: str, ctx: int | None = None) -> None:
+        self.model, self.notice = model, host_notice(url)
+        self._name, self._url, self._wanted_ctx = model, url, ctx
+
+    async def __aenter__(self) -> Self:
+        self._host = OllamaHost(self._url)
+        try:
+            model = await self._host.model(self._name)
+            thinks = "thinking" in model.capabilities
+            self._thinks_for_schema = thinks and must_think(model, await self._host.version())
+        except BaseException:
+            await self._host.__aexit__()
+            raise
+        self._ctx, self.has_tools = model.ctx(self._wanted_ctx), "tools" in model.capabilities
+        return self
+
+    async def __aexit__(self, *failure: object) -> None:
+        await self._host.__aexit__()
+
+    async def warm(self, prompt: Prompt, profile: Profile | None) -> None:
+        request = self._request(prompt, [], definitions(profile))
+        request["options"]["num_predict"] = 1
+        async for _ in self._host.chat(request):
+            pass
+
+    async def answer(self, prompt: Prompt, turn: Turn) -> str:
+        turn.cost_usd = 0.0
+        wants_verdict = turn.question.wants_verdict
+        text = "" if wants_verdict and not turn.tools else await self._loop(prompt, turn)
+        if not wants_verdict or verdict.split(text)[1]:
+            return text
+        # A schema blocks tool calls, so it comes in a request of its own.
+        said = f"\n\nYou answered: {wrap(Untrusted(text), 'answer')}" * bool(text)
+        closing = self._closing(prompt, turn, f"{said}\n\nNow give only the verdict's JSON object.")
+        content, _ = await self._generate(
+            self._request(closing, [], schema=verdict.SCHEMA), turn, aloud=False
+        )
+        return f"{text}\n{verdict.MARK} {' '.join(content.split())}".lstrip()
+
+    async def _loop(self, prompt: Prompt, turn: Turn) -> str:
+        tools, silences = definitions(turn.question.profile), 0
+        rounds: list[Json] = []
+        while True:
+            text, calls = await self._generate(self._request(prompt, rounds, tools), turn)
+            if text.strip() and not calls:
+                return text
+            if calls:
+                rounds += await self._run(calls, turn)
+                last, result = turn.calls[-1]
+                is_stuck = result.status == "refused" and last.tool.raw in turn.tools
+                if is_stuck and turn.refusals == MAX_REFUSALS - 1:
+                    turn.notice("The model keeps calling tools, so it now answers without them.")
+                    prompt, rounds, tools = self._closing(prompt, turn, "\n\nAnswer now."), [], []
+            elif (silences := silences + 1) < MAX_REFUSALS:
+                # Ollama's generic parser swallows a call to a tool that was not offered.
+                hint = f" The only tools are: {', '.join(turn.tools)}." * bool(tools)
+                rounds.append({"role": "user", "content": f"That was empty.{hint} Try again."})
+            else:
+                raise EngineError(
+                    f"The turn stopped: {MAX_REFUSALS} replies were empty, as a refused tool call is.",
+                    "Ask again in other words, or choose a larger model.",
+                )
+
+    async def _run(self, calls: list[Json], turn: Turn) -> list[Json]:
+        """The round's messages. Of the model's own words only the arguments that passed go back to it."""
+        echoed, results = [], []
+        for place, each in enumerate(calls, len(turn.calls)):
+            text = await _call(turn, str(each.get("name")), each.get("arguments"))
+            turn.check()
+            asked, result = turn.calls[-1]
+            name = asked.tool.raw if asked.tool.raw in turn.tools else "unknown"
+            arguments = _inert(asked.arguments or {}) if result.status in ("ok", "error") else {}
+            echoed.append({"id": f"call_{place}", "function": {"name": name, "arguments": arguments}})
+            results.append(
+                {"role": "tool", "content": text, "tool_name": name, "tool_call_id": f"call_{place}"}
+            )
+        return [{"role": "assistant", "content": "", "tool_calls": echoed}, *results]
+
+    def _closing(self, prompt: Prompt, turn: Turn, words: str) -> Prompt:
+        """The prompt with this turn's results as plain text, for a request that offers no tools."""
+        earlier = (*prompt.earlier, *findings(turn.calls))
+        return replace(prompt, earlier=earlier, question=prompt.question + words)
+
+    def _request(
+        self, prompt: Prompt, rounds: list[Json], tools: list[Json] | None = None, schema: Json | None = None
+    ) -> Json:
+        think = bool(schema) and self._thinks_for_schema
+        reply_tokens = min(REPLY_TOKENS + THINKING_TOKENS * think, self._ctx // 4)
+        # Definitions are mostly JSON's marks, which tokenizers merge.
+        room = self._ctx - reply_tokens - len(json.dumps(tools or [])) // 3
+        return {
+            "model": self._name,
+            "messages": _fitted(prompt, rounds, room),
+            **({"tools": tools} if tools else {}),
+            **({"format": schema} if schema else {}),
+            "stream": True,
+            "think": think,
+            "truncate": False,
+            "keep_alive": KEEP_ALIVE,
+            "options": {"num_ctx": self._ctx, "num_predict": reply_tokens, "temperature": 0},
+        }
+
+    async def _generate(self, request: Json, turn: Turn, *, aloud: bool = True) -> tuple[str, list[Json]]:
+        pieces: list[str] = []
+        calls: list[Json] = []
+        async with aclosing(self._host.chat(request)) as chunks:
+            async for chunk in chunks:
+                match chunk:
+                    case {"message": {"content": str(piece)}}:
+                        pieces.append(piece)
+                        turn.say(piece * aloud)
+                match chunk:
+                    case {"message": {"tool_calls": [*made]}}:
+                        calls += map(_function, made)
+                if chunk.get("done_reason") == "length":
+                    turn.notice("The answer was cut short: the model used up its token budget.")
+        return "".join(pieces), calls
+
+
+def _function(call: object) -> Json:
+    match call:
+        case {"function": dict(function)}:
+            return function
+    return {}
+
+
+def _inert(value: object) -> object:
+    """Some templates print arguments raw, where a copied control token would act."""
+    if isinstance(value, dict):
+        return {_inert(key): _inert(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_inert(each) for each in value]
+    return inert(value) if isinstance(value, str) else value

@@ -1,0 +1,110 @@
+"""dexterm mcp"""
+
+import asyncio
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from typing import Literal
+
+from cyclopts import App
+
+from dexterm.cli.screen import say
+from dexterm.core.firewall import Untrusted
+from dexterm.engines.choose import INSTALL, Engine, NoEngine, engine_for
+from dexterm.engines.settings import Profile
+from dexterm.errors import DextermError
+from dexterm.home import home
+
+INSTALL_TIMEOUT_S = 60
+
+app = App(name="mcp", help="Serve dexterm's tools over MCP, or install the server in a client.")
+
+
+def _is_local(engine: Engine | None) -> bool:
+    """When in doubt the client counts as local, which can only narrow what it may do."""
+    # claude-ollama sets this token, and Claude Code hands its environment to its servers.
+    if os.environ.get("ANTHROPIC_AUTH_TOKEN") == "ollama":
+        return True
+    try:
+        return (engine or engine_for("agent")) == "ollama"
+    except NoEngine:
+        return False
+
+
+@app.default
+def serve(*, profile: Profile = "propose", engine: Engine | None = None, market: Path | None = None) -> None:
+    """Serve dexterm's tools over MCP, on standard input and output.
+
+    Parameters
+    ----------
+    profile
+        The most that the client may do.
+    engine
+        Whose model calls; by default the agent's engine. Ollama is also held to `ai restrictions`.
+    market
+        Read a recorded market, as it stands at its end, in place of the live one.
+    """
+    from dexterm.analyst import server
+    from dexterm.analyst.source import open_source
+    from dexterm.analyst.tool import World
+    from dexterm.analyst.toolbox import Toolbox
+    from dexterm.engines.profiles import current_profile
+
+    async def ceiling() -> Profile:
+        return await current_profile() if _is_local(engine) else profile
+
+    async def run() -> None:
+        await ceiling()  # a bad ai.json is reported to the user now, not to a model later
+        async with open_source(market) as source:
+            await server.serve(Toolbox(World(source), profile, ceiling))
+
+    if sys.stdin.isatty():
+        say(
+            "Waiting for an MCP client; Ctrl-D ends it. To set one up:  dexterm mcp install claude",
+            stderr=True,
+        )
+    asyncio.run(run())
+
+
+@app.command
+def install(
+    client: Literal["claude", "codex"], /, *, profile: Profile = "propose", market: Path | None = None
+) -> None:
+    """Add the server to Claude Code or Codex, for all your projects, or replace the one that is there.
+
+    Parameters
+    ----------
+    client
+        The program to set up.
+    profile
+        The most that it may do.
+    market
+        Have it read a recorded market in place of the live one.
+    """
+    if not (program := shutil.which(client)):
+        raise DextermError(f"There is no `{client}` on PATH.", f"Install it:  {INSTALL[client]}")
+    # -P: a folder named dexterm in the client's project must not stand in for this one.
+    command = [sys.executable, "-P", "-m", "dexterm", "mcp", "--profile", profile, "--engine", client]
+    command += ["--market", str(market.resolve(strict=True))] if market else []
+    scope = ["--scope", "user"] * (client == "claude")
+    # Codex gives a server few of its variables, so the home is spelled out.
+    variable = ["--env", f"DEXTERM_HOME={home().absolute()}"]
+
+    def configure(*words: str) -> subprocess.CompletedProcess[bytes]:
+        try:
+            return subprocess.run(
+                [program, "mcp", *words], input=b"", capture_output=True, timeout=INSTALL_TIMEOUT_S
+            )
+        except subprocess.TimeoutExpired:
+            raise DextermError(f"`{client} mcp` did not finish in {INSTALL_TIMEOUT_S} s.") from None
+
+    if client == "claude":  # it refuses to replace a server, where Codex does so
+        configure("remove", "dexterm", *scope)
+    added = configure("add", "dexterm", *scope, *variable, "--", *command)
+    if added.returncode:
+        said = Untrusted((added.stderr or added.stdout).decode(errors="replace")).shown(400)
+        raise DextermError(f"`{client} mcp add` failed: {said}", f"Update it:  {INSTALL[client]}")
+    say(f"✓ {client} now has dexterm's tools, at the {profile} profile.", "green")
+    say(f"  To undo it:  {client} mcp remove dexterm")

@@ -1,0 +1,71 @@
+"""One scripted model, behind whichever engine a test names."""
+
+import pytest
+
+from dexterm.engines.settings import change_settings
+from dexterm_fakes import Model, Reply, ToolCall, Turn
+from tests.analyst import coins
+
+
+@pytest.fixture
+def market(tmp_path):
+    return coins.save(tmp_path / "market.tape")
+
+
+class Local:
+    name = "ollama"
+
+    def __init__(self, fake):
+        self.fake = fake
+        fake.add(Model("local", parser="builtin", context_length=32_768))
+        change_settings(engine="ollama", host=fake.url, model="local", restrictions="paper")
+
+    def will(self, *calls, say=None):
+        rounds = [Reply(tool_calls=[ToolCall(*call)]) for call in calls]
+        self.fake.script(*rounds, *([] if say is None else [say]))
+
+    @property
+    def bodies(self):
+        return [request.json for request in self.fake.requests if request.path == "/api/chat"]
+
+    @property
+    def message(self):
+        return self.bodies[-1]["messages"][1]["content"]
+
+    @property
+    def results(self):
+        return [each["content"] for each in self.bodies[-1]["messages"] if each["role"] == "tool"]
+
+
+class Hosted:
+    def __init__(self, shim):
+        self.shim, self.name = shim, shim.name
+        change_settings(engine=shim.name)
+
+    def will(self, *calls, say=None):
+        self.shim.script(Turn(say or "", calls))
+
+    @property
+    def message(self):
+        return self.shim.requests[-1].prompt
+
+    @property
+    def results(self):
+        return [result.text for result in self.shim.requests[-1].tool_results]
+
+
+@pytest.fixture
+def local(fake_ollama):
+    return Local(fake_ollama)
+
+
+@pytest.fixture(params=["ollama", "claude", "codex"])
+def model(request):
+    if request.param == "ollama":
+        return request.getfixturevalue("local")
+    return Hosted(request.getfixturevalue(f"{request.param}_shim"))
+
+
+@pytest.fixture
+def ask(dexterm, market):
+    return lambda *words: dexterm("ai", "ask", *words, "--market", market)
