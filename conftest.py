@@ -39,3 +39,12 @@ def real_data():
     if not SHARED_DATA.is_dir():
         pytest.skip("the real market captures (../shared/data) are not on this machine")
     return SHARED_DATA
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    """A live test that is skipped has shown nothing, so it fails."""
+    report = yield
+    if report.skipped and item.get_closest_marker("live"):
+        report.outcome, report.longrepr = "failed", f"A live test may not be skipped: {report.longrepr[-1]}"
+    return report

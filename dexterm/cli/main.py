@@ -110,7 +110,8 @@ def _open_app(
 def build() -> App:
     app = App(
         name="dexterm",
-        help="Paper-trade Solana memecoins. A model can only ask, and every run is a tape.\n\nWith no command, it opens the terminal app.",
+        help="Paper-trade Solana memecoins. A model can only ask, and every run is a tape.\n\n"
+        "With no command, it opens the terminal app.",
         help_format="plaintext",
         default_parameter=Parameter(negative=()),
         result_action="return_value",

@@ -6,7 +6,7 @@ from heapq import nlargest
 from math import inf
 from typing import Literal
 
-from msgspec import structs
+from msgspec import field, structs
 
 from dexterm.core.events import Listing, Lookup, Trade
 from dexterm.core.firewall import NO_TEXT, Untrusted
@@ -26,18 +26,18 @@ class Coin(Priced):
 
     last: Trade | None = None
     interrupted: bool = False  # nothing has come since its feed was lost
-    history: list[tuple[int, float, int, int]] = []  # time, price, buys so far, sells so far
+    history: list[tuple[int, float, int, int]] = field(default_factory=list)  # time, price, buys, sells
     buys: int = 0
     sells: int = 0
     balances: dict[str, int] | None = None  # None unless every trade was seen
     unmatched_units: int = 0
     creator_sells: int = 0
     creator_sold_ms: int | None = None
-    looked_up: dict[str, float] = {}
+    looked_up: dict[str, float] = field(default_factory=dict)
 
     stage: Literal["watching", "deciding", "done"] = "watching"
     obstacle: str = "no_trades"  # what last kept it from being a candidate
-    asks: dict[str, int] = {}
+    asks: dict[str, int] = field(default_factory=dict)
     waits: int = 0
 
     def describe(self, listing: Listing) -> None:
