@@ -14,6 +14,8 @@ from functools import cache
 from typing import Any
 from uuid import uuid4
 
+from msgspec import ValidationError
+
 from dexterm.config import load_config
 from dexterm.core.book import DAY_MS, Today
 from dexterm.core.events import Action, Arm, Control, Mandate, Side, Trade
@@ -31,6 +33,15 @@ ANSWER_S = 10
 START_S = 600  # a local model may have to load
 
 _decoder = cache(decoder)
+
+
+def _valid(mandate: Mandate) -> Mandate:
+    """Bounds are checked only on reading, and a line that cannot be read would lock the book."""
+    try:
+        _decoder(Mandate).decode(encode(mandate))
+    except ValidationError as error:
+        raise DextermError(f"The mandate is not valid: {error}.") from None
+    return mandate
 
 
 class Client:
@@ -128,7 +139,7 @@ class Client:
         except NoOwner:
             if self.by != "user":
                 raise
-            await store.amend(Arm(now_ms(), mandate))
+            await store.amend(Arm(now_ms(), _valid(mandate)))
 
     async def revoke(self) -> None:
         await self.control("revoke")

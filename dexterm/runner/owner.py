@@ -133,8 +133,10 @@ class Owner:
         self._feed = self._source(self.driver.hear)
         self.sightings.note(found.settled.values())
         self.driver.feed(usage(self.asking.session, 0) if self.asking else Usage(0))
-        if found.paused:
-            self.control("pause")
+        for event in found.unfinished(self.core.state.now_ms):
+            self.driver.feed(event)
+        if found.closing:
+            self.notify(f"Sales that the last run left unfinished: {len(found.closing)}. They go ahead now.")
         self.journal.seek_room()
         self.beat()
         self.tasks.spawn(self._feed.run())

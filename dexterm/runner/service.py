@@ -142,7 +142,8 @@ class Service:
             panic.release()
         elif action == "release" and panic.killed():
             raise DextermError("The kill switch of the live book is on.", panic.HOW_TO_RELEASE)
-        owner.control(action)
+        if action != "kill" or not owner.core.state.killed:
+            owner.control(action)
         if action == "kill" and owner.stored:
             panic.throw()
 
@@ -175,6 +176,10 @@ class Service:
         if by == "agent" and (reason := unauthorised(Desk(core.rules, core.book, core.state))):
             raise DextermError(f"An agent may not start a run now: {reason}.")
         strategy = load_strategy(start.strategy)
+        if by == "agent":  # choosing a strategy must not raise a cap
+            present = core.rules.strategy.caps
+            lowest = {name: min(cap, getattr(present, name)) for name, cap in strategy.caps}
+            strategy = strategy.model_copy(update={"caps": present.model_copy(update=lowest)})
         session = trading_session(strategy, start.engine, start.model)
         approvals, slots = runner.approvals or core.rules.approvals, runner.slots or session.slots
         rules = Rules(strategy, runner.caps, slots, approvals, "agent" if by == "agent" else "session")

@@ -2,17 +2,18 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 
 from filelock import FileLock, Timeout
 
 from dexterm.config import load_config
 from dexterm.core.book import Book, Today
 from dexterm.core.desk import Rules
-from dexterm.core.events import Arm, Control, End
+from dexterm.core.events import Arm, Control, End, Line, Request, Trade
 from dexterm.core.pool import lamports
 from dexterm.core.records import Fill, Refusal
 from dexterm.core.strategy import Strategy
@@ -37,6 +38,33 @@ class Stored:
     strategy: Strategy
     paused: bool = False  # a pause outlasts a crash, but not a run that was stopped
     settled: dict[str, Fill | Refusal] = field(default_factory=dict)  # by order
+    closing: set[str] = field(default_factory=set)  # to be sold, for a reason that no price would bring back
+
+    def apply(self, line: Line) -> None:
+        self.book.apply(line)
+        held = self.book.positions
+        match line:
+            case Trade(side="sell", wallet=str()) if line.mint in held and self.strategy.exits.creator_sell:
+                if line.wallet == held[line.mint].creator:
+                    self.closing.add(line.mint)
+            case Request(by="user", side="sell", sell_pct=100) if line.mint in held:
+                self.closing.add(line.mint)
+            case Fill(order=order) | Refusal(order=str(order)):
+                self.settled[order] = line
+                self.closing &= held.keys()
+            case Control(action="flatten"):
+                self.paused, self.closing = True, set(held)
+            case Control(action="pause"):
+                self.paused = True
+            case Control(action="resume") | End():
+                self.paused = False
+
+    def unfinished(self, t: int) -> Iterator[Control | Request]:
+        """What the next part must begin with, since a book does not hold it."""
+        if self.paused:
+            yield Control(t, "pause")
+        for number, mint in enumerate(sorted(self.closing)):
+            yield Request(t, f"unfinished-{t}-{number}", "user", mint, "sell")
 
 
 @asynccontextmanager
@@ -67,22 +95,23 @@ def restore() -> Stored | None:
     try:
         return _read(Tape(parts[-1]))
     except TapeError as error:
-        fix = "Put back a copy of that file, or keep it and start afresh:  dexterm book reset"
-        raise DextermError(f"The book cannot be restored. {error.cause}", fix) from None
+        cause = f"The book cannot be restored. {error.cause}"
+    # After a power cut, some file systems leave zeros where the unsynced end of a file was to go.
+    with NamedTemporaryFile(dir=home(), suffix=".gz") as trimmed, suppress(TapeError):
+        trimmed.write(parts[-1].read_bytes().rstrip(b"\0"))
+        trimmed.flush()
+        return _read(Tape(Path(trimmed.name)))
+    raise DextermError(
+        cause, "Put back a copy of that file, or keep it and start afresh:  dexterm book reset"
+    )
 
 
 def _read(tape: Tape) -> Stored:
     core = tape.header.core()
     stored = Stored(core.book, core.rules.strategy, core.state.paused)
+    stored.closing = {o.mint for o in core.state.orders.values() if o.side == "sell" and o.units is None}
     for line in tape:
-        stored.book.apply(line)
-        match line:
-            case Fill(order=order) | Refusal(order=str(order)):
-                stored.settled[order] = line
-            case Control(action="pause" | "flatten"):
-                stored.paused = True
-            case Control(action="resume") | End():
-                stored.paused = False
+        stored.apply(line)
     if tape.condition == "edited":
         raise TapeError(f"{tape.path} was edited: its seals do not match.")
     return stored
@@ -107,7 +136,7 @@ async def amend(line: Arm | Control) -> None:
         rules = Rules(stored.strategy, config.runner.caps, slots=0)
         header = run_header(rules, NO_ENGINE, None, about="A change of mandate", book=stored.book)
         parts = Parts(folder("book"), header, config.tapes, notify=lambda _: None)
-        parts.add(*[Control(line.t, "pause")] * stored.paused, line)
+        parts.add(*stored.unfinished(line.t), line)
         parts.close()
 
 

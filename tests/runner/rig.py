@@ -11,27 +11,73 @@
 """
 
 import asyncio
+import json
 from contextlib import AsyncExitStack
 
 import pytest
 
 from dexterm.core.desk import Rules
 from dexterm.core.events import Mandate, Trade
+from dexterm.core.prompts import Cards
 from dexterm.core.strategy import RunnerCaps, Strategy
 from dexterm.engines.choose import trading_session
+from dexterm.engines.session import Answer, Session
+from dexterm.home import folder
 from dexterm.runner.clock import Clock
 from dexterm.runner.live import hosting
 from dexterm.runner.meter import now_ms
 from dexterm.runner.owner import Owner
+from dexterm.tape.read import Tape
+from dexterm.tape.replay import Replay
 
 SOL = 10**9
 MINT, OTHER, THIRD = (letter * 40 + "pump" for letter in "ABC")
+ENTER = 'DECISION {"action": "enter", "size_pct": 3}'
 CURVE_K = 30 * SOL * 1_073 * 10**12
 
 
 def mandate(tier="alone", **changes):
     caps = {"total_lamports": SOL, "trade_lamports": SOL // 5, "coin_lamports": SOL // 2}
     return Mandate("m1", tier, **caps | {"daily_loss_lamports": SOL, "expires_ms": 2**60} | changes)
+
+
+def configure(**sections):
+    (folder() / "config.json").write_text(json.dumps(sections))
+
+
+def replayed(tape):
+    """How many fills a tape replays to, once it has been found to match."""
+    verdict = Replay(Tape(tape)).run()
+    assert verdict.difference is None
+    return verdict.counts["fill"]
+
+
+async def until(holds, wait_s=10):
+    """For what happens in another thread or process."""
+    async with asyncio.timeout(wait_s):
+        while not (found := holds()):  # noqa: ASYNC110
+            await asyncio.sleep(0.005)
+    return found
+
+
+class Model(Session):
+    """Answers each ask with the next text put in `answers`, and hangs until there is one."""
+
+    agent = "scripted"
+
+    def __init__(self):
+        super().__init__(Cards(Strategy()).briefing())
+        self.answers, self.cancelled, self.warmed = asyncio.Queue(), 0, 0
+
+    async def ask(self, phase, card):
+        try:
+            return Answer(await self.answers.get(), cost_usd=0.75 * self.hosted)
+        except asyncio.CancelledError:
+            self.cancelled += 1
+            raise
+
+    async def warm(self):
+        self.warmed += 1
 
 
 class HandClock(Clock):

@@ -97,12 +97,16 @@ async def test_an_agent_can_only_tighten(rig, reach):
 async def test_a_run_that_an_agent_starts_buys_under_its_mandate_and_keeps_the_pause(rig, home):
     live = await rig(resident=True)
     (home / "strategies").mkdir()
-    (home / "strategies" / "open.toml").write_text('name = "open"')
+    (home / "strategies" / "open.toml").write_text(
+        'name = "open"\ncaps = {max_positions = 9, max_coin_sol = 0.4}'
+    )
     with pytest.raises(DextermError, match="agent_paper_off"):
         await live.agent.start("open", "rules")
     await allow_agents(live)
     await live.client.control("pause")
     await live.agent.start("open", "rules")
+    caps = (await live.agent.status()).strategy["caps"]
+    assert (caps["max_positions"], caps["max_coin_sol"]) == (5, "0.4")
     live.trade()
     assert not live.of(Ask)
     await live.client.control("resume")
@@ -138,6 +142,8 @@ async def test_an_agents_buy_at_the_approve_tier_waits_for_one_tap(rig):
 async def test_a_mandate_reaches_the_stored_book_with_no_owner(rig):
     with pytest.raises(NoOwner):
         await Client(by="agent").arm(mandate())
+    with pytest.raises(DextermError, match="not valid"):
+        await Client().arm(mandate(total_lamports=0))
     await Client().arm(mandate())
     live = await rig(strategy={"bankroll_sol": 50})
     book = (await Client().status()).book
