@@ -2,6 +2,7 @@
 
 import asyncio
 import sys
+from pathlib import Path
 from typing import Any
 
 from dexterm.analyst.lines import Answer, Call, ChatLine, Notice, Question, Result, Text, describe
@@ -60,8 +61,9 @@ def answer_json(answer: Answer) -> dict[str, Any]:
     }
 
 
-def show(tape: Tape, as_json: bool) -> None:
-    header, narrator = tape.header, Narrator()
+def show(path: Path, *, as_json: bool) -> None:
+    tape, narrator = Tape(path), Narrator()
+    header = tape.header
     if as_json:
         lines = [plain(line) for line in tape.lines(ChatLine)]
         about = {"holds": header.holds, "agent": header.agent, "model": header.model}
@@ -72,26 +74,27 @@ def show(tape: Tape, as_json: bool) -> None:
         elif isinstance(line, Result) and line.status == "ok":
             say("\n".join(f"  {each}" for each in line.text.split("\n")), "dim")
         narrator.tell(line)
-    return say(f"\n{tape.path}: a chat, {tape.condition}. {header.about}", "bold")
+    return say(f"\n{path}: a chat, {tape.condition}. {header.about}", "bold")
 
 
-def replay(tape: Tape, as_json: bool) -> int:
+def replay(path: Path, *, as_json: bool) -> int:
     from dexterm.analyst.replay import replay_chat
 
+    tape = Tape(path)
     finding = asyncio.run(replay_chat(tape))
     difference, counts = finding.difference, finding.counts
     if as_json:
         totals = {f"{kind}s": counts[kind] for kind in ("ask", "call", "refusal")}
         say_json({"matches": not difference, **totals, "difference": plain(difference)})
     elif difference:
-        say(f"✗ {tape.path} does not replay the same. The first difference:", "red")
+        say(f"✗ {path} does not replay the same. The first difference:", "red")
         for line in difference.as_lines():
             say(f"  {line}")
     else:
         totals_text = (
             f"{counts['ask']:,} questions, {counts['call']:,} tool calls, {counts['refusal']:,} refusals"
         )
-        say(f"✓ {tape.path} matches: {totals_text}.", "green")
+        say(f"✓ {path} matches: {totals_text}.", "green")
         if tape.condition != "intact":
             say(f"  Notice: by its seals, the tape was {tape.condition}.")
     return int(bool(difference))
