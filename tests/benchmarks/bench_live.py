@@ -19,7 +19,7 @@ from msgspec import structs
 
 from dexterm.core.desk import Rules
 from dexterm.core.events import Listing, Trade
-from dexterm.core.strategy import RunnerCaps
+from dexterm.core.strategy import RunnerCaps, Strategy
 from dexterm.engines.choose import trading_session
 from dexterm.home import home
 from dexterm.market.feed import MarketFeed
@@ -92,10 +92,10 @@ def rate(seconds, speed):
 
 
 async def day(hours, url):
-    """The clock moves with each trade, at the real feed's rate. The caps are lifted, so that it trades all day."""
+    """The clock moves with each trade, at the real feed's rate. Lifted caps keep it trading."""
     clock, scalp = HandClock(), load_strategy("scalp")
     lifted = {"max_entries_per_day": 10**6, "max_daily_loss_sol": 10**6, "max_loss_streak": 10**6}
-    scalp = scalp.model_copy(update={"bankroll_sol": 10**6, "caps": scalp.caps.model_copy(update=lifted)})
+    scalp = Strategy(**scalp.model_dump() | {"bankroll_sol": 10**6, "caps": lifted})
     rules = Rules(scalp, RunnerCaps(max_sessions_per_day=10**6, max_turns_per_day=10**6))
     lookups = {f"{name}_url": f"{url}/{name}" for name in ("dexscreener", "geckoterminal", "rugcheck")}
 
@@ -126,7 +126,7 @@ def main(what="rate", amount=None):
             for speed in (1, inf):
                 rate(float(amount or 30), speed)
             return
-        command = [Path(sys.executable).with_name("dexterm-fakes"), "market", "--speed=inf", "--noise=0"]
+        command = [Path(sys.executable).with_name("dexterm-fakes"), "market", "--speed=1e6", "--noise=0"]
         with subprocess.Popen(
             command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
         ) as market:
