@@ -16,6 +16,7 @@ from dexterm.tape.format import encode, plain
 from dexterm.tape.moment import moment_ms
 from dexterm.tape.read import Tape
 from dexterm.tape.replay import Difference, Replay, Verdict, kind
+from dexterm.tape.rerun import core_faults
 
 COUNTED = ("event", "ask", "clamp", "refusal", "fill")
 
@@ -63,7 +64,8 @@ def replay(
 
         step_through(tape)
         return 0
-    return _replay(opened, until, coin, guarantees=guarantees, as_json=as_json)
+    with core_faults():
+        return _replay(opened, until, coin, guarantees=guarantees, as_json=as_json)
 
 
 def _replay(tape: Tape, until: str | None, coin: str | None, *, guarantees: bool, as_json: bool) -> int:

@@ -5,8 +5,7 @@ from typing import Any
 
 from dexterm.cli.screen import say
 from dexterm.cli.story import Story
-from dexterm.core.events import Line
-from dexterm.core.pool import LAMPORTS_PER_SOL
+from dexterm.core.events import Line, Trade
 from dexterm.core.records import Clamp, Fill
 from dexterm.tape.describe import clock, sol
 from dexterm.tape.explain import CoinStory, Gates, Reading
@@ -22,20 +21,21 @@ def _reading(reading: Reading) -> str:
     return f"{'✓' if reading.passes else '✗'} {reading.fact:15}{value:>9}  ({wanted})"
 
 
-def _figures(line: Line) -> Iterator[str]:
+def _figures(line: Line, entry_price: float | None) -> Iterator[str]:
     match line:
         case Gates():
             yield from (_reading(each) for each in line.readings if not (line.obstacle and each.passes))
         case Clamp():
             yield from (f"{cut.rule}: {sol(cut.before)} to {sol(cut.after)}" for cut in line.cuts)
         case Fill():
-            price = line.pool.price / LAMPORTS_PER_SOL
-            yield f"{line.units:,} units, from a pool of {sol(line.pool.sol)} at {price:.4g} SOL a unit"
+            yield f"{line.units:,} units, in a pool of {sol(line.pool.sol)}"
+    if entry_price and isinstance(line, Trade | Fill):
+        yield f"price {line.pool.price / entry_price - 1:+.1%} since the first buy"
 
 
 def say_coin(coin: CoinStory) -> None:
     say(f"{coin.mint}: {coin.trades:,} trades", "bold")
-    story = Story()
+    story, entry_price = Story(), None
     for line in coin.finish():
         story.note(line)
         if type(line) is Gates:
@@ -43,8 +43,10 @@ def say_coin(coin: CoinStory) -> None:
             say(f"{clock(line.t)[11:]}  gates    {verdict}")
         else:
             story.tell(line)
-        for figures in _figures(line):
+        for figures in _figures(line, entry_price):
             say(INDENT + figures, "dim")
+        if type(line) is Fill and line.side == "buy":
+            entry_price = entry_price or line.pool.price
     say(f"It was {coin.outcome}.", "bold")
 
 

@@ -16,7 +16,7 @@ from dexterm.tape.diff import Comparison, compare
 from dexterm.tape.format import TapeError
 from dexterm.tape.read import Condition, Tape
 from dexterm.tape.replay import events_of
-from dexterm.tape.rerun import regenerate
+from dexterm.tape.rerun import core_faults, regenerate
 from dexterm.tape.write import replacing, write_tape
 
 
@@ -56,7 +56,7 @@ def bless(path: Path, *, write: bool = True) -> Blessing:
     if write and target.is_relative_to(home().resolve()):
         cause = f"{path} is dexterm's own record of a run, from which the book may be restored."
         raise TapeError(cause, "Copy it somewhere else, and bless the copy.")
-    with TemporaryDirectory(prefix="dexterm-bless-") as folder:
+    with core_faults(), TemporaryDirectory(prefix="dexterm-bless-") as folder:
         fresh = Path(folder, path.name)
         write_tape(fresh, structs.replace(old.header, expects="records"), _sound_lines(old))
         new, was = Tape(fresh), old.condition

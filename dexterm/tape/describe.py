@@ -1,6 +1,7 @@
 """A tape's lines in words. All that comes back is one line of plain text, never markup."""
 
 from datetime import UTC, datetime, timedelta
+from decimal import Decimal
 
 from dexterm.core import decision, events, records
 from dexterm.core.firewall import Untrusted
@@ -10,7 +11,7 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 def sol(lamports: int, *, signed: bool = False) -> str:
-    return f"{lamports / LAMPORTS_PER_SOL:{'+' if signed else ''},.4f} SOL"
+    return f"{Decimal(lamports) / LAMPORTS_PER_SOL:{'+' if signed else ''},.4f} SOL"
 
 
 def clock(t: int) -> str:

@@ -91,7 +91,7 @@ class CoinStory:
         self._obstacles = {"no_trades", "wait"}
         self._orders: set[str] = set()
         self._meanwhile: deque[Line] = deque(maxlen=LEAD_UP_LINES)
-        self._last_trade: Trade | None = None
+        self._recent: deque[Trade] = deque()  # from the last trade before an order that would fill now
 
     def add(self, event: Event, records: Sequence[Record]) -> None:
         for line in (event, *records):
@@ -109,7 +109,8 @@ class CoinStory:
     def _take(self, line: Line) -> None:
         if type(line) is Trade:
             self.trades += 1
-            self._last_trade = line
+            self._recent.append(line)
+            self._age_trades(line.t)
             return
         if type(line) is Ask and line.phase == "candidate":
             self._tell_gates(None)
@@ -117,12 +118,23 @@ class CoinStory:
             self._orders.add(line.order)
         elif type(line) is Refusal and line.stage == "gate":
             self._tell_gates(line.reason)
-        elif self._last_trade and (type(line) is Fill or (type(line) is Refusal and line.stage == "fill")):
-            self._tell(self._last_trade)
+        elif type(line) is Fill or (type(line) is Refusal and line.stage == "fill"):
+            self._tell_prices(line.t)
         self._tell(line)
 
+    def _age_trades(self, now_ms: int) -> None:
+        sent_ms = now_ms - self._core.rules.strategy.fills.latency_ms
+        while len(self._recent) > 1 and self._recent[1].t <= sent_ms:
+            self._recent.popleft()
+
+    def _tell_prices(self, now_ms: int) -> None:
+        """The trade on which an order was sent, and the one at which it arrived."""
+        self._age_trades(now_ms)
+        for trade in dict.fromkeys([self._recent[0], self._recent[-1]] if self._recent else []):
+            self._tell(trade)
+        self._recent.clear()
+
     def _tell(self, line: Line) -> None:
-        self._last_trade = None if line is self._last_trade else self._last_trade
         self.lines += [*self._meanwhile, line]
         self._meanwhile.clear()
 
@@ -141,7 +153,7 @@ class CoinStory:
         """The lines in time order, ending with where a coin that is still watched stands now."""
         if self._coin and self._coin.stage == "watching" and self._core.rules.slots:
             self._tell_gates(self._coin.obstacle)
-        return sorted(self.lines, key=lambda line: line.t)
+        return sorted(self.lines, key=lambda line: (line.t, not isinstance(line, Listing | Trade)))
 
     @property
     def outcome(self) -> str:

@@ -3,6 +3,7 @@
 from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from msgspec import structs
 
@@ -59,14 +60,10 @@ class Replay:
         self._compares = tape.header.expects == "records"
         self._audit = Audit(tape.header) if audit or not self._compares else None
         self._until_ms = until_ms
-        self._stopped_ms: int | None = None  # the time of the last event before `until_ms`
+        self.stopped_early = False
         self._expected: deque[Judged] = deque()
         self._actual: deque[Judged] = deque()
         self._cards: dict[Key, str] = {}
-
-    @property
-    def stopped_early(self) -> bool:
-        return self._stopped_ms is not None
 
     def run(self, watcher: Watcher | None = None) -> Verdict:
         deque(self.exchanges(watcher), maxlen=0)
@@ -99,19 +96,26 @@ class Replay:
                     self._expected.append(record)
 
     def _events(self) -> Iterator[Event]:
-        counts, until_ms = self.verdict.counts, self._until_ms
-        for line in self.tape.lines(Event | Record):
-            if type(line) not in RECORDS:
-                if until_ms is not None and line.t > until_ms:
-                    self._stopped_ms = self.core.state.now_ms
-                    yield Tick(until_ms)
-                    return
+        counts, until_ms, lines = self.verdict.counts, self._until_ms, self.tape.lines(Event | Record)
+        for line in lines:
+            if type(line) in RECORDS:
+                self._expect(line)
+            elif until_ms is None or line.t <= until_ms:
                 counts["event"] += 1
                 yield line
-            elif type(line) is Ask:
-                self._compare_card(line)
-            elif self._compares and isinstance(line, Judged):
-                self._expected.append(line)
+            else:
+                self.stopped_early = True
+                # A live run's tick may come late, so records from before the stop may follow it.
+                for record in takewhile(lambda each: type(each) in RECORDS and each.t <= until_ms, lines):
+                    self._expect(record)
+                yield Tick(until_ms)
+                return
+
+    def _expect(self, record: Record) -> None:
+        if type(record) is Ask:
+            self._compare_card(record)
+        elif self._compares and isinstance(record, Judged):
+            self._expected.append(record)
 
     def _compare_card(self, ask: Ask) -> None:
         """Either side may come first, since a timer's ask is made before its tick is read."""
@@ -140,11 +144,10 @@ class Replay:
             return
         if self._expected:
             verdict.difference = Difference(self._expected[0], None)
-        elif self._actual and not self._beyond_the_reading(self._actual[0]):
+        elif self._actual and not self._lost_in_a_crash(self._actual[0]):
             verdict.difference = Difference(None, self._actual[0])
 
-    def _beyond_the_reading(self, record: Judged) -> bool:
-        """A cut tape may end, and `until_ms` may fall, between a record's cause and its line."""
-        if self._stopped_ms is not None:
-            return record.t >= self._stopped_ms
-        return self.tape.condition == "cut" and record.t >= self.core.state.now_ms
+    def _lost_in_a_crash(self, record: Judged) -> bool:
+        """A cut tape may end between its last event and that event's records."""
+        cut = self.tape.condition == "cut" and not self.stopped_early
+        return cut and record.t >= self.core.state.now_ms

@@ -23,13 +23,13 @@ Key = tuple[str, Phase, int]
 
 
 class CoreFault(DextermError):
-    """The core raised an exception: a bug in it, or an opening state that was edited."""
+    """A tape led to an exception: there is a bug, or its records or opening state were edited."""
 
     def __init__(self, error: Exception) -> None:
         frame = traceback.extract_tb(error.__traceback__)[-1]
         self.place = f"{type(error).__name__} in {Path(frame.filename).name}, line {frame.lineno}"
         super().__init__(
-            f"The core failed on this tape: {self.place}: {Untrusted(str(error)).shown()}",
+            f"dexterm failed on this tape: {self.place}: {Untrusted(str(error)).shown()}",
             "If `dexterm tape verify` finds the tape intact, this is a bug in dexterm. Make a small case:\n"
             "dexterm tape shrink TAPE --keep crash",
         )
