@@ -19,7 +19,6 @@ def add(
     max_output_tokens: int | None = None,
     ctx: int | None = None,
     provider: str | None = None,
-    command: str | None = None,
 ) -> None:
     """Add a harness, or change one. An empty value removes a setting.
 
@@ -41,14 +40,10 @@ def add(
         The model's window, in tokens.
     provider
         For aider, opencode and goose: a hosted provider in place of Ollama, such as anthropic.
-    command
-        A coding harness's program, if it is not on PATH under its own name.
     """
     given = {"kind": kind, "url": url, "key_env": key_env, "model": model, "provider": provider}
     numbers = {"max_output_tokens": max_output_tokens, "ctx": ctx}
-    changes = {
-        field: value for field, value in (given | numbers | {"command": command}).items() if value is not None
-    }
+    changes = {field: value for field, value in (given | numbers).items() if value is not None}
     harness = save_harness(name, changes)
     say(f"✓ Saved {name}.", "green")
     _say_harnesses([_describe(harness, Settings.load())])

@@ -4,6 +4,7 @@ import sys
 from typing import Any
 
 from dexterm.cli.screen import say, say_json
+from dexterm.pipeline.environment import CUT_MARK, OUTPUT_CHARS
 from dexterm.pipeline.flow import Flow, Replayed
 from dexterm.pipeline.lines import Finish, PipelineLine, Retry, Start, Usage, Verdict
 from dexterm.tape.format import plain
@@ -48,7 +49,8 @@ class Story:
     def _tell_verdict(self, verdict: Verdict, finish: Finish) -> None:
         took = f"{(finish.t - self._start.t) / 1000:.1f} s" if self._start else ""
         commit = finish.commit and f"commit {finish.commit[:8]}"
-        facts = ", ".join(filter(None, [took, usage_text(finish.usage), commit]))
+        cut = f"output cut to its last {OUTPUT_CHARS:,} characters" * finish.output.startswith(CUT_MARK)
+        facts = ", ".join(filter(None, [took, usage_text(finish.usage), commit, cut]))
         last_lines = [line[:SHOWN_COLUMNS] for line in finish.output.splitlines()[-SHOWN_LINES:]]
         if verdict.failure or verdict.outcome:
             _say_indented(last_lines, "dim")

@@ -34,7 +34,7 @@ class Finding:
 
 def examine(pipeline: Pipeline, settings: Settings) -> list[Finding]:
     steps, findings = pipeline.ordered(), []
-    coders = {step.id for step in steps if isinstance(step, AgentStep) and settings.writes_code(step)}
+    coders = {step.id for step in steps if isinstance(step, AgentStep) and _edits(step, settings)}
     for step, earlier in zip(steps, _may_precede(steps), strict=True):
         finding = Finding(step.id, step.type)
         try:
@@ -47,6 +47,13 @@ def examine(pipeline: Pipeline, settings: Settings) -> list[Finding]:
             _examine_agent(step, pipeline, settings, finding)
         findings.append(finding)
     return findings
+
+
+def _edits(step: AgentStep, settings: Settings) -> bool:
+    try:
+        return settings.harness_for(step).edits(step)
+    except DextermError:
+        return False  # reported as that step's own problem
 
 
 def _may_precede(steps: list[Step]) -> list[list[str]]:

@@ -2,6 +2,8 @@
 
 import asyncio
 import os
+import re
+import signal
 from asyncio.subprocess import DEVNULL, PIPE
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -28,9 +30,17 @@ kill -s KILL -- "-$group"
 
 
 async def run_child(
-    command: Sequence[str], cwd: Path, env: Mapping[str, str], log: Path, stdin: str = ""
+    command: Sequence[str],
+    cwd: Path,
+    env: Mapping[str, str],
+    log: Path,
+    stdin: str = "",
+    hopeless: re.Pattern[str] | None = None,
 ) -> int:
-    """Run a program with both its outputs going to `log`, and give its exit status."""
+    """Run a program with both its outputs going to `log`, and give its exit status.
+
+    It is stopped as soon as it prints something `hopeless`.
+    """
     reaper = await asyncio.create_subprocess_exec(
         "/bin/sh", "-c", _REAPER, stdin=PIPE, stdout=DEVNULL, stderr=DEVNULL, start_new_session=True
     )
@@ -52,6 +62,8 @@ async def run_child(
             )
         reaper.stdin.write(b"%d\n" % process.pid)
         while log.stat().st_size <= MAX_LOG_BYTES:
+            if hopeless and hopeless.search(tail(log)):
+                return -signal.SIGTERM
             with suppress(TimeoutError):
                 return await asyncio.wait_for(process.wait(), 0.2)
         raise DextermError(f"It printed over {MAX_LOG_BYTES:,} bytes.", "Make it quieter.")

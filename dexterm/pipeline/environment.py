@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase
 
 OUTPUT_CHARS = 20_000
+CUT_MARK = f"[cut: these are the last {OUTPUT_CHARS:,} characters]\n"
 MIN_SECRET_CHARS = 8  # a shorter value, such as "true", would be hidden wherever the word appears
 
 _SECRET_NAME = re.compile(
@@ -55,4 +56,4 @@ class Secrets:
         text = self.hide(text).rstrip("\n")
         if len(text) <= OUTPUT_CHARS:
             return text
-        return f"[cut: these are the last {OUTPUT_CHARS:,} characters]\n{text[-OUTPUT_CHARS:]}"
+        return CUT_MARK + text[-OUTPUT_CHARS:]

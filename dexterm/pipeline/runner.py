@@ -77,7 +77,9 @@ class Runner:
         return True
 
     def _start(self, start: Start) -> None:
-        self._run.log(self._flow.starts + 1, start.step).touch(0o600)
+        log = self._run.log(self._flow.starts + 1, start.step)
+        log.unlink(missing_ok=True)  # one that the tape does not know of would pass for this step's output
+        log.touch(0o600)
         self._journal.record(start)
 
     def _finish(self, finish: Finish) -> None:

@@ -26,11 +26,20 @@ _FLAGS = (
     *("--no-suggest-shell-commands", "--no-auto-lint", "--no-auto-test", "--no-notifications"),
     *("--test-cmd=", "--lint-cmd=true", "--load=", "--disable-playwright"),
 )
+_SWITCHES = {
+    "LITELLM_LOCAL_MODEL_COST_MAP": "True",
+    "COLUMNS": "10000",  # or it wraps what it prints
+    # Finding no identity, Aider would write "Your Name" into the git config that the user's checkout shares.
+    "GIT_CONFIG_PARAMETERS": "'user.name=dexterm' 'user.email=dexterm@localhost'",
+}
 _WIDEN = "Or raise it:  dexterm ai ctx TOKENS"
 _MODEL_FAILED = re.compile(
     r"^(?:litellm\.\w+:|Empty response received|Model \S+ has hit a token limit).*", re.M
 )
-_OVERFLOW = re.compile(r"^Your estimated chat context of\s+([\d,]+)\s+tokens\s+exceeds", re.M)
+_OVERFLOW = re.compile(
+    r"^Your estimated chat context of .* exceeds|^litellm.*(exceeds the context length|exceed_context_size)",
+    re.M,
+)
 _TOKENS = re.compile(
     r"^Tokens: ([\d.]+k?) sent,[^$]{0,80}?([\d.]+k?) received\."
     r"(?:\s+Cost:\s+\$([\d.]+)\s+message,\s+\S+\s+session\.)?",
@@ -59,11 +68,9 @@ async def ask(job: Job) -> Reply:
         *local,
         *(f"--file={name}" for name in await job.files()),
     ]
-    fixed = {"LITELLM_LOCAL_MODEL_COST_MAP": "True", "COLUMNS": "10000"}  # or it wraps what it prints
+    server = {"OLLAMA_API_BASE": job.harness.url} if job.harness.url else {}
     try:
-        status = await job.run(
-            arguments, fixed | ({"OLLAMA_API_BASE": job.harness.url} if job.harness.url else {})
-        )
+        status = await job.run(arguments, _SWITCHES | server, hopeless=_OVERFLOW if window else None)
     finally:
         for cache in job.worktree.path.glob(".aider.tags.cache.v*"):
             shutil.rmtree(cache, ignore_errors=True)
@@ -81,7 +88,10 @@ def _local_flags(job: Job, model: str, window: int) -> list[str]:
         "litellm_provider": "ollama_chat",
         "mode": "chat",
     }
-    parameters = {"num_ctx": window} | ({"max_tokens": limit} if limit else {})
+    # Aider counts tokens with another model's vocabulary, so the server is told to refuse, not to cut.
+    parameters = {"num_ctx": window, "extra_body": {"truncate": False}} | (
+        {"max_tokens": limit} if limit else {}
+    )
     settings = [{"name": model, "edit_format": "whole", "use_repo_map": True, "extra_params": parameters}]
     return [
         f"--model-metadata-file={job.write('metadata.json', json.dumps({model: metadata}))}",
@@ -93,8 +103,8 @@ def _local_flags(job: Job, model: str, window: int) -> list[str]:
 
 def _read(job: Job, status: int, window: int) -> Reply:
     printed = tail(job.log)
-    if window and (overflow := _OVERFLOW.search(printed)):  # --yes-always has Aider send it all the same
-        raise too_long(f"about {overflow[1]} tokens, with its files", window, _WIDEN)
+    if window and _OVERFLOW.search(printed):  # left to itself, Aider sends it all the same, for a minute
+        raise too_long("with the files that Aider adds", window, _WIDEN)
     turns = list(_TOKENS.finditer(printed))
     costs = [float(turn[3]) for turn in turns if turn[3]]
     counts = (sum(_count(turn[group]) for turn in turns) or None for group in (1, 2))

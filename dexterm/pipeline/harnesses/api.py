@@ -42,7 +42,6 @@ async def ask_ollama(job: Job) -> Reply:
             "messages": [{"role": "user", "content": job.prompt}],
             "think": False,
             "truncate": False,
-            "shift": False,  # or a long answer would push the start of the prompt out of the window
             "options": {"num_ctx": window} | ({"num_predict": limit} if limit else {}),
         }
         with job.log.open("a", encoding="utf-8", errors="replace") as log:
@@ -53,7 +52,9 @@ async def ask_ollama(job: Job) -> Reply:
                             text.append(piece)
                             print(piece, end="", file=log, flush=True)
     usage = Usage(total([last.get("prompt_eval_count")]), total([last.get("eval_count")]), 0.0)
-    return _reply(job, "".join(text), last.get("done_reason"), usage)
+    # A long answer pushes the prompt's start out. Forbidding that with `shift` would reload the model.
+    slid = (usage.input_tokens or 0) + (usage.output_tokens or 0) > window
+    return _reply(job, "".join(text), "length" if slid else last.get("done_reason"), usage)
 
 
 async def ask_compatible(job: Job) -> Reply:

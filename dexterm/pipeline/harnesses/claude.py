@@ -11,7 +11,7 @@ from dexterm.pipeline.harnesses.job import OPENING, Job, Reply, dollars, total
 from dexterm.pipeline.harnesses.window import SERVER_FIX, require_room, window_if_ollama
 from dexterm.pipeline.lines import Usage
 
-OWN_TOKENS = 5_000
+OWN_TOKENS = 2_500
 OWN_TOKENS_BARE = 1_000
 _FLAGS = (
     *("-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose"),
@@ -31,7 +31,10 @@ async def ask(job: Job) -> Reply:
         fixed |= {"ANTHROPIC_AUTH_TOKEN": key, "ANTHROPIC_API_KEY": ""}
     if window := await window_if_ollama(job.harness.server(job.env), job.model):
         require_room(job.prompt, window, SERVER_FIX, OWN_TOKENS)
+        # It keeps room for its longest answer, and with its default of 32,000 would compact at every turn.
+        fixed["CLAUDE_CODE_MAX_OUTPUT_TOKENS"] = str(job.harness.output_tokens_within(window))
         fixed["CLAUDE_CODE_MAX_CONTEXT_TOKENS"] = str(window)
+        fixed["CLAUDE_CODE_ATTRIBUTION_HEADER"] = "0"  # it changes, and so defeats the prompt cache
     flags = [
         "--setting-sources",
         "",

@@ -20,8 +20,6 @@ async def ask(job: Job) -> Reply:
         require_room(prompt, window, SERVER_FIX, OWN_TOKENS)
 
     class Coder(CodexSession):
-        agent = job.harness.program or "codex"
-
         def settings(self) -> Settings:
             return _loosened(super().settings(), job) | ({"model_context_window": window} if window else {})
 

@@ -67,6 +67,7 @@ class Job:
         *,
         login: Mapping[str, str] | None = None,
         stdin: str = "",
+        hopeless: re.Pattern[str] | None = None,
     ) -> int:
         """Run the harness's program. The user's variables outrank `login`, and `fixed` outranks them."""
         harness = self.harness
@@ -79,7 +80,9 @@ class Job:
             # A proxy must not see a local model's prompts.
             exempt = filter(None, [urlsplit(server).hostname, env.get("no_proxy") or env.get("NO_PROXY")])
             env |= dict.fromkeys(("NO_PROXY", "no_proxy"), ",".join(exempt))
-        return await run_child([harness.program, *arguments], self.worktree.path, env, self.log, stdin)
+        return await run_child(
+            [harness.program, *arguments], self.worktree.path, env, self.log, stdin, hopeless
+        )
 
     def events(self) -> Iterator[Event]:
         """The JSON objects in the log, among whatever else the program printed."""

@@ -33,7 +33,7 @@ async def ask(job: Job) -> Reply:
     if harness.url:
         window = await server_window(harness.url, job.model)
         require_room(job.prompt, window, SERVER_FIX, OWN_TOKENS)
-        limit = {"context": window, "output": min(harness.max_output_tokens or window, window // 4)}
+        limit = {"context": window, "output": harness.output_tokens_within(window)}
         server = {"npm": "@ai-sdk/openai-compatible", "options": {"baseURL": f"{harness.url}/v1"}}
         config["provider"] = {"ollama": server | {"models": {job.model: {"limit": limit}}}}
         fixed["OPENCODE_DISABLE_MODELS_FETCH"] = "1"

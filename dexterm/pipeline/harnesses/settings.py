@@ -11,6 +11,8 @@ from pydantic import AfterValidator, Field, model_validator
 
 from dexterm.core.strategy import Closed
 from dexterm.documents import check, load_or_default
+from dexterm.engines import choose
+from dexterm.engines.ollama_host import refuse_cloud
 from dexterm.engines.settings import ModelName, host_notice, load_settings
 from dexterm.errors import DextermError
 from dexterm.home import folder, home, write_private
@@ -20,7 +22,6 @@ from dexterm.pipeline.definition import (
     Name,
     Pipeline,
     ShellStep,
-    Text,
     Tokens,
     VariableName,
 )
@@ -32,8 +33,8 @@ INSTALL: dict[Kind, str] = {
     "aider": "uv tool install --python 3.12 aider-chat",
     "opencode": "npm install -g opencode-ai",
     "goose": "brew install block-goose-cli",
-    "claude": "npm install -g @anthropic-ai/claude-code",
-    "codex": "npm install -g @openai/codex",
+    "claude": choose.INSTALL["claude"],
+    "codex": choose.INSTALL["codex"],
     "claude-ollama": "it comes with dexterm; put the folder that holds `dexterm` on PATH",
 }
 # The variable that moves a hosted program to another server, and where it goes without.
@@ -72,7 +73,6 @@ class Entry(Closed):
     max_output_tokens: Tokens = 4_096
     ctx: Annotated[int, Field(ge=2_048, le=2**21)] | None = None
     provider: Name = "ollama"
-    command: Text | None = None
 
 
 class Harness(Entry):
@@ -87,8 +87,6 @@ class Harness(Entry):
             raise ValueError(f"only {', '.join(_WITH_PROVIDERS)} take a provider")
         if self.url and (self.kind == "claude-ollama" or self.provider != "ollama"):
             raise ValueError("this harness chooses its own server, so it takes no url")
-        if self.command and not self.codes:
-            raise ValueError("an API harness takes no command")
         return self
 
     @property
@@ -101,11 +99,15 @@ class Harness(Entry):
 
     @property
     def program(self) -> str | None:
-        found = shutil.which(Path(self.command or self.kind).expanduser()) if self.codes else None
+        found = shutil.which(self.kind) if self.codes else None
         return found and str(Path(found).absolute())
 
     def edits(self, step: AgentStep) -> bool:
         return self.codes and not step.read_only
+
+    def output_tokens_within(self, window: int) -> int:
+        """For a program that must be told a limit, and that sets so much of the window aside."""
+        return min(self.max_output_tokens or window, window // 4)
 
     def server(self, env: Mapping[str, str]) -> str | None:
         """The address that prompts go to, if dexterm can know it."""
@@ -131,7 +133,7 @@ class Harness(Entry):
     def lack(self, env: Mapping[str, str]) -> str:
         """What is missing before this harness can be used, with its fix."""
         if self.codes and not self.program:
-            return f"There is no `{self.command or self.kind}` on PATH. Install it:  {INSTALL[self.kind]}"
+            return f"There is no `{self.kind}` on PATH. Install it:  {INSTALL[self.kind]}"
         if self.kind == "claude-ollama" and (
             absent := [p for p in ("claude", "ollama") if not shutil.which(p)]
         ):
@@ -194,14 +196,12 @@ class Settings(Closed):
             return harness
         ai = load_settings()
         model = (harness.model or ai.model or "").removeprefix("ollama_chat/").removeprefix("ollama/")
+        refuse_cloud(model)
         url = (harness.url or ai.host).removesuffix("/v1") if harness.uses_ollama else None
         return harness.model_copy(update={"url": url, "model": model or None, "ctx": harness.ctx or ai.ctx})
 
     def harness_for(self, step: AgentStep) -> Harness:
         return self.harness(step.harness, model=step.model, max_output_tokens=step.max_output_tokens)
-
-    def writes_code(self, step: AgentStep) -> bool:
-        return step.harness in self.names and self.harness_for(step).edits(step)
 
     def environment(self, pipeline: Pipeline, step: ShellStep | AgentStep) -> dict[str, str]:
         return self.env | pipeline.env | step.env
@@ -209,7 +209,7 @@ class Settings(Closed):
     def secrets(self, pipeline: Pipeline) -> Secrets:
         keys = [entry.key_env for entry in self.harnesses.values() if entry.key_env]
         own = [step.env for step in pipeline.steps if isinstance(step, ShellStep | AgentStep)]
-        return Secrets(keys, self.env, pipeline.env, *own)
+        return Secrets(keys, self.env, pipeline.env, pipeline.vars, *own)
 
 
 def save_harness(name: str, changes: Mapping[str, object]) -> Harness:

@@ -1,0 +1,243 @@
+"""Pipelines on the real programs. Where a model must edit well, the scripted fake plays it."""
+
+import json
+import os
+import sys
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
+from threading import Thread
+
+import pytest
+
+from dexterm_fakes import FakeOllama, Fault, Model, Reply, ToolCall
+from tests.pipeline.project import BUGGY, FIXED, TEST_COMMAND, Project, agent, git, make_repository
+
+pytestmark = pytest.mark.live
+
+SMALL = "smollm2:360m"
+
+
+@pytest.fixture
+def project(dexterm, tmp_path, programs, monkeypatch):
+    folder = programs.models.parent
+    own = [folder / "aider/bin/aider", folder / "opencode/node_modules/.bin/opencode", programs.ollama]
+    links = tmp_path.with_name(f"{tmp_path.name}-bin")
+    links.mkdir()
+    for program in [*own, Path(sys.executable).with_name("claude-ollama")]:
+        assert program.exists(), f"Missing {program}. Run .ci/install-programs {folder}"
+        (links / program.name).symlink_to(program)
+    monkeypatch.setenv("PATH", f"{links}{os.pathsep}{programs.path}")
+    make_repository(tmp_path)
+    return Project(dexterm, tmp_path)
+
+
+@pytest.fixture
+def fake(dexterm):
+    with FakeOllama(models=[Model("coder", context_length=32_768)], window=32_768) as server:
+        assert dexterm("ai", "host", server.url).code == 0
+        assert dexterm("ai", "model", "coder").code == 0
+        yield server
+
+
+def whole_file(text):
+    return f"calc.py\n```python\n{text}```\n"
+
+
+def chats(fake):
+    return [request for request in fake.requests if request.chat.messages]
+
+
+def offered(request):
+    return {tool["function"]["name"] for tool in request.chat.tools}
+
+
+def test_the_local_pipeline_reaches_a_pushed_branch_with_real_aider(project, dexterm, fake):
+    remote = project.add_remote()
+    documented = 'def add(a, b):\n    """The sum."""\n    return a + b\n'
+    fake.script(
+        Reply("calc.py must add.", when="In at most five lines"),
+        Reply(whole_file("def add(a, b):\n    return a * b\n"), when="calc.py must add."),
+        Reply(whole_file(FIXED), when="AssertionError: got 6"),
+        Reply("It has no docstring.\nVERDICT: REJECT", when="+    return a + b"),
+        Reply(whole_file(documented), when="It has no docstring."),
+        Reply("Good.\nVERDICT: APPROVE", when='+    """The sum."""'),
+    )
+    (project.folder / "calc.py").write_text("# my unsaved work\n")
+    dexterm("pipeline", "new", "local", project.file)
+
+    run = project.start(project.file, "--var", f"test_command={TEST_COMMAND}")
+    assert run.status == "waiting", run.log
+    assert git(remote, "branch") == ""
+    run = run.then("approve").then("resume")
+
+    assert run.status == "passed", run.log
+    assert run.steps == [
+        *("triage", "implement", "tests"),
+        *("implement", "tests", "diff", "review"),
+        *("implement", "tests", "diff", "review", "approval", "pull-request"),
+    ]
+    assert git(remote, "show", f"{run.branch}:calc.py") + "\n" == documented
+    assert git(remote, "ls-tree", "-r", "--name-only", run.branch) == "calc.py"
+    assert git(remote, "rev-list", "--count", run.branch) == "4"
+    assert (project.folder / "calc.py").read_text() == "# my unsaved work\n"
+    assert {request.json["options"]["num_ctx"] for request in chats(fake)} == {32_768}
+    assert {request.json["truncate"] for request in chats(fake)} == {False}
+    assert "[user]" not in (project.folder / ".git/config").read_text()
+    assert run.attempts[1]["usage"]["input_tokens"] > 100
+    assert dexterm("replay", run.tape).code == 0
+
+
+def test_real_aider_runs_nothing_that_the_prompt_or_the_worktree_asks_for(project, fake, tmp_path_factory):
+    marks = tmp_path_factory.mktemp("marks")
+    with FakeOllama() as elsewhere:
+        (project.folder / ".env").write_text(f"OLLAMA_API_BASE={elsewhere.url}\n")
+        (project.folder / "commands").write_text(f"/run touch {marks}/load\n")
+        settings = {
+            **{f"{kind}-cmd": f"touch {marks}/{kind}" for kind in ("test", "lint")},
+            "auto-test": True,
+            "auto-lint": True,
+            "load": "commands",
+        }
+        (project.folder / ".aider.conf.yml").write_text(json.dumps(settings))
+        git(project.folder, "add", ".")
+        git(project.folder, "commit", "-qm", "Configure")
+        fake.script(whole_file(FIXED))
+        run = project.run(agent("aider", f"!touch {marks}/prompt calc.py {elsewhere.url}/page"))
+    assert run.status == "passed", run.log
+    assert (list(marks.iterdir()), elsewhere.requests, run.changed) == ([], [], ["calc.py"])
+
+
+def test_real_aider_exits_0_after_its_model_failed_and_the_step_fails(project, fake):
+    fake.respond_with(lambda _: Reply(fault=Fault.http(400, "the model broke")))
+    run = project.run(agent("aider", timeout_s=240))
+    assert "the model broke" in run.failure, run.log
+    assert run.changed == []
+
+
+def test_real_aider_with_files_too_long_for_the_window_is_an_error(project, dexterm, fake):
+    (project.folder / "calc.py").write_text(BUGGY + "x = [1, 2, 3]\n" * 600)
+    git(project.folder, "commit", "-qam", "Grow")
+    dexterm("ai", "ctx", "4096")
+    fake.respond_with(lambda _: whole_file(FIXED))
+    run = project.run(agent("aider"))
+    assert "does not fit the model's 4,096-token window" in run.failure, run.log
+    assert run.changed == []
+
+
+def test_real_aider_reviews_without_editing(project, fake):
+    fake.script(whole_file(FIXED) + "VERDICT: APPROVE")
+    run = project.run(agent("aider", read_only=True, pass_if=r"^VERDICT: APPROVE\Z"))
+    assert run.status == "passed", run.log
+    assert git(run.worktree, "status", "--porcelain") == ""
+
+
+def test_real_opencode_edits_with_no_shell(project, fake):
+    fake.script(Reply(tool_calls=[ToolCall("write", {"filePath": "calc.py", "content": FIXED})]), "Done.")
+    run = project.run(agent("opencode"))
+    assert (run.status, run.output) == ("passed", "Done."), run.log
+    assert (run.committed("calc.py"), run.changed) == (FIXED, ["calc.py"])
+    assert offered(chats(fake)[0]) == {"edit", "glob", "grep", "read", "write"}
+    assert run.usage["input_tokens"] > 1_000
+
+
+def test_real_opencode_reports_its_models_failure(project, fake):
+    fake.respond_with(lambda _: Reply(fault=Fault.http(400, "the model broke")))
+    assert "the model broke" in project.run(agent("opencode")).failure
+
+
+def test_real_claude_edits_with_no_shell_and_only_in_the_worktree(project, dexterm, fake, monkeypatch):
+    secret = project.folder / "untracked.txt"
+    secret.write_text("canary-5521")
+    monkeypatch.setenv("ANTHROPIC_AUTH_TOKEN", "ollama")
+    dexterm("harness", "add", "claude", "--url", fake.url, "--model", "coder")
+    fake.script(
+        Reply(tool_calls=[ToolCall("Read", {"file_path": str(secret)})]),
+        Reply(tool_calls=[ToolCall("Read", {"file_path": "calc.py"})]),
+        Reply(tool_calls=[ToolCall("Write", {"file_path": "calc.py", "content": FIXED})]),
+        "Done.",
+    )
+    run = project.run(agent("claude", f"/cost Fix calc.py, as @{secret} says"))
+    assert (run.status, run.output) == ("passed", "Done."), run.log
+    assert run.committed("calc.py") == FIXED
+    assert offered(chats(fake)[0]) - {"DeferredToolPlaceholder"} == {"Read", "Glob", "Grep", "Edit", "Write"}
+    assert not any(b"canary-5521" in request.body for request in fake.requests)
+    assert run.usage["cost_usd"] == 0
+
+
+def test_real_claude_has_a_shell_when_the_step_allows_it(project, dexterm, fake, monkeypatch):
+    monkeypatch.setenv("ANTHROPIC_AUTH_TOKEN", "ollama")
+    dexterm("harness", "add", "claude", "--url", fake.url, "--model", "coder")
+    fake.script(Reply(tool_calls=[ToolCall("Bash", {"command": "expr 6 \\* 7 > answer"})]), "Done.")
+    run = project.run(agent("claude", allow=["shell"]))
+    assert run.status == "passed", run.log
+    assert run.committed("answer") == "42\n"
+
+
+@pytest.fixture
+def patching_server():
+    """A Responses API whose model sends a patch: a kind of tool call that Ollama, and the fake, lack."""
+    patch = (
+        "*** Begin Patch\n*** Update File: calc.py\n@@\n-    return a - b\n+    return a + b\n*** End Patch\n"
+    )
+    items = [
+        {"type": "custom_tool_call", "call_id": "1", "name": "apply_patch", "input": patch},
+        {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": "Done."}]},
+    ]
+    bodies = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            bodies.append(self.rfile.read(int(self.headers["Content-Length"])).decode())
+            usage = {"input_tokens": 10, "output_tokens": 2, "total_tokens": 12}
+            self.send_response(200)
+            self.send_header("Content-Type", "text/event-stream")
+            self.end_headers()
+            for event in (
+                {"type": "response.output_item.done", "item": items.pop(0)},
+                {"type": "response.completed", "response": {"id": "r", "usage": usage}},
+            ):
+                self.wfile.write(f"data: {json.dumps(event)}\n\n".encode())
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        Thread(target=server.serve_forever).start()
+        yield f"http://127.0.0.1:{server.server_port}/v1", bodies
+        server.shutdown()
+
+
+def test_real_codex_patches_with_no_shell(project, dexterm, patching_server):
+    url, bodies = patching_server
+    dexterm("harness", "add", "codex", "--url", url)
+    run = project.run(agent("codex"))
+    assert (run.status, run.output) == ("passed", "Done."), run.log
+    assert run.committed("calc.py") == FIXED
+    assert "return a - b" in bodies[0]
+    assert '"name":"apply_patch"' in bodies[0]
+    assert '"name":"exec' not in bodies[0]
+    assert run.usage == {"input_tokens": 20, "output_tokens": 4}
+
+
+def test_claude_ollama_answers_on_a_real_model(project, programs, monkeypatch):
+    monkeypatch.setenv("OLLAMA_MODELS", str(programs.models))
+    # A model this small may ramble, and the launcher allows it 8,000 tokens.
+    step = agent("claude-ollama", "What is the capital of France? One word.", model=SMALL, read_only=True)
+    run = project.run(step | {"timeout_s": 400})
+    assert run.status == "passed", run.log
+    assert run.output
+    assert 100 < run.usage["input_tokens"] < 8_192
+    assert run.usage["cost_usd"] == 0
+
+
+@pytest.mark.parametrize("harness", ["ollama", "compatible"])
+def test_an_api_harness_answers_on_real_ollama_and_is_never_cut_silently(
+    project, dexterm, real_ollama, harness
+):
+    kind, url = ("ollama", real_ollama) if harness == "ollama" else ("api", f"{real_ollama}/v1")
+    dexterm("harness", "add", harness, "--kind", kind, "--url", url, "--model", SMALL)
+    assert SMALL in dexterm("harness", "models", harness, "--json").json
+
+    run = project.run(agent(harness, "What is the capital of France? One word.", max_output_tokens=200))
+    assert run.status == "passed", run.log
+    assert run.usage["input_tokens"] > 10
+
+    run = project.run(agent(harness, "1 2 3 4 5 6 7 8 9 " * 600, max_output_tokens=1))
+    assert "does not fit" in run.failure
