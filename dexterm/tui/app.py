@@ -1,0 +1,324 @@
+"""The app: four screens over one picture of the book, with the analyst and an agent's ribbon beside them."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import ClassVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal
+
+from dexterm import mandates, watchlist
+from dexterm.core.events import Action, Side
+from dexterm.engines.settings import EngineName
+from dexterm.errors import DextermError
+from dexterm.strategies import proposals
+from dexterm.tape.market import Market
+from dexterm.tui import orders
+from dexterm.tui.analyst import Analyst
+from dexterm.tui.bar import SCREENS, top_line
+from dexterm.tui.dialogs import Consent, Dialog, explained, trouble
+from dexterm.tui.frame import Frame, KeyBar
+from dexterm.tui.link import Link
+from dexterm.tui.ribbon import Ribbon
+from dexterm.tui.views.autotrade import AutotradeView
+from dexterm.tui.views.book import BookView
+from dexterm.tui.views.coins import CoinsView
+from dexterm.tui.views.review import ReviewView, Waiting
+from dexterm.tui.views.view import View
+from dexterm.tui.words import BAD, WARN, prose, sol
+
+SHELVES_EVERY_S = 2
+ABOUT_A_COIN = ("ask", "buy", "sell", "watch", "open_coin", "copy")
+
+
+class Terminal(Frame):
+    TITLE = "dexterm"
+    AUTO_FOCUS = "#coins, Dialog Input, Dialog Choice, Dialog Page"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *(
+            Binding(str(number), f"show('{name}')", name, show=False)
+            for number, name in enumerate(SCREENS, 1)
+        ),
+        Binding("R", "release", "release"),
+        Binding("a", "ask", "ask"),
+        Binding("b", "buy", "buy"),
+        Binding("s", "sell", "sell"),
+        Binding("w", "watch", "watch"),
+        Binding("colon", "question", "question"),
+        Binding("c", "copy", "copy address"),
+        Binding("escape", "close_analyst", "close", show=False),
+    ]
+    KEYS: ClassVar = {
+        "Anywhere": {
+            "1 2 3 4": "Coins, Book, Autotrade, Review",
+            "ctrl+k  R": "throw the kill switch; release it",
+            "↑↓ j k  g G": "move; to the first or the last row",
+            "tab": "the next pane",
+            ":": "type a question about what is on screen",
+            "q": "quit",
+        },
+        "On a coin": {
+            "a": "ask the analyst about it",
+            "b  s": "buy or sell it on paper",
+            "enter  esc": "open its page; go back",
+            "w  c": "watch it, or stop; copy its address",
+            "t": "on its page, candles from the live market",
+        },
+        "Coins": {
+            "← → h l": "trending, new, DEX pairs, watchlist",
+            "/": "filter by name or symbol, or go to an address",
+            "o  O": "sort by the next column; reverse",
+            "● ★ ⚑": "held, watched, red flags",
+            "CAP POOL": "market cap and liquidity, in SOL",
+            "TREND TX/M": "change in the strategy's window; trades a minute",
+            "GATES": "the first of the strategy's gates that it fails",
+        },
+        "Autotrade": {"r  x": "run a strategy; stop it", "p  f": "pause or resume; sell everything"},
+        "Review": {
+            "y  n": "accept or reject a buy, a proposal or a mandate",
+            "d  v": "draft a mandate; revoke the armed one",
+            "t": "turn agent paper trading on or off",
+        },
+        "Analyst": {
+            "esc": "cancel the answer, then close the panel",
+            "/new": "start another conversation",
+            "/engine NAME": "the engine of new conversations, until you quit",
+            "/rug-check": "also /larp-check, /token-dossier and /trench-scan",
+        },
+    }
+
+    def __init__(
+        self, market: Market | None = None, engine: EngineName | None = None, thoughts: Path | None = None
+    ) -> None:
+        super().__init__()
+        self.link = Link(
+            market, lambda: self.view.mints, self.redraw, lambda text: self.flash(prose(text, WARN))
+        )
+        self.watched: list[str] = []
+        self._shelved: list[Waiting] = []
+        self._coins, self._current = CoinsView(), SCREENS[0]
+        self._views = dict(
+            zip(SCREENS, (self._coins, BookView(), AutotradeView(), ReviewView()), strict=True)
+        )
+        self._analyst = Analyst(self.link, engine)
+        self._main, self._ribbon = Horizontal(id="main"), Ribbon(thoughts) if thoughts else None
+        self._following: asyncio.Task[None] | None = None
+
+    @property
+    def view(self) -> View:
+        return self._views[self._current]
+
+    @property
+    def waiting(self) -> list[Waiting]:
+        return [*self.link.picture.status.approvals, *self._shelved] if self.link.picture.ready else []
+
+    def compose(self) -> ComposeResult:
+        yield self.bar
+        with self._main:
+            for view in self._views.values():
+                view.set_class(view is self.view, "current")
+                yield view
+            yield self._analyst
+        yield from filter(None, [self._ribbon])
+        yield self.message
+        yield KeyBar()
+
+    def on_mount(self) -> None:
+        self.redraw()
+        self.call_after_refresh(self._connect)  # the first frame does not wait for the book
+
+    def _connect(self) -> None:
+        self._following = asyncio.create_task(self._follow())
+        self._read_shelves()
+        self.set_interval(SHELVES_EVERY_S, self._read_shelves)
+
+    async def _follow(self) -> None:
+        try:
+            await self.link.run()
+        except (DextermError, OSError) as error:
+            self.exit(explained(error))
+        except Exception as fault:
+            self.call_next(_raise, fault)  # into Textual, which restores the terminal before it reports
+
+    async def on_unmount(self) -> None:
+        await self._analyst.close()
+        if self._following:
+            self._following.cancel()
+            await asyncio.gather(self._following, return_exceptions=True)
+
+    def _read_shelves(self) -> None:
+        """Models and other commands write these files too."""
+        try:
+            self.watched = [coin.mint for coin in watchlist.watched()]
+            self._shelved = [*proposals.pending(), *mandates.drafts()]
+        except (DextermError, OSError) as error:
+            self.flash(trouble(error))
+        self.link.watch(self.watched)
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self.redraw)
+
+    def redraw(self) -> None:
+        if not self.is_running:
+            return
+        self.bar.show(top_line(self.link, self._current, len(self.waiting), self.size.width))
+        if self.link.picture.ready:
+            self.view.redraw()
+            if self._ribbon:
+                self._ribbon.redraw(self.link.picture)
+            self.refresh_bindings()
+
+    def after_a_change(self) -> None:
+        self._read_shelves()
+        self.link.hurry()
+        self.redraw()
+
+    def control(self, action: Action, said: str) -> None:
+        self.attempt(lambda: self.steer(action, said))
+
+    async def steer(self, action: Action, said: str) -> str:
+        await self.link.client.control(action)
+        return said
+
+    def ask_consent(
+        self, title: str, text: Text | str, verb: str, work: Callable[[], Awaitable[str]]
+    ) -> None:
+        self.offer(
+            Consent(title, prose(text) if isinstance(text, str) else text, verb, lambda: self.attempt(work))
+        )
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        picture = self.link.picture
+        if action not in (*ABOUT_A_COIN, "release", "question", "flatten"):
+            return True
+        if not picture.ready:
+            return False
+        if action == "release":
+            return picture.status.killed
+        if action == "sell":
+            return self.view.mint in picture.status.book.positions
+        return action not in ABOUT_A_COIN or self.view.mint is not None
+
+    def action_show(self, name: str) -> None:
+        self.view.remove_class("current")
+        self._current = name
+        self.view.add_class("current")
+        if self.screen.has_class("-narrow"):
+            self._main.remove_class("asking")
+        self.view.enter()
+        self.redraw()
+
+    def action_open_coin(self) -> None:
+        mint = self._mint
+        self.action_show(SCREENS[0])
+        self._coins.open_page(mint)
+
+    @property
+    def _mint(self) -> str:
+        assert self.view.mint, "check_action turns a coin's keys off where there is none"
+        return self.view.mint
+
+    def action_ask(self) -> None:
+        self._analyst.begin(self._mint)
+        self._analyst.ask("", "token-dossier")
+        self._show_analyst()
+
+    def action_question(self) -> None:
+        """Back into the conversation, unless it is about a coin that the user has left."""
+        on_a_page = self.view is self._coins and self._coins.page.is_open
+        if self._analyst.mint != self.view.mint and (on_a_page or self._analyst.mint):
+            self._analyst.begin(self.view.mint if on_a_page else None)
+        self._show_analyst()
+
+    def _show_analyst(self) -> None:
+        self._analyst.in_view = self.view.mints
+        self._main.add_class("asking")
+        self._analyst.enter()
+
+    def action_close_analyst(self) -> None:
+        self._main.remove_class("asking")
+        self.view.enter()
+        self.redraw()
+
+    def action_watch(self) -> None:
+        mint, name = self._mint, self.link.picture.name(self._mint)
+
+        async def toggle() -> str:
+            if watchlist.unwatch(mint, by="user"):
+                return f"{name} is off the watchlist."
+            watchlist.watch(mint, by="user")
+            return f"{name} is on the watchlist."
+
+        self.attempt(toggle)
+
+    def action_copy(self) -> None:
+        self.copy_to_clipboard(self._mint)
+        self.flash(f"{self._mint} (copied, if your terminal allows it)")
+
+    def _order(self, mint: str, side: Side, lamports: int = 0, sell_pct: int = 100) -> None:
+        async def place() -> Text:
+            self.flash(f"{name}: the order is on its way…")
+            return orders.told(
+                name, await self.link.client.order(mint, side, lamports=lamports, sell_pct=sell_pct)
+            )
+
+        name = self.link.picture.name(mint)
+        self.attempt(place)
+
+    def action_buy(self) -> None:
+        mint, picture = self._mint, self.link.picture
+        cash, strategy = sol(picture.status.book.cash_lamports), picture.status.strategy["name"]
+        about = f"{mint}\nCash: {cash} SOL. The caps and exits of the strategy “{strategy}” apply."
+        self.offer(
+            orders.buy_form(picture.name(mint), about, lambda amount: self._order(mint, "buy", amount))
+        )
+
+    def action_sell(self) -> None:
+        mint, picture = self._mint, self.link.picture
+        held = picture.status.book.positions[mint]
+        about = f"{mint}\nIt cost {sol(held.cost_lamports)} SOL, and is worth {sol(held.value_lamports)}."
+        self.offer(
+            orders.sell_form(
+                picture.name(mint), about, lambda share: self._order(mint, "sell", sell_pct=share)
+            )
+        )
+
+    def action_flatten(self) -> None:
+        about = (
+            f"Sell every position ({len(self.link.picture.status.book.positions)} open), and pause entries."
+        )
+        self.ask_consent(
+            "FLATTEN", about, "flatten", lambda: self.steer("flatten", "Selling everything, and paused.")
+        )
+
+    async def kill(self) -> Text:
+        if self.link.market and not self.link.picture.ready:
+            return Text("Nothing is running yet.")
+        if not self.link.market:
+            await super().kill()  # the file first, which works even if the owner does not answer
+        await self.link.client.control("kill")
+        whose = " on this recorded market only" * bool(self.link.market)
+        return Text(f"Killed{whose}: no entries or sessions, and exits go on. R releases.", f"bold {BAD}")
+
+    def action_release(self) -> None:
+        about = "Entries and sessions may start again."
+        self.ask_consent(
+            "RELEASE THE KILL SWITCH", about, "release", lambda: self.steer("release", "Released.")
+        )
+
+    async def action_quit(self) -> None:
+        status = self.link.picture.status if self.link.picture.ready and self.link.role == "owner" else None
+        if not (status and (status.running or status.book.positions)) or isinstance(self.screen, Dialog):
+            return self.exit()
+        about = (
+            "The app owns the book. Once it closes, any run stops, and nothing minds the exits "
+            f"({len(status.book.positions)} open) until the app or a runner starts again."
+        )
+        return self.offer(Consent("QUIT", Text(about), "quit", self.exit))
+
+
+def _raise(fault: Exception) -> None:
+    raise fault

@@ -1,0 +1,88 @@
+"""A line chart in Braille dots, quick enough to redraw at every key."""
+
+from collections.abc import Iterable, Sequence
+from math import floor, log10
+
+from rich.text import Text
+from textual.widget import Widget
+
+from dexterm.core.records import Fill
+from dexterm.tape.describe import clock
+from dexterm.tui.series import Point
+from dexterm.tui.words import BAD, DIM, FAINT, GOOD, stack, time_of_day
+
+_DOTS = ((0x01, 0x02, 0x04, 0x40), (0x08, 0x10, 0x20, 0x80))  # by column, then by row
+TWO_DAYS_MS = 2 * 86_400_000
+
+
+def _heights(points: Sequence[Point], end_ms: int, count: int) -> list[tuple[float, float, float]]:
+    """The low, the high and the last value in each column. A value holds until the next."""
+    start_ms, value = points[0]
+    columns: list[list[float]] = [[] for _ in range(count)]
+    for t, each in points:
+        columns[(t - start_ms) * (count - 1) // max(1, end_ms - start_ms)].append(each)
+    heights = []
+    for column in columns:
+        heights.append((min([value, *column]), max([value, *column]), value := [value, *column][-1]))
+    return heights
+
+
+def _axis(low: float, high: float, rows: int) -> list[str]:
+    """A label for every other row, with enough digits to tell them apart."""
+    digits = min(12, max(0, 1 - floor(log10((high - low) / rows))))
+    form = f",.{digits}f" if high < 1e12 else ".2e"
+    values = (high - (high - low) * row / (rows - 1) for row in range(rows))
+    return [format(value, form) * (row % 2 == 0) for row, value in enumerate(values)]
+
+
+def draw(points: Sequence[Point], end_ms: int, fills: Iterable[Fill], width: int, height: int) -> Text:
+    rows, start_ms, end_ms = height - 1, points[0][0], max(end_ms, points[-1][0])
+    low, high = min(value for _, value in points), max(value for _, value in points)
+    if high - low <= high * 1e-9:
+        low, high = low * 0.99, high * 1.01 or 1
+    labels = _axis(low, high, rows)
+    margin = max(map(len, labels))
+    columns = max(1, width - margin - 1)
+
+    def level(value: float) -> int:
+        return round((high - value) / (high - low) * (rows * 4 - 1))
+
+    cells = [[0] * columns for _ in range(rows)]
+    heights = _heights(points, end_ms, columns * 2)
+    for x, (least, most, _) in enumerate(heights):
+        for y in range(level(most), level(least) + 1):
+            cells[y // 4][x // 2] |= _DOTS[x % 2][y % 4]
+    canvas = [[chr(0x2800 + dots) if dots else " " for dots in row] for row in cells]
+    for fill in fills:
+        if start_ms <= fill.t <= end_ms:
+            x = (fill.t - start_ms) * (columns * 2 - 1) // max(1, end_ms - start_ms)
+            canvas[level(heights[x][2]) // 4][x // 2] = "B" if fill.side == "buy" else "S"
+    colour = GOOD if points[-1][1] >= points[0][1] else BAD
+    plot = stack(
+        Text.assemble((label.rjust(margin), DIM), ("┤" if label else "│", FAINT), ("".join(row), colour))
+        for label, row in zip(labels, canvas, strict=True)
+    )
+    plot.highlight_regex("B", f"bold reverse {GOOD}")
+    plot.highlight_regex("S", f"bold reverse {BAD}")
+    first, last = (
+        clock(t)[:10] if end_ms - start_ms > TWO_DAYS_MS else time_of_day(t) for t in (start_ms, end_ms)
+    )
+    times = " " * (margin + 1) + (first + last.rjust(columns - len(first))) * (columns > 2 * len(first))
+    return stack([plot, Text(times, DIM)])
+
+
+class Chart(Widget):
+    """B and S mark the book's own buys and sales."""
+
+    _shown: tuple[list[Point], int, list[Fill]] = ([], 0, [])
+
+    def plot(self, points: Iterable[Point], end_ms: int, fills: Iterable[Fill] = ()) -> None:
+        if (shown := (list(points), end_ms, list(fills))) != self._shown:
+            self._shown = shown
+            self.refresh()
+
+    def render(self) -> Text:
+        (points, end_ms, fills), (width, height) = self._shown, self.size
+        if not points or height < 3:
+            return Text("" if points else "No price yet.", DIM)
+        return draw(points, end_ms, fills, width, height)

@@ -1,0 +1,137 @@
+"""What opens over a screen: a page to read, a form, and consent."""
+
+from collections.abc import Callable, Mapping, Sequence
+from time import monotonic
+from typing import ClassVar
+
+from rich.text import Text
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical
+from textual.screen import ModalScreen
+from textual.widget import Widget
+from textual.widgets import Input
+
+from dexterm.errors import DextermError
+from dexterm.tui.panes import Page, Words, entitle
+from dexterm.tui.words import ACCENT, BAD, DIM, prose, stack
+
+CONSENT_KEY = "ctrl+y"
+QUIET_S = 0.25  # a terminal that does not mark a paste sends it as keys, far quicker than this
+
+
+def explained(error: DextermError | OSError) -> DextermError:
+    if isinstance(error, DextermError):
+        return error
+    return DextermError(f"{error.filename or 'A file'}: {error.strerror or error}.")
+
+
+def trouble(error: DextermError | OSError) -> Text:
+    error = explained(error)
+    return stack([prose(f"✗ {error.cause}", BAD), *filter(None, [prose(error.fix)])])
+
+
+class Dialog(ModalScreen[None]):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "close", "close")]
+
+    def __init__(self, title: str, keys: str) -> None:
+        super().__init__()
+        self._box = Vertical(id="dialog")
+        entitle(self._box, title, keys)
+
+    def action_close(self) -> None:
+        if self.is_active:
+            self.dismiss()
+
+
+class Reading(Dialog):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("q,question_mark", "close", "close")]
+
+    def __init__(self, title: str, text: Text) -> None:
+        super().__init__(title, "↑↓ scroll · esc close")
+        self._page = Page()
+        self._page.show(text)
+
+    def compose(self) -> ComposeResult:
+        with self._box:
+            yield self._page
+
+
+class Consent(Dialog):
+    """Only a control key, pressed by itself, agrees. No text can hold it, and no paste is slow enough."""
+
+    def __init__(self, title: str, text: Text, verb: str, agreed: Callable[[], object]) -> None:
+        super().__init__(title, f"{CONSENT_KEY} {verb} · esc cancel")
+        self._agreed, self._last_key_s, self._page = agreed, monotonic(), Page()
+        self._page.show(text)
+
+    def compose(self) -> ComposeResult:
+        with self._box:
+            yield self._page
+
+    def on_key(self, event: events.Key) -> None:
+        by_itself, self._last_key_s = event.time - self._last_key_s >= QUIET_S, event.time
+        if event.key == CONSENT_KEY and by_itself and self.is_active:
+            self.dismiss()
+            self._agreed()
+
+
+class Choice(Widget, can_focus=True):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("right,space,l", "turn(1)", "next"),
+        Binding("left,h", "turn(-1)", "previous"),
+    ]
+
+    def __init__(self, options: Sequence[str]) -> None:
+        super().__init__()
+        self._options, self.value = options, options[0]
+
+    def action_turn(self, by: int) -> None:
+        self.value = self._options[(self._options.index(self.value) + by) % len(self._options)]
+        self.refresh()
+
+    def render(self) -> Text:
+        place = f"  {self._options.index(self.value) + 1} of {len(self._options)}"
+        return Text.assemble(("← ", ACCENT), prose(self.value), (" →", ACCENT), (place, DIM))
+
+
+class Form(Dialog):
+    """A field is its first text, or a list to choose from. If `submit` raises, the form says why."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "submit", "submit", priority=True),
+        Binding("down", "app.focus_next", "next field"),
+        Binding("up", "app.focus_previous", "previous field"),
+    ]
+
+    def __init__(
+        self,
+        title: str,
+        text: str,
+        verb: str,
+        fields: Mapping[str, str | list[str]],
+        submit: Callable[..., None],
+    ) -> None:
+        super().__init__(title, f"enter {verb} · {'↑↓ field · ' * (len(fields) > 1)}esc cancel")
+        self._about, self._submit = Words(prose(text, DIM), sizes=True), submit
+        self._fields = {
+            name: Input(first, compact=True, max_length=64) if isinstance(first, str) else Choice(first)
+            for name, first in fields.items()
+        }
+
+    def compose(self) -> ComposeResult:
+        with self._box:
+            for name, field in self._fields.items():
+                yield Horizontal(Words(prose(name)), field, classes="field")
+            yield self._about
+
+    def action_submit(self) -> None:
+        if not self.is_active:
+            return
+        try:
+            self._submit(*(field.value.strip() for field in self._fields.values()))
+        except (DextermError, OSError) as error:
+            self._about.show(trouble(error))
+        else:
+            self.dismiss()

@@ -1,0 +1,143 @@
+"""What the app and the tape stepper share: the look, the key bar, messages, help and the kill key."""
+
+import asyncio
+import gc
+import signal
+import sys
+from collections.abc import Awaitable, Callable, Iterable
+from typing import ClassVar
+
+from rich.text import Text
+from textual import work
+from textual.app import App
+from textual.binding import Binding, BindingType
+from textual.theme import Theme
+from textual.timer import Timer
+from textual.widget import Widget
+
+from dexterm.errors import DextermError, UsageError
+from dexterm.runner import panic
+from dexterm.tui import words
+from dexterm.tui.dialogs import Dialog, Reading, trouble
+from dexterm.tui.panes import Words
+from dexterm.tui.words import ACCENT, BAD, DIM, prose, stack
+
+FLASH_S = 6
+THEME = Theme(
+    "dexterm",
+    primary=ACCENT,
+    foreground=words.INK,
+    background=words.GROUND,
+    surface=words.RAISED,
+    variables={"faint": words.FAINT, "dim": DIM, "model": words.MODEL},
+)
+
+
+def require_terminal(fix: str) -> None:
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise UsageError("The app needs a terminal, and its input or output is not one.", fix)
+
+
+def spread(left: Text, right: Text, width: int) -> Text:
+    """One line. The left part gives way."""
+    left = left.copy()
+    left.truncate(max(1, width - right.cell_len), overflow="ellipsis", pad=True)
+    return Text.assemble(left, right, no_wrap=True)
+
+
+def _hints(keys: Iterable[tuple[str, str]]) -> Text:
+    return Text().join(Text.assemble((f" {key}", f"bold {ACCENT}"), (f" {does} ", DIM)) for key, does in keys)
+
+
+class KeyBar(Widget):
+    """The keys that work here, nearest first, for as many as fit."""
+
+    def on_mount(self) -> None:
+        self.screen.bindings_updated_signal.subscribe(self, lambda _: self.refresh())
+
+    def render(self) -> Text:
+        by_action: dict[str, tuple[str, str]] = {}
+        for binding in (each.binding for each in self.screen.active_bindings.values() if each.binding.show):
+            by_action.setdefault(binding.action, (self.app.get_key_display(binding), binding.description))
+        keys, always = list(by_action.values()), _hints([("^k", "kill"), ("?", "help")])
+        while keys and _hints(keys).cell_len + always.cell_len > self.size.width:
+            keys.pop()
+        return spread(_hints(keys), always, self.size.width)
+
+
+class Frame(App[DextermError]):
+    CSS_PATH = "look.tcss"
+    ENABLE_COMMAND_PALETTE = False
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (130, "-wide")]  # noqa: RUF012 (Textual's own declaration)
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("ctrl+k", "kill", "kill", show=False, priority=True),
+        Binding("question_mark", "help", "help", show=False),
+        Binding("q", "quit", "quit", show=False),
+        Binding("ctrl+c", "quit", "quit", show=False, priority=True),
+    ]
+    KEYS: ClassVar[dict[str, dict[str, str]]]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.register_theme(THEME)
+        self.theme, self.animation_level = THEME.name, "none"
+        self.bar, self.message = Words(id="bar"), Words(id="message", sizes=True)
+        self._fading: Timer | None = None
+
+    def open(self) -> None:
+        """Run until the user leaves or the terminal goes. What stopped the app is raised."""
+
+        async def run() -> DextermError | None:
+            for number in (signal.SIGTERM, signal.SIGHUP):
+                asyncio.get_running_loop().add_signal_handler(number, self.exit)
+            return await self.run_async()
+
+        gc.freeze()  # a full collection would otherwise walk every imported module, between two keys
+        if failure := asyncio.run(run()):
+            raise failure
+        if self.return_code:
+            raise SystemExit(self.return_code)
+
+    def flash(self, text: Text | str) -> None:
+        self.message.show(prose(text) if isinstance(text, str) else text)
+        self.message.display = True
+        if self._fading:
+            self._fading.stop()
+        self._fading = self.set_timer(FLASH_S, lambda: setattr(self.message, "display", False))
+
+    @work
+    async def attempt(self, job: Callable[[], Awaitable[Text | str]]) -> None:
+        """Do something while keys go on working, and say how it went."""
+        try:
+            self.flash(await job())
+        except (DextermError, OSError) as error:
+            self.flash(trouble(error))
+        self.after_a_change()
+
+    def after_a_change(self) -> None:
+        """Show what an attempt did."""
+
+    def offer(self, dialog: Dialog) -> None:
+        if not isinstance(self.screen, Dialog):
+            self.push_screen(dialog)
+
+    async def kill(self) -> Text:
+        panic.throw()
+        return Text(f"The live book's kill switch is on. {panic.HOW_TO_RELEASE}", f"bold {BAD}")
+
+    def action_kill(self) -> None:
+        if isinstance(self.screen, Dialog):
+            self.screen.action_close()
+        self.attempt(self.kill)
+
+    def action_help(self) -> None:
+        sections = (
+            stack(
+                [
+                    Text(title, "bold"),
+                    *(Text.assemble((f"  {key:14}", ACCENT), does) for key, does in keys.items()),
+                ]
+            )
+            for title, keys in self.KEYS.items()
+        )
+        self.offer(Reading("KEYS", Text("\n\n").join(sections)))

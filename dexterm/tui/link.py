@@ -1,0 +1,182 @@
+"""Keeping the picture fresh: attached to a running runner, or as the book's owner."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable, Iterable
+from contextlib import AsyncExitStack, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from dexterm.analyst.source import Source
+from dexterm.config import load_config
+from dexterm.core.events import Line
+from dexterm.core.pool import LAMPORTS_PER_SOL
+from dexterm.errors import DextermError
+from dexterm.measure.equity import EquityCurve
+from dexterm.runner.client import Client
+from dexterm.runner.messages import MAX_WATCHED, Notice
+from dexterm.runner.parts import parts_in
+from dexterm.runner.store import BookBusy
+from dexterm.tape.market import Market
+from dexterm.tape.read import Tape
+from dexterm.tui.episodes import Episodes
+from dexterm.tui.picture import EPISODES_KEPT, Picture
+from dexterm.tui.series import Series
+
+if TYPE_CHECKING:
+    from dexterm.market.lookups import Lookups
+    from dexterm.runner.live import Host
+
+POLL_S = 0.5
+CHANGED_A_POLL = 150  # the owner may share this loop, and a key must not wait behind it
+LOOKED_AT_A_POLL = 12
+STALE_MS = 2_000
+ALL_COINS = 20_000
+PARTS_RECALLED = 3
+LINES_A_TURN = 200
+FORGET_EVERY = 120
+BUSY_TRIES = 10
+
+
+class Link:
+    """`in_view` names the coins on screen, which are kept freshest. `changed` follows each poll."""
+
+    def __init__(
+        self,
+        market: Market | None,
+        in_view: Callable[[], Iterable[str]],
+        changed: Callable[[], None],
+        notify: Callable[[str], None],
+    ) -> None:
+        self.picture, self.market = Picture(), market
+        self.role: Literal["owner", "attached", "recorded"] = "recorded" if market else "attached"
+        self.client, self.agent = Client(), Client(by="agent")
+        self.source: Source = self.picture.heard
+        self.lookups: Lookups | None = None
+        self._in_view, self._changed, self._notify = in_view, changed, notify
+        self._wake = asyncio.Event()
+        self._unsent: list[str] = []
+
+    async def run(self) -> None:
+        """Until cancelled. If the runner it is attached to stops, the app takes the book over."""
+        async with AsyncExitStack() as stack:
+            if self.market:
+                self.source.about = self.market.about
+            else:
+                from dexterm.analyst.live import LiveSource
+                from dexterm.market.lookups import Lookups
+
+                self.lookups = await stack.enter_async_context(Lookups(load_config().market))
+                self.source = LiveSource(self.lookups)
+            for tries_left in reversed(range(BUSY_TRIES)):
+                await self._attach()
+                try:
+                    await self._own()
+                    break
+                except BookBusy:  # a runner is starting, or has not quite stopped
+                    if not tries_left:
+                        raise
+
+    async def _attach(self) -> None:
+        if not self.market:
+            with suppress(DextermError):  # there is no runner, or it has gone
+                await self._follow()
+        if self.picture.ready:
+            self._notify("The runner has stopped, so the app is taking over the book and its exits.")
+
+    async def _own(self) -> None:
+        from dexterm.runner.live import hosting, live_owner, recorded_owner
+
+        async with hosting(recorded_owner(self.market) if self.market else live_owner(resident=True)) as host:
+            self.role = "recorded" if self.market else "owner"
+            self.client, self.agent = host.client(), host.client("agent")
+            await self._follow(host)
+
+    async def _follow(self, host: "Host | None" = None) -> None:
+        async with self.client.subscribe(market=True) as lines:
+            jobs = [self._listen(lines), self._poll(), *([host.owner.wait()] if host else [])]
+            tasks = [asyncio.create_task(job) for job in jobs]
+            try:
+                done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+                done.pop().result()
+            finally:
+                for task in tasks:
+                    task.cancel()
+                await asyncio.gather(*tasks, return_exceptions=True)
+
+    async def _listen(self, lines: AsyncIterator[Line]) -> None:
+        async for line in lines:
+            if isinstance(line, Notice):
+                self._notify(line.text)
+            else:
+                self.picture.hear(line)
+
+    def watch(self, mints: list[str]) -> None:
+        """Have these coins priced, whether or not the feed would find them."""
+        self._unsent = mints
+
+    def hurry(self) -> None:
+        """Poll now, since the user has just done something."""
+        self._wake.set()
+
+    async def _poll(self) -> None:
+        picture, first = self.picture, not self.picture.ready
+        picture.learn_status(await self.client.status())
+        for view in await self.client.coins(ALL_COINS):
+            picture.learn(view)
+        self._changed()
+        async with asyncio.TaskGroup() as beside:
+            if first and picture.status.tape:
+                beside.create_task(self._recall(Path(picture.status.tape), picture.status.now_ms))
+            while True:
+                for _ in range(FORGET_EVERY):
+                    with suppress(TimeoutError):
+                        await asyncio.wait_for(self._wake.wait(), POLL_S)
+                    self._wake.clear()
+                    try:
+                        await self._refresh()
+                    except DextermError as error:  # if the owner has gone, its lines end too
+                        self._notify(error.cause)
+                    self._changed()
+                picture.forget_the_dead()
+
+    async def _refresh(self) -> None:
+        picture = self.picture
+        picture.learn_status(await self.client.status())
+        if watched := self._unsent:
+            self._unsent = []
+            await self.client.watch(watched[-MAX_WATCHED:])
+        wanted, picture.changed = min(len(picture.changed), CHANGED_A_POLL), set()
+        for view in await self.client.coins(wanted):
+            picture.learn(view)
+        looked_at = sorted(map(picture.listed, self._in_view()), key=lambda coin: coin.told_ms)
+        for coin in looked_at[:LOOKED_AT_A_POLL]:
+            if picture.status.now_ms - coin.told_ms >= STALE_MS:
+                await asyncio.sleep(0)
+                if fresh := await self.client.coin(coin.mint):
+                    picture.learn(fresh)
+                else:
+                    coin.view, coin.told_ms = None, picture.status.now_ms
+
+    async def _recall(self, part: Path, until_ms: int) -> None:
+        """What the book did before the app opened, from its latest tapes."""
+        episodes, equity, picture = Episodes(EPISODES_KEPT), Series(limit=1_000), self.picture
+        for path in parts_in(part.parent)[-PARTS_RECALLED:]:
+            with suppress(DextermError, OSError):  # a part that was pruned or damaged only shortens the past
+                tape = await asyncio.to_thread(Tape, path)
+                curve = EquityCurve(tape.header.book) if tape.header.book else None
+                for number, line in enumerate(tape):
+                    if line.t > until_ms or not curve:
+                        break
+                    episodes.add(line)
+                    curve.add(line)
+                    if number % LINES_A_TURN == 0:
+                        await asyncio.sleep(0)
+                for point in curve.points if curve else ():
+                    equity.add(point.t, point.lamports / LAMPORTS_PER_SOL)
+        recalled = {line for episode in episodes.all for line in episode.lines}
+        since = (each for episode in picture.episodes.all for each in episode.lines if each not in recalled)
+        for later in sorted(since, key=lambda each: each.t):
+            episodes.add(later)
+        for t, value in picture.equity.points:
+            equity.add(t, value)
+        picture.episodes, picture.equity = episodes, equity

@@ -1,0 +1,165 @@
+"""Stepping and seeking through a run's tape."""
+
+from bisect import bisect_left
+from contextlib import suppress
+from datetime import time
+from typing import ClassVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Container
+
+from dexterm.core.book import DAY_MS
+from dexterm.core.firewall import Untrusted
+from dexterm.core.pool import LAMPORTS_PER_SOL
+from dexterm.core.prompts import Cards
+from dexterm.core.records import Fill, Refusal
+from dexterm.errors import UsageError
+from dexterm.tape.describe import clock
+from dexterm.tui import story
+from dexterm.tui.chart import Chart
+from dexterm.tui.dialogs import Form, Reading
+from dexterm.tui.episodes import Episode
+from dexterm.tui.frame import Frame, KeyBar, spread
+from dexterm.tui.panes import Page, entitle
+from dexterm.tui.recording import Recording
+from dexterm.tui.table import Table
+from dexterm.tui.words import ACCENT, DIM, WARN, gauge, label, profit, prose, sol, time_of_day
+
+PLAY_STEP_S = 1.0
+
+
+class Stepper(Frame):
+    TITLE = "dexterm replay"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("right,l", "step(1)", "step", key_display="←→"),
+        Binding("left,h", "step(-1)", "back", show=False),
+        Binding("space", "play", "play"),
+        Binding("f", "find('fill', 1)", "fill"),
+        Binding("F", "find('fill', -1)", "earlier fill", show=False),
+        Binding("r", "find('refusal', 1)", "refusal"),
+        Binding("R", "find('refusal', -1)", "earlier refusal", show=False),
+        Binding("right_square_bracket", "leap(1)", "seek", key_display="[]"),
+        Binding("left_square_bracket", "leap(-1)", "seek back", show=False),
+        Binding("t", "time", "time"),
+        Binding("b", "briefing", "briefing"),
+    ]
+    KEYS: ClassVar = {
+        "Moving": {
+            "← → ↑ ↓": "a step back or on; also h l k j",
+            "space": "play or pause, a step a second",
+            "f  F": "the next or the last fill",
+            "r  R": "the next or the last refusal",
+            "[  ]": "a tenth of the run back or on",
+            "g  G": "the start or the end",
+            "t": "go to a time of day",
+        },
+        "Reading": {
+            "tab": "into the story, to scroll it, and back",
+            "b": "the briefing that came before every card",
+            "B  S": "on a chart, the book's own buys and sales",
+        },
+        "Anywhere": {"ctrl+k": "throw the live book's kill switch", "q": "quit"},
+    }
+
+    def __init__(self, recording: Recording) -> None:
+        super().__init__()
+        self._run, self._steps = recording, list(recording.episodes.all)
+        self._table = Table(story.columns(recording.name), id, id="steps")
+        self._price, self._equity, self._story = Chart(id="price"), Chart(id="equity"), Page(id="story")
+
+    def compose(self) -> ComposeResult:
+        yield self.bar
+        yield Container(self._table, self._price, self._story, self._equity, id="stepper")
+        yield self.message
+        yield KeyBar()
+
+    def on_mount(self) -> None:
+        self._playing, self._player = False, self.set_interval(PLAY_STEP_S, self._play_on, pause=True)
+        self._table.fill(self._steps)
+        self.on_table_moved()
+        if (condition := self._run.tape.condition) != "intact":
+            self.flash(Text(f"By its seals, this tape was {condition}.", WARN))
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self.on_table_moved)
+
+    @property
+    def _step(self) -> Episode:
+        return self._steps[self._table.cursor]
+
+    def on_table_moved(self) -> None:
+        run, step, header = self._run, self._step, self._run.tape.header
+        now_ms = step.lines[-1].t
+        fills = [fill for fill in run.episodes.fills if fill.mint == step.mint and fill.t <= now_ms]
+        equity = run.equity.until(now_ms)
+        self._equity.plot(equity, now_ms)
+        self._price.plot(run.caps[step.mint].until(now_ms) if step.mint else equity, now_ms, fills)
+        self._story.show(story.story(step))
+        self._story.scroll_home()
+        place = f"{'playing · ' * self._playing}{self._table.cursor + 1:,} of {len(self._steps):,}"
+        entitle(
+            self._table,
+            label(Untrusted(f"{run.strategy.name} · {header.agent} {header.model or ''}"), 80),
+            place,
+        )
+        entitle(self._price, f"{run.name(step.mint)} · cap, SOL" if step.mint else "EQUITY, SOL")
+        entitle(self._equity, "EQUITY, SOL")
+        entitle(self._story, clock(step.t), label(Untrusted(header.about), 120))
+        opening, now = (round(equity[end][1] * LAMPORTS_PER_SOL) for end in (0, -1))
+        start_ms, end_ms = self._steps[0].t, self._steps[-1].t
+        progress = gauge((step.t - start_ms) / max(1, end_ms - start_ms), max(10, self.size.width - 62))
+        progress.highlight_regex("━+", ACCENT)  # the end of a tape is no warning
+        left = Text.assemble((" dexterm replay ", "bold"), (f" {time_of_day(step.t)} ", DIM), progress)
+        right = Text.assemble((f"{sol(now)} SOL ", "bold"), profit(now - opening), " ")
+        self.bar.show(spread(left, right, self.size.width))
+
+    def action_step(self, by: int) -> None:
+        self._table.action_move(by)
+
+    def action_play(self) -> None:
+        self._playing = not self._playing
+        (self._player.resume if self._playing else self._player.pause)()
+        self.on_table_moved()
+
+    def _play_on(self) -> None:
+        self.action_step(1)
+        if self._step is self._steps[-1]:
+            self.action_play()
+
+    def action_find(self, what: str, by: int) -> None:
+        for index in range(self._table.cursor + by, len(self._steps) if by > 0 else -1, by):
+            step = self._steps[index]
+            refusal = step.last(Refusal)
+            if step.last(Fill) if what == "fill" else refusal and refusal.stage != "decision":
+                return self._table.action_go(index)
+        return self.flash(f"There is no {'later' if by > 0 else 'earlier'} {what}.")
+
+    def _index_at(self, t: int) -> int:
+        return bisect_left(self._steps, t, key=lambda step: step.t)
+
+    def action_leap(self, by: int) -> None:
+        index = self._index_at(self._step.t + by * (self._steps[-1].t - self._steps[0].t) // 10)
+        self._table.action_go(index + by * (index == self._table.cursor))
+
+    def action_time(self) -> None:
+        about = f"The run goes from {time_of_day(self._steps[0].t)} to {time_of_day(self._steps[-1].t)}."
+        self.offer(Form("GO TO", about, "go", {"Time, UTC": time_of_day(self._step.t)}, self._go_to))
+
+    def _go_to(self, typed: str) -> None:
+        with suppress(ValueError):
+            hours, _, rest = typed.partition(":")
+            wanted, start_ms = time.fromisoformat(f"{hours:0>2}:{rest or '00'}"), self._steps[0].t
+            t = (
+                start_ms
+                - start_ms % DAY_MS
+                + ((wanted.hour * 60 + wanted.minute) * 60 + wanted.second) * 1000
+            )
+            after_midnight = t < start_ms - 1000 and t + DAY_MS <= self._steps[-1].t
+            return self._table.action_go(self._index_at(t + DAY_MS * after_midnight))
+        raise UsageError("That is not a time of day.", "Type one such as 12:05 or 12:05:30.")
+
+    def action_briefing(self) -> None:
+        briefing = Cards(self._run.strategy).briefing()
+        self.offer(Reading("THE BRIEFING, as this release words it", prose(briefing.as_text())))

@@ -1,0 +1,117 @@
+"""An episode in words: its cells in a table, and its whole story."""
+
+from collections.abc import Callable
+
+from rich.text import Text
+
+from dexterm.core import decision
+from dexterm.core.events import Arm, Comment, Control, Gap, Line, Reply, Request
+from dexterm.core.records import Approval, Ask, Clamp, Decision, Fill, Halt, Refusal
+from dexterm.tape.describe import describe
+from dexterm.tape.replay import kind
+from dexterm.tui.episodes import Episode
+from dexterm.tui.table import Column
+from dexterm.tui.words import (
+    ACCENT,
+    BAD,
+    DIM,
+    GOOD,
+    MODEL,
+    WARN,
+    plain,
+    profit,
+    prose,
+    sol,
+    stack,
+    time_of_day,
+    tone,
+)
+
+MAX_REPLY_CHARS = 8_000
+
+
+def asked(episode: Episode) -> Text:
+    if request := episode.last(Request):
+        return Text(f"{'you' if request.by == 'user' else 'agent'}: {request.side}", ACCENT)
+    if decided := episode.last(Decision):
+        return Text(plain(decided.action), MODEL)
+    if episode.last(Ask):
+        return Text("no decision", BAD) if episode.last(Refusal) else Text("thinking…", f"italic {MODEL}")
+    return Text("")
+
+
+def clamped(episode: Episode) -> Text:
+    if (clamp := episode.last(Clamp)) is None:
+        return Text("")
+    if not clamp.cuts:
+        return Text(f"{sol(clamp.lamports, 2)} allowed", DIM)
+    return Text(f"{sol(clamp.asked, 2)}→{sol(clamp.lamports, 2)} {plain(clamp.cuts[-1].rule)}", WARN)
+
+
+def outcome(episode: Episode) -> Text:
+    if fill := episode.last(Fill):
+        if fill.side == "buy":
+            return Text(f"bought {sol(fill.lamports)}", f"bold {ACCENT}")
+        return Text(f"sold {profit(fill.profit_lamports)} {plain(fill.reason)}", tone(fill.profit_lamports))
+    if refusal := episode.last(Refusal):
+        style = {"decision": DIM, "reply": BAD}.get(refusal.stage, WARN)
+        return Text(f"{'✗ ' * (refusal.stage != 'decision')}{plain(refusal.reason)}", style)
+    match episode.lines[-1]:
+        case Approval():
+            return Text("awaits your approval", f"bold {WARN}")
+        case Clamp() | Request():
+            return Text("pending…", DIM)
+        case Control(action=action):
+            return Text(action, WARN)
+        case Halt(reason=reason):
+            return Text(f"halt: {plain(reason)}", BAD)
+        case Gap(venue=venue, open=lost):
+            return Text(f"{venue} feed {'lost' if lost else 'back'}", WARN if lost else GOOD)
+        case Arm():
+            return Text("mandate armed", WARN)
+    return Text("")
+
+
+def _took(episode: Episode) -> Text:
+    return Text(f"{reply.latency_ms / 1000:.1f}s" if (reply := episode.last(Reply)) else "", DIM)
+
+
+def columns(name: Callable[[str], str]) -> list[Column[Episode]]:
+    return [
+        Column("UTC", 8, lambda each: Text(time_of_day(each.t), DIM), left=True),
+        Column("COIN", 10, lambda each: each.mint and name(each.mint), left=True),
+        Column("ASK", 11, asked, left=True),
+        Column("IN", 5, _took, spare=1),
+        Column("CLAMP, SOL", 12, clamped, left=True, grows=True),
+        Column("FILL OR REFUSAL", 25, outcome, left=True),
+    ]
+
+
+def _heading(words: str, aside: str = "") -> Text:
+    return Text.assemble((words, f"bold {ACCENT}"), (f"  {aside}", DIM))
+
+
+def _reply(reply: Reply) -> Text:
+    if reply.error is not None:
+        return prose(f"No answer: {reply.error[:MAX_REPLY_CHARS]}", BAD)
+    text = prose(reply.text.raw[:MAX_REPLY_CHARS].strip() or "(empty)", MODEL)
+    text.highlight_regex(rf"(?m)^{decision.MARK}.*$", "bold")
+    return text
+
+
+def _deed(line: Line) -> Text:
+    style = {Fill: GOOD, Refusal: WARN, Halt: BAD}.get(type(line), "")
+    return Text.assemble((f"{kind(line):9}", DIM), (describe(line), style))
+
+
+def story(episode: Episode) -> Text:
+    parts = []
+    if ask := episode.last(Ask):
+        parts += [_heading("THE MODEL SAW", f"{ask.phase}, ask {ask.ordinal}"), prose(ask.card)]
+    if reply := episode.last(Reply):
+        parts += [_heading("IT REPLIED", f"in {reply.latency_ms:,} ms"), _reply(reply)]
+    if comment := episode.last(Comment):
+        parts.append(Text(comment.text.shown(400), MODEL))
+    if deeds := [_deed(line) for line in episode.lines if not isinstance(line, Ask | Reply | Comment)]:
+        parts += [_heading("THE CORE DID", "" if ask else "with no model asked"), *deeds]
+    return stack(parts)

@@ -1,0 +1,130 @@
+"""Autotrade: each candidate's ask, clamp and fill or refusal, and how much of each cap is used."""
+
+from collections.abc import Iterator, Sequence
+from typing import ClassVar, get_args
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+
+from dexterm.core.pool import LAMPORTS_PER_SOL
+from dexterm.engines.choose import RunEngine, engine_for
+from dexterm.engines.settings import host_notice, load_settings
+from dexterm.runner.messages import Status
+from dexterm.strategies import strategy_files
+from dexterm.tui import story
+from dexterm.tui.dialogs import Form
+from dexterm.tui.panes import Page, Words, entitle
+from dexterm.tui.table import Table
+from dexterm.tui.views.view import View
+from dexterm.tui.words import WARN, gauge, pairs, plain
+
+AS_SET = "as in ai.json"
+ENGINES: dict[str, RunEngine | None] = {AS_SET: None, **{name: name for name in get_args(RunEngine)}}
+
+
+def caps_used(status: Status) -> Iterator[tuple[str, float, float]]:
+    book, today, own, runner = status.book, status.book.today, status.strategy["caps"], status.caps
+    equity = book.equity_lamports
+    yield "entries", today.entries, own["max_entries_per_day"]
+    yield "positions", len(book.positions), own["max_positions"]
+    yield "exposure", book.exposure_lamports / LAMPORTS_PER_SOL, float(own["max_exposure_sol"])
+    yield (
+        "loss, SOL",
+        max(0, today.opening_lamports - equity) / LAMPORTS_PER_SOL,
+        float(own["max_daily_loss_sol"]),
+    )
+    yield "drawdown %", max(0, 100 - equity * 100 / max(1, book.peak_lamports)), own["max_drawdown_pct"]
+    yield "losing run", today.loss_streak, own["max_loss_streak"]
+    yield "sessions", today.sessions, runner["max_sessions_per_day"]
+    yield "turns", today.turns, runner["max_turns_per_day"]
+    yield "spent, $", status.spent_usd, runner["max_usd_per_day"]
+    yield "plan %", status.plan_used_pct, runner["max_plan_pct"]
+
+
+class AutotradeView(View):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("r", "run", "run"),
+        Binding("p", "pause", "pause"),
+        Binding("x", "stop", "stop"),
+        Binding("f", "app.flatten", "flatten"),
+        Binding("enter", "app.open_coin", "open", key_display="⏎"),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._table = Table(
+            story.columns(lambda mint: self.picture.name(mint)), lambda e: e.lines[0], id="episodes"
+        )
+        self._story, self._caps = Page(id="story"), Words(id="caps")
+
+    def compose(self) -> ComposeResult:
+        entitle(self._caps, "CAPS USED TODAY")
+        entitle(self._story, "WHAT HAPPENED")
+        yield from (self._table, self._story, self._caps.add_class("pane"))
+
+    @property
+    def mint(self) -> str | None:
+        return self._table.current.mint or None if self._table.current else None
+
+    @property
+    def mints(self) -> Sequence[str]:
+        return list(dict.fromkeys(episode.mint for episode in self._table.on_screen if episode.mint))
+
+    def redraw(self) -> None:
+        picture, status, table = self.picture, self.picture.status, self._table
+        table.empty = (
+            "No coin has passed the gates yet."
+            if status.running
+            else "Nothing is running. Press r to run a strategy."
+        )
+        table.fill(list(reversed(picture.episodes.all)))
+        engine = " ".join(filter(None, [status.agent, status.model])) or "no model"
+        queued = ", ".join(picture.name(turn.mint) for turn in status.queue[:4])
+        caption = f"{len(status.queue)} queued{': ' * bool(queued)}{queued} · {status.coins:,} watched"
+        entitle(table, plain(f"{status.strategy['name']} · {engine}"), caption)
+        width = 18 if self.screen.has_class("-wide") else 8
+        self._caps.show(
+            pairs(
+                (name, Text.assemble(gauge(used / cap if cap else 1, width), f" {round(used, 2):g}/{cap:g}"))
+                for name, used, cap in caps_used(status)
+            )
+        )
+        self.show_selected()
+
+    def show_selected(self) -> None:
+        self._story.show(story.story(self._table.current) if self._table.current else Text())
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        running = self.picture.ready and self.picture.status.running
+        return {"run": not running, "stop": running}.get(action, True) and self.picture.ready
+
+    def action_run(self) -> None:
+        strategies = sorted(strategy_files(), key=lambda name: name != "scalp")
+        about = "On paper. The rules engine trades on the gates alone, and needs no model."
+        fields = {"Strategy": strategies, "Engine": list(ENGINES)}
+        self.terminal.offer(Form("RUN A STRATEGY", about, "run", fields, self._run))
+
+    def _run(self, strategy: str, chosen: str) -> None:
+        engine = ENGINES[chosen] or engine_for("autotrade")
+
+        async def start() -> Text | str:
+            self.terminal.flash(f"Starting {strategy} on {engine}…")
+            await self.terminal.link.client.start(strategy, engine)
+            notice = host_notice(load_settings().host) if engine == "ollama" else None
+            return Text(notice, WARN) if notice else f"{strategy} is running on {engine}."
+
+        self.terminal.attempt(start)
+
+    def action_pause(self) -> None:
+        if self.picture.status.paused:
+            self.terminal.control("resume", "Entries are allowed again.")
+        else:
+            self.terminal.control("pause", "Paused: no new entries, and exits go on. Press p to resume.")
+
+    def action_stop(self) -> None:
+        async def stop() -> str:
+            await self.terminal.link.client.stop()
+            return "Stopped. Open positions stay, under their exits."
+
+        self.terminal.ask_consent("STOP THE RUN", "Open positions stay, under their exits.", "stop", stop)

@@ -1,0 +1,91 @@
+"""The book: its equity through time, its positions and its fills."""
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+
+from dexterm.core.book import Position
+from dexterm.core.records import Fill
+from dexterm.tui.chart import Chart
+from dexterm.tui.panes import Words, entitle
+from dexterm.tui.table import Column, Table
+from dexterm.tui.views.view import View
+from dexterm.tui.words import ACCENT, DIM, change, gain, pairs, plain, profit, sol, span, time_of_day
+
+TRADERS = {"user": "you", "agent": "agent", "session": "runner"}
+
+
+class BookView(View):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "app.open_coin", "open", key_display="⏎"),
+        Binding("f", "app.flatten", "flatten"),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        held: list[Column[Position]] = [
+            Column("COIN", 12, lambda each: Text(self.picture.name(each.mint), "bold"), left=True),
+            Column("HELD", 5, lambda each: span(self.picture.status.now_ms - each.opened_ms)),
+            Column("COST", 9, lambda each: sol(each.cost_lamports)),
+            Column("VALUE", 9, lambda each: sol(each.value_lamports)),
+            Column("UNREALISED", 11, lambda each: profit(each.value_lamports - each.cost_lamports)),
+            Column("GAIN", 7, gain),
+            Column(
+                "OFF PEAK", 8, lambda each: change((each.pool.price / each.peak_price - 1) * 100), spare=1
+            ),
+            Column("REALISED", 8, lambda each: profit(each.profit_lamports), spare=2),
+        ]
+        filled: list[Column[Fill]] = [
+            Column("UTC", 8, lambda fill: Text(time_of_day(fill.t), DIM), left=True),
+            Column("COIN", 12, lambda fill: self.picture.name(fill.mint), left=True),
+            Column("SIDE", 4, lambda fill: Text(fill.side, ACCENT if fill.side == "buy" else ""), left=True),
+            Column("SOL", 9, lambda fill: sol(fill.lamports)),
+            Column("FEES", 7, lambda fill: Text(sol(fill.fee_lamports), DIM), spare=1),
+            Column("PROFIT", 9, lambda fill: profit(fill.profit_lamports) if fill.side == "sell" else ""),
+            Column("BY", 6, lambda fill: TRADERS[fill.by], left=True),
+            Column("WHY", 14, lambda fill: Text(plain(fill.reason), DIM), left=True, grows=True),
+        ]
+        self._chart, self._totals = Chart(id="equity"), Words(id="totals")
+        self._positions = Table(
+            held, lambda each: each.mint, id="positions", empty="None. Press b on a coin to buy it."
+        )
+        self._fills = Table(filled, lambda fill: (fill.order, fill.t), id="fills", empty="None yet.")
+
+    def compose(self) -> ComposeResult:
+        for pane, title in (
+            (self._totals, "BOOK, SOL"),
+            (self._positions, "POSITIONS"),
+            (self._fills, "FILLS"),
+        ):
+            entitle(pane, title)
+        entitle(self._chart, "EQUITY, SOL")
+        yield from (self._chart, self._totals.add_class("pane"), self._positions, self._fills)
+
+    @property
+    def mint(self) -> str | None:
+        row = self._fills.current if self._fills.has_focus else self._positions.current
+        return row.mint if row else None
+
+    @property
+    def mints(self) -> Sequence[str]:
+        return [position.mint for position in self._positions.on_screen]
+
+    def redraw(self) -> None:
+        picture, book = self.picture, self.picture.status.book
+        equity = book.equity_lamports
+        self._chart.plot(picture.equity.points, picture.status.now_ms)
+        self._positions.fill(list(book.positions.values()))
+        self._fills.fill(list(reversed(picture.episodes.fills)))
+        rows: list[tuple[str, Text | str]] = [
+            ("equity", Text(f" {sol(equity)}", "bold")),
+            ("cash", f" {sol(book.cash_lamports)}"),
+            ("today", profit(equity - book.today.opening_lamports)),
+            ("realised", profit(book.realised_lamports)),
+            ("unrealised", profit(equity - book.cash_lamports - book.exposure_lamports)),
+            ("fees", f" {sol(book.fee_lamports)}"),
+            ("off peak", change(min(0, equity * 100 / max(1, book.peak_lamports) - 100))),
+        ]
+        self._totals.show(pairs(rows, 12))

@@ -1,0 +1,215 @@
+"""Coins: four lists of them, sorted and filtered, and the page of the one under the cursor."""
+
+from collections.abc import Callable, Sequence
+from math import inf
+from typing import ClassVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Vertical
+from textual.widgets import Input
+
+from dexterm.market.fields import address
+from dexterm.tui.panes import entitle
+from dexterm.tui.picture import Listed
+from dexterm.tui.table import Column, Table
+from dexterm.tui.views.coin import CoinPage, red_flags
+from dexterm.tui.views.view import View
+from dexterm.tui.words import ACCENT, BAD, DIM, GOOD, UNKNOWN, WARN, change, count, figure, label, span, tone
+
+# Each list, the column that it starts sorted by, and what it says when empty.
+LISTS = {
+    "trending": ("TX/M", "Waiting for the first trade."),
+    "new": ("AGE", "Waiting for the first launch."),
+    "pairs": ("POOL", "No coin is quoted on a DEX yet."),
+    "watchlist": ("TREND", "Press w on a coin, or / and its address, to watch it."),
+}
+FACTS = {
+    "CAP": "market_cap_sol",
+    "POOL": "liquidity_sol",
+    "TREND": "momentum_pct",
+    "HOLD": "holders",
+    "TOP10": "top10_pct",
+}
+SORTS = ("AGE", "CAP", "POOL", "TREND", "TX/M", "HOLD", "TOP10")
+SPARK_WIDTH = 10
+
+
+def _spark(coin: Listed) -> Text:
+    points = coin.prices.points
+    return Text(coin.prices.spark(SPARK_WIDTH), tone(points[-1][1] - points[0][1]) if points else "")
+
+
+def _gates(coin: Listed) -> Text:
+    if coin.view is None:
+        return UNKNOWN
+    if coin.view.stale:
+        return Text(coin.view.stale, WARN)
+    return Text(coin.view.gate, DIM) if coin.view.gate else Text("✓ passes", GOOD)
+
+
+class CoinsView(View):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "open", "open", key_display="⏎"),
+        Binding("escape", "back", "back"),
+        Binding("slash", "filter", "filter"),
+        Binding("right,l", "list(1)", "list", key_display="←→"),
+        Binding("left,h", "list(-1)", "list", show=False),
+        Binding("o", "sort", "sort"),
+        Binding("O", "reverse", "reverse", show=False),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._list, self._sort, self._reversed = "trending", "TX/M", False
+        self._table = Table(self._columns(), lambda coin: coin.mint, id="coins", empty="Opening the book…")
+        self._filter = Input(placeholder="a name, a symbol or an address", id="filter", compact=True)
+        self._listing, self.page = Vertical(self._table, self._filter, id="listing"), CoinPage()
+
+    def compose(self) -> ComposeResult:
+        yield self._listing
+        yield self.page
+
+    def _columns(self) -> list[Column[Listed]]:
+        return [
+            Column("", 2, self._marks, left=True),
+            Column("COIN", 10, lambda c: Text(self.picture.name(c.mint), "bold"), left=True),
+            Column(
+                "NAME", 13, lambda c: Text(label(c.view.name) if c.view else "", DIM), True, True, spare=2
+            ),
+            Column("AGE", 4, self._age),
+            Column("CAP", 5, lambda c: figure(c.fact("market_cap_sol"))),
+            Column("POOL", 5, lambda c: figure(c.fact("liquidity_sol")), spare=1),
+            Column("TREND", 7, lambda c: change(c.fact("momentum_pct"))),
+            Column("", SPARK_WIDTH, _spark, left=True, spare=5),
+            Column("TX/M", 5, lambda c: count(c.pace_at(self._now_ms) if c.pace else None)),
+            Column("HOLD", 5, lambda c: count(c.fact("holders")), spare=3),
+            Column("TOP10", 6, lambda c: count(c.fact("top10_pct"), "%"), spare=4),
+            Column("⚑", 2, lambda c: Text(f"⚑{n}" if (n := len(red_flags(c))) else "", BAD)),
+            Column("GATES", 18, _gates, left=True, spare=6),
+        ]
+
+    @property
+    def _now_ms(self) -> int:
+        return self.picture.status.now_ms
+
+    def _marks(self, coin: Listed) -> Text:
+        held, watched = coin.mint in self.picture.status.book.positions, coin.mint in self.terminal.watched
+        return Text("●" * held + "★" * watched, ACCENT if held else WARN)
+
+    def _age(self, coin: Listed) -> Text:
+        return UNKNOWN if (age_ms := coin.age_ms(self._now_ms)) is None else Text(span(age_ms))
+
+    @property
+    def mint(self) -> str | None:
+        if self.page.is_open:
+            return self.page.mint
+        return self._table.current.mint if self._table.current else None
+
+    @property
+    def mints(self) -> Sequence[str]:
+        others = () if self.page.is_open else (coin.mint for coin in self._table.on_screen)
+        return list(dict.fromkeys([*filter(None, [self.mint]), *others]))
+
+    def _rank(self) -> Callable[[Listed], float]:
+        """Lowest first. A coin whose figure is unknown comes last either way."""
+        now_ms, fact, sign = self._now_ms, FACTS.get(self._sort, ""), -1 if self._reversed else 1
+        if self._sort == "TX/M":
+            return lambda coin: -sign * coin.pace_at(now_ms)
+        if self._sort == "AGE":
+            return lambda coin: inf if (age_ms := coin.age_ms(now_ms)) is None else sign * age_ms
+        return lambda coin: inf if (value := coin.fact(fact)) is None else -sign * value
+
+    def _chosen(self) -> list[Listed]:
+        picture, typed = self.picture, self._filter.value.strip()
+        if mint := address(typed):
+            return [picture.listed(mint)]
+        if self._list == "watchlist":
+            coins = [picture.listed(mint) for mint in self.terminal.watched]
+        elif self._list == "pairs":
+            coins = [
+                c for c in picture.coins.values() if c.view and c.view.last and c.view.last.venue == "dex"
+            ]
+        else:
+            coins = [coin for coin in picture.coins.values() if coin.view]
+        wanted = typed.removeprefix("$").casefold()
+        return [c for c in coins if wanted in c.words or c.mint.startswith(typed)] if wanted else coins
+
+    def redraw(self) -> None:
+        table, typed = self._table, self._filter.value.strip()
+        if not self.page.is_open:
+            table.empty = "No coin matches." if typed else LISTS[self._list][1]
+            table.marked = self._sort, "↑" if (self._sort == "AGE") != self._reversed else "↓"
+            table.fill(sorted(self._chosen(), key=self._rank()))
+            names = (
+                Text(f"[{n}]", f"bold {ACCENT}") if n == self._list else Text(n, f"not bold {DIM}")
+                for n in LISTS
+            )
+            entitle(
+                table, Text(" ").join(names), f"{len(table.rows):,} {'match' if typed else 'listed'} · SOL"
+            )
+        self.show_selected()
+
+    def show_selected(self) -> None:
+        if self.page.display:
+            self.page.show(self.mint)
+
+    def _start_again(self) -> None:
+        self._table.holds_on = False
+        self.terminal.redraw()
+
+    def enter(self) -> None:
+        if self.page.is_open:
+            self.page.take_focus()
+        else:
+            super().enter()
+
+    def open_page(self, mint: str) -> None:
+        self._listing.display = False
+        self.page.open(mint)
+        self.enter()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "back":
+            return self.page.is_open or self._filter.display
+        return not self.page.is_open and self.picture.ready
+
+    def action_open(self) -> None:
+        if self.mint:
+            self.open_page(self.mint)
+
+    def action_back(self) -> None:
+        if self.page.is_open:
+            self.page.close()
+            self._listing.display = True
+        else:
+            self._filter.value, self._filter.display = "", False
+        self.enter()
+        self.terminal.redraw()
+        self.refresh_bindings()
+
+    def action_filter(self) -> None:
+        self._filter.display = True
+        self.screen.set_focus(self._filter)
+
+    def on_input_changed(self) -> None:
+        self._start_again()
+
+    def on_input_submitted(self) -> None:
+        self._filter.display = bool(self._filter.value)
+        self.screen.set_focus(self._table)
+
+    def action_list(self, by: int) -> None:
+        names = list(LISTS)
+        self._list = names[(names.index(self._list) + by) % len(names)]
+        self._sort, self._reversed = LISTS[self._list][0], False
+        self._start_again()
+
+    def action_sort(self) -> None:
+        self._sort, self._reversed = SORTS[(SORTS.index(self._sort) + 1) % len(SORTS)], False
+        self._start_again()
+
+    def action_reverse(self) -> None:
+        self._reversed = not self._reversed
+        self._start_again()

@@ -1,0 +1,247 @@
+"""What waits for the user: buys to approve, edits to a strategy, and mandates. Also the agent's switch."""
+
+from decimal import Decimal
+from typing import ClassVar, NamedTuple
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+
+from dexterm import mandates
+from dexterm.core.events import Mandate
+from dexterm.core.pool import LAMPORTS_PER_SOL
+from dexterm.core.records import Approval
+from dexterm.documents import check
+from dexterm.mandates import Draft
+from dexterm.shelf import Item
+from dexterm.strategies import proposals
+from dexterm.strategies.proposals import Review
+from dexterm.strategies.writing import as_toml
+from dexterm.tui.dialogs import Form
+from dexterm.tui.panes import Page, Words, entitle
+from dexterm.tui.table import Column, Table
+from dexterm.tui.views.view import View
+from dexterm.tui.words import BAD, DIM, GOOD, MODEL, WARN, gauge, label, pairs, plain, prose, sol, span, stack
+
+Waiting = Approval | Review | Draft
+
+
+class Entry(NamedTuple):
+    id: str
+    kind: str
+    summary: str
+    grade: Text
+    detail: Text
+    what: Waiting
+
+
+def _exact(lamports: int) -> str:
+    """The user is agreeing to it, so it is not rounded."""
+    return f"{Decimal(lamports) / LAMPORTS_PER_SOL:f} SOL"
+
+
+def _note(item: Item) -> list[Text]:
+    writer = "Your note" if item.by == "user" else "The model's note"
+    return [Text.assemble((f"{writer}: ", DIM), (label(item.note, 400), MODEL))] * bool(item.note)
+
+
+def _diff(review: Review) -> Text:
+    lines = [prose(f"It can only be rejected: {review.problem}", BAD)] * bool(review.problem)
+    for change in review.changes:
+        before, after = ("(not checked)" if v is None else as_toml(v) for v in (change.before, change.after))
+        grade = (f"  {change.grade}", DIM if change.grade == "tighter" else f"bold {WARN}")
+        lines += [
+            prose(f"- {change.field} = {before}", BAD),
+            Text.assemble(prose(f"+ {change.field} = {after}", GOOD), grade),
+        ]
+    return stack([*lines, *_note(review.proposal)])
+
+
+def _terms(draft: Draft) -> Text:
+    terms = draft.mandate(now_ms=0)
+    rows = [
+        ("tier", f"{terms.tier}: {mandates.TIERS[terms.tier]}"),
+        ("in total", _exact(terms.total_lamports)),
+        ("a trade", _exact(terms.trade_lamports)),
+        ("a coin", _exact(terms.coin_lamports)),
+        ("a day's loss", _exact(terms.daily_loss_lamports)),
+        ("lasts", f"{draft.hours:g} h from arming"),
+    ]
+    return stack([pairs(rows, 14), *_note(draft)])
+
+
+class ReviewView(View):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("y,enter", "accept", "accept"),
+        Binding("n", "reject", "reject"),
+        Binding("t", "switch", "agent on/off"),
+        Binding("d", "draft", "draft"),
+        Binding("v", "revoke", "revoke"),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        columns: list[Column[Entry]] = [
+            Column("KIND", 9, lambda entry: Text(entry.kind, "bold"), left=True),
+            Column("WHAT", 30, lambda entry: entry.summary, left=True, grows=True),
+            Column("", 12, lambda entry: entry.grade),
+        ]
+        self._table = Table(columns, lambda entry: entry.id, id="waiting", empty="Nothing waits for you.")
+        self._agent, self._detail = Words(id="agent"), Page(id="detail")
+
+    def compose(self) -> ComposeResult:
+        entitle(self._agent, "AGENT")
+        entitle(self._table, "WAITING FOR YOU")
+        yield from (self._agent.add_class("pane"), self._table, self._detail)
+
+    @property
+    def mint(self) -> str | None:
+        entry = self._table.current
+        return entry.what.mint if entry and isinstance(entry.what, Approval) else None
+
+    def _entry(self, what: Waiting) -> Entry:
+        if isinstance(what, Approval):
+            summary = f"{self.picture.name(what.mint)} for {sol(what.lamports)} SOL"
+            left = Text(f"{span(what.expires_ms - self.picture.status.now_ms)} left", WARN)
+            return Entry(
+                what.order,
+                "buy",
+                summary,
+                left,
+                stack([f"Buy {summary}, on paper.", Text(what.mint, DIM)]),
+                what,
+            )
+        if isinstance(what, Draft):
+            summary = f"{what.total_sol:f} SOL over {what.hours:g} h"
+            return Entry(
+                what.id,
+                "mandate",
+                summary,
+                Text(what.tier, WARN if what.tier == "alone" else DIM),
+                _terms(what),
+                what,
+            )
+        summary = plain(f"{what.proposal.strategy}: {', '.join(what.proposal.edits)}")
+        grade = (
+            Text("out of date", BAD)
+            if what.problem
+            else Text(what.grade, GOOD if what.grade == "tighter" else WARN)
+        )
+        return Entry(what.proposal.id, "proposal", summary, grade, _diff(what), what)
+
+    def _standing(self, mandate: Mandate | None) -> list[tuple[str, Text | str]]:
+        status = self.picture.status
+        if mandate is None:
+            return [("mandate", Text("none armed, so no agent can trade", DIM))]
+        left_ms, spent = mandate.expires_ms - status.now_ms, status.book.mandate_spent_lamports
+        state = Text(f"ARMED for {span(left_ms)}", f"bold {WARN}") if left_ms > 0 else Text("expired", DIM)
+        caps = (
+            f" {sol(spent, 2)} of {_exact(mandate.total_lamports)}; {_exact(mandate.trade_lamports)} a trade"
+        )
+        return [
+            ("mandate", Text.assemble(state, f": {mandates.TIERS[mandate.tier]}")),
+            ("spent", Text.assemble(gauge(spent / mandate.total_lamports), caps)),
+        ]
+
+    def redraw(self) -> None:
+        status = self.picture.status
+        switch = Text("ON", f"bold {WARN}") if status.agent_paper else Text("off", DIM)
+        self._agent.show(pairs([("paper trading", switch), *self._standing(status.book.mandate)], 15))
+        self._table.fill([self._entry(each) for each in self.terminal.waiting])
+        self._table.holds_on = bool(self._table.rows)  # a new arrival must not slip under the user's key
+        self.show_selected()
+
+    def show_selected(self) -> None:
+        entry = self._table.current
+        self._detail.show(entry.detail if entry else Text("A model's proposals and drafts come here.", DIM))
+        entitle(self._detail, entry.kind.upper() if entry else "")
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if not self.picture.ready:
+            return False
+        if action == "revoke":
+            return self.picture.status.book.mandate is not None
+        return action not in ("accept", "reject") or self._table.current is not None
+
+    def action_accept(self) -> None:
+        assert self._table.current, "check_action"
+        terminal, detail, what = self.terminal, self._table.current.detail, self._table.current.what
+        if isinstance(what, Approval):
+            terminal.ask_consent("APPROVE THE BUY", detail, "approve", lambda: self._tap(what, approved=True))
+        elif isinstance(what, Draft):
+            replaces = [Text("It replaces the mandate that is armed.", WARN)] * bool(
+                self.picture.status.book.mandate
+            )
+            terminal.ask_consent(
+                "ARM THE MANDATE", stack([detail, *replaces]), "arm", lambda: self._arm(what)
+            )
+        elif what.problem:
+            terminal.flash(detail)
+        elif what.grade == "looser":
+            warning = Text("This edit is LOOSER: it can let the strategy risk more.", f"bold {WARN}")
+            terminal.ask_consent(
+                "LOOSEN THE STRATEGY", stack([warning, detail]), "loosen", lambda: self._apply(what)
+            )
+        else:
+            terminal.ask_consent("TIGHTEN THE STRATEGY", detail, "apply", lambda: self._apply(what))
+
+    async def _tap(self, approval: Approval, *, approved: bool) -> str:
+        await self.terminal.link.client.tap(approval.order, approved=approved)
+        return "Approved." if approved else "Rejected."
+
+    async def _arm(self, draft: Draft) -> str:
+        await mandates.arm(draft, self.terminal.link.client)
+        return "Armed." + " Agent paper trading is still off: press t." * (
+            not self.picture.status.agent_paper
+        )
+
+    async def _apply(self, review: Review) -> str:
+        proposals.apply(review, loosen=review.grade == "looser")
+        return f"Applied. It takes effect when {review.proposal.strategy} next starts."
+
+    def action_reject(self) -> None:
+        assert self._table.current, "check_action"
+        entry = self._table.current
+
+        async def reject() -> str:
+            if isinstance(entry.what, Approval):
+                return await self._tap(entry.what, approved=False)
+            (mandates.discard if isinstance(entry.what, Draft) else proposals.reject)(entry.id)
+            return "Rejected."
+
+        self.terminal.attempt(reject)
+
+    def action_switch(self) -> None:
+        if self.picture.status.agent_paper:
+            self.terminal.control("agent_off", "Agent paper trading is off.")
+            return
+
+        about = "A model may then buy and sell on paper, within an armed mandate and every cap."
+        self.terminal.ask_consent(
+            "LET AGENTS TRADE",
+            about,
+            "turn on",
+            lambda: self.terminal.steer("agent_on", "Agent paper trading is on."),
+        )
+
+    def action_revoke(self) -> None:
+        self.terminal.control("revoke", "Revoked. Open positions stay, under their exits.")
+
+    def action_draft(self) -> None:
+        def keep(*typed: str) -> None:
+            names = ("total_sol", "trade_sol", "coin_sol", "daily_loss_sol", "hours", "tier")
+            terms = check(Draft, dict(zip(names, typed, strict=True)), "The mandate")
+            mandates.draft(**terms.model_dump(include=set(names)), by="user")
+            self.terminal.after_a_change()
+
+        fields: dict[str, str | list[str]] = {
+            "In total, SOL": "1",
+            "A trade, SOL": "0.1",
+            "A coin, SOL": "0.25",
+            "A day's loss, SOL": "0.5",
+            "Hours": "24",
+            "Tier": list(mandates.TIERS),
+        }
+        self.terminal.offer(
+            Form("DRAFT A MANDATE", "A draft allows nothing until you arm it.", "keep", fields, keep)
+        )

@@ -1,0 +1,45 @@
+"""What each of the app's screens offers it."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, cast
+
+from textual.containers import Container
+
+from dexterm.tui.picture import Picture
+
+if TYPE_CHECKING:
+    from dexterm.tui.app import Terminal
+
+
+class View(Container):
+    @property
+    def terminal(self) -> "Terminal":
+        return cast("Terminal", self.app)
+
+    @property
+    def picture(self) -> Picture:
+        return self.terminal.link.picture
+
+    @property
+    def mint(self) -> str | None:
+        """The coin that a key such as `a` or `b` is about."""
+        return None
+
+    @property
+    def mints(self) -> Sequence[str]:
+        """The coins on screen."""
+        return ()
+
+    def redraw(self) -> None:
+        """Show the picture as it is now."""
+        self.show_selected()
+
+    def show_selected(self) -> None:
+        """Show more of the row under the cursor."""
+
+    def on_table_moved(self) -> None:
+        if self.picture.ready:
+            self.show_selected()
+
+    def enter(self) -> None:
+        self.screen.set_focus(self.query("Table").first())
