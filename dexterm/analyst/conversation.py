@@ -65,18 +65,30 @@ class Conversation:
         if not 0 < len(text) <= MAX_QUESTION_CHARS:
             raise UsageError(f"A question or a goal has 1 to {MAX_QUESTION_CHARS:,} characters.")
         reads = SKILLS[skill].reads if skill else None
-        mint = checked(mint) if mint else _only_mint(text)
-        if reads in ("coin", "page") and not mint:
+        dossier = None if reads == "screen" else await self._subject(text, mint, goes_on=not on_screen)
+        if reads in ("coin", "page") and not dossier:
             raise UsageError(f"{skill} is about one coin.", "Name it:  --mint ADDRESS")
+        screen = await self._screen(on_screen) if reads == "screen" or (on_screen and not dossier) else ()
+        page = (
+            (await self._toolbox.run(ReadPage(mint=dossier.mint))).text if dossier and reads == "page" else ""
+        )
         profile = await self._toolbox.profile() if self.chat.has_tools else None
-        question = Question(now_ms(), Untrusted(text), self._role, profile, skill, wants_verdict)
-        if mint and reads != "screen":
-            question = structs.replace(question, dossier=await self._toolbox.world.source.dossier(mint))
-        elif reads == "screen" or on_screen or not profile:
-            question = structs.replace(question, screen=await self._screen(on_screen))
-        if mint and reads == "page":
-            question = structs.replace(question, page=(await self._toolbox.run(ReadPage(mint=mint))).text)
-        return await self.put(question)
+        return await self.put(
+            Question(
+                now_ms(), Untrusted(text), self._role, profile, skill, wants_verdict, dossier, screen, page
+            )
+        )
+
+    async def _subject(self, text: str, mint: str | None, *, goes_on: bool) -> Dossier | None:
+        """The coin that was named, or the one address in the text, or else the last question's coin."""
+        source = self._toolbox.world.source
+        if mint:
+            return await source.dossier(checked(mint))
+        mints = set(filter(None, map(address, re.findall(r"\w+", text))))
+        if not mints and goes_on and self._last and self._last.dossier:
+            mints = {self._last.dossier.mint}
+        # A guess may be a wallet, so a failed look-up is only a gap.
+        return (await dossiers(source, mints))[0] if len(mints) == 1 else None
 
     async def _screen(self, mints: Sequence[str]) -> tuple[Dossier, ...]:
         """With no screen to look at, the coins that are trending stand in for it."""
@@ -115,16 +127,16 @@ class Conversation:
             self._tell(answer)
             return answer
 
-    def _ending(self, turn: Turn) -> Answer:
-        """What is said of every turn: its cost, and each red flag that code raised in it."""
+    def _ending(self, turn: Turn, text: str = "") -> Answer:
+        """What is said of every turn: its cost, and the red flags of each coin that it dealt with."""
         question, chat, cost_usd = turn.question, self.chat, turn.cost_usd
         red_flags = flagged([*filter(None, [question.dossier]), *question.screen])
-        for call, result in turn.calls:
-            if call.tool.raw == "coin_dossier":
-                red_flags |= result.red_flags
+        named = text + str([call.arguments for call, _ in turn.calls])
+        for _, result in turn.calls:
+            red_flags |= {mint: flags for mint, flags in result.red_flags.items() if mint in named}
         cost = "cost not reported" if cost_usd is None else f"${cost_usd:.4f}"
         caption = " · ".join(filter(None, [chat.agent, chat.model, cost if chat.hosted else "local $0"]))
-        return Answer(now_ms(), caption, cost_usd, red_flags=red_flags)
+        return Answer(now_ms(), caption, cost_usd, Untrusted(text), red_flags=red_flags)
 
     def _failed(self, turn: Turn, failure: Failure, cause: str, fix: str = "") -> Answer:
         return structs.replace(self._ending(turn), failure=failure, cause=cause, fix=fix)
@@ -137,7 +149,7 @@ class Conversation:
         material = verdict.Material([*self._history.given, *findings(turn.calls)])
         self._history.keep(prompt, turn.calls, text)
         unverified = material.lacks(f"{prose}\n{claimed.summary if claimed else ''}")
-        answer = structs.replace(self._ending(turn), text=Untrusted(text), unverified=unverified)
+        answer = structs.replace(self._ending(turn, text), unverified=unverified)
         if not question.wants_verdict:
             return answer
         if not claimed:
@@ -149,11 +161,6 @@ class Conversation:
         )
         judged = verdict.judge(claimed, material, flags, overruled=overruled, no_tools_mode=not turn.tools)
         return structs.replace(answer, verdict=judged)
-
-
-def _only_mint(text: str) -> str | None:
-    mints = set(filter(None, map(address, re.findall(r"\w+", text))))
-    return mints.pop() if len(mints) == 1 else None
 
 
 def _chat(engine: Engine, model: str | None) -> Chat:

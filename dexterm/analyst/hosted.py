@@ -140,6 +140,9 @@ class _ProgramChat(Chat):
             raise
         turn.cost_usd = answer.cost_usd
         turn.check()
+        if not turn.said.rstrip().endswith(answer.text.strip()):
+            # After a cut stream, Claude Code asks once more and streams none of the answer.
+            turn.say("\n" * bool(turn.said) + answer.text)
         return answer.text
 
 

@@ -33,12 +33,12 @@ class Turn:
         self.calls: list[tuple[Call, Result]] = []
         self.refusals = 0
         self.cost_usd: float | None = None
-        self._said_chars = 0
+        self.said = ""
         self._one_at_a_time = asyncio.Lock()
 
     def say(self, piece: str) -> None:
-        self._said_chars += len(piece)
-        if self._said_chars > MAX_REPLY_CHARS:
+        self.said += piece
+        if len(self.said) > MAX_REPLY_CHARS:
             raise EngineError(f"The reply is over {MAX_REPLY_CHARS:,} characters.")
         if piece:
             self._tell(Text(now_ms(), Untrusted(piece)))

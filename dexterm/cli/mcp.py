@@ -23,10 +23,6 @@ app = App(name="mcp", help="Serve dexterm's tools over MCP, or install the serve
 
 
 def _is_local(engine: Engine | None) -> bool:
-    """When in doubt the client counts as local, which can only narrow what it may do."""
-    # claude-ollama sets this token, and Claude Code hands its environment to its servers.
-    if os.environ.get("ANTHROPIC_AUTH_TOKEN") == "ollama":
-        return True
     try:
         return (engine or engine_for("agent")) == "ollama"
     except NoEngine:
@@ -53,6 +49,9 @@ def serve(*, profile: Profile = "propose", engine: Engine | None = None, market:
     from dexterm.engines.profiles import current_profile
 
     async def ceiling() -> Profile:
+        # claude-ollama sets these, and Claude Code hands its environment to its servers.
+        if os.environ.get("ANTHROPIC_AUTH_TOKEN") == "ollama":
+            return await current_profile(os.environ.get("ANTHROPIC_MODEL") or "(unnamed)")
         return await current_profile() if _is_local(engine) else profile
 
     async def run() -> None:

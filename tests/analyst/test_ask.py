@@ -3,6 +3,7 @@
 import json
 import stat
 
+import httpx
 import pytest
 
 from dexterm.engines.settings import change_settings
@@ -225,3 +226,25 @@ def test_an_agent_writes_its_thoughts_and_only_proposes(model, dexterm, market, 
     if model.name == "ollama":
         assert dexterm("parity", "a.tape").code == 0
         assert dexterm("strategy", "proposals").out.count("exits.stop_pct") == 1
+
+
+def test_a_coin_that_the_model_found_by_itself_keeps_its_red_flags(local, ask):
+    local.will(("list_coins", {}), say="VERDICT " + verdict(ranking=[RUG]))
+    found = ask("What should I buy?", "--json").json
+    assert (found["verdict"], found["ranking"][0]["red_flags"]) == ("avoid", RUG_FLAGS)
+
+
+def test_an_address_in_the_question_that_is_no_coin_is_only_a_gap(local, ask):
+    local.will(say="That may be a wallet.")
+    assert ask(f"Who is {UNKNOWN}?").code == 0
+    assert "Missing: This recorded market has no coin with that mint." in local.message
+
+
+def test_the_full_tools_go_only_to_the_model_that_was_confirmed(local, ask):
+    models = httpx.get(f"{local.fake.url}/api/tags").json()["models"]
+    [digest] = [each["digest"] for each in models if each["name"] == "local:latest"]
+    change_settings(restrictions="full", full_for={"model": "local", "digest": digest})
+    local.fake.script("One.", "Two.")
+    for name in "local", "fake-tools":
+        ask("Hello", "--model", name)
+    assert [body["tools"][-1]["function"]["name"] for body in local.bodies] == ["pause_run", "paper_sell"]

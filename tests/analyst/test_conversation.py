@@ -52,7 +52,7 @@ async def test_a_red_flag_that_appears_between_questions_is_told(local):
     async with open_conversation("ollama", market, ignore) as conversation:
         assert not (await conversation.ask("Safe?", mint=OTTER)).red_flags
         market.source.absorb(trade(100, 40, OTTER, "sell", CREATOR, 2))
-        assert (await conversation.ask("Still?", mint=OTTER)).red_flags == {OTTER: ("its creator has sold",)}
+        assert (await conversation.ask("Still?")).red_flags == {OTTER: ("its creator has sold",)}
     assert "Hard red flags: its creator has sold" in local.message.partition("Now: ")[2]
 
 

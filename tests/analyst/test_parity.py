@@ -10,14 +10,14 @@ from tests.analyst.coins import OTTER, RUG, verdict
 
 @pytest.fixture
 def chat(local, ask):
-    local.will(("coin_dossier", {"mint": RUG}), ("read_page", {"mint": RUG}), say=f"VERDICT {verdict()}")
+    local.will(("coin_dossier", {"mint": OTTER}), ("read_page", {"mint": OTTER}), say=f"VERDICT {verdict()}")
     assert ask("Safe?", "--mint", RUG, "--json", "--out", "chat.tape").code == 0
     return "chat.tape"
 
 
 def test_a_chat_replays_shows_and_verifies(chat, dexterm):
     assert "1 questions, 2 tool calls, 0 refusals" in dexterm("replay", chat).out
-    assert "creator_pct=25" in dexterm("tape", "show", chat).out
+    assert "holders=4" in dexterm("tape", "show", chat).out
     assert dexterm("tape", "show", chat, "--json").json["lines"][-1]["verdict"]["verdict"] == "avoid"
     assert dexterm("tape", "verify", chat).code == 0
 

@@ -10,7 +10,7 @@ import pytest
 from dexterm.analyst.local import count_tokens, definitions
 from dexterm.analyst.toolbox import TOOLS
 from dexterm.engines.settings import change_settings
-from dexterm_fakes import Model, Reply, ToolCall
+from dexterm_fakes import Fault, Model, Reply, ToolCall
 from tests.analyst import coins
 from tests.analyst.coins import OTTER, RUG, UNKNOWN, WRAPPED
 from tests.fakes.test_shims import plant
@@ -106,11 +106,19 @@ def test_a_real_cli_is_stopped_after_three_refusals(dexterm, model, market, cli)
     assert (worked.code, "3 of the model's tool calls were refused" in worked.err) == (1, True)
 
 
+def test_an_answer_that_claude_fetched_again_after_a_cut_is_still_shown(dexterm, model, market):
+    model.script(Reply("Half an answer", fault=Fault("cut", at=7)), "The whole answer.")
+    asked = dexterm("ai", "ask", "Safe?", "--engine", "claude", "--model", "m", "--market", market)
+    assert (asked.code, asked.out.splitlines()[-2]) == (0, "The whole answer."), asked.err
+
+
 def test_the_real_claude_calls_a_tool_on_the_installed_server(dexterm, model, market, programs):
     for profile in "full", "observe":
         assert dexterm("mcp", "install", "claude", "--market", market, "--profile", profile).code == 0
     model.script(calling("claude", "coin_dossier", mint=RUG), "Avoid it.")
     flags = ["-p", "--model", "m", "--tools", "", "--allowedTools", "mcp__dexterm"]
+    # Only for a file named here does it wait for a server that is slow to start.
+    flags += ["--mcp-config", Path.home() / ".claude.json"]
     quiet = ["env", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_AUTOUPDATER=1"]
     ran = subprocess.run([*quiet, programs.claude, *flags], input=b"Safe?", capture_output=True, timeout=120)
     assert ran.stdout.strip() == b"Avoid it."
