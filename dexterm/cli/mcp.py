@@ -3,6 +3,7 @@
 import asyncio
 import os
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -60,8 +61,9 @@ def serve(*, profile: Profile = "propose", engine: Engine | None = None, market:
             await server.serve(Toolbox(World(source), profile, ceiling))
 
     if sys.stdin.isatty():
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # or Python would wait on the thread that reads input
         say(
-            "Waiting for an MCP client; Ctrl-D ends it. To set one up:  dexterm mcp install claude",
+            "Waiting for an MCP client; Ctrl-C ends it. To set one up:  dexterm mcp install claude",
             stderr=True,
         )
     asyncio.run(run())
