@@ -1,6 +1,7 @@
 """dexterm eval"""
 
 import asyncio
+import time
 from collections.abc import Callable
 from contextlib import AsyncExitStack, suppress
 from itertools import islice
@@ -11,8 +12,7 @@ import msgspec
 from cyclopts import Parameter, validators
 from rich.progress import Progress
 
-from dexterm.cli.backtest import INTERRUPTED
-from dexterm.cli.backtest import progress_bar
+from dexterm.cli.backtest import INTERRUPTED, progress_bar
 from dexterm.cli.screen import AsJson, say, say_error, say_json, say_table
 from dexterm.cli.tape import Columns, column_map
 from dexterm.config import load_config
@@ -33,7 +33,7 @@ from dexterm.strategies.cases import cases as generate_cases
 from dexterm.tape.market import open_market
 
 Amount = Annotated[int, Parameter(validator=validators.Number(gte=0, lte=10_000))]
-STEPS_A_LINE = 25  # of progress, where there is no terminal for a bar
+PROGRESS_LINE_S = 15  # where there is no terminal for a bar
 FALSE_ALARMS = 0.05  # shared between the models, or trying enough of them would find one that "helps"
 
 
@@ -114,14 +114,15 @@ async def _sit(
 
 
 def _ticker(progress: Progress, name: str, steps: int) -> Callable[[], None]:
-    task, done = progress.add_task(name, total=steps), 0
+    task, done, said_at = progress.add_task(name, total=steps), 0, time.monotonic()
 
     def tick() -> None:
-        nonlocal done
+        nonlocal done, said_at
         done += 1
         standing = f"{name}: {done:,} of {steps:,} cases and coins"
         progress.update(task, completed=done, description=standing)
-        if progress.disable and not done % STEPS_A_LINE:
+        if progress.disable and time.monotonic() - said_at >= PROGRESS_LINE_S:
+            said_at = time.monotonic()
             say(standing, stderr=True)
 
     return tick

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from dexterm.core.desk import Rules
 from dexterm.measure.exam import Answered, Exam
-from dexterm.measure.statistics import Estimate, luck, quantile, share_interval, sign_test, total
+from dexterm.measure.statistics import Estimate, luck, quantile, share_interval, sign_test, totals
 from dexterm.measure.trials import BROKEN, LATE, Blind, History, Outcome, Trial, trade_coin
 
 NO_EVIDENCE = "no evidence that the model helps"
@@ -166,9 +166,7 @@ def profit(
     own, alone = ([trial.profit_lamports for trial in trials] for trials in (model, gates))
     picked = _random_picks(model, blind)
     gaps = ([ours - theirs for ours, theirs in zip(own, other, strict=True)] for other in (alone, picked))
-    earned, by_gates, by_luck, over_gates, over_random = (
-        total(values, confidence, seed) for values in (own, alone, picked, *gaps)
-    )
+    earned, by_gates, by_luck, over_gates, over_random = totals([own, alone, picked, *gaps], confidence, seed)
     over_random = _beyond_luck(over_random, model, blind, confidence, seed)
     entered = sum(trial.stake_lamports > 0 for trial in model)
     doubt = _doubt(len(model), entered, {"random picks": over_random, "the gates alone": over_gates})

@@ -22,11 +22,16 @@ def quantile(ordered: Sequence[int], share: float) -> int:
     return ordered[max(0, ceil(share * len(ordered)) - 1)]
 
 
-def total(values: Sequence[int], confidence: float, seed: int) -> Estimate:
-    """The sum of one value a coin, and its percentile interval when the coins are drawn again."""
-    dice = Random(seed)
-    sums = (sum(dice.choices(values, k=len(values))) for _ in range(RESAMPLES))
-    return Estimate(sum(values), *_middle(sums, confidence))
+def totals(columns: Sequence[Sequence[int]], confidence: float, seed: int) -> list[Estimate]:
+    """Each column's sum of one value a coin, and its percentile interval when the coins are drawn again."""
+    dice, coins = Random(seed), list(zip(*columns, strict=True))
+    if not coins:
+        return [Estimate(0, 0, 0) for _ in columns]
+    draws = (map(sum, zip(*dice.choices(coins, k=len(coins)), strict=True)) for _ in range(RESAMPLES))
+    return [
+        Estimate(sum(column), *_middle(sums, confidence))
+        for column, sums in zip(columns, zip(*map(tuple, draws), strict=True), strict=True)
+    ]
 
 
 def luck(stakes: Sequence[int], gains: Sequence[float], confidence: float, seed: int) -> tuple[int, int]:

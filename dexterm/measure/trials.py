@@ -10,7 +10,7 @@ from msgspec import Struct
 from dexterm.core.book import Book
 from dexterm.core.decision import Enter, Malformed, parse
 from dexterm.core.desk import Rules
-from dexterm.core.events import Event, Gap, Line, MarketEvent, Phase, Reply, Tick
+from dexterm.core.events import Event, Gap, Line, MarketEvent, Phase, Reply, Tick, Trade
 from dexterm.core.firewall import Untrusted
 from dexterm.core.machine import Core
 from dexterm.core.pool import lamports
@@ -82,7 +82,12 @@ def _fresh_core(rules: Rules) -> Core:
 def candidates(strategy: Strategy, market: Market) -> set[str]:
     """The coins that pass the gates at some time, with nothing held and no queue."""
     step = _fresh_core(Rules(strategy, RunnerCaps(), slots=_NO_LIMIT)).step
-    return {record.mint for event in market.events() for record in step(event) if type(record) is Ask}
+    passed: set[str] = set()
+    for event in market.events():
+        # Those that passed are the busiest, and there is no more to learn from them.
+        if (type(event) is not Trade or event.mint not in passed) and (records := step(event)):
+            passed.update(record.mint for record in records if type(record) is Ask)
+    return passed
 
 
 def sample(market: Market, mints: set[str], count: int, seed: int) -> list[History]:

@@ -11,7 +11,7 @@ import pytest
 
 from dexterm.core.book import Book
 from dexterm.core.desk import Rules
-from dexterm.core.events import Trade
+from dexterm.core.events import Migration, Trade
 from dexterm.core.firewall import Untrusted
 from dexterm.core.pool import Pool
 from dexterm.core.records import Fill, Refusal
@@ -147,6 +147,13 @@ def test_no_file_is_overwritten_and_a_market_is_refused(dexterm, run):
     assert dexterm("report", "run.tape", "--csv", "m.tape").code == 1
     assert Path("m.tape").read_bytes() == before
     assert "holds a market, not a run" in dexterm("report", "m.tape").err
+
+
+def test_the_curve_ignores_a_straggler_from_a_finished_curve_as_the_core_does():
+    curve = EquityCurve(Book(SOL))
+    for line in fill(0, "buy", SOL, SOL), Migration(1, mint(0)), Trade(2, mint(0), SOL, POOL.tokens, "sell"):
+        curve.add(line)
+    assert curve.lamports == pytest.approx(SOL, rel=1e-4)
 
 
 def test_a_long_curve_stays_small_and_keeps_its_extremes():

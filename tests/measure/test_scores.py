@@ -9,7 +9,7 @@ from dexterm.core.desk import Rules
 from dexterm.core.strategy import RunnerCaps, Strategy
 from dexterm.measure import statistics
 from dexterm.measure.scores import enter_all, profit, replies
-from dexterm.measure.statistics import share_interval, sign_test, total
+from dexterm.measure.statistics import share_interval, sign_test, totals
 from dexterm.measure.trials import Blind, Outcome, Trial, candidates, sample, trade_coin
 from dexterm.tape.market import open_market
 from tests.measure.markets import coin, write_market
@@ -30,10 +30,10 @@ def test_the_share_interval_and_the_sign_test_match_their_tables():
 
 
 def test_the_bootstrap_matches_the_binomial_and_repeats_with_its_seed():
-    estimate = total([0, 1] * 50, 0.95, seed=1)
+    [estimate] = totals([[0, 1] * 50], 0.95, seed=1)
     assert (estimate.value, estimate.low, estimate.high) == pytest.approx((50, 40, 60), abs=1)
-    values = list(range(0, 5000, 37))
-    assert total(values, 0.95, seed=1) == total(values, 0.95, seed=1) != total(values, 0.95, seed=2)
+    values = [range(0, 5000, 37)]
+    assert totals(values, 0.95, seed=1) == totals(values, 0.95, seed=1) != totals(values, 0.95, seed=2)
 
 
 def test_pairing_finds_a_small_steady_lead_among_wild_coins():
@@ -66,7 +66,7 @@ def test_random_picks_seldom_seem_to_beat_random_picks(rate, monkeypatch):
         every = long_shots(dice, 50)
         own = [each if dice.random() < rate else SKIPPED for each in every]
         fooled += profit(own, every, every, 0.95, seed).over_random.low > 0
-    assert fooled <= 13  # 7.5 are due, and the bootstrap alone is fooled about 20 times
+    assert fooled <= 13  # 7.5 are due, and the bootstrap alone is fooled over 30 times
 
 
 def test_a_late_reply_counts_in_the_times_and_an_engine_error_does_not():
