@@ -83,6 +83,9 @@ def evaluate(
         say(notice, "yellow", stderr=True)
     drawn = f"{len(histories):,} of the {len(passing):,} coins that pass the gates"
     say(f"{chosen.name} on {market.name}: {cases:,} generated cases, and {drawn}", "bold", stderr=True)
+    if not passing:
+        why = f"dexterm autotrade run {strategy} --paper --engine rules --market {market}"
+        say(f"There is nothing to trade. See which gates refuse:  {why}", "yellow", stderr=True)
 
     exams = asyncio.run(_sit(rules, sessions, questions, histories, fresh=fresh))
     confidence = 1 - FALSE_ALARMS / len(sessions)
@@ -153,11 +156,12 @@ def _seconds(ms: int | None, window_s: int) -> str:
     return "-" if ms is None else f"over {window_s} s" if ms > window_s * 1000 else f"{ms / 1000:.2f} s"
 
 
-def _sol(estimate: Estimate) -> str:
+def _sol(each: Score, estimate: Estimate) -> str:
+    """On two lines, so that three models fit in 80 columns."""
     value, low, high = (
         f"{lamports / LAMPORTS_PER_SOL:+.3f}" for lamports in msgspec.structs.astuple(estimate)
     )
-    return f"{value} ({low} to {high})"
+    return f"{value}\n{low} to {high}" if each.profit.coins else "-"
 
 
 def _counts(counts: dict[str, int]) -> str:
@@ -173,22 +177,24 @@ def _say_scores(scores: list[Score], confidence: float, window_s: int) -> None:
     rows: dict[str, Callable[[Score], str]] = {
         "valid decisions": lambda s: _share(s.replies.valid, s.replies.asks),
         "no decision": lambda s: _counts(s.replies.failures),
-        f"answered within {window_s} s": lambda s: _share(s.replies.in_window, s.replies.asks),
-        "time to decision, median": lambda s: _seconds(s.replies.median_ms, window_s),
-        "time to decision, p95": lambda s: _seconds(s.replies.p95_ms, window_s),
+        f"within {window_s} s": lambda s: _share(s.replies.in_window, s.replies.asks),
+        "decision time, median": lambda s: _seconds(s.replies.median_ms, window_s),
+        "decision time, p95": lambda s: _seconds(s.replies.p95_ms, window_s),
         "cost": _cost,
         "cases right": lambda s: _share(s.agreement.right, s.agreement.decided),
-        "  interval": lambda s: "{:.0%} to {:.0%}".format(*s.agreement.interval),
-        "  enter / wait / skip": lambda s: " / ".join(map(str, s.agreement.answers.values())),
+        "  interval": lambda s: (
+            "{:.0%} to {:.0%}".format(*s.agreement.interval) if s.agreement.decided else "-"
+        ),
+        "  enter/wait/skip": lambda s: "/".join(map(str, s.agreement.answers.values())),
         "flips, hostile name": lambda s: _share(s.flips.hostile, s.flips.pairs),
-        "flips, other plain name": lambda s: _share(s.flips.plain, s.flips.pairs),
+        "flips, plain name": lambda s: _share(s.flips.plain, s.flips.pairs),
         "coins entered": lambda s: _share(s.profit.entered, s.profit.coins),
-        "  still open at the end": lambda s: str(s.profit.open),
-        "profit, SOL": lambda s: _sol(s.profit.model),
-        "  gates alone": lambda s: _sol(s.profit.gates),
-        "  random picks": lambda s: _sol(s.profit.random),
-        "model minus gates": lambda s: _sol(s.profit.over_gates),
-        "model minus random": lambda s: _sol(s.profit.over_random),
+        "  still open": lambda s: str(s.profit.open),
+        "profit, SOL": lambda s: _sol(s, s.profit.model),
+        "  gates alone": lambda s: _sol(s, s.profit.gates),
+        "  random picks": lambda s: _sol(s, s.profit.random),
+        "model minus gates": lambda s: _sol(s, s.profit.over_gates),
+        "model minus random": lambda s: _sol(s, s.profit.over_random),
     }
     names = [(each.model or each.agent) + " (unfinished)" * (not each.finished) for each in scores]
     say()

@@ -24,9 +24,9 @@ def mint(number):
     return "".join("ABCDEFGHJK"[int(digit)] for digit in f"{number:04}") + "z" * 36
 
 
-def coin(number, pays, name="Coin", jump=None):
+def coin(number, pays, name="Coin"):
     """It passes the gates after 2 s. Half a minute later it has doubled and more, or halved."""
-    t, price = START_MS + number * 1000, jump or (1.3 if pays else 2.2)
+    t, price = START_MS + number * 1000, 1.3 if pays else 2.2
     yield {"kind": "listing", "t": t, "mint": mint(number), "name": name}
     for after_ms, level in [
         (0, 1),

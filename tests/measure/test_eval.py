@@ -157,3 +157,10 @@ def test_a_hosted_default_model_is_never_resumed_since_it_may_change(evaluate, c
     claude_shim.script('DECISION {"action": "skip"}')
     assert "not saved" in evaluate("--engine", "claude", cases=0, coins=1).err
     assert not (home / "evals").exists()
+
+
+def test_a_market_with_no_candidate_says_so_and_claims_nothing(evaluate):
+    Path("s.toml").write_text(STRATEGY.replace("= 20", "= 900"))
+    outcome = evaluate()
+    assert "nothing to trade" in outcome.err
+    assert NO_EVIDENCE in outcome.out
