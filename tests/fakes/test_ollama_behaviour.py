@@ -61,8 +61,9 @@ def test_0_33_lists_capabilities_and_sends_the_role_once():
 
 
 def test_without_shift_a_reply_ends_at_the_window(fake_ollama):
-    answer = chat(fake_ollama, shift=False, options={"num_ctx": 16})
-    assert (answer["done_reason"], answer["prompt_eval_count"] + answer["eval_count"]) == ("length", 16)
+    answer = chat(fake_ollama, shift=False, options={"num_ctx": 14})
+    # The counts that real Ollama 0.24 gave for this request.
+    assert (answer["done_reason"], answer["prompt_eval_count"], answer["eval_count"]) == ("length", 10, 5)
 
 
 def test_a_new_window_reloads_and_sampling_does_not(fake_ollama):

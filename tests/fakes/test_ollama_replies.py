@@ -64,6 +64,7 @@ def test_a_script_file_holds_what_python_can(fake_ollama, tmp_path, encoding):
         ("load_script", b'[{"txt": "a"}]', "replies.0.txt: unknown key"),
         ("load_script", b'[{"fault": "boom"}]', "replies.0.fault: .*'stall'"),
         ("load_script", b'[{"fault": {"kind": "cut", "at": "x"}}]', r"replies.0.fault.at: .*integer"),
+        ("load_script", b'[{"delay_s": NaN}]', "delay_s is 0 or more"),
         ("load_script", b'["a",]', "not valid JSON"),
         ("load_script", b"[" * 100_000, "not valid JSON"),
         ("load_script", None, "cannot be read: No such file"),

@@ -104,6 +104,8 @@ async def show(server: Server, request: Request) -> web.Response:
         for each in (value if isinstance(value, list) else [value])
     ]
     modelfile = [f"FROM {model.short_name}", f'TEMPLATE """{prompts.TEMPLATE}"""']
+    if model.parser == "builtin":
+        modelfile.append("PARSER qwen3-thinking" if "thinking" in model.capabilities else "PARSER qwen3")
     modelfile += [f"PARAMETER {name} {value}" for name, value in settings]
     return json_response(
         {
@@ -172,6 +174,7 @@ async def create(server: Server, request: Request) -> web.Response:
             base,
             name=name,
             parameters={**base.parameters, **fields.get("parameters", {})},
+            parser="builtin" if fields.get("parser") else base.parser,
             modified_at=time.time(),
             **present(system=fields.get("system"), remote_host=fields.get("remote_host")),
         )

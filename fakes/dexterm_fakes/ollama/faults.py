@@ -41,6 +41,8 @@ class Fault:
     def __post_init__(self) -> None:
         if self.kind not in KINDS:
             raise ValueError(f"there is no fault {self.kind!r}; choose from {', '.join(KINDS)}")
+        if not self.seconds >= 0:
+            raise ValueError(f"a stall lasts 0 seconds or more, not {self.seconds}")
         if self.status is not None and not 300 <= self.status <= 599:
             raise ValueError(f"a fault's status is 300 to 599, not {self.status}")
 

@@ -133,7 +133,7 @@ class _Turn:
         self.prompt_tokens, self.written, self.reason = len(prompt), 0, "stop"
         self.stops = [word for word in options.get("stop", []) if word]
         self.thinks = "thinking" in self.model.capabilities and self.chat.think is not False
-        limit = 10 * runner.window if self.chat.shift else max(1, runner.window - len(prompt))
+        limit = 10 * runner.window if self.chat.shift else runner.window - len(prompt) + 1
         self.budget = min(limit, asked) if (asked := options.get("num_predict", 0)) > 0 else limit
 
     @property

@@ -94,6 +94,8 @@ class Reply:
             raise TypeError(f"a reply's text is a str, not {self.text!r}; for JSON, pass json.dumps(value)")
         if not all(isinstance(call, ToolCall) for call in self.tool_calls):
             raise TypeError("tool_calls is a list of ToolCall(name, arguments)")
+        if not self.delay_s >= 0:
+            raise ValueError(f"delay_s is 0 or more, not {self.delay_s}")
         if isinstance(self.fault, str):
             Fault(self.fault)
 

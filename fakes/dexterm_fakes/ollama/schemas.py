@@ -115,7 +115,10 @@ class _Sampler:
         if isinstance(items, list):
             return [self.value(each, None, open_refs) for each in items]
         item = self.value(items, None, open_refs)
-        return [item] * _size(schema, "Items", 0 if item is None else 1)
+        size = _size(schema, "Items", 0 if item is None else 1)
+        if size * len(str(item)) > _LARGE:
+            raise ValueError("nested arrays multiply past any window")
+        return [item] * size
 
     def resolve(self, ref: str) -> Any:
         place: Any = self.root

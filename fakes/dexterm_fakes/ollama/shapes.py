@@ -171,6 +171,7 @@ CREATE = struct(
     stream=BOOL,
     system=STRING,
     template=STRING,
+    parser=STRING,
     remote_host=STRING,
     parameters=MAP,
     files=Shape("map[string]string", (dict,), item=STRING),
