@@ -1,6 +1,9 @@
 """The requests that the fake's tests share."""
 
 import json
+import time
+from contextlib import closing, contextmanager
+from http.client import HTTPConnection
 
 import httpx
 
@@ -47,6 +50,19 @@ def pieces(server, payload, path="/api/chat"):
     except httpx.RemoteProtocolError:
         return arrived, True
     return arrived, False
+
+
+@contextmanager
+def left_waiting(fake, reached):
+    """Send a chat, go on once `reached(request)` is true of it, and hang up at the end."""
+    number = len(fake.requests)
+    with closing(HTTPConnection(fake.url.removeprefix("http://"))) as connection:
+        connection.request("POST", "/api/chat", json.dumps(body(stream=True)))
+        deadline = time.monotonic() + 10
+        while not any(map(reached, fake.requests[number:])):
+            assert time.monotonic() < deadline
+            time.sleep(0.001)
+        yield connection.sock
 
 
 def lines(arrived):

@@ -8,7 +8,7 @@ import httpx
 import pytest
 
 from dexterm_fakes import Costs, FakeOllama, Fault, Model, Reply, ToolCall
-from tests.fakes.talk import PLAIN_HTTP, TOOLS, body, chat, said, send
+from tests.fakes.talk import PLAIN_HTTP, TOOLS, body, chat, left_waiting, said, send
 
 SCHEMA = {"type": "object", "properties": {"ok": {"const": True}}, "required": ["ok"]}
 
@@ -110,12 +110,15 @@ async def test_a_request_waits_for_a_slot_until_its_holder_hangs_up(slots, waits
 
 
 def test_hanging_up_while_the_prompt_is_read_does_not_free_the_slot():
-    with FakeOllama(costs=Costs(load_s=0, read_s=1, wait=True)) as fake:
-        for _ in range(2):
-            with pytest.raises(httpx.ReadTimeout):
-                send(fake, "/api/chat", body(), timeout=httpx.Timeout(5, read=0.1))
-    # Had the second request got the slot, it would have found the first one's prompt there.
-    assert [each.cached_tokens for each in fake.requests] == [0, 0]
+    started = []
+    with FakeOllama(costs=Costs(load_s=0, read_s=60, wait=True)) as fake:
+        fake.respond_with(lambda request: started.append(request) or "Hi")
+        with left_waiting(fake, lambda _: started):
+            pass
+        with left_waiting(fake, lambda request: request.prompt and fake.requests[0].cancelled):
+            # A round trip gives the second chat every chance to start.
+            send(fake, "/")
+    assert len(started) == 1
 
 
 def test_thinking_is_on_by_default_and_spends_the_budget(fake_ollama):

@@ -1,12 +1,13 @@
 """Each fault reaches the client as it is described."""
 
 import json
+import select
 
 import httpx
 import pytest
 
 from dexterm_fakes import FakeOllama, Fault, Reply
-from tests.fakes.talk import PLAIN_HTTP, body, lines, pieces, send, text_of
+from tests.fakes.talk import PLAIN_HTTP, body, left_waiting, lines, pieces, send, text_of
 
 TEXT = "alpha beta gamma"
 STREAM = body(stream=True)
@@ -53,12 +54,8 @@ def test_a_stall_at_the_start_sends_not_even_a_status_line(fake_ollama):
     fake_ollama.script(
         Reply(TEXT, fault=Fault("stall", at=0)), Reply(TEXT, fault=Fault("stall", seconds=0.01))
     )
-    timeout = httpx.Timeout(5, read=0.1)
-    with (
-        pytest.raises(httpx.ReadTimeout),
-        httpx.stream("POST", fake_ollama.url + "/api/chat", json=STREAM, timeout=timeout, **PLAIN_HTTP),
-    ):
-        pytest.fail("headers arrived")
+    with left_waiting(fake_ollama, lambda request: request.fault) as socket:
+        assert select.select([socket], [], [], 0.02)[0] == []
     assert text_of(lines(pieces(fake_ollama, STREAM)[0])) == TEXT
 
 
