@@ -64,9 +64,8 @@ def replay_rates(events):
         with tempfile.TemporaryDirectory() as folder:
             tape = run(longer, runner=RUNNER, **SETTINGS).save(Path(folder, "run.tape"))
             timing = measure([sys.executable, "-m", "dexterm", "replay", tape], repeats=3)
-        print(
-            f"replay of {len(events) * times:,} events: {timing}, {len(events) * times / timing.median_s:,.0f} events/s"
-        )
+        count = len(events) * times
+        print(f"replay of {count:,} events: {timing}, {count / timing.median_s:,.0f} events/s")
 
 
 def main():

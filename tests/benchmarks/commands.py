@@ -25,7 +25,8 @@ class Timing:
         return median(self.seconds)
 
     def __str__(self):
-        return f"{self.median_s:.2f} s ({min(self.seconds):.2f} to {max(self.seconds):.2f}), {self.peak_mb:.0f} MB"
+        spread = f"{min(self.seconds):.2f} to {max(self.seconds):.2f}"
+        return f"{self.median_s:.2f} s ({spread}), {self.peak_mb:.0f} MB"
 
 
 def measure(command, repeats=5, before=lambda: None, **options):

@@ -71,6 +71,6 @@ def test_the_real_clis_give_the_same_fills_and_attach_nothing(
         assert [request.text for request in posts] == [ask.card for ask in run.asks]
         for request in posts:
             assert not request.json.get("tools") and b"CANARY" not in request.body
-            assert Cards(Strategy()).briefing().as_text() in request.prompt
+            assert json.dumps(Cards(Strategy()).briefing().as_text())[1:-1] in json.dumps(request.json)
     assert fills["claude"] == fills["codex"]
     assert [fill[:2] for fill in fills["claude"]] == [(A, "buy"), (B, "buy"), (A, "sell")]
