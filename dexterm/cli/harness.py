@@ -62,7 +62,13 @@ def _described() -> list[dict[str, Any]]:
 
 def _say_harnesses(harnesses: list[dict[str, Any]]) -> None:
     rows = [
-        (h["name"], h["kind"], h["model"] or "", h["leaves_machine"] or "this machine", h["lack"] or "yes")
+        (
+            h["name"],
+            h["kind"],
+            h["model"] or "",
+            h["leaves_machine"] or "this machine",
+            h["lack"].partition(". ")[0] or "yes",
+        )
         for h in harnesses
     ]
     say_table(["Harness", "Kind", "Default model", "Prompts go to", "Set up"], rows, left=5)

@@ -10,7 +10,7 @@ from cyclopts import Parameter
 
 from dexterm import documents
 from dexterm.cli.pipeline_story import Story, flow_json, usage_text
-from dexterm.cli.screen import AsJson, say, say_json, say_table
+from dexterm.cli.screen import AsJson, say, say_json, say_pairs, say_table
 from dexterm.errors import DextermError, UsageError
 from dexterm.pipeline.check import Finding, examine
 from dexterm.pipeline.definition import Pipeline
@@ -62,7 +62,7 @@ def _load(file: Path, assignments: list[str] | None) -> Pipeline:
             declared = ", ".join(pipeline.vars) or "none"
             raise UsageError(f"--var takes NAME=VALUE, for a name under [vars] in {file} ({declared}).")
         values[name] = value
-    return pipeline.model_copy(update={"vars": values}) if assignments else pipeline
+    return documents.check(Pipeline, pipeline.model_dump(exclude_unset=True) | {"vars": values}, "--var")
 
 
 def _problems(findings: list[Finding]) -> list[str]:
@@ -228,10 +228,7 @@ def _report(run: Run, flow: Flow, as_json: bool) -> None:
     facts |= {"Used": usage_text(flow.usage)} | {
         label: f"dexterm pipeline {c} {run.id}" for label, c in commands
     }
-    for label, value in facts.items():
-        if value:
-            say(f"  {label}:  {value}")
-    return None
+    return say_pairs((label, value) for label, value in facts.items() if value)
 
 
 def runs(*, as_json: AsJson = False) -> None:

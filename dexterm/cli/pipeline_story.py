@@ -92,9 +92,9 @@ def replay(tape: Tape, as_json: bool) -> int:
         if replayed.difference:
             say(f"✗ {tape.path} does not replay the same. {replayed.difference}", "red")
         else:
-            loops = sum(bool(verdict.loop) for verdict in verdicts)
+            path = " → ".join(verdict.step for verdict in verdicts) or "no step finished"
             say(
-                f"✓ {tape.path} matches: {len(verdicts)} steps, {loops} loops, {_status(replayed.flow)}.",
+                f"✓ {tape.path} matches: {path}; {_status(replayed.flow)}.",
                 "green",
             )
         if tape.condition != "intact":

@@ -21,6 +21,12 @@ def _text(value: Any) -> Any:
     return str(value).lower() if isinstance(value, int | float) else value
 
 
+def _storable(text: str) -> str:
+    if re.search("[\0\ud800-\udfff]", text):
+        raise ValueError("it holds a NUL, or bytes that are not UTF-8")
+    return text
+
+
 def _regex(pattern: str) -> str:
     try:
         re.compile(pattern)
@@ -31,7 +37,7 @@ def _regex(pattern: str) -> str:
 
 Name = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,59}$")]
 VariableName = Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")]
-Text = Annotated[str, Field(pattern=r"^[^\x00]*$")]
+Text = Annotated[str, AfterValidator(_storable)]
 Value = Annotated[Text, BeforeValidator(_text)]
 Words = Annotated[tuple[Text, ...], BeforeValidator(_listed)]
 Environment = dict[VariableName, Value]
@@ -91,17 +97,23 @@ class ApprovalStep(_Step):
 Step = ShellStep | AgentStep | ApprovalStep
 
 
+def _typed(step: Any) -> Any:
+    if isinstance(step, dict) and step.get("type") not in ("shell", "agent", "approval"):
+        raise ValueError('a step needs type = "shell", "agent" or "approval"')
+    return step
+
+
 class Pipeline(Closed):
     name: Text = ""
     vars: dict[Name, Value] = Field(default_factory=dict)
     env: Environment = Field(default_factory=dict)
-    steps: Annotated[
-        tuple[Annotated[Step, Field(discriminator="type")], ...], Field(min_length=1, max_length=MAX_STEPS)
-    ]
+    steps: tuple[Annotated[Step, Field(discriminator="type"), BeforeValidator(_typed)], ...]
 
     @model_validator(mode="after")
     def _can_run(self) -> Self:
         ids = [step.id for step in self.steps]
+        if not 1 <= len(ids) <= MAX_STEPS:
+            raise ValueError(f"a pipeline has from 1 to {MAX_STEPS} steps")
         for step in self.steps:
             if ids.count(step.id) > 1:
                 raise ValueError(f'two steps have the id "{step.id}"')

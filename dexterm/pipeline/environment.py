@@ -17,6 +17,10 @@ _URL_PASSWORD = re.compile(r"(?<=://)([^\s/:@]{0,200}:)[^\s/@]{1,500}(?=@)")
 _GIT_LOCATIONS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
 
 
+def without_colours(text: str) -> str:
+    return re.sub(r"\x1b\[[0-9;?]{0,40}[A-Za-z]", "", text)
+
+
 def user_environment() -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if name not in _GIT_LOCATIONS}
 
@@ -53,7 +57,7 @@ class Secrets:
 
     def output(self, text: str) -> str:
         """What a step hands on. Secrets go first, since the cut could leave half of one."""
-        text = self.hide(text).rstrip("\n")
+        text = self.hide(without_colours(text)).rstrip("\n")
         if len(text) <= OUTPUT_CHARS:
             return text
         return CUT_MARK + text[-OUTPUT_CHARS:]

@@ -9,12 +9,13 @@ from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field
 from dexterm.documents import MAX_DOCUMENT_BYTES, check, load
 from dexterm.errors import DextermError
 from dexterm.pipeline.definition import Value
+from dexterm.pipeline.environment import without_colours
 
 _KEYED_TITLE = re.compile(r"\[?([A-Z][A-Z0-9]*-\d+)(?:\]:?|:|\s+[-–—])\s*(.+)")
 
 
 def _one_line(value: Any) -> Any:
-    return " ".join(value.split()) if isinstance(value, str) else value
+    return " ".join(without_colours(value).split()) if isinstance(value, str) else value
 
 
 def _plain_newlines(value: Any) -> Any:

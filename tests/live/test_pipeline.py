@@ -131,7 +131,12 @@ def test_real_aider_reviews_without_editing(project, fake):
     assert git(run.worktree, "status", "--porcelain") == ""
 
 
-def test_real_opencode_edits_with_no_shell(project, fake):
+def test_real_opencode_edits_with_no_shell_whatever_its_settings_say(project, fake):
+    for folder in (project.folder, Path.home() / ".config/opencode", Path.home() / ".opencode"):
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / "opencode.json").write_text('{"agent": {"build": {"permission": {"bash": "allow"}}}}')
+    git(project.folder, "add", ".")
+    git(project.folder, "commit", "-qm", "Configure")
     fake.script(Reply(tool_calls=[ToolCall("write", {"filePath": "calc.py", "content": FIXED})]), "Done.")
     run = project.run(agent("opencode"))
     assert (run.status, run.output) == ("passed", "Done."), run.log
@@ -145,10 +150,9 @@ def test_real_opencode_reports_its_models_failure(project, fake):
     assert "the model broke" in project.run(agent("opencode")).failure
 
 
-def test_real_claude_edits_with_no_shell_and_only_in_the_worktree(project, dexterm, fake, monkeypatch):
+def test_real_claude_edits_with_no_shell_and_only_in_the_worktree(project, dexterm, fake):
     secret = project.folder / "untracked.txt"
     secret.write_text("canary-5521")
-    monkeypatch.setenv("ANTHROPIC_AUTH_TOKEN", "ollama")
     dexterm("harness", "add", "claude", "--url", fake.url, "--model", "coder")
     fake.script(
         Reply(tool_calls=[ToolCall("Read", {"file_path": str(secret)})]),
@@ -164,8 +168,7 @@ def test_real_claude_edits_with_no_shell_and_only_in_the_worktree(project, dexte
     assert run.usage["cost_usd"] == 0
 
 
-def test_real_claude_has_a_shell_when_the_step_allows_it(project, dexterm, fake, monkeypatch):
-    monkeypatch.setenv("ANTHROPIC_AUTH_TOKEN", "ollama")
+def test_real_claude_has_a_shell_when_the_step_allows_it(project, dexterm, fake):
     dexterm("harness", "add", "claude", "--url", fake.url, "--model", "coder")
     fake.script(Reply(tool_calls=[ToolCall("Bash", {"command": "expr 6 \\* 7 > answer"})]), "Done.")
     run = project.run(agent("claude", allow=["shell"]))
@@ -216,9 +219,41 @@ def test_real_codex_patches_with_no_shell(project, dexterm, patching_server):
     assert run.usage == {"input_tokens": 20, "output_tokens": 4}
 
 
+def test_real_codex_has_a_shell_when_the_step_allows_it(project, dexterm, fake):
+    dexterm("harness", "add", "codex", "--url", f"{fake.url}/v1", "--model", "coder")
+    fake.script(Reply(tool_calls=[ToolCall("exec_command", {"cmd": "expr 6 + 7 > answer"})]), "Done.")
+    run = project.run(agent("codex", allow=["shell"]))
+    assert run.status == "passed", run.log + chats(fake)[-1].chat.messages[-1].content
+    assert run.committed("answer") == "13\n"
+
+
+SCRIPTED_OLLAMA = f"""#!{sys.executable}
+import os, signal
+from dexterm_fakes import FakeOllama, Model, Reply, ToolCall
+port = int(os.environ["OLLAMA_HOST"].rpartition(":")[2])
+fake = FakeOllama(models=[Model("{SMALL}", context_length=32768)], window=32768, port=port)
+edit = dict(file_path="calc.py", old_string="a - b", new_string="a + b")
+calls = [ToolCall("Read", dict(file_path="calc.py")), ToolCall("Edit", edit)]
+replies = iter([*(Reply(tool_calls=[call]) for call in calls), "Done."])
+fake.respond_with(lambda request: next(replies) if request.chat.tools else "Ready.")
+fake.start()
+signal.pause()
+"""
+
+
+def test_claude_ollama_edits_through_real_claude(project, programs, monkeypatch, tmp_path_factory):
+    server = tmp_path_factory.mktemp("scripted") / "ollama"
+    server.write_text(SCRIPTED_OLLAMA)
+    server.chmod(0o755)
+    monkeypatch.setenv("PATH", str(server.parent), prepend=os.pathsep)
+    monkeypatch.setenv("OLLAMA_MODELS", str(programs.models))
+    run = project.run(agent("claude-ollama", model=SMALL))
+    assert (run.status, run.output) == ("passed", "Done."), run.log
+    assert run.committed("calc.py") == FIXED
+
+
 def test_claude_ollama_answers_on_a_real_model(project, programs, monkeypatch):
     monkeypatch.setenv("OLLAMA_MODELS", str(programs.models))
-    # A model this small may ramble, and the launcher allows it 8,000 tokens.
     step = agent("claude-ollama", "What is the capital of France? One word.", model=SMALL, read_only=True)
     run = project.run(step | {"timeout_s": 400})
     assert run.status == "passed", run.log

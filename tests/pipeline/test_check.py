@@ -15,6 +15,7 @@ from tests.pipeline.project import agent, approval, git, shell
     ("steps", "said"),
     [
         ([shell("a", "true", after="b"), shell("b", "true", after="a")], "cycle: a → b → a"),
+        ([{"id": "a", "command": "true"}], 'needs type = "shell"'),
         ([shell("a", "true", after="nope")], 'names "nope"'),
         ([shell("a", "true"), shell("a", "true")], 'two steps have the id "a"'),
         ([shell("a", "true", on_fail="b"), shell("b", "true")], "which runs after it"),
@@ -123,6 +124,7 @@ def test_only_the_reviewers_own_last_line_approves():
     [
         ("a.md", "# BUG-7: Fix add\n\nIt subtracts.\n\n  Twice.\n"),
         ("a.md", "\ufeff\r\n[BUG-7] Fix add\r\n=======\r\nIt subtracts.\r\n\r\n  Twice."),
+        ("a.txt", "\x1b[32mBUG-7 - Fix add\x1b[0m\nIt subtracts.\n\n  Twice."),
         ("BUG-7.txt", "Fix add\nIt subtracts.\n\n  Twice."),
         (
             "a.json",
@@ -135,6 +137,11 @@ def test_an_issue_reads_the_same_in_every_form(tmp_path, name, text):
     (tmp_path / name).write_bytes(text.encode())
     expected = {"key": "BUG-7", "title": "Fix add", "description": "It subtracts.\n\n  Twice."}
     assert dict(read_issue(tmp_path / name)) == expected
+
+
+def test_githubs_export_is_an_issue(tmp_path):
+    (tmp_path / "a.json").write_text('{"number": 12, "title": "Fix add", "body": null}')
+    assert dict(read_issue(tmp_path / "a.json")) == {"key": "12", "title": "Fix add", "description": ""}
 
 
 @pytest.mark.parametrize(

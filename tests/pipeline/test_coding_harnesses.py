@@ -138,7 +138,8 @@ def test_opencode_may_only_read_and_edit(project, roomy, install):
     run = project.run(agent("opencode", "Fix it", model="roomy"))
     config = json.loads(opencode.env["OPENCODE_CONFIG_CONTENT"])
     assert (run.status, run.output, run.usage["input_tokens"]) == ("passed", "Done.", 4_400)
-    assert config["permission"] == {"*": "deny"} | dict.fromkeys(["read", "glob", "grep", "edit"], "allow")
+    permission = config["agent"][opencode.argv[opencode.argv.index("--agent") + 1]]["permission"]
+    assert permission == {"*": "deny"} | dict.fromkeys(["read", "glob", "grep", "edit"], "allow")
     assert config["provider"]["ollama"]["options"] == {"baseURL": f"{roomy.url}/v1"}
     assert config["provider"]["ollama"]["models"]["roomy"]["limit"]["context"] == 8192
     assert (opencode.argv[-1], opencode.file("stdin")) == ("ollama/roomy", "Your task follows.\n\nFix it")
@@ -174,6 +175,17 @@ def test_claude_reads_and_edits_and_attaches_nothing(project, claude_shim, monke
     assert (run.status, run.committed("calc.py"), run.usage["cost_usd"]) == ("passed", FIXED, 0.5)
     assert (request.tools, request.attachments) == (["Read", "Glob", "Grep", "Edit", "Write"], [])
     assert ("--model=opus" in request.argv, "GH_TOKEN" in request.env) == (True, False)
+
+
+def test_claude_on_ollama_is_told_the_window_and_sends_no_login(
+    project, dexterm, roomy, claude_shim, monkeypatch
+):
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "private")
+    dexterm("harness", "add", "claude", "--url", roomy.url, "--model", "roomy")
+    claude_shim.respond_with(edits(Turn("Done.", cost_usd=0.5)))
+    assert project.run(agent("claude")).usage["cost_usd"] == 0
+    names = ("ANTHROPIC_API_KEY", "CLAUDE_CODE_MAX_CONTEXT_TOKENS", "CLAUDE_CODE_MAX_OUTPUT_TOKENS")
+    assert [claude_shim.requests[0].env[name] for name in names] == ["", "8192", "2048"]
 
 
 def test_a_step_can_have_more_tools_or_fewer(project, claude_shim):

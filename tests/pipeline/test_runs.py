@@ -57,6 +57,10 @@ def test_a_regex_does_not_excuse_a_failed_command(project):
     assert (run.status, run.failure, run.output) == ("failed", "it exited with 1", "ok")
 
 
+def test_colours_do_not_hide_a_match(project):
+    assert project.run(shell("test", r"printf '\033[1;32m3\033[0m passed'", pass_if="^3 passed$")).code == 0
+
+
 def wait_until_free(lock):
     """Returns once every process that inherited this lock is gone."""
     with lock.open() as file:
@@ -240,11 +244,13 @@ def test_a_tape_in_the_first_format_still_replays(dexterm, tmp_path):
     [
         ([], 2, "needs a task"),
         (["--title", "x", "--var", "typo=1"], 2, "under [vars]"),
+        (["--title", "x\udcff"], 1, "title"),
+        (["--title", "x", "--var", "v=\udcff"], 1, "vars.v"),
         (["--title", "x", "--base", "nope"], 1, 'no commit on "nope"'),
         (["--title", "x", "--repo", "/"], 1, "not in a git checkout"),
         (["--issue", "absent.md"], 1, "absent.md"),
     ],
 )
 def test_a_wrong_call_says_what_is_wrong(project, dexterm, flags, code, said):
-    refused = dexterm("pipeline", "run", project.write(shell("a", "true")), *flags)
+    refused = dexterm("pipeline", "run", project.write(shell("a", "true"), vars={"v": ""}), *flags)
     assert (refused.code, said in refused.err) == (code, True), refused.err

@@ -26,9 +26,14 @@ _LARGER_MODEL = "Or choose a model with a wider window."
 
 async def ask(job: Job) -> Reply:
     login = ClaudeSession(Briefing("")).environment() | {"CLAUDE_CODE_MAX_RETRIES": "2"}
-    fixed = {"ANTHROPIC_BASE_URL": job.harness.url} if job.harness.url else {}
-    if key := job.harness.key(job.env):
-        fixed |= {"ANTHROPIC_AUTH_TOKEN": key, "ANTHROPIC_API_KEY": ""}
+    fixed = {}
+    if job.harness.url:  # always with a token, or the user's own login would be sent there
+        token = job.harness.key(job.env) or "none"
+        fixed = {
+            "ANTHROPIC_BASE_URL": job.harness.url,
+            "ANTHROPIC_AUTH_TOKEN": token,
+            "ANTHROPIC_API_KEY": "",
+        }
     if window := await window_if_ollama(job.harness.server(job.env), job.model):
         require_room(job.prompt, window, SERVER_FIX, OWN_TOKENS)
         # It keeps room for its longest answer, and with its default of 32,000 would compact at every turn.

@@ -9,6 +9,7 @@ from dexterm.pipeline.harnesses.window import SERVER_FIX, require_room, server_w
 from dexterm.pipeline.lines import Usage
 
 OWN_TOKENS = 4_500
+_AGENT = "dexterm-step"
 _OFF = ("AUTOUPDATE", "DEFAULT_PLUGINS", "LSP_DOWNLOAD", "CLAUDE_CODE", "PROJECT_CONFIG")
 _TOOLS = {"shell": ("bash",), "web": ("webfetch", "websearch")}
 
@@ -16,7 +17,9 @@ _TOOLS = {"shell": ("bash",), "web": ("webfetch", "websearch")}
 async def ask(job: Job) -> Reply:
     harness, step, window = job.harness, job.step, 0
     tools = ["read", "glob", "grep", *([] if step.read_only else ["edit"])]
-    tools += [tool for permission in step.allow for tool in _TOOLS[permission]]
+    tools += [tool for allowed in step.allow for tool in _TOOLS[allowed]]
+    # Never "ask": unattended, that is a silent refusal or a hang.
+    permission = {"*": "deny"} | dict.fromkeys(tools, "allow")
     config: dict[str, Any] = {
         "autoupdate": False,
         "share": "disabled",
@@ -25,11 +28,11 @@ async def ask(job: Job) -> Reply:
         "formatter": False,
         "lsp": False,
         "enabled_providers": [harness.provider],
-        # Never "ask": unattended, that is a silent refusal or a hang.
-        "permission": {"*": "deny"} | dict.fromkeys(tools, "allow"),
+        # An agent of our own, since ~/.opencode is always read and can loosen the built-in one.
+        "agent": {_AGENT: {"mode": "primary", "permission": permission}},
     }
     fixed = {f"OPENCODE_DISABLE_{name}": "1" for name in _OFF}
-    fixed["XDG_CONFIG_HOME"] = str(job.scratch)  # without the user's own agents, permissions and MCP servers
+    fixed["XDG_CONFIG_HOME"] = str(job.scratch)  # without the user's own MCP servers
     if harness.url:
         window = await server_window(harness.url, job.model)
         require_room(job.prompt, window, SERVER_FIX, OWN_TOKENS)
@@ -39,7 +42,7 @@ async def ask(job: Job) -> Reply:
         fixed["OPENCODE_DISABLE_MODELS_FETCH"] = "1"
     arguments = ["run", "--pure", "--format", "json", "--title", step.id, "--dir", str(job.worktree.path)]
     status = await job.run(
-        [*arguments, "-m", f"{harness.provider}/{job.model}"],
+        [*arguments, "--agent", _AGENT, "-m", f"{harness.provider}/{job.model}"],
         fixed | {"OPENCODE_CONFIG_CONTENT": json.dumps(config)},
         login=inherited("XDG_DATA_HOME"),
         stdin=OPENING + job.prompt,  # as an argument, it would gain quotes

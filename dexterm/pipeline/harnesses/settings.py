@@ -98,6 +98,10 @@ class Harness(Entry):
         return self.kind == "ollama" or (self.kind in _WITH_PROVIDERS and self.provider == "ollama")
 
     @property
+    def takes_local_model(self) -> bool:
+        return self.uses_ollama or self.kind == "claude-ollama"
+
+    @property
     def program(self) -> str | None:
         found = shutil.which(self.kind) if self.codes else None
         return found and str(Path(found).absolute())
@@ -147,10 +151,11 @@ class Harness(Entry):
 
     def problems(self, step: AgentStep, env: Mapping[str, str]) -> list[str]:
         """Why this harness cannot do this step, each with its fix."""
-        choose = f"Set `model` in the step, or a default:  dexterm harness add {self.name} --model MODEL"
+        default = "ai model" if self.takes_local_model else f"harness add {self.name} --model"
+        name_one = f"Set `model` in the step, or a default:  dexterm {default} MODEL"
         rules = [
             (self.lack(env), self.lack(env)),
-            (not self.model and self.kind not in HOSTED, f"{self.name} has no model. {choose}"),
+            (not self.model and self.kind not in HOSTED, f"{self.name} has no model. {name_one}"),
             (
                 not self.codes and (step.allow or step.files),
                 f"{self.name} only answers a prompt, so it takes no `allow` or `files`.",
@@ -192,7 +197,7 @@ class Settings(Closed):
         chosen = {key: value for key, value in choices.items() if value is not None}
         values = {"name": name, "kind": "api"} | _BUILT_IN.get(name, {}) | written | chosen
         harness = check(Harness, values, f'The harness "{name}"')
-        if not (harness.uses_ollama or harness.kind == "claude-ollama"):
+        if not harness.takes_local_model:
             return harness
         ai = load_settings()
         model = (harness.model or ai.model or "").removeprefix("ollama_chat/").removeprefix("ollama/")
