@@ -190,6 +190,8 @@ class Analyst(Vertical):
                         await asyncio.gather(warming, return_exceptions=True)
         except (DextermError, OSError) as error:
             transcript.say(trouble(error))
+        except Exception as fault:  # the app may be minding exits, so no fault here may end it
+            transcript.say(trouble(DextermError(f"Unexpected fault: {fault!r}")))
         finally:
             if talk is self._talk:
                 self._talk, self._since_s = None, None

@@ -21,6 +21,7 @@ from dexterm.tui.analyst import Analyst
 from dexterm.tui.bar import SCREENS, top_line
 from dexterm.tui.dialogs import Consent, Dialog, explained, trouble
 from dexterm.tui.frame import Frame, KeyBar
+from dexterm.tui.help import APP_KEYS
 from dexterm.tui.link import Link
 from dexterm.tui.ribbon import Ribbon
 from dexterm.tui.views.autotrade import AutotradeView
@@ -36,7 +37,7 @@ ABOUT_A_COIN = ("ask", "buy", "sell", "watch", "open_coin", "copy")
 
 class Terminal(Frame):
     TITLE = "dexterm"
-    AUTO_FOCUS = "#coins, Dialog Input, Dialog Choice, Dialog Page"
+    AUTO_FOCUS = "#coins"
     BINDINGS: ClassVar[list[BindingType]] = [
         *(
             Binding(str(number), f"show('{name}')", name, show=False)
@@ -51,44 +52,7 @@ class Terminal(Frame):
         Binding("c", "copy", "copy address"),
         Binding("escape", "close_analyst", "close", show=False),
     ]
-    KEYS: ClassVar = {
-        "Anywhere": {
-            "1 2 3 4": "Coins, Book, Autotrade, Review",
-            "ctrl+k  R": "throw the kill switch; release it",
-            "↑↓ j k  g G": "move; to the first or the last row",
-            "tab": "the next pane",
-            ":": "type a question about what is on screen",
-            "q": "quit",
-        },
-        "On a coin": {
-            "a": "ask the analyst about it",
-            "b  s": "buy or sell it on paper",
-            "enter  esc": "open its page; go back",
-            "w  c": "watch it, or stop; copy its address",
-            "t": "on its page, candles from the live market",
-        },
-        "Coins": {
-            "← → h l": "trending, new, DEX pairs, watchlist",
-            "/": "filter by name or symbol, or go to an address",
-            "o  O": "sort by the next column; reverse",
-            "● ★ ⚑": "held, watched, red flags",
-            "CAP POOL": "market cap and liquidity, in SOL",
-            "TREND TX/M": "change in the strategy's window; trades a minute",
-            "GATES": "the first of the strategy's gates that it fails",
-        },
-        "Autotrade": {"r  x": "run a strategy; stop it", "p  f": "pause or resume; sell everything"},
-        "Review": {
-            "y  n": "accept or reject a buy, a proposal or a mandate",
-            "d  v": "draft a mandate; revoke the armed one",
-            "t": "turn agent paper trading on or off",
-        },
-        "Analyst": {
-            "esc": "cancel the answer, then close the panel",
-            "/new": "start another conversation",
-            "/engine NAME": "the engine of new conversations, until you quit",
-            "/rug-check": "also /larp-check, /token-dossier and /trench-scan",
-        },
-    }
+    KEYS = APP_KEYS
 
     def __init__(
         self, market: Market | None = None, engine: EngineName | None = None, thoughts: Path | None = None

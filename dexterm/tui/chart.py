@@ -29,7 +29,7 @@ def _heights(points: Sequence[Point], end_ms: int, count: int) -> list[tuple[flo
 
 def _axis(low: float, high: float, rows: int) -> list[str]:
     """A label for every other row, with enough digits to tell them apart."""
-    digits = min(12, max(0, 1 - floor(log10((high - low) / rows))))
+    digits = min(12, max(0, 1 - floor(log10((high - low) / rows * 3))))
     form = f",.{digits}f" if high < 1e12 else ".2e"
     values = (high - (high - low) * row / (rows - 1) for row in range(rows))
     return [format(value, form) * (row % 2 == 0) for row, value in enumerate(values)]

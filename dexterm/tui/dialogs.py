@@ -100,7 +100,7 @@ class Form(Dialog):
     """A field is its first text, or a list to choose from. If `submit` raises, the form says why."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "submit", "submit", priority=True),
+        Binding("enter", "submit", "submit"),
         Binding("down", "app.focus_next", "next field"),
         Binding("up", "app.focus_previous", "previous field"),
     ]
@@ -125,6 +125,9 @@ class Form(Dialog):
             for name, field in self._fields.items():
                 yield Horizontal(Words(prose(name)), field, classes="field")
             yield self._about
+
+    def on_input_submitted(self) -> None:
+        self.action_submit()
 
     def action_submit(self) -> None:
         if not self.is_active:

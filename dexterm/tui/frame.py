@@ -1,23 +1,24 @@
 """What the app and the tape stepper share: the look, the key bar, messages, help and the kill key."""
 
 import asyncio
-import gc
 import signal
 import sys
 from collections.abc import Awaitable, Callable, Iterable
 from typing import ClassVar
 
 from rich.text import Text
-from textual import work
+from textual import events, work
 from textual.app import App
 from textual.binding import Binding, BindingType
 from textual.theme import Theme
 from textual.timer import Timer
 from textual.widget import Widget
+from textual.widgets import Input
 
 from dexterm.errors import DextermError, UsageError
 from dexterm.runner import panic
 from dexterm.tui import words
+from dexterm.tui.collector import Collector
 from dexterm.tui.dialogs import Dialog, Reading, trouble
 from dexterm.tui.panes import Words
 from dexterm.tui.words import ACCENT, BAD, DIM, prose, stack
@@ -83,6 +84,8 @@ class Frame(App[DextermError]):
         self.theme, self.animation_level = THEME.name, "none"
         self.bar, self.message = Words(id="bar"), Words(id="message", sizes=True)
         self._fading: Timer | None = None
+        self._opening: Awaitable[None] | None = None
+        self._collector = Collector()
 
     def open(self) -> None:
         """Run until the user leaves or the terminal goes. What stopped the app is raised."""
@@ -92,11 +95,29 @@ class Frame(App[DextermError]):
                 asyncio.get_running_loop().add_signal_handler(number, self.exit)
             return await self.run_async()
 
-        gc.freeze()  # a full collection would otherwise walk every imported module, between two keys
+        self._collector.take_over()
         if failure := asyncio.run(run()):
             raise failure
         if self.return_code:
             raise SystemExit(self.return_code)
+
+    def on_ready(self) -> None:
+        self.set_interval(1, self._collector.collect_if_due)
+
+    async def on_event(self, event: events.Event) -> None:
+        """Textual would route all waiting keys before acting on the first, so a quick `/b` would buy."""
+        if isinstance(event, events.Key) and not event.is_forwarded:
+            self._collector.note_key()
+            if not isinstance(self.focused, Input) and (bound := self.screen.active_bindings.get(event.key)):
+                await self.run_action(bound.binding.action, bound.node)
+                return await self._finish_opening()
+        return await super().on_event(event)
+
+    async def _finish_opening(self) -> None:
+        if opening := self._opening:
+            self._opening = None
+            await opening
+            self.screen.set_focus(self.screen.query("Input, Choice, Page").first())
 
     def flash(self, text: Text | str) -> None:
         self.message.show(prose(text) if isinstance(text, str) else text)
@@ -119,7 +140,7 @@ class Frame(App[DextermError]):
 
     def offer(self, dialog: Dialog) -> None:
         if not isinstance(self.screen, Dialog):
-            self.push_screen(dialog)
+            self._opening = self.push_screen(dialog)
 
     async def kill(self) -> Text:
         panic.throw()

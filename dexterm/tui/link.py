@@ -1,14 +1,16 @@
 """Keeping the picture fresh: attached to a running runner, or as the book's owner."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Iterable
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator
 from contextlib import AsyncExitStack, suppress
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from dexterm.analyst.source import Source
 from dexterm.config import load_config
-from dexterm.core.events import Line
+from dexterm.core.events import Line, MarketEvent
 from dexterm.core.pool import LAMPORTS_PER_SOL
 from dexterm.errors import DextermError
 from dexterm.measure.equity import EquityCurve
@@ -86,10 +88,16 @@ class Link:
     async def _own(self) -> None:
         from dexterm.runner.live import hosting, live_owner, recorded_owner
 
-        async with hosting(recorded_owner(self.market) if self.market else live_owner(resident=True)) as host:
+        market = self.market and replace(self.market, events=partial(self._to_its_end, self.market))
+        owner = recorded_owner(market) if market else live_owner(resident=True)
+        async with hosting(owner) as host:
             self.role = "recorded" if self.market else "owner"
             self.client, self.agent = host.client(), host.client("agent")
             await self._follow(host)
+
+    def _to_its_end(self, market: Market) -> Iterator[MarketEvent]:
+        yield from market.events()
+        self._notify("The recorded market has ended, so prices stand still.")
 
     async def _follow(self, host: "Host | None" = None) -> None:
         async with self.client.subscribe(market=True) as lines:
@@ -145,10 +153,15 @@ class Link:
         if watched := self._unsent:
             self._unsent = []
             await self.client.watch(watched[-MAX_WATCHED:])
-        wanted, picture.changed = min(len(picture.changed), CHANGED_A_POLL), set()
-        for view in await self.client.coins(wanted):
+        changed, picture.changed = [picture.listed(mint) for mint in picture.changed], set()
+        is_a_flood = sum(not coin.told_ms for coin in changed) > CHANGED_A_POLL
+        for view in await self.client.coins(
+            len(changed) if is_a_flood else min(len(changed), CHANGED_A_POLL)
+        ):
             picture.learn(view)
-        looked_at = sorted(map(picture.listed, self._in_view()), key=lambda coin: coin.told_ms)
+        missed = [coin for coin in changed if not coin.told_ms]
+        picture.changed.update(coin.mint for coin in missed)
+        looked_at = sorted([*map(picture.listed, self._in_view()), *missed], key=lambda coin: coin.told_ms)
         for coin in looked_at[:LOOKED_AT_A_POLL]:
             if picture.status.now_ms - coin.told_ms >= STALE_MS:
                 await asyncio.sleep(0)
@@ -169,6 +182,7 @@ class Link:
                         break
                     episodes.add(line)
                     curve.add(line)
+                    picture.note_name(line)
                     if number % LINES_A_TURN == 0:
                         await asyncio.sleep(0)
                 for point in curve.points if curve else ():

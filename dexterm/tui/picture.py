@@ -3,9 +3,11 @@
 from dataclasses import dataclass, field
 from math import exp
 
+from cachetools import LRUCache
+
 from dexterm.analyst.recorded import RecordedSource
-from dexterm.core.events import Line, MarketEvent, Trade
-from dexterm.core.firewall import NO_TEXT
+from dexterm.core.events import Line, Listing, MarketEvent, Trade
+from dexterm.core.firewall import NO_TEXT, Untrusted
 from dexterm.core.machine import FORGET_MS
 from dexterm.core.pool import LAMPORTS_PER_SOL
 from dexterm.runner.messages import CoinView, Status
@@ -15,6 +17,7 @@ from dexterm.tui.series import Series
 from dexterm.tui.words import label
 
 EPISODES_KEPT = 2_000
+NAMES_KEPT = 10_000
 PACE_MS = 60_000
 
 
@@ -54,6 +57,7 @@ class Picture:
             Series(limit=1_000),
             RecordedSource(),
         )
+        self.names: LRUCache[str, Untrusted] = LRUCache(NAMES_KEPT)  # for coins that the owner has forgotten
         self._status: Status | None = None
 
     @property
@@ -73,9 +77,14 @@ class Picture:
     def name(self, mint: str) -> str:
         coin, held = self.coins.get(mint), self.status.book.positions.get(mint)
         name = coin and coin.view and (coin.view.symbol or coin.view.name)
-        return label(name or (held and held.name) or NO_TEXT, 16) or short(mint)
+        return label(name or self.names.get(mint) or (held.name if held else NO_TEXT), 16) or short(mint)
+
+    def note_name(self, line: Line) -> None:
+        if type(line) is Listing and (name := line.symbol or line.name):
+            self.names[line.mint] = name
 
     def hear(self, line: Line) -> None:
+        self.note_name(line)
         if not isinstance(line, MarketEvent):
             return self.episodes.add(line)
         self.heard.absorb(line)

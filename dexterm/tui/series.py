@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from math import inf
 
 Point = tuple[int, float]
-_BARS = "▁▂▃▄▅▆▇█"
+_BARS = "▁▂▃▄▅▆"  # short of a full cell, so that one row does not run into the next
 
 
 class Series:
@@ -36,7 +36,7 @@ class Series:
         columns = min(width, len(points))
         values = [points[column * (len(points) - 1) // (columns - 1)][1] for column in range(columns)]
         low, reach = min(values), max(values) - min(values) or 1
-        return "".join(_BARS[round((value - low) / reach * 7)] for value in values)
+        return "".join(_BARS[round((value - low) / reach * (len(_BARS) - 1))] for value in values)
 
 
 def _extremes(points: list[Point]) -> list[Point]:

@@ -22,6 +22,7 @@ from dexterm.tui.chart import Chart
 from dexterm.tui.dialogs import Form, Reading
 from dexterm.tui.episodes import Episode
 from dexterm.tui.frame import Frame, KeyBar, spread
+from dexterm.tui.help import STEPPER_KEYS
 from dexterm.tui.panes import Page, entitle
 from dexterm.tui.recording import Recording
 from dexterm.tui.table import Table
@@ -45,23 +46,7 @@ class Stepper(Frame):
         Binding("t", "time", "time"),
         Binding("b", "briefing", "briefing"),
     ]
-    KEYS: ClassVar = {
-        "Moving": {
-            "← → ↑ ↓": "a step back or on; also h l k j",
-            "space": "play or pause, a step a second",
-            "f  F": "the next or the last fill",
-            "r  R": "the next or the last refusal",
-            "[  ]": "a tenth of the run back or on",
-            "g  G": "the start or the end",
-            "t": "go to a time of day",
-        },
-        "Reading": {
-            "tab": "into the story, to scroll it, and back",
-            "b": "the briefing that came before every card",
-            "B  S": "on a chart, the book's own buys and sales",
-        },
-        "Anywhere": {"ctrl+k": "throw the live book's kill switch", "q": "quit"},
-    }
+    KEYS = STEPPER_KEYS
 
     def __init__(self, recording: Recording) -> None:
         super().__init__()

@@ -37,7 +37,7 @@ def asked(episode: Episode) -> Text:
         return Text(plain(decided.action), MODEL)
     if episode.last(Ask):
         return Text("no decision", BAD) if episode.last(Refusal) else Text("thinking…", f"italic {MODEL}")
-    return Text("")
+    return Text("by rule" * bool(episode.last(Fill)), DIM)
 
 
 def clamped(episode: Episode) -> Text:
@@ -76,14 +76,23 @@ def _took(episode: Episode) -> Text:
     return Text(f"{reply.latency_ms / 1000:.1f}s" if (reply := episode.last(Reply)) else "", DIM)
 
 
+def _comment(episode: Episode) -> Text:
+    comment, reply = episode.last(Comment), episode.last(Reply)
+    words = (
+        comment.text.raw if comment else decision.split(reply.text.raw[:MAX_REPLY_CHARS])[0] if reply else ""
+    )
+    return Text(plain(words), DIM)
+
+
 def columns(name: Callable[[str], str]) -> list[Column[Episode]]:
     return [
         Column("UTC", 8, lambda each: Text(time_of_day(each.t), DIM), left=True),
         Column("COIN", 10, lambda each: each.mint and name(each.mint), left=True),
         Column("ASK", 11, asked, left=True),
         Column("IN", 5, _took, spare=1),
-        Column("CLAMP, SOL", 12, clamped, left=True, grows=True),
+        Column("CLAMP, SOL", 12, clamped, left=True, grows=14),
         Column("FILL OR REFUSAL", 25, outcome, left=True),
+        Column("COMMENT", 30, _comment, left=True, grows=200, spare=2),
     ]
 
 

@@ -23,13 +23,13 @@ Row = TypeVar("Row")
 
 @dataclass(frozen=True)
 class Column(Generic[Row]):
-    """One that `grows` shares the width left over. Where room is short, the highest `spare` goes first."""
+    """It may take `grows` more cells. Where room is short, the highest `spare` goes first."""
 
     title: str
     width: int
     cell: Callable[[Row], Text | str]
     left: bool = False
-    grows: bool = False
+    grows: int = 0
     spare: int = 0
 
 
@@ -123,8 +123,11 @@ class Table(Widget, Generic[Row], can_focus=True):
         kept = list(self.columns)
         while (left_over := self.size.width - 1 - sum(column.width + 1 for column in kept)) < 0 and kept:
             kept.remove(max(reversed(kept), key=lambda column: column.spare))
-        share = left_over // max(1, sum(column.grows for column in kept))
-        self._widths = [(column, column.width + share * column.grows) for column in kept]
+        self._widths = []
+        for column in kept:
+            more = min(column.grows, left_over)
+            self._widths.append((column, column.width + more))
+            left_over -= more
         self._place(self.cursor)
         self.refresh()
 

@@ -46,7 +46,7 @@ class BookView(View):
             Column("FEES", 7, lambda fill: Text(sol(fill.fee_lamports), DIM), spare=1),
             Column("PROFIT", 9, lambda fill: profit(fill.profit_lamports) if fill.side == "sell" else ""),
             Column("BY", 6, lambda fill: TRADERS[fill.by], left=True),
-            Column("WHY", 14, lambda fill: Text(plain(fill.reason), DIM), left=True, grows=True),
+            Column("WHY", 14, lambda fill: Text(plain(fill.reason), DIM), left=True, grows=10),
         ]
         self._chart, self._totals = Chart(id="equity"), Words(id="totals")
         self._positions = Table(

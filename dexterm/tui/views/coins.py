@@ -76,7 +76,12 @@ class CoinsView(View):
             Column("", 2, self._marks, left=True),
             Column("COIN", 10, lambda c: Text(self.picture.name(c.mint), "bold"), left=True),
             Column(
-                "NAME", 13, lambda c: Text(label(c.view.name) if c.view else "", DIM), True, True, spare=2
+                "NAME",
+                13,
+                lambda c: Text(label(c.view.name) if c.view else "", DIM),
+                left=True,
+                grows=30,
+                spare=2,
             ),
             Column("AGE", 4, self._age),
             Column("CAP", 5, lambda c: figure(c.fact("market_cap_sol"))),

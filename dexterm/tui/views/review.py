@@ -83,7 +83,7 @@ class ReviewView(View):
         super().__init__()
         columns: list[Column[Entry]] = [
             Column("KIND", 9, lambda entry: Text(entry.kind, "bold"), left=True),
-            Column("WHAT", 30, lambda entry: entry.summary, left=True, grows=True),
+            Column("WHAT", 30, lambda entry: entry.summary, left=True, grows=60),
             Column("", 12, lambda entry: entry.grade),
         ]
         self._table = Table(columns, lambda entry: entry.id, id="waiting", empty="Nothing waits for you.")
@@ -190,7 +190,11 @@ class ReviewView(View):
         return "Approved." if approved else "Rejected."
 
     async def _arm(self, draft: Draft) -> str:
-        await mandates.arm(draft, self.terminal.link.client)
+        link = self.terminal.link
+        if link.market:  # its book is thrown away, so the draft is kept
+            await link.client.arm(draft.mandate(self.picture.status.now_ms))
+        else:
+            await mandates.arm(draft, link.client)
         return "Armed." + " Agent paper trading is still off: press t." * (
             not self.picture.status.agent_paper
         )

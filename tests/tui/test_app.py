@@ -1,0 +1,190 @@
+"""The app, attached over its socket to a runner whose market and clock are moved by hand."""
+
+import json
+from functools import partial
+
+import pytest
+
+from dexterm import mandates, watchlist
+from dexterm.core.firewall import Untrusted
+from dexterm.core.records import Fill
+from dexterm.home import folder
+from dexterm.runner import panic
+from dexterm.runner.client import Client
+from dexterm.strategies import load_strategy, proposals
+from dexterm.tui import dialogs
+from dexterm.tui.app import Terminal
+from dexterm_fakes.market import FakeMarket, simulate
+from tests.runner.rig import MINT, OTHER, SOL, THIRD, mandate
+from tests.tui.user import launch, using
+
+
+def three_coins(live):
+    launch(live, MINT, "Otter", "OTTER", 31, 33, 36, 35, 40)
+    launch(live, OTHER, "Whale", "WHALE", 45, 50)
+    launch(live, THIRD, "Plum", "PLUM", 31)
+
+
+def order_of(screen):
+    return sorted((name for name in ("OTTER", "WHALE", "PLUM") if name in screen), key=screen.index)
+
+
+async def test_coins_are_sorted_filtered_watched_and_opened(rig, snapshot):
+    live = await rig()
+    async with using(Terminal()) as user:
+        await user.sees("Waiting for the first trade")
+        three_coins(live)
+        assert await user.sees("3 listed") == snapshot(name="trending")
+        await user.press("right")
+        assert order_of(user.screen) == ["PLUM", "WHALE", "OTTER"]
+        await user.press("o")
+        assert order_of(user.screen) == ["WHALE", "OTTER", "PLUM"]
+        await user.burst("O", "slash", *"$whal", "enter")  # w and a are hotkeys anywhere but in the filter
+        assert order_of(user.screen) == ["WHALE"]
+        await user.press("w", "escape", "left", "left")
+        assert order_of(await user.sees("[watchlist]", "1 listed")) == ["WHALE"]
+        assert [(coin.mint, coin.by) for coin in watchlist.watched()] == [(OTHER, "user")]
+        await user.press("enter")
+        assert await user.sees("35.8% ", "⚑ its creator", "? DexScreener") == snapshot(name="page")
+
+
+async def test_a_manual_buy_is_clamped_and_sold_through_the_owners_fills(rig, snapshot):
+    live = await rig()
+    tick = partial(live.advance, 800)
+    async with using(Terminal()) as user:
+        await user.sees("Waiting")
+        three_coins(live)
+        await user.sees("OTTER")
+        await user.burst("b", *"1,5", "enter")
+        await user.sees("not an amount of SOL")
+        await user.press("ctrl+u")
+        await user.enter("2 SOL")
+        await user.until(lambda: live.owner.core.state.orders)
+        await tick()
+        await user.sees("cut to 0.5000 SOL", "9.99 SOL")
+        live.trade(MINT, sol=42)
+        await user.press("2")
+        assert await user.sees("POSITIONS", "+7.") == snapshot
+        await user.press("s", "enter")
+        await user.sees("OTTER: sold", meanwhile=tick)
+    bought, sold = live.of(Fill)
+    assert (bought.lamports, bought.by, sold.units) == (SOL // 2, "user", bought.units)
+
+
+async def test_a_run_is_followed_paused_flattened_and_stopped(rig, snapshot):
+    live = await rig(engine="rules", strategy={"size_pct": 9}, resident=True)
+    tick = partial(live.advance, 800)
+    launch(live, MINT, "Otter", "OTTER", 40)
+    await live.advance()
+    await tick()
+    async with using(Terminal(), (140, 30)) as user:
+        await user.press("3")
+        assert await user.sees("bought 0.5000") == snapshot  # from the tape: it was before the app opened
+        await user.press("p")
+        await user.sees("PAUSED")
+        await user.press("f", "ctrl+y")
+        await user.sees("sold", "flatten", meanwhile=tick)
+        await user.press("x", "ctrl+y")
+        await user.sees("idle", "r run")
+        await user.press("r", "down", "left", "enter")
+        await user.sees("scalp · rules")
+    assert not live.owner.core.book.positions
+
+
+async def test_proposals_and_mandates_take_a_deliberate_key(rig, snapshot, monkeypatch):
+    live = await rig()
+    proposals.propose("scalp", {"exits.stop_pct": 15, "size_pct": 4}, Untrusted("[b]Stops\x1b[2J are late."))
+    proposals.propose("swing", {"size_pct": 50})
+    async with using(Terminal()) as user:
+        await user.press("4")
+        assert await user.sees("stop_pct = 15") == snapshot(name="proposal")
+        await user.press("y")
+        await user.sees("LOOSER")
+        await user.press("ctrl+y")
+        await user.sees("size_pct = 50")
+        await user.press("n", "d", "enter", "y")
+        assert await user.sees("ARM THE MANDATE") == snapshot(name="arming")
+
+        await user.paste("y\rARM\r\x19")
+        await user.press("y", "enter")
+        monkeypatch.setattr(dialogs, "QUIET_S", 3_600)
+        await user.press("ctrl+y")  # hard on the heels of other keys, as in a paste that is not marked
+        assert "ARM THE MANDATE" in user.screen
+        assert live.owner.core.book.mandate is None
+        monkeypatch.setattr(dialogs, "QUIET_S", 0)
+        await user.press("ctrl+y", "t", "ctrl+y")
+        await user.sees("ARMED", "ON")
+        assert (live.owner.core.book.mandate.total_lamports, live.owner.core.state.agent_paper) == (SOL, True)
+        await user.press("v")
+        await user.sees("none armed")
+    assert (load_strategy("scalp").exits.stop_pct, proposals.pending(), mandates.drafts()) == (15, [], [])
+    assert load_strategy("swing").size_pct != 50
+
+
+async def test_an_agents_words_run_beside_the_buy_that_the_user_approves(rig, snapshot, tmp_path):
+    live, thoughts = await rig(), tmp_path / "thoughts.jsonl"
+    await live.client.arm(mandate("approve", expires_ms=live.clock.ms + 3_600_000))
+    await live.client.control("agent_on")
+    three_coins(live)
+    async with using(Terminal(thoughts=thoughts)) as user:
+        await user.sees("waiting for the file")
+        said = [
+            {"kind": "text", "t": 1, "text": "Otter is [red]rising"},
+            {"kind": "text", "t": 2, "text": "\x1b[31m fast."},
+            {"kind": "call", "t": 3, "tool": "paper_buy", "arguments": {"sol": 0.1}},
+        ]
+        thoughts.write_text(
+            "not a line\n" + "".join(json.dumps(line) + "\n" for line in said) + '{"kind": "te'
+        )
+        await live.agent.order(MINT, "buy", lamports=SOL // 10, wait_s=0)
+        await user.press("4")
+        await user.sees("OTTER for 0.1000 SOL")
+        await user.press("y", "ctrl+y")
+        await user.sees("Approved")
+        await live.advance(800)
+        assert await user.sees("OTTER bought", "Nothing waits", "0.10 of") == snapshot
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        ["b"],
+        *(
+            pytest.param(keys, marks=pytest.mark.slow)
+            for keys in ([], ["2"], ["3"], ["4"], ["enter"], ["slash"], ["colon"], ["question_mark"])
+        ),
+    ],
+    ids=str,
+)
+async def test_the_kill_key_works_anywhere(rig, keys):
+    live = await rig()
+    three_coins(live)
+    async with using(Terminal()) as user:
+        await user.sees("OTTER")
+        await user.press(*keys, "ctrl+k")
+        await user.sees("KILLED")
+        assert (panic.killed(), live.owner.core.state.killed) == (True, True)
+        await user.press("escape", "R", "ctrl+y")
+        await user.sees("Released")
+    assert (panic.killed(), live.owner.core.state.killed) == (False, False)
+
+
+@pytest.mark.slow
+async def test_the_app_takes_over_from_a_runner_that_stops_and_warns_before_leaving_a_position(rig):
+    live = await rig()
+    live.trade(MINT)
+    await live.settle(live.client.order(MINT, "buy", lamports=SOL // 10))
+    with FakeMarket(simulate(1, 60, pairs=2), speed=10) as market:
+        (folder() / "config.json").write_text(json.dumps({"market": market.urls}))
+        async with using(Terminal(), (140, 30)) as user:
+            await user.sees("attached")
+            await live.close()
+            await user.sees("live market", " buy ")
+            assert list((await Client().status()).book.positions) == [MINT]
+            await user.press("left", "left")
+            await user.until(lambda: "[pairs]" in user.screen and "No coin" not in user.screen)
+            await user.press("enter", "t")
+            await user.until(lambda: "1m candles" in user.screen and "No price" not in user.screen)
+            await user.press("q")
+            await user.sees("QUIT", "(1 open)")
+    assert (await Client().book_status()).pid is None

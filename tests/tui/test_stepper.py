@@ -1,0 +1,80 @@
+"""Stepping through a tape."""
+
+from pathlib import Path
+
+import pytest
+
+from dexterm.cli.main import run as dexterm
+from dexterm.core.records import Fill
+from dexterm.runner import panic
+from dexterm.tape.read import Tape, tape_files
+from dexterm.tui.recording import Recording
+from dexterm.tui.stepper import Stepper
+from dexterm.tui.story import asked, outcome, story
+from tests.scripted import A, B, C, fails, listing, quote, run, says
+from tests.tui.user import using
+
+HEADERS = {path: Tape(path).header for path in tape_files(Path(__file__).parents[2] / "tapes")}
+RUNS = [path for path, header in HEADERS.items() if (header.holds, header.expects) == ("run", "records")]
+
+
+@pytest.fixture
+def recording(tmp_path):
+    """Otter is bought and stopped out, Plum is skipped, and Kite gets no answer."""
+    events = [
+        listing(0, A, "[b]Otter"),
+        quote(0, 40),
+        quote(1, 41),
+        quote(5, 45),
+        quote(20, 25),
+        quote(22, 24),
+    ]
+    events += [
+        listing(60, B, "Plum"),
+        quote(60, 50, B),
+        listing(120, C, "Kite"),
+        quote(120, 50, C),
+        quote(130, 50, C),
+    ]
+    played = run(events, [says("enter", size_pct=20), says("skip"), fails("\x1b[2Jdown")])
+    return Recording(played.save(tmp_path / "run.tape"))
+
+
+async def test_each_step_shows_the_card_the_reply_and_what_the_core_did(recording, snapshot):
+    async with using(Stepper(recording)) as user:
+        assert await user.sees("1 of 4") == snapshot(name="first")
+        await user.press("f")
+        assert await user.sees("2 of 4") == snapshot(name="stopped out")
+        await user.press("r")
+        await user.sees("4 of 4", "No answer")
+        await user.press("t")
+        await user.enter("12:00:30")
+        await user.sees("3 of 4")
+        await user.press("left_square_bracket", "left", "b")
+        await user.sees("You paper-trade")
+        await user.press("ctrl+k")
+        await user.sees("kill switch is on", "1 of 4")
+    assert panic.killed()
+
+
+def test_a_failure_is_never_shown_as_a_skip_nor_a_stop_as_the_models_doing(recording):
+    assert [(asked(step).plain, outcome(step).plain.split()[-1]) for step in recording.episodes.all] == [
+        ("enter", "0.5000"),
+        ("by rule", "stop"),
+        ("skip", "skip"),
+        ("no decision", "engine_error"),
+    ]
+
+
+@pytest.mark.parametrize("path", RUNS, ids=lambda path: path.name)
+def test_every_card_and_fill_of_a_bundled_tape_is_in_some_step(path):
+    lines, steps = list(Tape(path)), Recording(path).episodes.all
+    told = "\n".join(story(step).plain for step in steps)
+    assert [line.card for line in lines if getattr(line, "card", "") not in told] == []
+    assert {step.last(Fill) for step in steps} - {None} == {line for line in lines if type(line) is Fill}
+
+
+@pytest.mark.parametrize("arguments", [[], ["demo", "--tui"]], ids=str)
+def test_without_a_terminal_the_app_says_so(arguments, capsys):
+    assert dexterm(arguments) == 2
+    assert "needs a terminal" in capsys.readouterr().err
