@@ -86,16 +86,16 @@ class Tape:
     def __iter__(self) -> Iterator[RunLine]:
         return self.lines(RunLine)
 
-    def lines(self, shape: Any, *, containing: bytes = b"") -> Iterator[Any]:
-        """Each line, as one of the union `shape`. `containing` skips the others unparsed, which is quick."""
-        return self._walk(decoder(shape | Seal).decode, containing)
+    def lines(self, shape: Any) -> Iterator[Any]:
+        """Each line, as one of the union `shape`."""
+        return self._walk(decoder(shape | Seal).decode)
 
     def without_trades(self) -> Iterator[RunLine]:
         """A quick pass that judges no seal. A trade that is spelled unusually may still come through."""
-        return Tape(self.path)._walk(decoder(RunLine | Seal).decode, lacking=b'{"kind":"trade"')
+        return Tape(self.path)._walk(decoder(RunLine | Seal).decode, skip_trades=True)
 
     def verify(self) -> int:
-        """Judge the seals, whatever the tape holds. Gives the number of lines that they cover or follow."""
+        """Judge the seals, whatever the tape holds. Gives the number of lines, less header and seals."""
         any_line, seal = decoder(_AnyLine).decode, decoder(Seal).decode
 
         def decode(raw: bytes) -> _AnyLine | Seal:
@@ -104,10 +104,8 @@ class Tape:
 
         return sum(1 for _ in self._walk(decode))
 
-    def _walk(
-        self, decode: Callable[[bytes], Any], containing: bytes = b"", lacking: bytes = b""
-    ) -> Iterator[Any]:
-        digest, final, last_ms, partial_read = hashlib.sha256(), False, 0, bool(containing or lacking)
+    def _walk(self, decode: Callable[[bytes], Any], *, skip_trades: bool = False) -> Iterator[Any]:
+        digest, final, last_ms = hashlib.sha256(), False, 0
         self.broken_lines, self.line_number, self.sealed_to = None, 1, 0
         try:
             with open_bytes(self.path) as file:
@@ -115,7 +113,7 @@ class Tape:
                 for self.line_number, raw in enumerate(iter(partial(file.readline, MAX_LINE_BYTES), b""), 2):
                     if len(raw) == MAX_LINE_BYTES and not raw.endswith(b"\n"):
                         raise self._damaged(self.line_number, f"it is over {MAX_LINE_BYTES:,} bytes")
-                    if partial_read and (containing not in raw or (lacking and raw.startswith(lacking))):
+                    if skip_trades and raw.startswith(b'{"kind":"trade"'):
                         continue
                     if final and not raw.isspace():
                         self._break(self.line_number)

@@ -32,7 +32,9 @@ def armed(total=SOL, trade=SOL, coin=SOL, daily_loss=SOL, expires_s=600):
 
 
 def by_hand(*events, **strategy):
-    return run([quote(0, 40, A), quote(0, 40, B), quote(0, 40, C), *events, Tick(at(30))], slots=0, **strategy)
+    return run(
+        [quote(0, 40, A), quote(0, 40, B), quote(0, 40, C), *events, Tick(at(30))], slots=0, **strategy
+    )
 
 
 def last_cut(done):
@@ -110,7 +112,9 @@ def test_what_stops_a_buy_is_named(events, reasons):
 def test_a_loss_cap_bites_on_its_very_lamport(reason, caps, terms, lost):
     book = Book(10 * SOL - lost, peak_lamports=10 * SOL, today=Today(NOON // 86_400_000, 10 * SOL))
     core = Core(Rules(Strategy(caps=caps), RunnerCaps(), slots=0), book)
-    made = [each for event in (*armed(**terms), quote(0, 40), wants(1, by="agent")) for each in core.step(event)]
+    made = [
+        each for event in (*armed(**terms), quote(0, 40), wants(1, by="agent")) for each in core.step(event)
+    ]
     assert getattr(made[-1], "reason", None) == (reason if lost == SOL else None)
     assert made[:-1] == ([Halt(at(1), reason)] if lost == SOL and caps else [])
 
@@ -173,7 +177,8 @@ def test_each_profile_allows_itself_and_those_below():
 
 
 @pytest.mark.parametrize(
-    "settings", [{"restrictions": "full"}, {"restrictions": "paper", "full_for": {"model": "m", "digest": "d"}}]
+    "settings",
+    [{"restrictions": "full"}, {"restrictions": "paper", "full_for": {"model": "m", "digest": "d"}}],
 )
 async def test_no_server_is_needed_unless_full_hangs_on_it(home, fake_ollama, settings):
     home.mkdir()
