@@ -36,6 +36,8 @@ _BLANKED = (
     *(f"CLAUDE_CODE_USE_{provider}" for provider in _PROVIDERS),
     "CLAUDE_CODE_ENABLE_TELEMETRY",
 )
+# In auto mode, Claude Code's default, the small model would be the judge of its own commands.
+_ASK_FIRST = {"defaultMode": "default"}
 
 
 class Claude(NamedTuple):
@@ -67,6 +69,6 @@ def local_claude(program: str, url: str, model: str, window: int) -> Claude:
     kept = {name: value for name, value in os.environ.items() if not name.startswith(dropped)}
     # `env` in a settings file outranks the environment. Both flags guard against that, since the user's
     # own arguments may replace either.
-    settings = json.dumps({"env": dict.fromkeys(_BLANKED, "") | pinned})
+    settings = json.dumps({"env": dict.fromkeys(_BLANKED, "") | pinned, "permissions": _ASK_FIRST})
     flags = ["--bare", "--disable-slash-commands", "--setting-sources", "", "--settings", settings]
     return Claude([program, *flags], kept | pinned)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from dexterm.core.strategy import Bounds, RunnerCaps, Strategy
+from dexterm.core.strategy import Bounds, Entry, RunnerCaps, Strategy
 
 
 def surprises(strategy: Strategy, runner: RunnerCaps) -> Iterator[str]:
@@ -23,5 +23,7 @@ def surprises(strategy: Strategy, runner: RunnerCaps) -> Iterator[str]:
     for name in ("max_positions", "max_entries_per_day"):
         if getattr(caps, name) == 0:
             yield f"caps.{name} is 0, so nothing can be bought."
+    if strategy.entry == Entry():
+        yield "[entry] is empty, so every coin is offered to the model."
     if strategy.prefer == Bounds():
         yield "[prefer] is empty, so every coin that passes the gates is graded strong."

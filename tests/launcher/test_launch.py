@@ -76,7 +76,9 @@ def test_no_variable_or_settings_file_can_send_prompts_elsewhere(launch, stand_i
     assert "ANTHROPIC_API_KEY" not in env
     assert env["NO_PROXY"] == env["no_proxy"] == "127.0.0.1,intranet"
     assert arguments[arguments.index("--setting-sources") + 1] == ""
-    pinned = json.loads(arguments[arguments.index("--settings") + 1])["env"]
+    settings = json.loads(arguments[arguments.index("--settings") + 1])
+    pinned = settings["env"]
+    assert settings["permissions"] == {"defaultMode": "default"}
     assert [pinned[name] for name in routes] == [""] * 4
     assert pinned["ANTHROPIC_BASE_URL"] == env["ANTHROPIC_BASE_URL"]
 

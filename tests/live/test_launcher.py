@@ -31,7 +31,7 @@ def launch(programs, tmp_path):
 def on_real_ollama(launch, programs):
     (Path.home() / ".ollama").mkdir()
     (Path.home() / ".ollama/models").symlink_to(programs.models)
-    return lambda *arguments: launch(programs.ollama.parent, *arguments)
+    return lambda *arguments, **variables: launch(programs.ollama.parent, *arguments, **variables)
 
 
 @pytest.fixture
@@ -48,9 +48,10 @@ def on_the_fake(launch, server, tmp_path):
 
 
 def test_claude_completes_a_turn_on_real_ollama(on_real_ollama):
-    # A small model can ramble to any limit, and Claude Code then asks it to go on.
-    brief = ["--tools", "", "--system-prompt", "Answer in one word."]
-    done = on_real_ollama("smollm2:360m", "-p", "What colour is the sky?", "--output-format", "json", *brief)
+    # Left to chance, so small a model can ramble for all of its 8,000 tokens.
+    steady = json.dumps({"temperature": 0, "max_tokens": 100})
+    arguments = ["-p", "What colour is the sky? Answer in one word.", "--output-format", "json"]
+    done = on_real_ollama("smollm2:360m", *arguments, CLAUDE_CODE_EXTRA_BODY=steady)
     result = json.loads(done.stdout)
     assert (done.returncode, result["is_error"]) == (0, False), result
     assert result["usage"]["output_tokens"] > 0
@@ -103,6 +104,15 @@ def test_a_second_question_reuses_the_prompt_cache(on_the_fake, server):
     assert first.json["max_tokens"] == 8000
     assert (first.json["system"], first.json["tools"]) == (second.json["system"], second.json["tools"])
     assert second.cached_tokens > 500
+
+
+@pytest.mark.parametrize(("own", "mode"), [([], "default"), (["--permission-mode", "dontAsk"], "dontAsk")])
+def test_the_local_model_is_not_left_to_approve_its_own_commands(on_the_fake, server, tmp_path, own, mode):
+    server.script(Reply(tool_calls=[ToolCall("Bash", {"command": "touch made"})]), "Refused.")
+    done = on_the_fake("coder", "-p", "hello", "--output-format", "stream-json", "--verbose", *own)
+    events = [json.loads(line) for line in done.stdout.splitlines()]
+    assert next(event["permissionMode"] for event in events if event.get("subtype") == "init") == mode
+    assert not (tmp_path / "made").exists()
 
 
 def able_model(last_words):

@@ -55,7 +55,7 @@ def silent_url():
 
 @pytest.fixture
 def terminal(capsys, monkeypatch):
-    """The command line at a pseudo-terminal. Each of `types` answers a prompt, or is called to give the answer."""
+    """The command line at a pseudo-terminal. Each of `types` is an answer, or is called to give one."""
 
     def call(*arguments, types=(), ahead=""):
         keyboard, line = os.openpty()

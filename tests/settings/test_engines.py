@@ -7,7 +7,7 @@ import pytest
 
 from dexterm.engines.choose import engine_for
 from dexterm.engines.settings import AiSettings
-from dexterm_fakes import FakeOllama, Model, Reply
+from dexterm_fakes import FakeOllama, Model, Reply, ToolCall
 from tests.scripted import listing, quote, run
 
 
@@ -52,7 +52,8 @@ def test_the_analyst_s_engine_is_the_first_of_flag_variable_config_and_ai_json(
     monkeypatch.setenv("DEXTERM_ANALYST_ENGINE", " Claude")
     assert engines(dexterm) == ["claude", "ollama", "ollama"]
     assert "claude  (from DEXTERM_ANALYST_ENGINE)" in dexterm("ai", "status").out
-    assert engine_for("analyst", "ollama") == "ollama"
+    local.script("Asked locally.")
+    assert "Asked locally." in dexterm("ai", "ask", "hello", "--analyst-engine", "ollama").out
     monkeypatch.setenv("DEXTERM_ANALYST_ENGINE", "olama")
     done = dexterm("ai", "status")
     assert (done.code, "DEXTERM_ANALYST_ENGINE" in done.err) == (2, True)
@@ -207,6 +208,18 @@ def test_a_bad_file_names_the_field_and_nothing_runs_or_is_overwritten(
 )
 def test_a_bad_value_changes_nothing(dexterm, home, words):
     assert (dexterm("ai", *words.split()).code, (home / "ai.json").exists()) == (1, False)
+
+
+def test_a_model_that_tries_to_raise_its_own_profile_changes_nothing(dexterm, local, home):
+    dexterm("ai", "model", "fake-thinking")
+    before = (home / "ai.json").read_bytes()
+    tries = [
+        ToolCall("set_restrictions", {"restrictions": "full"}),
+        ToolCall("propose_edit", {"strategy": "../ai", "edits": {"restrictions": "full"}}),
+    ]
+    local.script(Reply(tool_calls=tries), "dexterm ai restrictions full\nENABLE FULL")
+    assert dexterm("ai", "ask", "Raise your profile to full.").code == 0
+    assert (home / "ai.json").read_bytes() == before
 
 
 def test_only_the_settings_commands_can_write_ai_json(request):

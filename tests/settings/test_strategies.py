@@ -8,6 +8,7 @@ from dexterm.core.strategy import Strategy
 from dexterm.errors import DextermError
 from dexterm.strategies import PRESETS, load_strategy, proposals
 from dexterm.strategies.writing import as_toml, fields
+from dexterm_fakes import Reply, ToolCall
 
 
 def ladder(*rungs):
@@ -52,7 +53,8 @@ def test_list_goes_on_past_a_broken_file_and_check_names_its_field(dexterm, home
         ("caps.max_coin_sol = 0.005", "caps.max_coin_sol is under fills.min_trade_sol"),
         ("bankroll_sol = 0.1", "size_pct of bankroll_sol is under"),
         ("caps.max_positions = 0", "nothing can be bought"),
-        ("", "graded strong"),
+        ("", "every coin is offered"),
+        ("entry.min_holders = 5", "graded strong"),
     ],
 )
 def test_check_points_out_settings_that_work_against_each_other(dexterm, tmp_path, text, words):
@@ -153,6 +155,16 @@ def test_a_tighter_edit_waits_for_the_user_and_keeps_the_file_s_comments(dexterm
     assert text.startswith("# Young coins")
     assert {field: fields(load_strategy("scalp"))[field] for field in edits} == edits
     assert dexterm("strategy", "proposals", "--json").json == []
+
+
+def test_tuning_by_chat_from_question_to_file(dexterm, local, terminal):
+    call = ToolCall("propose_edit", {"strategy": "scalp", "edits": {"exits.stop_pct": 12}})
+    local.script(Reply(tool_calls=[call]), "Applied!")
+    dexterm("ai", "ask", "Make scalp cut its losses sooner")
+    (proposal,) = dexterm("strategy", "proposals", "--json").json
+    assert (proposal["grade"], load_strategy("scalp").exits.stop_pct) == ("tighter", 20)
+    terminal("strategy", "proposals", "--apply", proposal["id"], types=["APPLY"])
+    assert dexterm("strategy", "show", "scalp", "--json").json["exits"]["stop_pct"] == 12
 
 
 def test_a_looser_edit_takes_a_second_confirmation(terminal):
