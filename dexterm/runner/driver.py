@@ -83,8 +83,13 @@ class Driver:
         self.blind = cause is not None
         if cause is None:
             self._regain_sight()
-        else:
-            self._lose_sight(cause)
+            return
+        held = (self.core.state.coins[mint] for mint in self.core.book.positions)
+        prices = [coin.last for coin in held if coin.last and not (coin.stale or coin.suspect)]
+        self._lose_sight(cause)
+        # The coins held are still followed, so their exits need not wait for another trade.
+        for last in prices:
+            self.feed(structs.replace(last, side=None, lamports=None, units=None, wallet=None))
 
     def _lose_sight(self, cause: str) -> None:
         for venue in VENUES:

@@ -56,17 +56,18 @@ class Journal:
         self.commit()
 
     def commit(self) -> bool:
-        """Store and report what is waiting. A second try has the reserve to write in."""
-        if not (self._store() or self._store()):
-            return False
-        lines, self._unreported, self._needs_sync = self._unreported, [], False
-        self._report(lines)
-        return True
+        """Store what is waiting, report it if the first tape has it, and say whether every tape has."""
+        stored = [
+            self._store(tape) or self._store(tape) for tape in self._tapes
+        ]  # again, in the reserve's room
+        if all(stored[:1]):
+            lines, self._unreported, self._needs_sync = self._unreported, [], False
+            self._report(lines)
+        return all(stored)
 
-    def _store(self) -> bool:
+    def _store(self, tape: Parts | TapeWriter) -> bool:
         try:
-            for tape in self._tapes:
-                (tape.sync if self._needs_sync else tape.flush)()
+            (tape.sync if self._needs_sync else tape.flush)()
         except OSError as error:
             self._fail(error)
             return False

@@ -126,10 +126,8 @@ def main(what="rate", amount=None):
             for speed in (1, inf):
                 rate(float(amount or 30), speed)
             return
-        command = [Path(sys.executable).with_name("dexterm-fakes"), "market", "--speed=1e6", "--noise=0"]
-        with subprocess.Popen(
-            command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
-        ) as market:
+        command = [Path(sys.executable).with_name("dexterm-fakes"), "market", "--speed=100000", "--noise=0"]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as market:
             try:
                 asyncio.run(day(int(amount or 24), market.stdout.readline().strip()))
             finally:

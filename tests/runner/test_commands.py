@@ -6,12 +6,15 @@ from pathlib import Path
 
 import pytest
 
-from dexterm.core.events import Listing
+from dexterm.core.events import Listing, Trade
 from dexterm.core.firewall import Untrusted
 from dexterm.runner import panic
+from dexterm.tape.format import Header
 from dexterm.tape.read import Tape
+from dexterm.tape.write import write_tape
+from dexterm_fakes import Turn
 from dexterm_fakes.market import FakeMarket, simulate
-from tests.runner.rig import MINT, configure
+from tests.runner.rig import CURVE_K, MINT, SOL, configure, replayed
 
 RUN = ("autotrade", "run", "scalp", "--paper")
 
@@ -82,3 +85,13 @@ def test_a_recording_holds_the_market_alone_and_can_be_traded_on(dexterm):
     assert [line.sol for line in tape if hasattr(line, "sol")] == played
     assert (tape.header.holds, tape.condition) == ("market", "intact")
     assert dexterm(*RUN, "--engine", "rules", "--market", tape.path, "--json").json["trades"] == len(played)
+
+
+def test_the_kill_switch_ends_a_run_on_a_recording_while_its_model_hangs(dexterm, claude_shim):
+    claude_shim.respond_with(lambda _: panic.throw() or Turn(fault="hang"))
+    Path("open.toml").write_text("")
+    write_tape(Path("market.tape"), Header(holds="market"), [Trade(1, MINT, 40 * SOL, CURVE_K // (40 * SOL))])
+    flags = ("--engine", "claude", "--market", "market.tape", "--out", "run.tape")
+    outcome = dexterm("autotrade", "run", "open.toml", "--paper", *flags)
+    assert (outcome.code, "The kill switch stopped the run." in outcome.err) == (1, True)
+    assert replayed(Path("run.tape")) == 0

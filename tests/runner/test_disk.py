@@ -99,6 +99,35 @@ async def test_a_full_disk_stops_entries_and_still_records_an_exit(rig, home, di
     assert [replayed(part) for part in parts_in(home / "book")] == [3]
 
 
+async def test_on_a_full_disk_a_quiet_coins_time_stop_is_on_time(rig, disk):
+    live = await holding_one(rig)
+    disk.room = 0
+    live.trade()
+    await live.advance()
+    await live.advance(900_800)
+    bought, sold = live.of(Fill)
+    assert (sold.reason, sold.t - bought.t) == ("time_stop", 900_800)
+
+
+async def test_a_copy_that_cannot_be_written_stops_entries_but_hides_no_exit(rig, tmp_path, monkeypatch):
+    live = await rig("rules", out=tmp_path / "run.tape")
+    live.trade()
+    await live.advance(800)
+    real, copy = os.write, (tmp_path / "run.tape").stat()
+
+    def write(descriptor, block):
+        if os.path.samestat(os.fstat(descriptor), copy):
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+        return real(descriptor, block)
+
+    monkeypatch.setattr(os, "write", write)
+    live.trade(sol=31)
+    await live.advance(800)
+    assert (live.of(Fill)[1].reason, (await live.client.status()).disk_full) == ("stop", True)
+    with pytest.raises(DextermError, match="No space left"):
+        await live.close()
+
+
 async def test_a_fill_that_cannot_be_stored_is_not_reported_until_it_is(rig, home, disk):
     live = await holding_one(rig)
     disk.room, disk.reserve_helps = 10, False

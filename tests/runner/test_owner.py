@@ -131,6 +131,26 @@ async def test_a_restart_keeps_positions_caps_and_the_ids_of_orders(rig):
     assert (await second.client.status()).book.cash_lamports == 10 * SOL - SOL // 10
 
 
+async def test_a_restart_keeps_the_days_turns_spent(rig):
+    first = await rig(Model(), caps={"max_turns_per_day": 1})
+    first.trade(MINT)
+    await first.close()
+    second = await rig(Model(), caps={"max_turns_per_day": 1})
+    second.trade(OTHER)
+    assert (await second.client.coin(OTHER)).obstacle == "max_turns_per_day"
+
+
+async def test_a_timer_that_rings_late_is_taped_before_the_trade_that_overtook_it(rig):
+    live = await rig("rules")
+    live.trade(sol=40)
+    await live.advance()
+    live.clock.ms += 900
+    live.trade(sol=41)
+    await live.close()
+    assert live.of(Fill)[0].pool.sol == 40 * SOL
+    assert store.restore().book.positions[MINT].pool.sol == 41 * SOL
+
+
 @pytest.mark.parametrize("cause", ["flatten", "creator"])
 async def test_a_sale_that_a_restart_interrupts_still_happens(rig, cause):
     first = await rig()

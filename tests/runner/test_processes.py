@@ -11,7 +11,7 @@ import sys
 import time
 import zlib
 from collections import Counter
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from datetime import UTC, datetime
 from math import inf
 from pathlib import Path
@@ -211,3 +211,18 @@ def test_at_a_terminal_an_idle_runner_takes_agents_and_the_kill_switch_is_releas
         True,
         False,
     )
+
+
+@pytest.mark.slow
+def test_a_terminal_that_nobody_reads_holds_no_trade_up(start, stack, dexterm):
+    configure(market=stack.enter_context(FakeMarket(simulate(5, inf), speed=30)).urls, runner=ROOMY)
+    unread, screen = os.pipe()
+    stack.callback(lambda: (os.close(unread), os.close(screen)))
+    os.set_blocking(screen, False)
+    with suppress(BlockingIOError):
+        while os.write(screen, b"."):
+            pass
+    os.set_blocking(screen, True)
+    os.read(unread, 4_096)  # room for the first lines alone
+    start("--engine", "rules", stderr=screen)
+    wait_for(lambda: dexterm("book", "show", "--json").json["book"]["today"]["entries"] > 60)
