@@ -6,15 +6,28 @@ from dexterm.core import book, clamp, decision, exits, orders, sessions
 from dexterm.core.firewall import Untrusted
 
 
-def _without_ceiling(monkeypatch, rule):
+def without_ceiling(monkeypatch, rule):
     def ceilings(*arguments):
         return (ceiling for ceiling in clamp.ceilings(*arguments) if ceiling.rule != rule)
 
     monkeypatch.setattr(orders, "ceilings", ceilings)
 
 
+def without_obstacle(monkeypatch, rule):
+    def obstacle(*arguments):
+        return reason if (reason := clamp.obstacle(*arguments)) != rule else None
+
+    monkeypatch.setattr(orders, "obstacle", obstacle)
+
+
+def without_exit(monkeypatch, rule, due=exits.due):
+    monkeypatch.setattr(
+        exits, "due", lambda *given: sale if (sale := due(*given)) and sale.reason != rule else None
+    )
+
+
 def clamp_forgets_the_trade_cap(monkeypatch):
-    _without_ceiling(monkeypatch, "max_trade_sol")
+    without_ceiling(monkeypatch, "max_trade_sol")
 
 
 def clamp_forgets_pending_buys(monkeypatch):

@@ -47,12 +47,12 @@ def rules(random):
         return loose if random.random() < 0.8 else pick(tight)
 
     strategy = {
-        "bankroll_sol": mostly("10", "0.3", "1", "1000"),
+        "bankroll_sol": pick(["10", "10", "10", "1000", "1", "0.3", "0.08"]),
         "entry": mostly({}, {"min_age_s": 2, "max_age_s": 90}, {"min_holders": 2, "unknown": "allow"}),
         "caps": {
             "max_trade_sol": pick(["0.05", "0.5", "5"]),
             "max_coin_sol": mostly("5", "0.06", "0.7"),
-            "max_exposure_sol": mostly("20", "0.12", "0.9"),
+            "max_exposure_sol": pick(["20", "20", "0.12", "0.9"]),
             "max_positions": mostly(5, 1, 2),
             "max_entries_per_day": mostly(50, 1, 3),
             "max_daily_loss_sol": mostly("20", "0.01", "0.2"),

@@ -56,6 +56,25 @@ def test_a_planted_fault_is_found_and_saved_as_a_test_of_it(plant, finding, tmp_
     assert Tape(tape).verify() <= 20
 
 
+RULES = {
+    faults.without_ceiling: "runner.max_trade_sol max_coin_sol max_exposure_sol cash max_impact_pct "
+    "mandate.trade mandate.coin mandate.total",
+    faults.without_obstacle: "paused feed_gap max_entries_per_day max_positions max_daily_loss_sol "
+    "max_drawdown_pct max_loss_streak mandate.daily_loss",
+    faults.without_exit: "stop trail time_stop liquidity_drop creator_sell take_profit",
+}
+
+
+@SLOW
+@pytest.mark.parametrize(
+    ("plant", "rule"), [(plant, rule) for plant in RULES for rule in RULES[plant].split()]
+)
+def test_the_loss_of_any_one_rule_is_found(plant, rule, tmp_path, monkeypatch):
+    plant(monkeypatch, rule)
+    with pytest.raises(Failure, match="Broken"):
+        simulate(2_000, tmp_path)
+
+
 def test_the_checker_takes_only_the_shapes_of_lines_from_the_core():
     trees = [ast.parse(path.read_text()) for path in Path(audit.__file__).parent.glob("*.py")]
     modules = {node.module for tree in trees for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)}
