@@ -49,7 +49,7 @@ def last_cut(done):
 def test_a_coin_s_room_is_less_what_is_held_and_pending_in_that_coin(rule, terms, strategy):
     held, pending, elsewhere = wants(1), wants(5, 2 * TENTH), wants(5, 30_000_000, B)
     done = by_hand(*armed(**terms), held, pending, elsewhere, wants(5.1, SOL, by="agent"), **strategy)
-    assert last_cut(done) == (rule, 150_000_000)
+    assert (len(done.clamps), last_cut(done)) == (4, (rule, 150_000_000))
 
 
 def test_pending_buys_have_first_call_on_the_cash():

@@ -1,6 +1,7 @@
 import ast
 import tempfile
 from collections import Counter
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -39,7 +40,8 @@ SLOW = pytest.mark.slow
         ),
         (faults.kill_leaves_buys_pending, r"\((kill|paused)\)"),
         (faults.tighten_lowers_the_stop, "only tighter"),
-        (faults.exits_wait_for_the_model, "exits never wait"),
+        (partial(faults.without_exit, rule="time_stop"), r"exits never wait \(time_stop\)"),
+        pytest.param(faults.exits_wait_for_the_model, "exits never wait", marks=SLOW),
         (faults.nonsense_counts_as_a_skip, "failure is no decision"),
         (faults.a_sale_loses_a_lamport, r"books \("),
         (faults.a_fill_raises, "KeyError"),
