@@ -16,8 +16,8 @@ CASSETTE = Path(__file__).with_name("ollama-0.24.yaml")
 # Only the type of these is compared, and whether they are empty.
 VARYING = {
     *("content", "response", "thinking", "reasoning", "text", "delta", "encrypted_content", "token", "bytes"),
-    *("logprob", "context", "rendered_template", "embedding", "created", "created_at", "completed_at"),
-    *("modified_at", "expires_at", "size", "digest", "modelfile", "template", "parameters", "parent_model"),
+    *("logprob", "context", "embedding", "created", "created_at", "completed_at"),
+    *("modified_at", "expires_at", "size", "digest", "template", "parameters", "parent_model"),
     *("total_duration", "load_duration", "prompt_eval_duration", "eval_duration", "tensors"),
     *("prompt_eval_count", "prompt_tokens", "input_tokens", "total_tokens", "sequence_number"),
 }
@@ -27,12 +27,8 @@ CALL = 'CALL{"name": "get", "arguments": {"a": "b"}}'
 
 
 def furnish(url):
-    """Give a real server the fake's models. Two templates make a small model think, or call a tool."""
-    thinker = (
-        "{{ range .Messages }}<|im_start|>{{ .Role }}\n"
-        "{{ if .Thinking }}<think>{{ .Thinking }}</think>{{ end }}"
-        "{{ .Content }}<|im_end|>\n{{ end }}<|im_start|>assistant\n{{ if .Think }}<think>{{ end }}"
-    )
+    """Give a real server the fake's models. A parser makes one think, and a template one call a tool."""
+    thinker = {"model": "fake-thinking", "from": "fake-tools", "parser": "qwen3-thinking"}
     call = (
         'CALL{{ range .ToolCalls }}{"name": "{{ .Function.Name }}", "arguments": {{ .Function.Arguments }}}'
     )
@@ -42,7 +38,7 @@ def furnish(url):
     asks = [
         post("/api/copy", {"source": "smollm2:360m", "destination": "fake-tools"}),
         post("/api/copy", {"source": "smollm2:360m-plain", "destination": "fake-plain"}),
-        post("/api/create", {"model": "fake-thinking", "from": "fake-tools", "template": thinker} | WHOLE),
+        post("/api/create", thinker | WHOLE),
         post("/api/create", {"model": "fake-caller", "from": "fake-tools", "template": caller} | WHOLE),
         *(delete(f"smollm2:{size}{kind}") for size in ("360m", "1.7b") for kind in ("", "-plain")),
     ]
@@ -62,10 +58,10 @@ def cassette(mode):
         return request
 
     def trimmed(response):
-        """Drops the long list of tensors, and the Modelfile, which names a folder on this machine."""
+        """Drops the long list of tensors, and most of the Modelfile, which names a local folder."""
         if response["body"]["string"].startswith(b'{"modelfile"'):
             shown = json.loads(response["body"]["string"])
-            shown |= {"modelfile": "(left out)", "tensors": shown["tensors"][:1]}
+            shown |= {"modelfile": _parser_line(shown["modelfile"]), "tensors": shown["tensors"][:1]}
             response["body"]["string"] = json.dumps(shown).encode()
         response["headers"].pop("Date", None)
         return response
@@ -112,6 +108,10 @@ def _body(text, kind):
     return [frame for frame, _ in groupby(frames)]
 
 
+def _parser_line(modelfile):
+    return "".join(line for line in modelfile.split("\n") if line.startswith("PARSER "))
+
+
 def _frame(frame):
     head, brace, rest = frame.partition("{")
     return [head, _outline(json.loads(brace + rest))] if brace else [head]
@@ -122,6 +122,10 @@ def _outline(value, key=""):
         return {name: _outline(each, name) for name, each in value.items()}
     if isinstance(value, list) and key in ("models", "data"):
         return sorted((_outline(each) for each in value), key=json.dumps)
+    if key == "modelfile":
+        return _parser_line(value)
+    if key in ("content", "text") and isinstance(value, str) and value.rstrip().endswith("}"):
+        return json.loads(value)
     if key == "embeddings":
         return [len(vector) for vector in value]
     if isinstance(value, list) and (key not in VARYING or key == "content"):

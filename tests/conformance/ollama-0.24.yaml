@@ -104,10 +104,10 @@ interactions:
     uri: http://127.0.0.1:11434/api/tags
   response:
     body:
-      string: '{"models":[{"name":"fake-caller:latest","model":"fake-caller:latest","modified_at":"2027-01-02T04:33:53.022538497Z","size":386602386,"digest":"a2fc65202bdd5391f5887ca70fe1f225cfc3d20aab9fe85cccbe979af0d36d0d","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"361.82M","quantization_level":"Q8_0"}},{"name":"fake-thinking:latest","model":"fake-thinking:latest","modified_at":"2027-01-02T04:33:53.010021905Z","size":386602013,"digest":"986d5a09be122a81bfaec126e7720c32720dc01a63bfdb9a445b1d6e9e55533b","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"361.82M","quantization_level":"Q8_0"}},{"name":"fake-plain:latest","model":"fake-plain:latest","modified_at":"2027-01-02T04:33:52.994133641Z","size":386601951,"digest":"4022e81607ab37a1ab98e7ccfa4eec93a384ec661fde3971f3d6dedb587cc17c","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"361.82M","quantization_level":"Q8_0"}},{"name":"fake-tools:latest","model":"fake-tools:latest","modified_at":"2027-01-02T04:33:52.990133641Z","size":386602632,"digest":"7028f34ae2753393a900c5c4cc7779d81c4cb0f7b46358b4b6cf91a4647cfbd2","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"361.82M","quantization_level":"Q8_0"}}]}'
+      string: '{"models":[{"name":"fake-caller:latest","model":"fake-caller:latest","modified_at":"2027-01-02T05:03:28.68605048Z","size":386602386,"digest":"a2fc65202bdd5391f5887ca70fe1f225cfc3d20aab9fe85cccbe979af0d36d0d","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"361.82M","quantization_level":"Q8_0"}},{"name":"fake-plain:latest","model":"fake-plain:latest","modified_at":"2027-01-02T05:03:28.546050487Z","size":386601951,"digest":"4022e81607ab37a1ab98e7ccfa4eec93a384ec661fde3971f3d6dedb587cc17c","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"361.82M","quantization_level":"Q8_0"}},{"name":"fake-thinking:latest","model":"fake-thinking:latest","modified_at":"2027-01-02T05:03:28.619188541Z","size":386602658,"digest":"3b0a62f0b39f03c941eaf4d6c486be5974a3b802342c850e0377e540f1dafc04","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"361.82M","quantization_level":"Q8_0"}},{"name":"fake-tools:latest","model":"fake-tools:latest","modified_at":"2027-01-02T05:03:28.542050487Z","size":386602632,"digest":"7028f34ae2753393a900c5c4cc7779d81c4cb0f7b46358b4b6cf91a4647cfbd2","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"361.82M","quantization_level":"Q8_0"}}]}'
     headers:
       Content-Length:
-      - '1364'
+      - '1363'
       Content-Type:
       - application/json; charset=utf-8
     status:
@@ -123,7 +123,7 @@ interactions:
       string: ''
     headers:
       Content-Length:
-      - '1364'
+      - '1363'
       Content-Type:
       - application/json; charset=utf-8
     status:
@@ -309,7 +309,7 @@ interactions:
     uri: http://127.0.0.1:11434/v1/models
   response:
     body:
-      string: '{"object":"list","data":[{"id":"fake-caller:latest","object":"model","created":1798864433,"owned_by":"library"},{"id":"fake-thinking:latest","object":"model","created":1798864433,"owned_by":"library"},{"id":"fake-plain:latest","object":"model","created":1798864432,"owned_by":"library"},{"id":"fake-tools:latest","object":"model","created":1798864432,"owned_by":"library"}]}
+      string: '{"object":"list","data":[{"id":"fake-caller:latest","object":"model","created":1798866208,"owned_by":"library"},{"id":"fake-plain:latest","object":"model","created":1798866208,"owned_by":"library"},{"id":"fake-thinking:latest","object":"model","created":1798866208,"owned_by":"library"},{"id":"fake-tools:latest","object":"model","created":1798866208,"owned_by":"library"}]}
 
         '
     headers:
@@ -327,7 +327,7 @@ interactions:
     uri: http://127.0.0.1:11434/v1/models/fake-tools
   response:
     body:
-      string: '{"id":"fake-tools","object":"model","created":1798864432,"owned_by":"library"}
+      string: '{"id":"fake-tools","object":"model","created":1798866208,"owned_by":"library"}
 
         '
     headers:
@@ -631,10 +631,10 @@ interactions:
     uri: http://127.0.0.1:11434/api/chat
   response:
     body:
-      string: '{"model":"fake-tools","created_at":"2027-01-02T04:33:54.844251278Z","message":{"role":"assistant","content":"Hello!"},"done":true,"done_reason":"length","total_duration":1741984329,"load_duration":1670858942,"prompt_eval_count":10,"prompt_eval_duration":54754037,"eval_count":2,"eval_duration":13906062}'
+      string: '{"model":"fake-tools","created_at":"2027-01-02T05:03:30.866213949Z","message":{"role":"assistant","content":"Hello!"},"done":true,"done_reason":"length","total_duration":2001322346,"load_duration":1408812797,"prompt_eval_count":10,"prompt_eval_duration":462579634,"eval_count":2,"eval_duration":127552612}'
     headers:
       Content-Length:
-      - '303'
+      - '305'
       Content-Type:
       - application/json; charset=utf-8
     status:
@@ -648,11 +648,11 @@ interactions:
     uri: http://127.0.0.1:11434/api/chat
   response:
     body:
-      string: '{"model":"fake-tools","created_at":"2027-01-02T04:33:54.906316756Z","message":{"role":"assistant","content":"Hello"},"done":false}
+      string: '{"model":"fake-tools","created_at":"2027-01-02T05:03:31.172194597Z","message":{"role":"assistant","content":"Hello"},"done":false}
 
-        {"model":"fake-tools","created_at":"2027-01-02T04:33:54.934302719Z","message":{"role":"assistant","content":"!"},"done":false}
+        {"model":"fake-tools","created_at":"2027-01-02T05:03:31.32227762Z","message":{"role":"assistant","content":"!"},"done":false}
 
-        {"model":"fake-tools","created_at":"2027-01-02T04:33:54.934500103Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"length","total_duration":88210413,"load_duration":43339554,"prompt_eval_count":10,"prompt_eval_duration":13040179,"eval_count":2,"eval_duration":27904410}
+        {"model":"fake-tools","created_at":"2027-01-02T05:03:31.322477217Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"length","total_duration":452781333,"load_duration":76170336,"prompt_eval_count":10,"prompt_eval_duration":218509878,"eval_count":2,"eval_duration":155644372}
 
         '
     headers:
@@ -671,11 +671,11 @@ interactions:
     uri: http://127.0.0.1:11434/api/chat
   response:
     body:
-      string: '{"model":"fake-tools","created_at":"2027-01-02T04:33:54.997640145Z","message":{"role":"assistant","content":"Hello"},"done":false}
+      string: '{"model":"fake-tools","created_at":"2027-01-02T05:03:31.509751299Z","message":{"role":"assistant","content":"Hello"},"done":false}
 
-        {"model":"fake-tools","created_at":"2027-01-02T04:33:55.00866044Z","message":{"role":"assistant","content":"!"},"done":false}
+        {"model":"fake-tools","created_at":"2027-01-02T05:03:31.617803507Z","message":{"role":"assistant","content":"!"},"done":false}
 
-        {"model":"fake-tools","created_at":"2027-01-02T04:33:55.008668352Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"length","total_duration":72240071,"load_duration":39760793,"prompt_eval_count":10,"prompt_eval_duration":14399879,"eval_count":2,"eval_duration":13964198}
+        {"model":"fake-tools","created_at":"2027-01-02T05:03:31.617817437Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"length","total_duration":292098177,"load_duration":80586681,"prompt_eval_count":10,"prompt_eval_duration":98259589,"eval_count":2,"eval_duration":107466518}
 
         '
     headers:
@@ -694,7 +694,7 @@ interactions:
     uri: http://127.0.0.1:11434/api/chat
   response:
     body:
-      string: '{"model":"fake-tools","created_at":"2027-01-02T04:33:55.047902599Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"load"}'
+      string: '{"model":"fake-tools","created_at":"2027-01-02T05:03:31.709312592Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"load"}'
     headers:
       Content-Length:
       - '145'
@@ -711,7 +711,7 @@ interactions:
     uri: http://127.0.0.1:11434/api/chat
   response:
     body:
-      string: '{"model":"fake-tools","created_at":"2027-01-02T04:33:55.082908017Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"load"}'
+      string: '{"model":"fake-tools","created_at":"2027-01-02T05:03:31.804173579Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"load"}'
     headers:
       Content-Length:
       - '145'
@@ -729,10 +729,10 @@ interactions:
     uri: http://127.0.0.1:11434/api/chat
   response:
     body:
-      string: '{"model":"fake-tools","created_at":"2027-01-02T04:33:55.196738121Z","message":{"role":"assistant","content":"Hello!"},"done":true,"done_reason":"length","logprobs":[{"token":"Hello","logprob":-0.03796767070889473,"bytes":[72,101,108,108,111],"top_logprobs":[{"token":"Hello","logprob":-0.03796767070889473,"bytes":[72,101,108,108,111]},{"token":"Hi","logprob":-3.7775115966796875,"bytes":[72,105]}]},{"token":"!","logprob":-0.20203492045402527,"bytes":[33],"top_logprobs":[{"token":"!","logprob":-0.20203492045402527,"bytes":[33]},{"token":"\u003c|im_end|\u003e","logprob":-2.540665626525879,"bytes":[60,124,105,109,95,101,110,100,124,62]}]}],"total_duration":111921746,"load_duration":32909353,"prompt_eval_count":10,"prompt_eval_duration":25788303,"eval_count":2,"eval_duration":30587241}'
+      string: '{"model":"fake-tools","created_at":"2027-01-02T05:03:34.124050481Z","message":{"role":"assistant","content":"Hello!"},"done":true,"done_reason":"length","logprobs":[{"token":"Hello","logprob":-0.03796767070889473,"bytes":[72,101,108,108,111],"top_logprobs":[{"token":"Hello","logprob":-0.03796767070889473,"bytes":[72,101,108,108,111]},{"token":"Hi","logprob":-3.7775115966796875,"bytes":[72,105]}]},{"token":"!","logprob":-0.20203492045402527,"bytes":[33],"top_logprobs":[{"token":"!","logprob":-0.20203492045402527,"bytes":[33]},{"token":"\u003c|im_end|\u003e","logprob":-2.540665626525879,"bytes":[60,124,105,109,95,101,110,100,124,62]}]}],"total_duration":2315669082,"load_duration":86509685,"prompt_eval_count":10,"prompt_eval_duration":1925767052,"eval_count":2,"eval_duration":261794721}'
     headers:
       Content-Length:
-      - '790'
+      - '794'
       Content-Type:
       - application/json; charset=utf-8
     status:
@@ -747,11 +747,11 @@ interactions:
     uri: http://127.0.0.1:11434/api/chat
   response:
     body:
-      string: '{"model":"fake-tools","created_at":"2027-01-02T04:33:55.262054503Z","message":{"role":"assistant","content":"Hello"},"done":false,"logprobs":[{"token":"Hello","logprob":-0.03796767070889473,"bytes":[72,101,108,108,111]}]}
+      string: '{"model":"fake-tools","created_at":"2027-01-02T05:03:34.709659773Z","message":{"role":"assistant","content":"Hello"},"done":false,"logprobs":[{"token":"Hello","logprob":-0.03796767070889473,"bytes":[72,101,108,108,111]}]}
 
-        {"model":"fake-tools","created_at":"2027-01-02T04:33:55.299071794Z","message":{"role":"assistant","content":"!"},"done":false,"logprobs":[{"token":"!","logprob":-0.20203492045402527,"bytes":[33]}]}
+        {"model":"fake-tools","created_at":"2027-01-02T05:03:35.427084558Z","message":{"role":"assistant","content":"!"},"done":false,"logprobs":[{"token":"!","logprob":-0.20203492045402527,"bytes":[33]}]}
 
-        {"model":"fake-tools","created_at":"2027-01-02T04:33:55.299083411Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"length","total_duration":99855075,"load_duration":34133376,"prompt_eval_count":10,"prompt_eval_duration":26097925,"eval_count":2,"eval_duration":36356363}
+        {"model":"fake-tools","created_at":"2027-01-02T05:03:35.427092991Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"length","total_duration":1297346460,"load_duration":64004912,"prompt_eval_count":10,"prompt_eval_duration":506558151,"eval_count":2,"eval_duration":716346456}
 
         '
     headers:
@@ -771,7 +771,7 @@ interactions:
     uri: http://127.0.0.1:11434/api/chat
   response:
     body:
-      string: '{"model":"fake-tools","created_at":"2027-01-02T04:33:55.334385617Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|im_start|\u003euser\nHi\u003c|im_end|\u003e\n\u003c|im_start|\u003eassistant\n"}}'
+      string: '{"model":"fake-tools","created_at":"2027-01-02T05:03:35.523752061Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|im_start|\u003euser\nHi\u003c|im_end|\u003e\n\u003c|im_start|\u003eassistant\n"}}'
     headers:
       Content-Length:
       - '240'
@@ -789,11 +789,11 @@ interactions:
     uri: http://127.0.0.1:11434/api/chat
   response:
     body:
-      string: '{"model":"fake-tools","created_at":"2027-01-02T04:33:55.653325092Z","message":{"role":"assistant","content":"{\n  \"a\":
-        \"yes\"\n}"},"done":true,"done_reason":"stop","total_duration":316879041,"load_duration":28008777,"prompt_eval_count":10,"prompt_eval_duration":14764322,"eval_count":12,"eval_duration":167027926}'
+      string: '{"model":"fake-tools","created_at":"2027-01-02T05:03:45.940605458Z","message":{"role":"assistant","content":"{\n  \"a\":
+        \"yes\"\n}"},"done":true,"done_reason":"stop","total_duration":10413479979,"load_duration":111917426,"prompt_eval_count":10,"prompt_eval_duration":802886861,"eval_count":12,"eval_duration":9353379252}'
     headers:
       Content-Length:
-      - '316'
+      - '321'
       Content-Type:
       - application/json; charset=utf-8
     status:
@@ -808,11 +808,11 @@ interactions:
     uri: http://127.0.0.1:11434/api/chat
   response:
     body:
-      string: '{"model":"fake-tools","created_at":"2027-01-02T04:33:55.78466777Z","message":{"role":"assistant","content":"{\n
-        "},"done":true,"done_reason":"length","total_duration":129233370,"load_duration":36659101,"prompt_eval_count":10,"prompt_eval_duration":15470626,"eval_count":2,"eval_duration":27166049}'
+      string: '{"model":"fake-tools","created_at":"2027-01-02T05:03:48.935513809Z","message":{"role":"assistant","content":"{\n
+        "},"done":true,"done_reason":"length","total_duration":2985332031,"load_duration":104131458,"prompt_eval_count":10,"prompt_eval_duration":2617426693,"eval_count":2,"eval_duration":242535957}'
     headers:
       Content-Length:
-      - '297'
+      - '303'
       Content-Type:
       - application/json; charset=utf-8
     status:
@@ -827,10 +827,10 @@ interactions:
     uri: http://127.0.0.1:11434/api/chat
   response:
     body:
-      string: '{"model":"fake-tools","created_at":"2027-01-02T04:33:55.858646671Z","message":{"role":"assistant","content":"Hello!"},"done":true,"done_reason":"length","total_duration":71192423,"load_duration":39029989,"prompt_eval_count":10,"prompt_eval_duration":14846214,"eval_count":2,"eval_duration":15324928}'
+      string: '{"model":"fake-tools","created_at":"2027-01-02T05:03:49.739253232Z","message":{"role":"assistant","content":"Hello!"},"done":true,"done_reason":"length","total_duration":791584085,"load_duration":130454181,"prompt_eval_count":10,"prompt_eval_duration":136758474,"eval_count":2,"eval_duration":507723212}'
     headers:
       Content-Length:
-      - '299'
+      - '303'
       Content-Type:
       - application/json; charset=utf-8
     status:
@@ -845,11 +845,11 @@ interactions:
     uri: http://127.0.0.1:11434/api/chat
   response:
     body:
-      string: '{"model":"fake-tools","created_at":"2027-01-02T04:33:55.93369684Z","message":{"role":"assistant","content":"{\n
-        "},"done":true,"done_reason":"length","total_duration":72990210,"load_duration":32371272,"prompt_eval_count":10,"prompt_eval_duration":15012322,"eval_count":2,"eval_duration":15219411}'
+      string: '{"model":"fake-tools","created_at":"2027-01-02T05:03:50.246309522Z","message":{"role":"assistant","content":"{\n
+        "},"done":true,"done_reason":"length","total_duration":500478495,"load_duration":111560628,"prompt_eval_count":10,"prompt_eval_duration":220609500,"eval_count":2,"eval_duration":132255530}'
     headers:
       Content-Length:
-      - '296'
+      - '301'
       Content-Type:
       - application/json; charset=utf-8
     status:
@@ -863,10 +863,10 @@ interactions:
     uri: http://127.0.0.1:11434/api/chat
   response:
     body:
-      string: '{"model":"fake-thinking","created_at":"2027-01-02T04:33:56.049669481Z","message":{"role":"assistant","content":"","thinking":"I"},"done":true,"done_reason":"length","total_duration":113902902,"load_duration":46090068,"prompt_eval_count":13,"prompt_eval_duration":51900720,"eval_count":2,"eval_duration":14018028}'
+      string: '{"model":"fake-thinking","created_at":"2027-01-02T05:03:50.526369525Z","message":{"role":"assistant","content":"","thinking":"Hello!"},"done":true,"done_reason":"length","total_duration":275219769,"load_duration":80491805,"prompt_eval_count":10,"prompt_eval_duration":68537596,"eval_count":2,"eval_duration":121235215}'
     headers:
       Content-Length:
-      - '312'
+      - '318'
       Content-Type:
       - application/json; charset=utf-8
     status:
@@ -880,9 +880,11 @@ interactions:
     uri: http://127.0.0.1:11434/api/chat
   response:
     body:
-      string: '{"model":"fake-thinking","created_at":"2027-01-02T04:33:56.110209703Z","message":{"role":"assistant","content":"","thinking":"I"},"done":false}
+      string: '{"model":"fake-thinking","created_at":"2027-01-02T05:03:51.158183877Z","message":{"role":"assistant","content":"","thinking":"Hello"},"done":false}
 
-        {"model":"fake-thinking","created_at":"2027-01-02T04:33:56.110221701Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"length","total_duration":58482000,"load_duration":28000844,"prompt_eval_count":13,"prompt_eval_duration":14021053,"eval_count":2,"eval_duration":14750077}
+        {"model":"fake-thinking","created_at":"2027-01-02T05:03:51.382290512Z","message":{"role":"assistant","content":"","thinking":"!"},"done":false}
+
+        {"model":"fake-thinking","created_at":"2027-01-02T05:03:51.382646514Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"length","total_duration":848971277,"load_duration":68130269,"prompt_eval_count":10,"prompt_eval_duration":546976201,"eval_count":2,"eval_duration":223963642}
 
         '
     headers:
@@ -901,10 +903,10 @@ interactions:
     uri: http://127.0.0.1:11434/api/chat
   response:
     body:
-      string: '{"model":"fake-thinking","created_at":"2027-01-02T04:33:56.187095857Z","message":{"role":"assistant","content":"Hello!"},"done":true,"done_reason":"length","total_duration":74682640,"load_duration":38006861,"prompt_eval_count":10,"prompt_eval_duration":13939281,"eval_count":2,"eval_duration":20837579}'
+      string: '{"model":"fake-thinking","created_at":"2027-01-02T05:03:53.015049905Z","message":{"role":"assistant","content":"Hello!"},"done":true,"done_reason":"length","total_duration":1630132843,"load_duration":76980525,"prompt_eval_count":10,"prompt_eval_duration":1460311462,"eval_count":2,"eval_duration":80640697}'
     headers:
       Content-Length:
-      - '302'
+      - '306'
       Content-Type:
       - application/json; charset=utf-8
     status:
@@ -918,10 +920,10 @@ interactions:
     uri: http://127.0.0.1:11434/api/chat
   response:
     body:
-      string: '{"model":"fake-thinking","created_at":"2027-01-02T04:33:56.285602505Z","message":{"role":"assistant","content":"","thinking":"I"},"done":true,"done_reason":"length","total_duration":96295292,"load_duration":38891907,"prompt_eval_count":13,"prompt_eval_duration":40862787,"eval_count":2,"eval_duration":14666326}'
+      string: '{"model":"fake-thinking","created_at":"2027-01-02T05:03:53.327832108Z","message":{"role":"assistant","content":"","thinking":"Hello!"},"done":true,"done_reason":"length","total_duration":303207795,"load_duration":106461038,"prompt_eval_count":10,"prompt_eval_duration":121848460,"eval_count":2,"eval_duration":73151611}'
     headers:
       Content-Length:
-      - '311'
+      - '319'
       Content-Type:
       - application/json; charset=utf-8
     status:
@@ -935,10 +937,10 @@ interactions:
     uri: http://127.0.0.1:11434/api/chat
   response:
     body:
-      string: '{"model":"fake-tools","created_at":"2027-01-02T04:33:56.351358886Z","message":{"role":"assistant","content":"Hello!"},"done":true,"done_reason":"length","total_duration":63347702,"load_duration":29870805,"prompt_eval_count":10,"prompt_eval_duration":13747444,"eval_count":2,"eval_duration":17705601}'
+      string: '{"model":"fake-tools","created_at":"2027-01-02T05:03:54.216447835Z","message":{"role":"assistant","content":"Hello!"},"done":true,"done_reason":"length","total_duration":881956359,"load_duration":93951510,"prompt_eval_count":10,"prompt_eval_duration":708910649,"eval_count":2,"eval_duration":76678915}'
     headers:
       Content-Length:
-      - '299'
+      - '301'
       Content-Type:
       - application/json; charset=utf-8
     status:
@@ -954,10 +956,10 @@ interactions:
     uri: http://127.0.0.1:11434/api/chat
   response:
     body:
-      string: '{"model":"fake-caller","created_at":"2027-01-02T04:33:57.005018682Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_k06j3ywz","function":{"index":0,"name":"get","arguments":{"a":"b"}}}]},"done":true,"done_reason":"stop","total_duration":651421034,"load_duration":28735751,"prompt_eval_count":112,"prompt_eval_duration":309489199,"eval_count":22,"eval_duration":304873586}'
+      string: '{"model":"fake-caller","created_at":"2027-01-02T05:04:02.71801491Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_9suu7pdm","function":{"index":0,"name":"get","arguments":{"a":"b"}}}]},"done":true,"done_reason":"stop","total_duration":8493477908,"load_duration":88694119,"prompt_eval_count":112,"prompt_eval_duration":2664863150,"eval_count":22,"eval_duration":5719100820}'
     headers:
       Content-Length:
-      - '393'
+      - '395'
       Content-Type:
       - application/json; charset=utf-8
     status:
@@ -973,9 +975,9 @@ interactions:
     uri: http://127.0.0.1:11434/api/chat
   response:
     body:
-      string: '{"model":"fake-caller","created_at":"2027-01-02T04:33:57.395398265Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_e4haozlz","function":{"index":0,"name":"get","arguments":{"a":"b"}}}]},"done":false}
+      string: '{"model":"fake-caller","created_at":"2027-01-02T05:04:07.004508237Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_3sbdha8y","function":{"index":0,"name":"get","arguments":{"a":"b"}}}]},"done":false}
 
-        {"model":"fake-caller","created_at":"2027-01-02T04:33:57.411894692Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":404333721,"load_duration":29455405,"prompt_eval_count":112,"prompt_eval_duration":14218167,"eval_count":22,"eval_duration":351888191}
+        {"model":"fake-caller","created_at":"2027-01-02T05:04:07.142041282Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":4421698248,"load_duration":83915060,"prompt_eval_count":112,"prompt_eval_duration":221245730,"eval_count":22,"eval_duration":4103783041}
 
         '
     headers:
@@ -995,10 +997,69 @@ interactions:
     uri: http://127.0.0.1:11434/api/chat
   response:
     body:
-      string: '{"model":"fake-caller","created_at":"2027-01-02T04:33:57.813152043Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":399007784,"load_duration":27452897,"prompt_eval_count":112,"prompt_eval_duration":14277345,"eval_count":22,"eval_duration":348973553}'
+      string: '{"model":"fake-caller","created_at":"2027-01-02T05:04:20.813304875Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":13667653595,"load_duration":55634181,"prompt_eval_count":112,"prompt_eval_duration":1040125312,"eval_count":22,"eval_duration":12552392904}'
     headers:
       Content-Length:
-      - '296'
+      - '302'
+      Content-Type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model": "fake-caller", "messages": [{"role": "user", "content": "Hi"}],
+      "options": {"temperature": 0, "num_predict": 60}, "stream": false, "tools":
+      [{"function": {"name": "ge"}}]}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:11434/api/chat
+  response:
+    body:
+      string: '{"model":"fake-caller","created_at":"2027-01-02T05:04:26.347183102Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_3bjasyh1","function":{"index":0,"name":"ge","arguments":{"a":"b"}}}]},"done":true,"done_reason":"stop","total_duration":5529434997,"load_duration":52121810,"prompt_eval_count":112,"prompt_eval_duration":235645054,"eval_count":22,"eval_duration":5220648241}'
+    headers:
+      Content-Length:
+      - '394'
+      Content-Type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model": "fake-caller", "messages": [{"role": "user", "content": "Hi"}],
+      "options": {"temperature": 0, "num_predict": 60}, "stream": false, "tools":
+      [{"type": "function", "function": {"name": "get", "description": "Get it", "parameters":
+      {"type": "object"}}}], "format": {"type": "object", "properties": {"a": {"const":
+      "yes"}}, "required": ["a"]}}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:11434/api/chat
+  response:
+    body:
+      string: '{"model":"fake-caller","created_at":"2027-01-02T05:04:31.19024047Z","message":{"role":"assistant","content":"{\n  \"a\":
+        \"yes\"\n}"},"done":true,"done_reason":"stop","total_duration":4837728243,"load_duration":66698738,"prompt_eval_count":112,"prompt_eval_duration":627851448,"eval_count":12,"eval_duration":4038182399}'
+    headers:
+      Content-Length:
+      - '320'
+      Content-Type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model": "fake-thinking", "messages": [{"role": "user", "content": "Hi"}],
+      "options": {"temperature": 0, "num_predict": 60}, "stream": false, "think":
+      false, "format": {"type": "object", "properties": {"a": {"const": "yes"}}, "required":
+      ["a"]}}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:11434/api/chat
+  response:
+    body:
+      string: '{"model":"fake-thinking","created_at":"2027-01-02T05:04:33.035855005Z","message":{"role":"assistant","content":"Hello!
+        How can I help you today?"},"done":true,"done_reason":"stop","total_duration":1842965802,"load_duration":40244015,"prompt_eval_count":10,"prompt_eval_duration":421070944,"eval_count":10,"eval_duration":1354312271}'
+    headers:
+      Content-Length:
+      - '332'
       Content-Type:
       - application/json; charset=utf-8
     status:
@@ -1012,10 +1073,10 @@ interactions:
     uri: http://127.0.0.1:11434/api/chat
   response:
     body:
-      string: '{"model":"FAKE-tools:LATEST","created_at":"2027-01-02T04:33:57.888563076Z","message":{"role":"assistant","content":"Hello!"},"done":true,"done_reason":"length","total_duration":73042869,"load_duration":31888881,"prompt_eval_count":10,"prompt_eval_duration":22781851,"eval_count":2,"eval_duration":14719225}'
+      string: '{"model":"FAKE-tools:LATEST","created_at":"2027-01-02T05:04:33.538042173Z","message":{"role":"assistant","content":"Hello!"},"done":true,"done_reason":"length","total_duration":498638192,"load_duration":78271011,"prompt_eval_count":10,"prompt_eval_duration":242078448,"eval_count":2,"eval_duration":176342866}'
     headers:
       Content-Length:
-      - '306'
+      - '309'
       Content-Type:
       - application/json; charset=utf-8
     status:
@@ -1029,10 +1090,10 @@ interactions:
     uri: http://127.0.0.1:11434/api/chat
   response:
     body:
-      string: '{"model":"library/fake-tools","created_at":"2027-01-02T04:33:57.955194808Z","message":{"role":"assistant","content":"Hello!"},"done":true,"done_reason":"length","total_duration":64233904,"load_duration":28981268,"prompt_eval_count":10,"prompt_eval_duration":13652102,"eval_count":2,"eval_duration":19878699}'
+      string: '{"model":"library/fake-tools","created_at":"2027-01-02T05:04:34.179816504Z","message":{"role":"assistant","content":"Hello!"},"done":true,"done_reason":"length","total_duration":636319471,"load_duration":84599040,"prompt_eval_count":10,"prompt_eval_duration":436116684,"eval_count":2,"eval_duration":110118376}'
     headers:
       Content-Length:
-      - '307'
+      - '310'
       Content-Type:
       - application/json; charset=utf-8
     status:
@@ -1046,10 +1107,10 @@ interactions:
     uri: http://127.0.0.1:11434/api/chat
   response:
     body:
-      string: '{"model":"fake-tools:local","created_at":"2027-01-02T04:33:58.01811757Z","message":{"role":"assistant","content":"Hello!"},"done":true,"done_reason":"length","total_duration":60465084,"load_duration":31051056,"prompt_eval_count":10,"prompt_eval_duration":13841045,"eval_count":2,"eval_duration":13679343}'
+      string: '{"model":"fake-tools:local","created_at":"2027-01-02T05:04:34.465582585Z","message":{"role":"assistant","content":"Hello!"},"done":true,"done_reason":"length","total_duration":282810360,"load_duration":80387683,"prompt_eval_count":10,"prompt_eval_duration":123260447,"eval_count":2,"eval_duration":73143960}'
     headers:
       Content-Length:
-      - '304'
+      - '307'
       Content-Type:
       - application/json; charset=utf-8
     status:
@@ -1254,11 +1315,11 @@ interactions:
     uri: http://127.0.0.1:11434/api/chat
   response:
     body:
-      string: '{"model":"fake-tools","created_at":"2027-01-02T04:33:58.119511015Z","message":{"role":"assistant","content":"To
-        find"},"done":true,"done_reason":"length","total_duration":81680909,"load_duration":25353720,"prompt_eval_count":4,"prompt_eval_duration":38670217,"eval_count":2,"eval_duration":16047037}'
+      string: '{"model":"fake-tools","created_at":"2027-01-02T05:04:35.302066094Z","message":{"role":"assistant","content":"To
+        find"},"done":true,"done_reason":"length","total_duration":798087635,"load_duration":80375691,"prompt_eval_count":4,"prompt_eval_duration":503928796,"eval_count":2,"eval_duration":203680622}'
     headers:
       Content-Length:
-      - '299'
+      - '302'
       Content-Type:
       - application/json; charset=utf-8
     status:
@@ -1329,10 +1390,10 @@ interactions:
     uri: http://127.0.0.1:11434/api/chat
   response:
     body:
-      string: '{"model":"fake-tools","created_at":"2027-01-02T04:33:58.241681331Z","message":{"role":"assistant","content":"Hello!"},"done":true,"done_reason":"length","total_duration":114359259,"load_duration":30254042,"prompt_eval_count":15,"prompt_eval_duration":64938285,"eval_count":2,"eval_duration":13597301}'
+      string: '{"model":"fake-tools","created_at":"2027-01-02T05:04:36.085069813Z","message":{"role":"assistant","content":"Hello!"},"done":true,"done_reason":"length","total_duration":750098186,"load_duration":78573425,"prompt_eval_count":15,"prompt_eval_duration":439105681,"eval_count":2,"eval_duration":226393625}'
     headers:
       Content-Length:
-      - '300'
+      - '302'
       Content-Type:
       - application/json; charset=utf-8
     status:
@@ -1894,10 +1955,10 @@ interactions:
     uri: http://127.0.0.1:11434/api/chat
   response:
     body:
-      string: '{"model":"fake-tools","created_at":"2027-01-02T04:33:58.679075151Z","message":{"role":"assistant","content":"Hello!"},"done":true,"done_reason":"length","total_duration":109287636,"load_duration":30935840,"prompt_eval_count":10,"prompt_eval_duration":62493837,"eval_count":2,"eval_duration":14063997}'
+      string: '{"model":"fake-tools","created_at":"2027-01-02T05:04:37.838070087Z","message":{"role":"assistant","content":"Hello!"},"done":true,"done_reason":"length","total_duration":1008997768,"load_duration":51583075,"prompt_eval_count":10,"prompt_eval_duration":799739733,"eval_count":2,"eval_duration":155198277}'
     headers:
       Content-Length:
-      - '300'
+      - '303'
       Content-Type:
       - application/json; charset=utf-8
     status:
@@ -1948,10 +2009,10 @@ interactions:
     uri: http://127.0.0.1:11434/api/chat
   response:
     body:
-      string: '{"model":"fake-tools","created_at":"2027-01-02T04:33:58.739622959Z","message":{"role":"assistant","content":"Hello"},"done":true,"done_reason":"length","total_duration":53450498,"load_duration":30886797,"prompt_eval_count":10,"prompt_eval_duration":20859363,"eval_count":1}'
+      string: '{"model":"fake-tools","created_at":"2027-01-02T05:04:38.112753206Z","message":{"role":"assistant","content":"Hello"},"done":true,"done_reason":"length","total_duration":258930853,"load_duration":67971432,"prompt_eval_count":10,"prompt_eval_duration":180764548,"eval_count":1}'
     headers:
       Content-Length:
-      - '273'
+      - '275'
       Content-Type:
       - application/json; charset=utf-8
     status:
@@ -2011,6 +2072,50 @@ interactions:
       code: 400
       message: Bad Request
 - request:
+    body: '{"model": "fake-tools", "messages": [{"role": "user", "content": "Hi"}],
+      "options": {"temperature": 0, "num_predict": -1, "num_ctx": 14}, "stream": false,
+      "shift": false}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:11434/api/chat
+  response:
+    body:
+      string: '{"model":"fake-tools","created_at":"2027-01-02T05:04:41.685647423Z","message":{"role":"assistant","content":"Hello!
+        How can I"},"done":true,"done_reason":"length","total_duration":3412941927,"load_duration":1320301461,"prompt_eval_count":10,"prompt_eval_duration":772145933,"eval_count":5,"eval_duration":1310996407}'
+    headers:
+      Content-Length:
+      - '316'
+      Content-Type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model": "fake-tools", "messages": [{"role": "system", "content": "Rules"},
+      {"role": "user", "content": "one two one two one two one two one two one two
+      one two one two one two one two one two one two one two one two one two one
+      two one two one two one two one two one two one two one two one two one two
+      one two one two one two one two one two one two one two one two one two one
+      two one two one two one two one two one two one two one two one two one two
+      one two one two one two one two one two one two one two one two one two one
+      two one two one two one two one two one two one two "}, {"role": "user", "content":
+      "Hi"}], "options": {"temperature": 0, "num_predict": 2, "num_ctx": 64}, "stream":
+      false, "_debug_render_only": true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:11434/api/chat
+  response:
+    body:
+      string: '{"model":"fake-tools","created_at":"2027-01-02T05:04:42.654508837Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|im_start|\u003esystem\nRules\u003c|im_end|\u003e\n\u003c|im_start|\u003euser\nHi\u003c|im_end|\u003e\n\u003c|im_start|\u003eassistant\n"}}'
+    headers:
+      Content-Length:
+      - '297'
+      Content-Type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
     body: '{"model": "fake-tools", "messages": [{"role": "user", "content": "one two
       one two one two one two one two one two one two one two one two one two one
       two one two one two one two one two one two one two one two one two one two
@@ -2025,10 +2130,10 @@ interactions:
     uri: http://127.0.0.1:11434/api/chat
   response:
     body:
-      string: '{"model":"fake-tools","created_at":"2027-01-02T04:33:59.715630482Z","message":{"role":"assistant","content":"Here''s"},"done":true,"done_reason":"length","total_duration":910238368,"load_duration":699526632,"prompt_eval_count":64,"prompt_eval_duration":190991009,"eval_count":2,"eval_duration":17234969}'
+      string: '{"model":"fake-tools","created_at":"2027-01-02T05:04:45.036105033Z","message":{"role":"assistant","content":"Here''s"},"done":true,"done_reason":"length","total_duration":2375899952,"load_duration":46794189,"prompt_eval_count":64,"prompt_eval_duration":1928595114,"eval_count":2,"eval_duration":392344233}'
     headers:
       Content-Length:
-      - '302'
+      - '304'
       Content-Type:
       - application/json; charset=utf-8
     status:
@@ -2507,10 +2612,10 @@ interactions:
     uri: http://127.0.0.1:11434/api/generate
   response:
     body:
-      string: '{"model":"fake-tools","created_at":"2027-01-02T04:34:01.085040003Z","response":"Hello!","done":true,"done_reason":"length","context":[1,4093,198,26843,2,198,1,520,9531,198,19556,17],"total_duration":1281582781,"load_duration":1200200031,"prompt_eval_count":10,"prompt_eval_duration":64780279,"eval_count":2,"eval_duration":14299519}'
+      string: '{"model":"fake-tools","created_at":"2027-01-02T05:04:47.43833284Z","response":"Hello!","done":true,"done_reason":"length","context":[1,4093,198,26843,2,198,1,520,9531,198,19556,17],"total_duration":2252647565,"load_duration":1136669194,"prompt_eval_count":10,"prompt_eval_duration":550096632,"eval_count":2,"eval_duration":563470711}'
     headers:
       Content-Length:
-      - '332'
+      - '333'
       Content-Type:
       - application/json; charset=utf-8
     status:
@@ -2524,11 +2629,11 @@ interactions:
     uri: http://127.0.0.1:11434/api/generate
   response:
     body:
-      string: '{"model":"fake-tools","created_at":"2027-01-02T04:34:01.148236223Z","response":"Hello","done":false}
+      string: '{"model":"fake-tools","created_at":"2027-01-02T05:04:47.697228474Z","response":"Hello","done":false}
 
-        {"model":"fake-tools","created_at":"2027-01-02T04:34:01.167264604Z","response":"!","done":false}
+        {"model":"fake-tools","created_at":"2027-01-02T05:04:47.840664003Z","response":"!","done":false}
 
-        {"model":"fake-tools","created_at":"2027-01-02T04:34:01.167297853Z","response":"","done":true,"done_reason":"length","context":[1,4093,198,26843,2,198,1,520,9531,198,19556,17],"total_duration":78332398,"load_duration":43842490,"prompt_eval_count":10,"prompt_eval_duration":13328429,"eval_count":2,"eval_duration":18746739}
+        {"model":"fake-tools","created_at":"2027-01-02T05:04:47.840676182Z","response":"","done":true,"done_reason":"length","context":[1,4093,198,26843,2,198,1,520,9531,198,19556,17],"total_duration":394643131,"load_duration":89194552,"prompt_eval_count":10,"prompt_eval_duration":153879749,"eval_count":2,"eval_duration":144394761}
 
         '
     headers:
@@ -2547,7 +2652,7 @@ interactions:
     uri: http://127.0.0.1:11434/api/generate
   response:
     body:
-      string: '{"model":"fake-tools","created_at":"2027-01-02T04:34:01.212057912Z","response":"","done":true,"done_reason":"load"}'
+      string: '{"model":"fake-tools","created_at":"2027-01-02T05:04:47.943007246Z","response":"","done":true,"done_reason":"load"}'
     headers:
       Content-Length:
       - '115'
@@ -2564,11 +2669,11 @@ interactions:
     uri: http://127.0.0.1:11434/api/generate
   response:
     body:
-      string: '{"model":"fake-tools","created_at":"2027-01-02T04:34:01.302408138Z","response":"
-        1","done":true,"done_reason":"length","total_duration":87071003,"load_duration":42176438,"prompt_eval_count":1,"prompt_eval_duration":19590654,"eval_count":2,"eval_duration":23378107}'
+      string: '{"model":"fake-tools","created_at":"2027-01-02T05:04:48.249895554Z","response":"
+        1","done":true,"done_reason":"length","total_duration":296392852,"load_duration":101170663,"prompt_eval_count":1,"prompt_eval_duration":148871095,"eval_count":2,"eval_duration":43034769}'
     headers:
       Content-Length:
-      - '264'
+      - '267'
       Content-Type:
       - application/json; charset=utf-8
     status:
@@ -2582,10 +2687,10 @@ interactions:
     uri: http://127.0.0.1:11434/api/generate
   response:
     body:
-      string: '{"model":"fake-tools","created_at":"2027-01-02T04:34:01.432284407Z","response":"Hello!","done":true,"done_reason":"length","context":[1,4093,198,26843,2,198,1,520,9531,198,19556,17],"total_duration":126820520,"load_duration":41798855,"prompt_eval_count":10,"prompt_eval_duration":63514259,"eval_count":2,"eval_duration":18248161,"logprobs":[{"token":"Hello","logprob":-0.03796767070889473,"bytes":[72,101,108,108,111]},{"token":"!","logprob":-0.20203492045402527,"bytes":[33]}]}'
+      string: '{"model":"fake-tools","created_at":"2027-01-02T05:04:48.782942642Z","response":"Hello!","done":true,"done_reason":"length","context":[1,4093,198,26843,2,198,1,520,9531,198,19556,17],"total_duration":521238828,"load_duration":92238798,"prompt_eval_count":10,"prompt_eval_duration":336087831,"eval_count":2,"eval_duration":84910388,"logprobs":[{"token":"Hello","logprob":-0.03796767070889473,"bytes":[72,101,108,108,111]},{"token":"!","logprob":-0.20203492045402527,"bytes":[33]}]}'
     headers:
       Content-Length:
-      - '478'
+      - '479'
       Content-Type:
       - application/json; charset=utf-8
     status:
@@ -2599,7 +2704,7 @@ interactions:
     uri: http://127.0.0.1:11434/api/generate
   response:
     body:
-      string: '{"model":"fake-tools","created_at":"2027-01-02T04:34:01.475451213Z","response":"","done":false,"_debug_info":{"rendered_template":"\u003c|im_start|\u003euser\nHi\u003c|im_end|\u003e\n\u003c|im_start|\u003eassistant\n"}}'
+      string: '{"model":"fake-tools","created_at":"2027-01-02T05:04:48.898100264Z","response":"","done":false,"_debug_info":{"rendered_template":"\u003c|im_start|\u003euser\nHi\u003c|im_end|\u003e\n\u003c|im_start|\u003eassistant\n"}}'
     headers:
       Content-Length:
       - '219'
@@ -2616,10 +2721,10 @@ interactions:
     uri: http://127.0.0.1:11434/api/generate
   response:
     body:
-      string: '{"model":"fake-thinking","created_at":"2027-01-02T04:34:01.547655541Z","response":"Hello!","done":true,"done_reason":"length","context":[1,4093,198,26843,2,198,1,520,9531,198,19556,17],"total_duration":68601615,"load_duration":39333799,"prompt_eval_count":10,"prompt_eval_duration":13252666,"eval_count":2,"eval_duration":13717750}'
+      string: '{"model":"fake-thinking","created_at":"2027-01-02T05:04:49.440917132Z","response":"Hello!","done":true,"done_reason":"length","context":[1,4093,198,26843,2,198,1,520,9531,198,19556,17],"total_duration":537081499,"load_duration":96548188,"prompt_eval_count":10,"prompt_eval_duration":151802139,"eval_count":2,"eval_duration":281954633}'
     headers:
       Content-Length:
-      - '331'
+      - '334'
       Content-Type:
       - application/json; charset=utf-8
     status:
@@ -2905,10 +3010,10 @@ interactions:
     uri: http://127.0.0.1:11434/api/embed
   response:
     body:
-      string: '{"model":"fake-tools","embeddings":[[0.9041203,-0.4272779]],"total_duration":38418281,"load_duration":18897260,"prompt_eval_count":1}'
+      string: '{"model":"fake-tools","embeddings":[[0.9041203,-0.4272779]],"total_duration":205510275,"load_duration":46077266,"prompt_eval_count":1}'
     headers:
       Content-Length:
-      - '133'
+      - '134'
       Content-Type:
       - application/json; charset=utf-8
     status:
@@ -2921,10 +3026,10 @@ interactions:
     uri: http://127.0.0.1:11434/api/embed
   response:
     body:
-      string: '{"model":"fake-tools","embeddings":[[0.9827087,-0.18515809],[0.97585815,0.21840535]],"total_duration":54881047,"load_duration":20763324,"prompt_eval_count":2}'
+      string: '{"model":"fake-tools","embeddings":[[0.9827087,-0.18515809],[0.97585815,0.21840535]],"total_duration":227761810,"load_duration":56678456,"prompt_eval_count":2}'
     headers:
       Content-Length:
-      - '158'
+      - '159'
       Content-Type:
       - application/json; charset=utf-8
     status:
@@ -3365,7 +3470,7 @@ interactions:
     uri: http://127.0.0.1:11434/api/show
   response:
     body:
-      string: '{"modelfile": "(left out)", "parameters": "stop                           \"<|im_end|>\"",
+      string: '{"modelfile": "", "parameters": "stop                           \"<|im_end|>\"",
         "template": "{{- if or .System .Tools }}<|im_start|>system\n{{ .System }}\n{{-
         if .Tools }}\nYou have access to the following tools:\n<tools>[{{ range $i,
         $t := .Tools }}{{ if $i }}, {{ end }}{{ json $t }}{{ end }}]</tools>\nTo call
@@ -3392,7 +3497,7 @@ interactions:
         "tokenizer.ggml.scores": null, "tokenizer.ggml.token_type": null, "tokenizer.ggml.tokens":
         null, "tokenizer.ggml.unknown_token_id": 0}, "tensors": [{"name": "blk.0.attn_k.weight",
         "type": "Q8_0", "shape": [960, 320]}], "capabilities": ["completion", "tools"],
-        "modified_at": "2027-01-02T04:33:52.990133641Z"}'
+        "modified_at": "2027-01-02T05:03:28.542050487Z"}'
     headers:
       Content-Type:
       - application/json; charset=utf-8
@@ -3408,7 +3513,7 @@ interactions:
     uri: http://127.0.0.1:11434/api/show
   response:
     body:
-      string: '{"modelfile": "(left out)", "parameters": "stop                           \"<|im_start|>\"\nstop                           \"<|im_end|>\"",
+      string: '{"modelfile": "", "parameters": "stop                           \"<|im_start|>\"\nstop                           \"<|im_end|>\"",
         "template": "{{- range .Messages }}<|im_start|>{{ .Role }}\n{{ .Content }}<|im_end|>\n{{
         end }}<|im_start|>assistant\n", "details": {"parent_model": "", "format":
         "gguf", "family": "llama", "families": ["llama"], "parameter_size": "361.82M",
@@ -3425,7 +3530,50 @@ interactions:
         "tokenizer.ggml.scores": null, "tokenizer.ggml.token_type": null, "tokenizer.ggml.tokens":
         null, "tokenizer.ggml.unknown_token_id": 0}, "tensors": [{"name": "blk.0.attn_k.weight",
         "type": "Q8_0", "shape": [960, 320]}], "capabilities": ["completion"], "modified_at":
-        "2027-01-02T04:33:52.994133641Z"}'
+        "2027-01-02T05:03:28.546050487Z"}'
+    headers:
+      Content-Type:
+      - application/json; charset=utf-8
+      Transfer-Encoding:
+      - chunked
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model": "fake-thinking"}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:11434/api/show
+  response:
+    body:
+      string: '{"modelfile": "PARSER qwen3-thinking", "parameters": "stop                           \"<|im_end|>\"",
+        "template": "{{- if or .System .Tools }}<|im_start|>system\n{{ .System }}\n{{-
+        if .Tools }}\nYou have access to the following tools:\n<tools>[{{ range $i,
+        $t := .Tools }}{{ if $i }}, {{ end }}{{ json $t }}{{ end }}]</tools>\nTo call
+        one, answer only: <tool_call>[{\"name\": \"NAME\", \"arguments\": {\"KEY\":
+        \"VALUE\"}}]</tool_call>\n{{- end }}<|im_end|>\n{{ end }}\n{{- range .Messages
+        }}\n{{- if eq .Role \"user\" }}<|im_start|>user\n{{ .Content }}<|im_end|>\n{{
+        else if eq .Role \"assistant\" }}<|im_start|>assistant\n{{ .Content }}{{ if
+        .ToolCalls }}<tool_call>[{{ range .ToolCalls }}{\"name\": \"{{ .Function.Name
+        }}\", \"arguments\": {{ .Function.Arguments }}}{{ end }}]</tool_call>{{ end
+        }}<|im_end|>\n{{ else if eq .Role \"tool\" }}<|im_start|>user\n<tool_response>{{
+        .Content }}</tool_response><|im_end|>\n{{ end }}\n{{- end }}<|im_start|>assistant\n",
+        "details": {"parent_model": "fake-tools:latest", "format": "gguf", "family":
+        "llama", "families": ["llama"], "parameter_size": "361.82M", "quantization_level":
+        "Q8_0"}, "model_info": {"general.architecture": "llama", "general.file_type":
+        7, "general.parameter_count": 361821120, "general.quantization_version": 2,
+        "llama.attention.head_count": 15, "llama.attention.head_count_kv": 5, "llama.attention.layer_norm_rms_epsilon":
+        1e-05, "llama.block_count": 32, "llama.context_length": 8192, "llama.embedding_length":
+        960, "llama.feed_forward_length": 2560, "llama.rope.dimension_count": 64,
+        "llama.rope.freq_base": 100000, "llama.vocab_size": 49152, "tokenizer.ggml.add_bos_token":
+        false, "tokenizer.ggml.add_eos_token": false, "tokenizer.ggml.add_padding_token":
+        false, "tokenizer.ggml.add_unknown_token": false, "tokenizer.ggml.bos_token_id":
+        1, "tokenizer.ggml.eos_token_id": 2, "tokenizer.ggml.merges": null, "tokenizer.ggml.model":
+        "gpt2", "tokenizer.ggml.padding_token_id": 2, "tokenizer.ggml.pre": "default",
+        "tokenizer.ggml.scores": null, "tokenizer.ggml.token_type": null, "tokenizer.ggml.tokens":
+        null, "tokenizer.ggml.unknown_token_id": 0}, "tensors": [{"name": "blk.0.attn_k.weight",
+        "type": "Q8_0", "shape": [960, 320]}], "capabilities": ["completion", "tools",
+        "thinking"], "modified_at": "2027-01-02T05:03:28.619188541Z"}'
     headers:
       Content-Type:
       - application/json; charset=utf-8
@@ -3441,7 +3589,7 @@ interactions:
     uri: http://127.0.0.1:11434/api/show
   response:
     body:
-      string: '{"modelfile": "(left out)", "parameters": "stop                           \"<|im_start|>\"\nstop                           \"<|im_end|>\"",
+      string: '{"modelfile": "", "parameters": "stop                           \"<|im_start|>\"\nstop                           \"<|im_end|>\"",
         "template": "{{- range .Messages }}<|im_start|>{{ .Role }}\n{{ .Content }}<|im_end|>\n{{
         end }}<|im_start|>assistant\n", "details": {"parent_model": "", "format":
         "gguf", "family": "llama", "families": ["llama"], "parameter_size": "361.82M",
@@ -3458,7 +3606,7 @@ interactions:
         "tokenizer.ggml.scores": null, "tokenizer.ggml.token_type": null, "tokenizer.ggml.tokens":
         null, "tokenizer.ggml.unknown_token_id": 0}, "tensors": [{"name": "blk.0.attn_k.weight",
         "type": "Q8_0", "shape": [960, 320]}], "capabilities": ["completion"], "modified_at":
-        "2027-01-02T04:33:52.994133641Z"}'
+        "2027-01-02T05:03:28.546050487Z"}'
     headers:
       Content-Type:
       - application/json; charset=utf-8
@@ -3621,12 +3769,12 @@ interactions:
     uri: http://127.0.0.1:11434/v1/chat/completions
   response:
     body:
-      string: '{"id":"chatcmpl-8","object":"chat.completion","created":1798864443,"model":"fake-tools","system_fingerprint":"fp_ollama","choices":[{"index":0,"message":{"role":"assistant","content":"Hello!"},"finish_reason":"length"}],"usage":{"prompt_tokens":10,"completion_tokens":2,"total_tokens":12}}
+      string: '{"id":"chatcmpl-502","object":"chat.completion","created":1798866294,"model":"fake-tools","system_fingerprint":"fp_ollama","choices":[{"index":0,"message":{"role":"assistant","content":"Hello!"},"finish_reason":"length"}],"usage":{"prompt_tokens":10,"completion_tokens":2,"total_tokens":12}}
 
         '
     headers:
       Content-Length:
-      - '290'
+      - '292'
       Content-Type:
       - application/json
     status:
@@ -3640,13 +3788,13 @@ interactions:
     uri: http://127.0.0.1:11434/v1/chat/completions
   response:
     body:
-      string: 'data: {"id":"chatcmpl-61","object":"chat.completion.chunk","created":1798864443,"model":"fake-tools","system_fingerprint":"fp_ollama","choices":[{"index":0,"delta":{"role":"assistant","content":"Hello"},"finish_reason":null}]}
+      string: 'data: {"id":"chatcmpl-254","object":"chat.completion.chunk","created":1798866294,"model":"fake-tools","system_fingerprint":"fp_ollama","choices":[{"index":0,"delta":{"role":"assistant","content":"Hello"},"finish_reason":null}]}
 
 
-        data: {"id":"chatcmpl-61","object":"chat.completion.chunk","created":1798864443,"model":"fake-tools","system_fingerprint":"fp_ollama","choices":[{"index":0,"delta":{"role":"assistant","content":"!"},"finish_reason":null}]}
+        data: {"id":"chatcmpl-254","object":"chat.completion.chunk","created":1798866294,"model":"fake-tools","system_fingerprint":"fp_ollama","choices":[{"index":0,"delta":{"role":"assistant","content":"!"},"finish_reason":null}]}
 
 
-        data: {"id":"chatcmpl-61","object":"chat.completion.chunk","created":1798864443,"model":"fake-tools","system_fingerprint":"fp_ollama","choices":[{"index":0,"delta":{"role":"assistant","content":""},"finish_reason":"length"}]}
+        data: {"id":"chatcmpl-254","object":"chat.completion.chunk","created":1798866294,"model":"fake-tools","system_fingerprint":"fp_ollama","choices":[{"index":0,"delta":{"role":"assistant","content":""},"finish_reason":"length"}]}
 
 
         data: [DONE]
@@ -3670,16 +3818,16 @@ interactions:
     uri: http://127.0.0.1:11434/v1/chat/completions
   response:
     body:
-      string: 'data: {"id":"chatcmpl-655","object":"chat.completion.chunk","created":1798864443,"model":"fake-tools","system_fingerprint":"fp_ollama","choices":[{"index":0,"delta":{"role":"assistant","content":"Hello"},"finish_reason":null}]}
+      string: 'data: {"id":"chatcmpl-801","object":"chat.completion.chunk","created":1798866295,"model":"fake-tools","system_fingerprint":"fp_ollama","choices":[{"index":0,"delta":{"role":"assistant","content":"Hello"},"finish_reason":null}]}
 
 
-        data: {"id":"chatcmpl-655","object":"chat.completion.chunk","created":1798864443,"model":"fake-tools","system_fingerprint":"fp_ollama","choices":[{"index":0,"delta":{"role":"assistant","content":"!"},"finish_reason":null}]}
+        data: {"id":"chatcmpl-801","object":"chat.completion.chunk","created":1798866295,"model":"fake-tools","system_fingerprint":"fp_ollama","choices":[{"index":0,"delta":{"role":"assistant","content":"!"},"finish_reason":null}]}
 
 
-        data: {"id":"chatcmpl-655","object":"chat.completion.chunk","created":1798864443,"model":"fake-tools","system_fingerprint":"fp_ollama","choices":[{"index":0,"delta":{"role":"assistant","content":""},"finish_reason":"length"}]}
+        data: {"id":"chatcmpl-801","object":"chat.completion.chunk","created":1798866295,"model":"fake-tools","system_fingerprint":"fp_ollama","choices":[{"index":0,"delta":{"role":"assistant","content":""},"finish_reason":"length"}]}
 
 
-        data: {"id":"chatcmpl-655","object":"chat.completion.chunk","created":1798864443,"model":"fake-tools","system_fingerprint":"fp_ollama","choices":[],"usage":{"prompt_tokens":10,"completion_tokens":2,"total_tokens":12}}
+        data: {"id":"chatcmpl-801","object":"chat.completion.chunk","created":1798866295,"model":"fake-tools","system_fingerprint":"fp_ollama","choices":[],"usage":{"prompt_tokens":10,"completion_tokens":2,"total_tokens":12}}
 
 
         data: [DONE]
@@ -3702,7 +3850,7 @@ interactions:
     uri: http://127.0.0.1:11434/v1/chat/completions
   response:
     body:
-      string: '{"id":"chatcmpl-274","object":"chat.completion","created":1798864443,"model":"fake-tools","system_fingerprint":"fp_ollama","choices":[{"index":0,"message":{"role":"assistant","content":"Hello!"},"finish_reason":"length","logprobs":{"content":[{"token":"Hello","logprob":-0.03796767070889473,"bytes":[72,101,108,108,111],"top_logprobs":[{"token":"Hello","logprob":-0.03796767070889473,"bytes":[72,101,108,108,111]}]},{"token":"!","logprob":-0.20203492045402527,"bytes":[33],"top_logprobs":[{"token":"!","logprob":-0.20203492045402527,"bytes":[33]}]}]}}],"usage":{"prompt_tokens":10,"completion_tokens":2,"total_tokens":12}}
+      string: '{"id":"chatcmpl-916","object":"chat.completion","created":1798866297,"model":"fake-tools","system_fingerprint":"fp_ollama","choices":[{"index":0,"message":{"role":"assistant","content":"Hello!"},"finish_reason":"length","logprobs":{"content":[{"token":"Hello","logprob":-0.03796767070889473,"bytes":[72,101,108,108,111],"top_logprobs":[{"token":"Hello","logprob":-0.03796767070889473,"bytes":[72,101,108,108,111]}]},{"token":"!","logprob":-0.20203492045402527,"bytes":[33],"top_logprobs":[{"token":"!","logprob":-0.20203492045402527,"bytes":[33]}]}]}}],"usage":{"prompt_tokens":10,"completion_tokens":2,"total_tokens":12}}
 
         '
     headers:
@@ -3723,13 +3871,13 @@ interactions:
     uri: http://127.0.0.1:11434/v1/chat/completions
   response:
     body:
-      string: '{"id":"chatcmpl-833","object":"chat.completion","created":1798864444,"model":"fake-tools","system_fingerprint":"fp_ollama","choices":[{"index":0,"message":{"role":"assistant","content":"{\n  \"a\":
+      string: '{"id":"chatcmpl-14","object":"chat.completion","created":1798866300,"model":"fake-tools","system_fingerprint":"fp_ollama","choices":[{"index":0,"message":{"role":"assistant","content":"{\n  \"a\":
         \"yes\"\n}"},"finish_reason":"stop"}],"usage":{"prompt_tokens":10,"completion_tokens":12,"total_tokens":22}}
 
         '
     headers:
       Content-Length:
-      - '307'
+      - '306'
       Content-Type:
       - application/json
     status:
@@ -3743,12 +3891,12 @@ interactions:
     uri: http://127.0.0.1:11434/v1/chat/completions
   response:
     body:
-      string: '{"id":"chatcmpl-343","object":"chat.completion","created":1798864444,"model":"fake-thinking","system_fingerprint":"fp_ollama","choices":[{"index":0,"message":{"role":"assistant","content":"","reasoning":"I"},"finish_reason":"length"}],"usage":{"prompt_tokens":13,"completion_tokens":2,"total_tokens":15}}
+      string: '{"id":"chatcmpl-370","object":"chat.completion","created":1798866300,"model":"fake-thinking","system_fingerprint":"fp_ollama","choices":[{"index":0,"message":{"role":"assistant","content":"","reasoning":"Hello!"},"finish_reason":"length"}],"usage":{"prompt_tokens":10,"completion_tokens":2,"total_tokens":12}}
 
         '
     headers:
       Content-Length:
-      - '305'
+      - '310'
       Content-Type:
       - application/json
     status:
@@ -3762,10 +3910,13 @@ interactions:
     uri: http://127.0.0.1:11434/v1/chat/completions
   response:
     body:
-      string: 'data: {"id":"chatcmpl-967","object":"chat.completion.chunk","created":1798864444,"model":"fake-thinking","system_fingerprint":"fp_ollama","choices":[{"index":0,"delta":{"role":"assistant","content":"","reasoning":"I"},"finish_reason":null}]}
+      string: 'data: {"id":"chatcmpl-426","object":"chat.completion.chunk","created":1798866301,"model":"fake-thinking","system_fingerprint":"fp_ollama","choices":[{"index":0,"delta":{"role":"assistant","content":"","reasoning":"Hello"},"finish_reason":null}]}
 
 
-        data: {"id":"chatcmpl-967","object":"chat.completion.chunk","created":1798864444,"model":"fake-thinking","system_fingerprint":"fp_ollama","choices":[{"index":0,"delta":{"role":"assistant","content":""},"finish_reason":"length"}]}
+        data: {"id":"chatcmpl-426","object":"chat.completion.chunk","created":1798866301,"model":"fake-thinking","system_fingerprint":"fp_ollama","choices":[{"index":0,"delta":{"role":"assistant","content":"","reasoning":"!"},"finish_reason":null}]}
+
+
+        data: {"id":"chatcmpl-426","object":"chat.completion.chunk","created":1798866301,"model":"fake-thinking","system_fingerprint":"fp_ollama","choices":[{"index":0,"delta":{"role":"assistant","content":""},"finish_reason":"length"}]}
 
 
         data: [DONE]
@@ -3788,7 +3939,7 @@ interactions:
     uri: http://127.0.0.1:11434/v1/chat/completions
   response:
     body:
-      string: '{"id":"chatcmpl-917","object":"chat.completion","created":1798864444,"model":"fake-thinking","system_fingerprint":"fp_ollama","choices":[{"index":0,"message":{"role":"assistant","content":"Hello!"},"finish_reason":"length"}],"usage":{"prompt_tokens":10,"completion_tokens":2,"total_tokens":12}}
+      string: '{"id":"chatcmpl-283","object":"chat.completion","created":1798866302,"model":"fake-thinking","system_fingerprint":"fp_ollama","choices":[{"index":0,"message":{"role":"assistant","content":"Hello!"},"finish_reason":"length"}],"usage":{"prompt_tokens":10,"completion_tokens":2,"total_tokens":12}}
 
         '
     headers:
@@ -3808,7 +3959,7 @@ interactions:
     uri: http://127.0.0.1:11434/v1/chat/completions
   response:
     body:
-      string: '{"id":"chatcmpl-793","object":"chat.completion","created":1798864445,"model":"fake-caller","system_fingerprint":"fp_ollama","choices":[{"index":0,"message":{"role":"assistant","content":"","tool_calls":[{"id":"call_v0j973wd","index":0,"type":"function","function":{"name":"get","arguments":"{\"a\":\"b\"}"}}]},"finish_reason":"tool_calls"}],"usage":{"prompt_tokens":112,"completion_tokens":22,"total_tokens":134}}
+      string: '{"id":"chatcmpl-570","object":"chat.completion","created":1798866310,"model":"fake-caller","system_fingerprint":"fp_ollama","choices":[{"index":0,"message":{"role":"assistant","content":"","tool_calls":[{"id":"call_wrkubq44","index":0,"type":"function","function":{"name":"get","arguments":"{\"a\":\"b\"}"}}]},"finish_reason":"tool_calls"}],"usage":{"prompt_tokens":112,"completion_tokens":22,"total_tokens":134}}
 
         '
     headers:
@@ -3829,10 +3980,10 @@ interactions:
     uri: http://127.0.0.1:11434/v1/chat/completions
   response:
     body:
-      string: 'data: {"id":"chatcmpl-100","object":"chat.completion.chunk","created":1798864445,"model":"fake-caller","system_fingerprint":"fp_ollama","choices":[{"index":0,"delta":{"role":"assistant","content":"","tool_calls":[{"id":"call_hjbim295","index":0,"type":"function","function":{"name":"get","arguments":"{\"a\":\"b\"}"}}]},"finish_reason":null}]}
+      string: 'data: {"id":"chatcmpl-458","object":"chat.completion.chunk","created":1798866315,"model":"fake-caller","system_fingerprint":"fp_ollama","choices":[{"index":0,"delta":{"role":"assistant","content":"","tool_calls":[{"id":"call_ozy9gk4x","index":0,"type":"function","function":{"name":"get","arguments":"{\"a\":\"b\"}"}}]},"finish_reason":null}]}
 
 
-        data: {"id":"chatcmpl-100","object":"chat.completion.chunk","created":1798864445,"model":"fake-caller","system_fingerprint":"fp_ollama","choices":[{"index":0,"delta":{"role":"assistant","content":""},"finish_reason":"tool_calls"}]}
+        data: {"id":"chatcmpl-458","object":"chat.completion.chunk","created":1798866316,"model":"fake-caller","system_fingerprint":"fp_ollama","choices":[{"index":0,"delta":{"role":"assistant","content":""},"finish_reason":"tool_calls"}]}
 
 
         data: [DONE]
@@ -3855,7 +4006,7 @@ interactions:
     uri: http://127.0.0.1:11434/v1/chat/completions
   response:
     body:
-      string: '{"id":"chatcmpl-211","object":"chat.completion","created":1798864445,"model":"fake-tools","system_fingerprint":"fp_ollama","choices":[{"index":0,"message":{"role":"assistant","content":"Hello!"},"finish_reason":"length"}],"usage":{"prompt_tokens":10,"completion_tokens":2,"total_tokens":12}}
+      string: '{"id":"chatcmpl-503","object":"chat.completion","created":1798866316,"model":"fake-tools","system_fingerprint":"fp_ollama","choices":[{"index":0,"message":{"role":"assistant","content":"Hello!"},"finish_reason":"length"}],"usage":{"prompt_tokens":10,"completion_tokens":2,"total_tokens":12}}
 
         '
     headers:
@@ -3874,7 +4025,7 @@ interactions:
     uri: http://127.0.0.1:11434/v1/chat/completions
   response:
     body:
-      string: '{"id":"chatcmpl-918","object":"chat.completion","created":1798864445,"model":"fake-tools","system_fingerprint":"fp_ollama","choices":[{"index":0,"message":{"role":"assistant","content":"Hello!"},"finish_reason":"length"}],"usage":{"prompt_tokens":10,"completion_tokens":2,"total_tokens":12}}
+      string: '{"id":"chatcmpl-180","object":"chat.completion","created":1798866316,"model":"fake-tools","system_fingerprint":"fp_ollama","choices":[{"index":0,"message":{"role":"assistant","content":"Hello!"},"finish_reason":"length"}],"usage":{"prompt_tokens":10,"completion_tokens":2,"total_tokens":12}}
 
         '
     headers:
@@ -4322,7 +4473,7 @@ interactions:
     uri: http://127.0.0.1:11434/v1/completions
   response:
     body:
-      string: '{"id":"cmpl-183","object":"text_completion","created":1798864445,"model":"fake-tools","system_fingerprint":"fp_ollama","choices":[{"text":"Hello!","index":0,"finish_reason":"length"}],"usage":{"prompt_tokens":10,"completion_tokens":2,"total_tokens":12}}
+      string: '{"id":"cmpl-595","object":"text_completion","created":1798866317,"model":"fake-tools","system_fingerprint":"fp_ollama","choices":[{"text":"Hello!","index":0,"finish_reason":"length"}],"usage":{"prompt_tokens":10,"completion_tokens":2,"total_tokens":12}}
 
         '
     headers:
@@ -4341,16 +4492,16 @@ interactions:
     uri: http://127.0.0.1:11434/v1/completions
   response:
     body:
-      string: 'data: {"id":"cmpl-86","object":"text_completion","created":1798864446,"choices":[{"text":"Hello","index":0,"finish_reason":null}],"model":"fake-tools","system_fingerprint":"fp_ollama","usage":{"prompt_tokens":0,"completion_tokens":0,"total_tokens":0}}
+      string: 'data: {"id":"cmpl-156","object":"text_completion","created":1798866318,"choices":[{"text":"Hello","index":0,"finish_reason":null}],"model":"fake-tools","system_fingerprint":"fp_ollama","usage":{"prompt_tokens":0,"completion_tokens":0,"total_tokens":0}}
 
 
-        data: {"id":"cmpl-86","object":"text_completion","created":1798864446,"choices":[{"text":"!","index":0,"finish_reason":null}],"model":"fake-tools","system_fingerprint":"fp_ollama","usage":{"prompt_tokens":0,"completion_tokens":0,"total_tokens":0}}
+        data: {"id":"cmpl-156","object":"text_completion","created":1798866318,"choices":[{"text":"!","index":0,"finish_reason":null}],"model":"fake-tools","system_fingerprint":"fp_ollama","usage":{"prompt_tokens":0,"completion_tokens":0,"total_tokens":0}}
 
 
-        data: {"id":"cmpl-86","object":"text_completion","created":1798864446,"choices":[{"text":"","index":0,"finish_reason":"length"}],"model":"fake-tools","system_fingerprint":"fp_ollama","usage":{"prompt_tokens":0,"completion_tokens":0,"total_tokens":0}}
+        data: {"id":"cmpl-156","object":"text_completion","created":1798866318,"choices":[{"text":"","index":0,"finish_reason":"length"}],"model":"fake-tools","system_fingerprint":"fp_ollama","usage":{"prompt_tokens":0,"completion_tokens":0,"total_tokens":0}}
 
 
-        data: {"id":"cmpl-86","object":"text_completion","created":1798864446,"choices":[],"model":"fake-tools","system_fingerprint":"fp_ollama","usage":{"prompt_tokens":10,"completion_tokens":2,"total_tokens":12}}
+        data: {"id":"cmpl-156","object":"text_completion","created":1798866318,"choices":[],"model":"fake-tools","system_fingerprint":"fp_ollama","usage":{"prompt_tokens":10,"completion_tokens":2,"total_tokens":12}}
 
 
         data: [DONE]
@@ -4372,7 +4523,7 @@ interactions:
     uri: http://127.0.0.1:11434/v1/completions
   response:
     body:
-      string: '{"id":"cmpl-682","object":"text_completion","created":1798864446,"model":"fake-tools","system_fingerprint":"fp_ollama","choices":[{"text":"","index":0,"finish_reason":"load"}],"usage":{"prompt_tokens":0,"completion_tokens":0,"total_tokens":0}}
+      string: '{"id":"cmpl-865","object":"text_completion","created":1798866319,"model":"fake-tools","system_fingerprint":"fp_ollama","choices":[{"text":"","index":0,"finish_reason":"load"}],"usage":{"prompt_tokens":0,"completion_tokens":0,"total_tokens":0}}
 
         '
     headers:
@@ -4426,12 +4577,12 @@ interactions:
     uri: http://127.0.0.1:11434/v1/completions
   response:
     body:
-      string: '{"id":"cmpl-297","object":"text_completion","created":1798864446,"model":"fake-tools","system_fingerprint":"fp_ollama","choices":[{"text":"Hello!","index":0,"finish_reason":"length"}],"usage":{"prompt_tokens":10,"completion_tokens":2,"total_tokens":12}}
+      string: '{"id":"cmpl-89","object":"text_completion","created":1798866319,"model":"fake-tools","system_fingerprint":"fp_ollama","choices":[{"text":"Hello!","index":0,"finish_reason":"length"}],"usage":{"prompt_tokens":10,"completion_tokens":2,"total_tokens":12}}
 
         '
     headers:
       Content-Length:
-      - '254'
+      - '253'
       Content-Type:
       - application/json
     status:
@@ -4859,7 +5010,7 @@ interactions:
     uri: http://127.0.0.1:11434/v1/messages
   response:
     body:
-      string: '{"id":"msg_f4bb3836b20a23d12b434733","type":"message","role":"assistant","model":"fake-tools","content":[{"type":"text","text":"Hello!"}],"stop_reason":"max_tokens","usage":{"input_tokens":10,"output_tokens":2}}
+      string: '{"id":"msg_d8e4f2b9acf93afb6602d2d2","type":"message","role":"assistant","model":"fake-tools","content":[{"type":"text","text":"Hello!"}],"stop_reason":"max_tokens","usage":{"input_tokens":10,"output_tokens":2}}
 
         '
     headers:
@@ -4880,7 +5031,7 @@ interactions:
     body:
       string: 'event: message_start
 
-        data: {"type":"message_start","message":{"id":"msg_9257c26726cbfbd8489ff488","type":"message","role":"assistant","model":"fake-tools","content":[],"usage":{"input_tokens":1,"output_tokens":0}}}
+        data: {"type":"message_start","message":{"id":"msg_5dec07e306eb9f2b721836c7","type":"message","role":"assistant","model":"fake-tools","content":[],"usage":{"input_tokens":1,"output_tokens":0}}}
 
 
         event: content_block_start
@@ -4934,12 +5085,12 @@ interactions:
     uri: http://127.0.0.1:11434/v1/messages
   response:
     body:
-      string: '{"id":"msg_7bdd8c58e1a00bcf33a3a6b8","type":"message","role":"assistant","model":"fake-thinking","content":[{"type":"thinking","thinking":"I"}],"stop_reason":"max_tokens","usage":{"input_tokens":13,"output_tokens":2}}
+      string: '{"id":"msg_ba262b52e2075502b67a8a5f","type":"message","role":"assistant","model":"fake-thinking","content":[{"type":"thinking","thinking":"Hello!"}],"stop_reason":"max_tokens","usage":{"input_tokens":10,"output_tokens":2}}
 
         '
     headers:
       Content-Length:
-      - '218'
+      - '223'
       Content-Type:
       - application/json
     status:
@@ -4955,7 +5106,7 @@ interactions:
     body:
       string: 'event: message_start
 
-        data: {"type":"message_start","message":{"id":"msg_43636c10ccfe9e19113d71b7","type":"message","role":"assistant","model":"fake-thinking","content":[],"usage":{"input_tokens":1,"output_tokens":0}}}
+        data: {"type":"message_start","message":{"id":"msg_bc1befc232a6fd3d2a53e0dc","type":"message","role":"assistant","model":"fake-thinking","content":[],"usage":{"input_tokens":1,"output_tokens":0}}}
 
 
         event: content_block_start
@@ -4965,7 +5116,12 @@ interactions:
 
         event: content_block_delta
 
-        data: {"type":"content_block_delta","index":0,"delta":{"type":"thinking_delta","thinking":"I"}}
+        data: {"type":"content_block_delta","index":0,"delta":{"type":"thinking_delta","thinking":"Hello"}}
+
+
+        event: content_block_delta
+
+        data: {"type":"content_block_delta","index":0,"delta":{"type":"thinking_delta","thinking":"!"}}
 
 
         event: content_block_stop
@@ -4975,7 +5131,7 @@ interactions:
 
         event: message_delta
 
-        data: {"type":"message_delta","delta":{"stop_reason":"max_tokens"},"usage":{"input_tokens":13,"output_tokens":2}}
+        data: {"type":"message_delta","delta":{"stop_reason":"max_tokens"},"usage":{"input_tokens":10,"output_tokens":2}}
 
 
         event: message_stop
@@ -5004,7 +5160,7 @@ interactions:
     uri: http://127.0.0.1:11434/v1/messages
   response:
     body:
-      string: '{"id":"msg_d0364ad704634140274b0da8","type":"message","role":"assistant","model":"fake-tools","content":[{"type":"text","text":"Hello!"}],"stop_reason":"max_tokens","usage":{"input_tokens":10,"output_tokens":2}}
+      string: '{"id":"msg_d82cba860ec36ec676b3576a","type":"message","role":"assistant","model":"fake-tools","content":[{"type":"text","text":"Hello!"}],"stop_reason":"max_tokens","usage":{"input_tokens":10,"output_tokens":2}}
 
         '
     headers:
@@ -5023,7 +5179,7 @@ interactions:
     uri: http://127.0.0.1:11434/v1/messages
   response:
     body:
-      string: '{"id":"msg_f815ffa48a55827ee0500e53","type":"message","role":"assistant","model":"fake-tools","content":[{"type":"text","text":"Hello!"}],"stop_reason":"max_tokens","usage":{"input_tokens":18,"output_tokens":2}}
+      string: '{"id":"msg_7035e5e2018ce2d3b60886c0","type":"message","role":"assistant","model":"fake-tools","content":[{"type":"text","text":"Hello!"}],"stop_reason":"max_tokens","usage":{"input_tokens":18,"output_tokens":2}}
 
         '
     headers:
@@ -5043,7 +5199,7 @@ interactions:
     uri: http://127.0.0.1:11434/v1/messages
   response:
     body:
-      string: '{"id":"msg_bbd59500dfaaaaff255a3b5c","type":"message","role":"assistant","model":"fake-caller","content":[{"type":"tool_use","id":"call_fy6dq686","name":"get","input":{"a":"b"}}],"stop_reason":"tool_use","usage":{"input_tokens":112,"output_tokens":22}}
+      string: '{"id":"msg_a1e811fc6e26132eaebf2f53","type":"message","role":"assistant","model":"fake-caller","content":[{"type":"tool_use","id":"call_15m4kz37","name":"get","input":{"a":"b"}}],"stop_reason":"tool_use","usage":{"input_tokens":112,"output_tokens":22}}
 
         '
     headers:
@@ -5065,12 +5221,12 @@ interactions:
     body:
       string: 'event: message_start
 
-        data: {"type":"message_start","message":{"id":"msg_04538af7635c596fa4e9de26","type":"message","role":"assistant","model":"fake-caller","content":[],"usage":{"input_tokens":6,"output_tokens":0}}}
+        data: {"type":"message_start","message":{"id":"msg_6acf8c3dcb085f529898e48a","type":"message","role":"assistant","model":"fake-caller","content":[],"usage":{"input_tokens":6,"output_tokens":0}}}
 
 
         event: content_block_start
 
-        data: {"type":"content_block_start","index":0,"content_block":{"type":"tool_use","id":"call_diour7hf","name":"get","input":{}}}
+        data: {"type":"content_block_start","index":0,"content_block":{"type":"tool_use","id":"call_gwfiwg72","name":"get","input":{}}}
 
 
         event: content_block_delta
@@ -5115,7 +5271,7 @@ interactions:
   response:
     body:
       string: '{"type":"error","error":{"type":"invalid_request_error","message":"max_tokens
-        is required and must be positive"},"request_id":"req_a7f7e8eb68e3f4ce6e1de107"}'
+        is required and must be positive"},"request_id":"req_737b877620b7562241f34f7a"}'
     headers:
       Content-Length:
       - '157'
@@ -5133,7 +5289,7 @@ interactions:
   response:
     body:
       string: '{"type":"error","error":{"type":"invalid_request_error","message":"messages
-        is required"},"request_id":"req_c913a5d1a573be88d37e900c"}'
+        is required"},"request_id":"req_690cc61f6ae6c7d9c773fb4f"}'
     headers:
       Content-Length:
       - '134'
@@ -5153,7 +5309,7 @@ interactions:
       string: '{"type":"error","error":{"type":"invalid_request_error","message":"json:
         cannot unmarshal string into Go struct field MessagesRequest.messages of type
         struct { Role string \"json:\\\"role\\\"\"; Content json.RawMessage \"json:\\\"content\\\"\"
-        }"},"request_id":"req_37cc9bb44f99abb055a2293e"}'
+        }"},"request_id":"req_ebfab5392f6d1526ee4f2547"}'
     headers:
       Content-Length:
       - '292'
@@ -5172,7 +5328,7 @@ interactions:
     body:
       string: '{"type":"error","error":{"type":"invalid_request_error","message":"json:
         cannot unmarshal number into Go struct field MessagesRequest.messages of type
-        []anthropic.ContentBlock"},"request_id":"req_988b77f8b758d15b75df6475"}'
+        []anthropic.ContentBlock"},"request_id":"req_bb94edda40b32ffb0507a719"}'
     headers:
       Content-Length:
       - '222'
@@ -5189,7 +5345,7 @@ interactions:
     uri: http://127.0.0.1:11434/v1/messages
   response:
     body:
-      string: '{"id":"msg_31dafa7d883740dc247719a9","type":"message","role":"assistant","model":"fake-tools","content":null,"stop_reason":"stop_sequence","usage":{"input_tokens":0,"output_tokens":0}}
+      string: '{"id":"msg_f10a7dcc80508c0527802df2","type":"message","role":"assistant","model":"fake-tools","content":null,"stop_reason":"stop_sequence","usage":{"input_tokens":0,"output_tokens":0}}
 
         '
     headers:
@@ -5210,7 +5366,7 @@ interactions:
     body:
       string: '{"type":"error","error":{"type":"invalid_request_error","message":"json:
         cannot unmarshal number into Go struct field MessagesRequest.messages.text
-        of type string"},"request_id":"req_bb6a82fd0bceb1640be33ef8"}'
+        of type string"},"request_id":"req_322d8bfdb83e61d1ffe5cdc8"}'
     headers:
       Content-Length:
       - '209'
@@ -5228,7 +5384,7 @@ interactions:
   response:
     body:
       string: '{"type":"error","error":{"type":"invalid_request_error","message":"invalid
-        image source"},"request_id":"req_a19c1b0833bf2b26672199f7"}'
+        image source"},"request_id":"req_5381e85613521a9e7424c11d"}'
     headers:
       Content-Length:
       - '134'
@@ -5246,7 +5402,7 @@ interactions:
   response:
     body:
       string: '{"type":"error","error":{"type":"invalid_request_error","message":"invalid
-        image source type: url. Only base64 images are supported."},"request_id":"req_ff2f4a4943cb4908d08f0fd3"}'
+        image source type: url. Only base64 images are supported."},"request_id":"req_6ba5d9d29e1c93fef923cd19"}'
     headers:
       Content-Length:
       - '179'
@@ -5265,7 +5421,7 @@ interactions:
   response:
     body:
       string: '{"type":"error","error":{"type":"invalid_request_error","message":"invalid
-        base64 image data: illegal base64 data at input byte 0"},"request_id":"req_d4a333088a4d4f9385a7031a"}'
+        base64 image data: illegal base64 data at input byte 0"},"request_id":"req_cf2c096252fac85e01bab5e0"}'
     headers:
       Content-Length:
       - '176'
@@ -5283,7 +5439,7 @@ interactions:
   response:
     body:
       string: '{"type":"error","error":{"type":"invalid_request_error","message":"tool_use
-        block missing required ''id'' field"},"request_id":"req_ad3a328780500e737686de07"}'
+        block missing required ''id'' field"},"request_id":"req_61ac4a18ea3b8af522fc7ad6"}'
     headers:
       Content-Length:
       - '156'
@@ -5301,7 +5457,7 @@ interactions:
   response:
     body:
       string: '{"type":"error","error":{"type":"invalid_request_error","message":"tool_use
-        block missing required ''name'' field"},"request_id":"req_d5cec81568ed196151c69b5b"}'
+        block missing required ''name'' field"},"request_id":"req_8221cc3c3996b796a83c467d"}'
     headers:
       Content-Length:
       - '158'
@@ -5320,7 +5476,7 @@ interactions:
     body:
       string: '{"type":"error","error":{"type":"invalid_request_error","message":"invalid
         input_schema for tool \"a\": json: cannot unmarshal number into Go value of
-        type api.ToolFunctionParameters"},"request_id":"req_647c185d4323f5be4d6b9349"}'
+        type api.ToolFunctionParameters"},"request_id":"req_af2366072111eabdb23c9b1f"}'
     headers:
       Content-Length:
       - '229'
@@ -5339,7 +5495,7 @@ interactions:
   response:
     body:
       string: '{"type":"error","error":{"type":"invalid_request_error","message":"registry.ollama.ai/library/fake-plain:latest
-        does not support tools"},"request_id":"req_e3fa0e9b101c480cae54a2ff"}
+        does not support tools"},"request_id":"req_e6afd499802b316b547fabd2"}
 
         '
     headers:
@@ -5360,7 +5516,7 @@ interactions:
     body:
       string: '{"type":"error","error":{"type":"invalid_request_error","message":"json:
         cannot unmarshal string into Go struct field MessagesRequest.tool_choice of
-        type anthropic.ToolChoice"},"request_id":"req_bee298928ee596063c971078"}'
+        type anthropic.ToolChoice"},"request_id":"req_5ce93338e6b55a5a1eb7dc38"}'
     headers:
       Content-Length:
       - '221'
@@ -5378,7 +5534,7 @@ interactions:
   response:
     body:
       string: '{"type":"error","error":{"type":"not_found_error","message":"model
-        ''nope'' not found"},"request_id":"req_cb5b9d83c331753fc9fe980b"}
+        ''nope'' not found"},"request_id":"req_5b603439e3618e5abcdd6a67"}
 
         '
     headers:
@@ -5420,7 +5576,7 @@ interactions:
     body:
       string: '{"type":"error","error":{"type":"invalid_request_error","message":"json:
         cannot unmarshal number into Go struct field MessagesRequest.model of type
-        string"},"request_id":"req_7268609103845e204d9755ca"}'
+        string"},"request_id":"req_d43904df0242ef8702fe69c1"}'
     headers:
       Content-Length:
       - '201'
@@ -5438,7 +5594,7 @@ interactions:
   response:
     body:
       string: '{"type":"error","error":{"type":"not_found_error","message":"model
-        ''nope'' not found"},"request_id":"req_07c27955d4a6265db672deff"}
+        ''nope'' not found"},"request_id":"req_54e1db28c48672d51f665748"}
 
         '
     headers:
@@ -5458,7 +5614,7 @@ interactions:
   response:
     body:
       string: '{"type":"error","error":{"type":"invalid_request_error","message":"invalid
-        model name"},"request_id":"req_368874881481790c733290b8"}
+        model name"},"request_id":"req_179bc01b1584f6c1bd07ab10"}
 
         '
     headers:
@@ -5493,7 +5649,7 @@ interactions:
     uri: http://127.0.0.1:11434/v1/messages
   response:
     body:
-      string: '{"type":"error","error":{"type":"invalid_request_error","message":"EOF"},"request_id":"req_377b223cf8c2fb2727794408"}'
+      string: '{"type":"error","error":{"type":"invalid_request_error","message":"EOF"},"request_id":"req_c66d3a41771123e61aa20430"}'
     headers:
       Content-Length:
       - '117'
@@ -5510,7 +5666,7 @@ interactions:
   response:
     body:
       string: '{"type":"error","error":{"type":"invalid_request_error","message":"unexpected
-        EOF"},"request_id":"req_5aac78ed69c189051271ffba"}'
+        EOF"},"request_id":"req_ab3571a341fdc4ebb47b1413"}'
     headers:
       Content-Length:
       - '128'
@@ -5527,7 +5683,7 @@ interactions:
   response:
     body:
       string: '{"type":"error","error":{"type":"invalid_request_error","message":"json:
-        cannot unmarshal array into Go value of type anthropic.MessagesRequest"},"request_id":"req_82c593a30b11e648078e12cf"}'
+        cannot unmarshal array into Go value of type anthropic.MessagesRequest"},"request_id":"req_e81c400541fd754245247efd"}'
     headers:
       Content-Length:
       - '190'
@@ -5544,7 +5700,7 @@ interactions:
   response:
     body:
       string: '{"type":"error","error":{"type":"invalid_request_error","message":"model
-        is required"},"request_id":"req_f8250607608d956c9acc8e66"}'
+        is required"},"request_id":"req_e18ac07e7a3e2d48ea8031b7"}'
     headers:
       Content-Length:
       - '131'
@@ -5561,12 +5717,12 @@ interactions:
     uri: http://127.0.0.1:11434/v1/responses
   response:
     body:
-      string: '{"id":"resp_511383","object":"response","created_at":1798864448,"completed_at":1798864448,"status":"completed","incomplete_details":null,"model":"fake-tools","previous_response_id":null,"instructions":null,"output":[{"id":"msg_69020","type":"message","status":"completed","role":"assistant","content":[{"type":"output_text","text":"Hello!","annotations":[],"logprobs":[]}]}],"error":null,"tools":[],"tool_choice":"auto","truncation":"disabled","parallel_tool_calls":true,"text":{"format":{"type":"text"}},"top_p":1,"presence_penalty":0,"frequency_penalty":0,"top_logprobs":0,"temperature":0,"reasoning":null,"usage":{"input_tokens":10,"output_tokens":2,"total_tokens":12,"input_tokens_details":{"cached_tokens":0},"output_tokens_details":{"reasoning_tokens":0}},"max_output_tokens":2,"max_tool_calls":null,"store":false,"background":false,"service_tier":"default","metadata":{},"safety_identifier":null,"prompt_cache_key":null}
+      string: '{"id":"resp_686628","object":"response","created_at":1798866339,"completed_at":1798866339,"status":"completed","incomplete_details":null,"model":"fake-tools","previous_response_id":null,"instructions":null,"output":[{"id":"msg_207996","type":"message","status":"completed","role":"assistant","content":[{"type":"output_text","text":"Hello!","annotations":[],"logprobs":[]}]}],"error":null,"tools":[],"tool_choice":"auto","truncation":"disabled","parallel_tool_calls":true,"text":{"format":{"type":"text"}},"top_p":1,"presence_penalty":0,"frequency_penalty":0,"top_logprobs":0,"temperature":0,"reasoning":null,"usage":{"input_tokens":10,"output_tokens":2,"total_tokens":12,"input_tokens_details":{"cached_tokens":0},"output_tokens_details":{"reasoning_tokens":0}},"max_output_tokens":2,"max_tool_calls":null,"store":false,"background":false,"service_tier":"default","metadata":{},"safety_identifier":null,"prompt_cache_key":null}
 
         '
     headers:
       Content-Length:
-      - '928'
+      - '929'
       Content-Type:
       - application/json
     status:
@@ -5582,52 +5738,52 @@ interactions:
     body:
       string: 'event: response.created
 
-        data: {"response":{"background":false,"completed_at":null,"created_at":1798864448,"error":null,"frequency_penalty":0,"id":"resp_590925","incomplete_details":null,"instructions":null,"max_output_tokens":2,"max_tool_calls":null,"metadata":{},"model":"fake-tools","object":"response","output":[],"parallel_tool_calls":true,"presence_penalty":0,"previous_response_id":null,"prompt_cache_key":null,"reasoning":null,"safety_identifier":null,"service_tier":"default","status":"in_progress","store":false,"temperature":0,"text":{"format":{"type":"text"}},"tool_choice":"auto","tools":[],"top_logprobs":0,"top_p":1,"truncation":"disabled","usage":null},"sequence_number":0,"type":"response.created"}
+        data: {"response":{"background":false,"completed_at":null,"created_at":1798866339,"error":null,"frequency_penalty":0,"id":"resp_110051","incomplete_details":null,"instructions":null,"max_output_tokens":2,"max_tool_calls":null,"metadata":{},"model":"fake-tools","object":"response","output":[],"parallel_tool_calls":true,"presence_penalty":0,"previous_response_id":null,"prompt_cache_key":null,"reasoning":null,"safety_identifier":null,"service_tier":"default","status":"in_progress","store":false,"temperature":0,"text":{"format":{"type":"text"}},"tool_choice":"auto","tools":[],"top_logprobs":0,"top_p":1,"truncation":"disabled","usage":null},"sequence_number":0,"type":"response.created"}
 
 
         event: response.in_progress
 
-        data: {"response":{"background":false,"completed_at":null,"created_at":1798864448,"error":null,"frequency_penalty":0,"id":"resp_590925","incomplete_details":null,"instructions":null,"max_output_tokens":2,"max_tool_calls":null,"metadata":{},"model":"fake-tools","object":"response","output":[],"parallel_tool_calls":true,"presence_penalty":0,"previous_response_id":null,"prompt_cache_key":null,"reasoning":null,"safety_identifier":null,"service_tier":"default","status":"in_progress","store":false,"temperature":0,"text":{"format":{"type":"text"}},"tool_choice":"auto","tools":[],"top_logprobs":0,"top_p":1,"truncation":"disabled","usage":null},"sequence_number":1,"type":"response.in_progress"}
+        data: {"response":{"background":false,"completed_at":null,"created_at":1798866339,"error":null,"frequency_penalty":0,"id":"resp_110051","incomplete_details":null,"instructions":null,"max_output_tokens":2,"max_tool_calls":null,"metadata":{},"model":"fake-tools","object":"response","output":[],"parallel_tool_calls":true,"presence_penalty":0,"previous_response_id":null,"prompt_cache_key":null,"reasoning":null,"safety_identifier":null,"service_tier":"default","status":"in_progress","store":false,"temperature":0,"text":{"format":{"type":"text"}},"tool_choice":"auto","tools":[],"top_logprobs":0,"top_p":1,"truncation":"disabled","usage":null},"sequence_number":1,"type":"response.in_progress"}
 
 
         event: response.output_item.added
 
-        data: {"item":{"content":[],"id":"msg_762489","role":"assistant","status":"in_progress","type":"message"},"output_index":0,"sequence_number":2,"type":"response.output_item.added"}
+        data: {"item":{"content":[],"id":"msg_673848","role":"assistant","status":"in_progress","type":"message"},"output_index":0,"sequence_number":2,"type":"response.output_item.added"}
 
 
         event: response.content_part.added
 
-        data: {"content_index":0,"item_id":"msg_762489","output_index":0,"part":{"annotations":[],"logprobs":[],"text":"","type":"output_text"},"sequence_number":3,"type":"response.content_part.added"}
+        data: {"content_index":0,"item_id":"msg_673848","output_index":0,"part":{"annotations":[],"logprobs":[],"text":"","type":"output_text"},"sequence_number":3,"type":"response.content_part.added"}
 
 
         event: response.output_text.delta
 
-        data: {"content_index":0,"delta":"Hello","item_id":"msg_762489","logprobs":[],"output_index":0,"sequence_number":4,"type":"response.output_text.delta"}
+        data: {"content_index":0,"delta":"Hello","item_id":"msg_673848","logprobs":[],"output_index":0,"sequence_number":4,"type":"response.output_text.delta"}
 
 
         event: response.output_text.delta
 
-        data: {"content_index":0,"delta":"!","item_id":"msg_762489","logprobs":[],"output_index":0,"sequence_number":5,"type":"response.output_text.delta"}
+        data: {"content_index":0,"delta":"!","item_id":"msg_673848","logprobs":[],"output_index":0,"sequence_number":5,"type":"response.output_text.delta"}
 
 
         event: response.output_text.done
 
-        data: {"content_index":0,"item_id":"msg_762489","logprobs":[],"output_index":0,"sequence_number":6,"text":"Hello!","type":"response.output_text.done"}
+        data: {"content_index":0,"item_id":"msg_673848","logprobs":[],"output_index":0,"sequence_number":6,"text":"Hello!","type":"response.output_text.done"}
 
 
         event: response.content_part.done
 
-        data: {"content_index":0,"item_id":"msg_762489","output_index":0,"part":{"annotations":[],"logprobs":[],"text":"Hello!","type":"output_text"},"sequence_number":7,"type":"response.content_part.done"}
+        data: {"content_index":0,"item_id":"msg_673848","output_index":0,"part":{"annotations":[],"logprobs":[],"text":"Hello!","type":"output_text"},"sequence_number":7,"type":"response.content_part.done"}
 
 
         event: response.output_item.done
 
-        data: {"item":{"content":[{"annotations":[],"logprobs":[],"text":"Hello!","type":"output_text"}],"id":"msg_762489","role":"assistant","status":"completed","type":"message"},"output_index":0,"sequence_number":8,"type":"response.output_item.done"}
+        data: {"item":{"content":[{"annotations":[],"logprobs":[],"text":"Hello!","type":"output_text"}],"id":"msg_673848","role":"assistant","status":"completed","type":"message"},"output_index":0,"sequence_number":8,"type":"response.output_item.done"}
 
 
         event: response.completed
 
-        data: {"response":{"background":false,"completed_at":1798864448,"created_at":1798864448,"error":null,"frequency_penalty":0,"id":"resp_590925","incomplete_details":null,"instructions":null,"max_output_tokens":2,"max_tool_calls":null,"metadata":{},"model":"fake-tools","object":"response","output":[{"content":[{"annotations":[],"logprobs":[],"text":"Hello!","type":"output_text"}],"id":"msg_762489","role":"assistant","status":"completed","type":"message"}],"parallel_tool_calls":true,"presence_penalty":0,"previous_response_id":null,"prompt_cache_key":null,"reasoning":null,"safety_identifier":null,"service_tier":"default","status":"completed","store":false,"temperature":0,"text":{"format":{"type":"text"}},"tool_choice":"auto","tools":[],"top_logprobs":0,"top_p":1,"truncation":"disabled","usage":{"input_tokens":10,"input_tokens_details":{"cached_tokens":0},"output_tokens":2,"output_tokens_details":{"reasoning_tokens":0},"total_tokens":12}},"sequence_number":9,"type":"response.completed"}
+        data: {"response":{"background":false,"completed_at":1798866342,"created_at":1798866342,"error":null,"frequency_penalty":0,"id":"resp_110051","incomplete_details":null,"instructions":null,"max_output_tokens":2,"max_tool_calls":null,"metadata":{},"model":"fake-tools","object":"response","output":[{"content":[{"annotations":[],"logprobs":[],"text":"Hello!","type":"output_text"}],"id":"msg_673848","role":"assistant","status":"completed","type":"message"}],"parallel_tool_calls":true,"presence_penalty":0,"previous_response_id":null,"prompt_cache_key":null,"reasoning":null,"safety_identifier":null,"service_tier":"default","status":"completed","store":false,"temperature":0,"text":{"format":{"type":"text"}},"tool_choice":"auto","tools":[],"top_logprobs":0,"top_p":1,"truncation":"disabled","usage":{"input_tokens":10,"input_tokens_details":{"cached_tokens":0},"output_tokens":2,"output_tokens_details":{"reasoning_tokens":0},"total_tokens":12}},"sequence_number":9,"type":"response.completed"}
 
 
         '
@@ -5651,12 +5807,12 @@ interactions:
     uri: http://127.0.0.1:11434/v1/responses
   response:
     body:
-      string: '{"id":"resp_237598","object":"response","created_at":1798864448,"completed_at":1798864448,"status":"completed","incomplete_details":null,"model":"fake-thinking","previous_response_id":null,"instructions":null,"output":[{"id":"rs_resp_237598","type":"reasoning","summary":[{"type":"summary_text","text":"I"}],"encrypted_content":"I"},{"id":"msg_877571","type":"message","status":"completed","role":"assistant","content":[{"type":"output_text","text":"","annotations":[],"logprobs":[]}]}],"error":null,"tools":[],"tool_choice":"auto","truncation":"disabled","parallel_tool_calls":true,"text":{"format":{"type":"text"}},"top_p":1,"presence_penalty":0,"frequency_penalty":0,"top_logprobs":0,"temperature":0,"reasoning":{"effort":"low"},"usage":{"input_tokens":13,"output_tokens":2,"total_tokens":15,"input_tokens_details":{"cached_tokens":0},"output_tokens_details":{"reasoning_tokens":0}},"max_output_tokens":2,"max_tool_calls":null,"store":false,"background":false,"service_tier":"default","metadata":{},"safety_identifier":null,"prompt_cache_key":null}
+      string: '{"id":"resp_978819","object":"response","created_at":1798866342,"completed_at":1798866342,"status":"completed","incomplete_details":null,"model":"fake-thinking","previous_response_id":null,"instructions":null,"output":[{"id":"rs_resp_978819","type":"reasoning","summary":[{"type":"summary_text","text":"Hello!"}],"encrypted_content":"Hello!"},{"id":"msg_63449","type":"message","status":"completed","role":"assistant","content":[{"type":"output_text","text":"","annotations":[],"logprobs":[]}]}],"error":null,"tools":[],"tool_choice":"auto","truncation":"disabled","parallel_tool_calls":true,"text":{"format":{"type":"text"}},"top_p":1,"presence_penalty":0,"frequency_penalty":0,"top_logprobs":0,"temperature":0,"reasoning":{"effort":"low"},"usage":{"input_tokens":10,"output_tokens":2,"total_tokens":12,"input_tokens_details":{"cached_tokens":0},"output_tokens_details":{"reasoning_tokens":0}},"max_output_tokens":2,"max_tool_calls":null,"store":false,"background":false,"service_tier":"default","metadata":{},"safety_identifier":null,"prompt_cache_key":null}
 
         '
     headers:
       Content-Length:
-      - '1052'
+      - '1061'
       Content-Type:
       - application/json
     status:
@@ -5672,37 +5828,42 @@ interactions:
     body:
       string: 'event: response.created
 
-        data: {"response":{"background":false,"completed_at":null,"created_at":1798864448,"error":null,"frequency_penalty":0,"id":"resp_463200","incomplete_details":null,"instructions":null,"max_output_tokens":2,"max_tool_calls":null,"metadata":{},"model":"fake-thinking","object":"response","output":[],"parallel_tool_calls":true,"presence_penalty":0,"previous_response_id":null,"prompt_cache_key":null,"reasoning":null,"safety_identifier":null,"service_tier":"default","status":"in_progress","store":false,"temperature":0,"text":{"format":{"type":"text"}},"tool_choice":"auto","tools":[],"top_logprobs":0,"top_p":1,"truncation":"disabled","usage":null},"sequence_number":0,"type":"response.created"}
+        data: {"response":{"background":false,"completed_at":null,"created_at":1798866342,"error":null,"frequency_penalty":0,"id":"resp_162564","incomplete_details":null,"instructions":null,"max_output_tokens":2,"max_tool_calls":null,"metadata":{},"model":"fake-thinking","object":"response","output":[],"parallel_tool_calls":true,"presence_penalty":0,"previous_response_id":null,"prompt_cache_key":null,"reasoning":null,"safety_identifier":null,"service_tier":"default","status":"in_progress","store":false,"temperature":0,"text":{"format":{"type":"text"}},"tool_choice":"auto","tools":[],"top_logprobs":0,"top_p":1,"truncation":"disabled","usage":null},"sequence_number":0,"type":"response.created"}
 
 
         event: response.in_progress
 
-        data: {"response":{"background":false,"completed_at":null,"created_at":1798864448,"error":null,"frequency_penalty":0,"id":"resp_463200","incomplete_details":null,"instructions":null,"max_output_tokens":2,"max_tool_calls":null,"metadata":{},"model":"fake-thinking","object":"response","output":[],"parallel_tool_calls":true,"presence_penalty":0,"previous_response_id":null,"prompt_cache_key":null,"reasoning":null,"safety_identifier":null,"service_tier":"default","status":"in_progress","store":false,"temperature":0,"text":{"format":{"type":"text"}},"tool_choice":"auto","tools":[],"top_logprobs":0,"top_p":1,"truncation":"disabled","usage":null},"sequence_number":1,"type":"response.in_progress"}
+        data: {"response":{"background":false,"completed_at":null,"created_at":1798866342,"error":null,"frequency_penalty":0,"id":"resp_162564","incomplete_details":null,"instructions":null,"max_output_tokens":2,"max_tool_calls":null,"metadata":{},"model":"fake-thinking","object":"response","output":[],"parallel_tool_calls":true,"presence_penalty":0,"previous_response_id":null,"prompt_cache_key":null,"reasoning":null,"safety_identifier":null,"service_tier":"default","status":"in_progress","store":false,"temperature":0,"text":{"format":{"type":"text"}},"tool_choice":"auto","tools":[],"top_logprobs":0,"top_p":1,"truncation":"disabled","usage":null},"sequence_number":1,"type":"response.in_progress"}
 
 
         event: response.output_item.added
 
-        data: {"item":{"id":"rs_687800","summary":[],"type":"reasoning"},"output_index":0,"sequence_number":2,"type":"response.output_item.added"}
+        data: {"item":{"id":"rs_496456","summary":[],"type":"reasoning"},"output_index":0,"sequence_number":2,"type":"response.output_item.added"}
 
 
         event: response.reasoning_summary_text.delta
 
-        data: {"delta":"I","item_id":"rs_687800","output_index":0,"sequence_number":3,"summary_index":0,"type":"response.reasoning_summary_text.delta"}
+        data: {"delta":"Hello","item_id":"rs_496456","output_index":0,"sequence_number":3,"summary_index":0,"type":"response.reasoning_summary_text.delta"}
+
+
+        event: response.reasoning_summary_text.delta
+
+        data: {"delta":"!","item_id":"rs_496456","output_index":0,"sequence_number":4,"summary_index":0,"type":"response.reasoning_summary_text.delta"}
 
 
         event: response.reasoning_summary_text.done
 
-        data: {"item_id":"rs_687800","output_index":0,"sequence_number":4,"summary_index":0,"text":"I","type":"response.reasoning_summary_text.done"}
+        data: {"item_id":"rs_496456","output_index":0,"sequence_number":5,"summary_index":0,"text":"Hello!","type":"response.reasoning_summary_text.done"}
 
 
         event: response.output_item.done
 
-        data: {"item":{"encrypted_content":"I","id":"rs_687800","summary":[{"text":"I","type":"summary_text"}],"type":"reasoning"},"output_index":0,"sequence_number":5,"type":"response.output_item.done"}
+        data: {"item":{"encrypted_content":"Hello!","id":"rs_496456","summary":[{"text":"Hello!","type":"summary_text"}],"type":"reasoning"},"output_index":0,"sequence_number":6,"type":"response.output_item.done"}
 
 
         event: response.completed
 
-        data: {"response":{"background":false,"completed_at":1798864448,"created_at":1798864448,"error":null,"frequency_penalty":0,"id":"resp_463200","incomplete_details":null,"instructions":null,"max_output_tokens":2,"max_tool_calls":null,"metadata":{},"model":"fake-thinking","object":"response","output":[{"encrypted_content":"I","id":"rs_687800","summary":[{"text":"I","type":"summary_text"}],"type":"reasoning"}],"parallel_tool_calls":true,"presence_penalty":0,"previous_response_id":null,"prompt_cache_key":null,"reasoning":null,"safety_identifier":null,"service_tier":"default","status":"completed","store":false,"temperature":0,"text":{"format":{"type":"text"}},"tool_choice":"auto","tools":[],"top_logprobs":0,"top_p":1,"truncation":"disabled","usage":{"input_tokens":13,"input_tokens_details":{"cached_tokens":0},"output_tokens":2,"output_tokens_details":{"reasoning_tokens":0},"total_tokens":15}},"sequence_number":6,"type":"response.completed"}
+        data: {"response":{"background":false,"completed_at":1798866343,"created_at":1798866343,"error":null,"frequency_penalty":0,"id":"resp_162564","incomplete_details":null,"instructions":null,"max_output_tokens":2,"max_tool_calls":null,"metadata":{},"model":"fake-thinking","object":"response","output":[{"encrypted_content":"Hello!","id":"rs_496456","summary":[{"text":"Hello!","type":"summary_text"}],"type":"reasoning"}],"parallel_tool_calls":true,"presence_penalty":0,"previous_response_id":null,"prompt_cache_key":null,"reasoning":null,"safety_identifier":null,"service_tier":"default","status":"completed","store":false,"temperature":0,"text":{"format":{"type":"text"}},"tool_choice":"auto","tools":[],"top_logprobs":0,"top_p":1,"truncation":"disabled","usage":{"input_tokens":10,"input_tokens_details":{"cached_tokens":0},"output_tokens":2,"output_tokens_details":{"reasoning_tokens":0},"total_tokens":12}},"sequence_number":7,"type":"response.completed"}
 
 
         '
@@ -5726,13 +5887,13 @@ interactions:
     uri: http://127.0.0.1:11434/v1/responses
   response:
     body:
-      string: '{"id":"resp_677532","object":"response","created_at":1798864448,"completed_at":1798864448,"status":"completed","incomplete_details":null,"model":"fake-tools","previous_response_id":null,"instructions":"Be
-        kind.","output":[{"id":"msg_316522","type":"message","status":"completed","role":"assistant","content":[{"type":"output_text","text":"Hello!","annotations":[],"logprobs":[]}]}],"error":null,"tools":[],"tool_choice":"auto","truncation":"disabled","parallel_tool_calls":true,"text":{"format":{"type":"text"}},"top_p":1,"presence_penalty":0,"frequency_penalty":0,"top_logprobs":0,"temperature":0,"reasoning":null,"usage":{"input_tokens":18,"output_tokens":2,"total_tokens":20,"input_tokens_details":{"cached_tokens":0},"output_tokens_details":{"reasoning_tokens":0}},"max_output_tokens":2,"max_tool_calls":null,"store":false,"background":false,"service_tier":"default","metadata":{},"safety_identifier":null,"prompt_cache_key":null}
+      string: '{"id":"resp_80552","object":"response","created_at":1798866344,"completed_at":1798866344,"status":"completed","incomplete_details":null,"model":"fake-tools","previous_response_id":null,"instructions":"Be
+        kind.","output":[{"id":"msg_900576","type":"message","status":"completed","role":"assistant","content":[{"type":"output_text","text":"Hello!","annotations":[],"logprobs":[]}]}],"error":null,"tools":[],"tool_choice":"auto","truncation":"disabled","parallel_tool_calls":true,"text":{"format":{"type":"text"}},"top_p":1,"presence_penalty":0,"frequency_penalty":0,"top_logprobs":0,"temperature":0,"reasoning":null,"usage":{"input_tokens":18,"output_tokens":2,"total_tokens":20,"input_tokens_details":{"cached_tokens":0},"output_tokens_details":{"reasoning_tokens":0}},"max_output_tokens":2,"max_tool_calls":null,"store":false,"background":false,"service_tier":"default","metadata":{},"safety_identifier":null,"prompt_cache_key":null}
 
         '
     headers:
       Content-Length:
-      - '935'
+      - '934'
       Content-Type:
       - application/json
     status:
@@ -5746,12 +5907,12 @@ interactions:
     uri: http://127.0.0.1:11434/v1/responses
   response:
     body:
-      string: '{"id":"resp_42052","object":"response","created_at":1798864449,"completed_at":1798864449,"status":"completed","incomplete_details":null,"model":"fake-caller","previous_response_id":null,"instructions":null,"output":[{"id":"fc_resp_42052_0","type":"function_call","status":"completed","call_id":"call_334dxwo4","name":"get","arguments":"{\"a\":\"b\"}"}],"error":null,"tools":[{"type":"function","name":"get","description":null,"strict":null,"parameters":{"type":"object"}}],"tool_choice":"auto","truncation":"disabled","parallel_tool_calls":true,"text":{"format":{"type":"text"}},"top_p":1,"presence_penalty":0,"frequency_penalty":0,"top_logprobs":0,"temperature":0,"reasoning":null,"usage":{"input_tokens":112,"output_tokens":22,"total_tokens":134,"input_tokens_details":{"cached_tokens":0},"output_tokens_details":{"reasoning_tokens":0}},"max_output_tokens":60,"max_tool_calls":null,"store":false,"background":false,"service_tier":"default","metadata":{},"safety_identifier":null,"prompt_cache_key":null}
+      string: '{"id":"resp_873272","object":"response","created_at":1798866354,"completed_at":1798866354,"status":"completed","incomplete_details":null,"model":"fake-caller","previous_response_id":null,"instructions":null,"output":[{"id":"fc_resp_873272_0","type":"function_call","status":"completed","call_id":"call_rbcvnjf7","name":"get","arguments":"{\"a\":\"b\"}"}],"error":null,"tools":[{"type":"function","name":"get","description":null,"strict":null,"parameters":{"type":"object"}}],"tool_choice":"auto","truncation":"disabled","parallel_tool_calls":true,"text":{"format":{"type":"text"}},"top_p":1,"presence_penalty":0,"frequency_penalty":0,"top_logprobs":0,"temperature":0,"reasoning":null,"usage":{"input_tokens":112,"output_tokens":22,"total_tokens":134,"input_tokens_details":{"cached_tokens":0},"output_tokens_details":{"reasoning_tokens":0}},"max_output_tokens":60,"max_tool_calls":null,"store":false,"background":false,"service_tier":"default","metadata":{},"safety_identifier":null,"prompt_cache_key":null}
 
         '
     headers:
       Content-Length:
-      - '1006'
+      - '1008'
       Content-Type:
       - application/json
     status:
@@ -5768,37 +5929,37 @@ interactions:
     body:
       string: 'event: response.created
 
-        data: {"response":{"background":false,"completed_at":null,"created_at":1798864449,"error":null,"frequency_penalty":0,"id":"resp_625755","incomplete_details":null,"instructions":null,"max_output_tokens":60,"max_tool_calls":null,"metadata":{},"model":"fake-caller","object":"response","output":[],"parallel_tool_calls":true,"presence_penalty":0,"previous_response_id":null,"prompt_cache_key":null,"reasoning":null,"safety_identifier":null,"service_tier":"default","status":"in_progress","store":false,"temperature":0,"text":{"format":{"type":"text"}},"tool_choice":"auto","tools":[{"description":null,"name":"get","parameters":{"type":"object"},"strict":null,"type":"function"}],"top_logprobs":0,"top_p":1,"truncation":"disabled","usage":null},"sequence_number":0,"type":"response.created"}
+        data: {"response":{"background":false,"completed_at":null,"created_at":1798866357,"error":null,"frequency_penalty":0,"id":"resp_372807","incomplete_details":null,"instructions":null,"max_output_tokens":60,"max_tool_calls":null,"metadata":{},"model":"fake-caller","object":"response","output":[],"parallel_tool_calls":true,"presence_penalty":0,"previous_response_id":null,"prompt_cache_key":null,"reasoning":null,"safety_identifier":null,"service_tier":"default","status":"in_progress","store":false,"temperature":0,"text":{"format":{"type":"text"}},"tool_choice":"auto","tools":[{"description":null,"name":"get","parameters":{"type":"object"},"strict":null,"type":"function"}],"top_logprobs":0,"top_p":1,"truncation":"disabled","usage":null},"sequence_number":0,"type":"response.created"}
 
 
         event: response.in_progress
 
-        data: {"response":{"background":false,"completed_at":null,"created_at":1798864449,"error":null,"frequency_penalty":0,"id":"resp_625755","incomplete_details":null,"instructions":null,"max_output_tokens":60,"max_tool_calls":null,"metadata":{},"model":"fake-caller","object":"response","output":[],"parallel_tool_calls":true,"presence_penalty":0,"previous_response_id":null,"prompt_cache_key":null,"reasoning":null,"safety_identifier":null,"service_tier":"default","status":"in_progress","store":false,"temperature":0,"text":{"format":{"type":"text"}},"tool_choice":"auto","tools":[{"description":null,"name":"get","parameters":{"type":"object"},"strict":null,"type":"function"}],"top_logprobs":0,"top_p":1,"truncation":"disabled","usage":null},"sequence_number":1,"type":"response.in_progress"}
+        data: {"response":{"background":false,"completed_at":null,"created_at":1798866357,"error":null,"frequency_penalty":0,"id":"resp_372807","incomplete_details":null,"instructions":null,"max_output_tokens":60,"max_tool_calls":null,"metadata":{},"model":"fake-caller","object":"response","output":[],"parallel_tool_calls":true,"presence_penalty":0,"previous_response_id":null,"prompt_cache_key":null,"reasoning":null,"safety_identifier":null,"service_tier":"default","status":"in_progress","store":false,"temperature":0,"text":{"format":{"type":"text"}},"tool_choice":"auto","tools":[{"description":null,"name":"get","parameters":{"type":"object"},"strict":null,"type":"function"}],"top_logprobs":0,"top_p":1,"truncation":"disabled","usage":null},"sequence_number":1,"type":"response.in_progress"}
 
 
         event: response.output_item.added
 
-        data: {"item":{"arguments":"","call_id":"call_kissvhgg","id":"fc_862944_0","name":"get","status":"in_progress","type":"function_call"},"output_index":0,"sequence_number":2,"type":"response.output_item.added"}
+        data: {"item":{"arguments":"","call_id":"call_m8lmdohg","id":"fc_385377_0","name":"get","status":"in_progress","type":"function_call"},"output_index":0,"sequence_number":2,"type":"response.output_item.added"}
 
 
         event: response.function_call_arguments.delta
 
-        data: {"delta":"{\"a\":\"b\"}","item_id":"fc_862944_0","output_index":0,"sequence_number":3,"type":"response.function_call_arguments.delta"}
+        data: {"delta":"{\"a\":\"b\"}","item_id":"fc_385377_0","output_index":0,"sequence_number":3,"type":"response.function_call_arguments.delta"}
 
 
         event: response.function_call_arguments.done
 
-        data: {"arguments":"{\"a\":\"b\"}","item_id":"fc_862944_0","output_index":0,"sequence_number":4,"type":"response.function_call_arguments.done"}
+        data: {"arguments":"{\"a\":\"b\"}","item_id":"fc_385377_0","output_index":0,"sequence_number":4,"type":"response.function_call_arguments.done"}
 
 
         event: response.output_item.done
 
-        data: {"item":{"arguments":"{\"a\":\"b\"}","call_id":"call_kissvhgg","id":"fc_862944_0","name":"get","status":"completed","type":"function_call"},"output_index":0,"sequence_number":5,"type":"response.output_item.done"}
+        data: {"item":{"arguments":"{\"a\":\"b\"}","call_id":"call_m8lmdohg","id":"fc_385377_0","name":"get","status":"completed","type":"function_call"},"output_index":0,"sequence_number":5,"type":"response.output_item.done"}
 
 
         event: response.completed
 
-        data: {"response":{"background":false,"completed_at":1798864449,"created_at":1798864449,"error":null,"frequency_penalty":0,"id":"resp_625755","incomplete_details":null,"instructions":null,"max_output_tokens":60,"max_tool_calls":null,"metadata":{},"model":"fake-caller","object":"response","output":[{"arguments":"{\"a\":\"b\"}","call_id":"call_kissvhgg","id":"fc_862944_0","name":"get","status":"completed","type":"function_call"}],"parallel_tool_calls":true,"presence_penalty":0,"previous_response_id":null,"prompt_cache_key":null,"reasoning":null,"safety_identifier":null,"service_tier":"default","status":"completed","store":false,"temperature":0,"text":{"format":{"type":"text"}},"tool_choice":"auto","tools":[{"description":null,"name":"get","parameters":{"type":"object"},"strict":null,"type":"function"}],"top_logprobs":0,"top_p":1,"truncation":"disabled","usage":{"input_tokens":112,"input_tokens_details":{"cached_tokens":0},"output_tokens":22,"output_tokens_details":{"reasoning_tokens":0},"total_tokens":134}},"sequence_number":6,"type":"response.completed"}
+        data: {"response":{"background":false,"completed_at":1798866358,"created_at":1798866358,"error":null,"frequency_penalty":0,"id":"resp_372807","incomplete_details":null,"instructions":null,"max_output_tokens":60,"max_tool_calls":null,"metadata":{},"model":"fake-caller","object":"response","output":[{"arguments":"{\"a\":\"b\"}","call_id":"call_m8lmdohg","id":"fc_385377_0","name":"get","status":"completed","type":"function_call"}],"parallel_tool_calls":true,"presence_penalty":0,"previous_response_id":null,"prompt_cache_key":null,"reasoning":null,"safety_identifier":null,"service_tier":"default","status":"completed","store":false,"temperature":0,"text":{"format":{"type":"text"}},"tool_choice":"auto","tools":[{"description":null,"name":"get","parameters":{"type":"object"},"strict":null,"type":"function"}],"top_logprobs":0,"top_p":1,"truncation":"disabled","usage":{"input_tokens":112,"input_tokens_details":{"cached_tokens":0},"output_tokens":22,"output_tokens_details":{"reasoning_tokens":0},"total_tokens":134}},"sequence_number":6,"type":"response.completed"}
 
 
         '
@@ -5823,7 +5984,7 @@ interactions:
     uri: http://127.0.0.1:11434/v1/responses
   response:
     body:
-      string: '{"id":"resp_591710","object":"response","created_at":1798864450,"completed_at":1798864450,"status":"completed","incomplete_details":null,"model":"fake-tools","previous_response_id":null,"instructions":null,"output":[{"id":"msg_454341","type":"message","status":"completed","role":"assistant","content":[{"type":"output_text","text":"{\n  \"a\":
+      string: '{"id":"resp_493040","object":"response","created_at":1798866360,"completed_at":1798866360,"status":"completed","incomplete_details":null,"model":"fake-tools","previous_response_id":null,"instructions":null,"output":[{"id":"msg_197855","type":"message","status":"completed","role":"assistant","content":[{"type":"output_text","text":"{\n  \"a\":
         \"yes\"\n}","annotations":[],"logprobs":[]}]}],"error":null,"tools":[],"tool_choice":"auto","truncation":"disabled","parallel_tool_calls":true,"text":{"format":{"type":"json_schema","name":"yes","schema":{"type":"object","properties":{"a":{"const":"yes"}},"required":["a"]}}},"top_p":1,"presence_penalty":0,"frequency_penalty":0,"top_logprobs":0,"temperature":0,"reasoning":null,"usage":{"input_tokens":10,"output_tokens":12,"total_tokens":22,"input_tokens_details":{"cached_tokens":0},"output_tokens_details":{"reasoning_tokens":0}},"max_output_tokens":40,"max_tool_calls":null,"store":false,"background":false,"service_tier":"default","metadata":{},"safety_identifier":null,"prompt_cache_key":null}
 
         '
@@ -5843,7 +6004,7 @@ interactions:
     uri: http://127.0.0.1:11434/v1/responses
   response:
     body:
-      string: '{"id":"resp_985913","object":"response","created_at":1798864450,"completed_at":1798864450,"status":"completed","incomplete_details":null,"model":"fake-tools","previous_response_id":null,"instructions":null,"output":[{"id":"msg_135993","type":"message","status":"completed","role":"assistant","content":[{"type":"output_text","text":"","annotations":[],"logprobs":[]}]}],"error":null,"tools":[],"tool_choice":"auto","truncation":"disabled","parallel_tool_calls":true,"text":{"format":{"type":"text"}},"top_p":1,"presence_penalty":0,"frequency_penalty":0,"top_logprobs":0,"temperature":0,"reasoning":null,"usage":{"input_tokens":0,"output_tokens":0,"total_tokens":0,"input_tokens_details":{"cached_tokens":0},"output_tokens_details":{"reasoning_tokens":0}},"max_output_tokens":2,"max_tool_calls":null,"store":false,"background":false,"service_tier":"default","metadata":{},"safety_identifier":null,"prompt_cache_key":null}
+      string: '{"id":"resp_792044","object":"response","created_at":1798866360,"completed_at":1798866360,"status":"completed","incomplete_details":null,"model":"fake-tools","previous_response_id":null,"instructions":null,"output":[{"id":"msg_136995","type":"message","status":"completed","role":"assistant","content":[{"type":"output_text","text":"","annotations":[],"logprobs":[]}]}],"error":null,"tools":[],"tool_choice":"auto","truncation":"disabled","parallel_tool_calls":true,"text":{"format":{"type":"text"}},"top_p":1,"presence_penalty":0,"frequency_penalty":0,"top_logprobs":0,"temperature":0,"reasoning":null,"usage":{"input_tokens":0,"output_tokens":0,"total_tokens":0,"input_tokens_details":{"cached_tokens":0},"output_tokens_details":{"reasoning_tokens":0}},"max_output_tokens":2,"max_tool_calls":null,"store":false,"background":false,"service_tier":"default","metadata":{},"safety_identifier":null,"prompt_cache_key":null}
 
         '
     headers:
@@ -6083,52 +6244,52 @@ interactions:
     body:
       string: 'event: response.created
 
-        data: {"response":{"background":false,"completed_at":null,"created_at":1798864450,"error":null,"frequency_penalty":0,"id":"resp_3076","incomplete_details":null,"instructions":null,"max_output_tokens":2,"max_tool_calls":null,"metadata":{},"model":"fake-tools","object":"response","output":[],"parallel_tool_calls":true,"presence_penalty":0,"previous_response_id":null,"prompt_cache_key":null,"reasoning":{"effort":"none","summary":null},"safety_identifier":null,"service_tier":"default","status":"in_progress","store":false,"temperature":0,"text":{"format":{"type":"text"}},"tool_choice":"auto","tools":[],"top_logprobs":0,"top_p":1,"truncation":"disabled","usage":null},"sequence_number":0,"type":"response.created"}
+        data: {"response":{"background":false,"completed_at":null,"created_at":1798866361,"error":null,"frequency_penalty":0,"id":"resp_279753","incomplete_details":null,"instructions":null,"max_output_tokens":2,"max_tool_calls":null,"metadata":{},"model":"fake-tools","object":"response","output":[],"parallel_tool_calls":true,"presence_penalty":0,"previous_response_id":null,"prompt_cache_key":null,"reasoning":{"effort":"none","summary":null},"safety_identifier":null,"service_tier":"default","status":"in_progress","store":false,"temperature":0,"text":{"format":{"type":"text"}},"tool_choice":"auto","tools":[],"top_logprobs":0,"top_p":1,"truncation":"disabled","usage":null},"sequence_number":0,"type":"response.created"}
 
 
         event: response.in_progress
 
-        data: {"response":{"background":false,"completed_at":null,"created_at":1798864450,"error":null,"frequency_penalty":0,"id":"resp_3076","incomplete_details":null,"instructions":null,"max_output_tokens":2,"max_tool_calls":null,"metadata":{},"model":"fake-tools","object":"response","output":[],"parallel_tool_calls":true,"presence_penalty":0,"previous_response_id":null,"prompt_cache_key":null,"reasoning":{"effort":"none","summary":null},"safety_identifier":null,"service_tier":"default","status":"in_progress","store":false,"temperature":0,"text":{"format":{"type":"text"}},"tool_choice":"auto","tools":[],"top_logprobs":0,"top_p":1,"truncation":"disabled","usage":null},"sequence_number":1,"type":"response.in_progress"}
+        data: {"response":{"background":false,"completed_at":null,"created_at":1798866361,"error":null,"frequency_penalty":0,"id":"resp_279753","incomplete_details":null,"instructions":null,"max_output_tokens":2,"max_tool_calls":null,"metadata":{},"model":"fake-tools","object":"response","output":[],"parallel_tool_calls":true,"presence_penalty":0,"previous_response_id":null,"prompt_cache_key":null,"reasoning":{"effort":"none","summary":null},"safety_identifier":null,"service_tier":"default","status":"in_progress","store":false,"temperature":0,"text":{"format":{"type":"text"}},"tool_choice":"auto","tools":[],"top_logprobs":0,"top_p":1,"truncation":"disabled","usage":null},"sequence_number":1,"type":"response.in_progress"}
 
 
         event: response.output_item.added
 
-        data: {"item":{"content":[],"id":"msg_96058","role":"assistant","status":"in_progress","type":"message"},"output_index":0,"sequence_number":2,"type":"response.output_item.added"}
+        data: {"item":{"content":[],"id":"msg_392896","role":"assistant","status":"in_progress","type":"message"},"output_index":0,"sequence_number":2,"type":"response.output_item.added"}
 
 
         event: response.content_part.added
 
-        data: {"content_index":0,"item_id":"msg_96058","output_index":0,"part":{"annotations":[],"logprobs":[],"text":"","type":"output_text"},"sequence_number":3,"type":"response.content_part.added"}
+        data: {"content_index":0,"item_id":"msg_392896","output_index":0,"part":{"annotations":[],"logprobs":[],"text":"","type":"output_text"},"sequence_number":3,"type":"response.content_part.added"}
 
 
         event: response.output_text.delta
 
-        data: {"content_index":0,"delta":"Hello","item_id":"msg_96058","logprobs":[],"output_index":0,"sequence_number":4,"type":"response.output_text.delta"}
+        data: {"content_index":0,"delta":"Hello","item_id":"msg_392896","logprobs":[],"output_index":0,"sequence_number":4,"type":"response.output_text.delta"}
 
 
         event: response.output_text.delta
 
-        data: {"content_index":0,"delta":"!","item_id":"msg_96058","logprobs":[],"output_index":0,"sequence_number":5,"type":"response.output_text.delta"}
+        data: {"content_index":0,"delta":"!","item_id":"msg_392896","logprobs":[],"output_index":0,"sequence_number":5,"type":"response.output_text.delta"}
 
 
         event: response.output_text.done
 
-        data: {"content_index":0,"item_id":"msg_96058","logprobs":[],"output_index":0,"sequence_number":6,"text":"Hello!","type":"response.output_text.done"}
+        data: {"content_index":0,"item_id":"msg_392896","logprobs":[],"output_index":0,"sequence_number":6,"text":"Hello!","type":"response.output_text.done"}
 
 
         event: response.content_part.done
 
-        data: {"content_index":0,"item_id":"msg_96058","output_index":0,"part":{"annotations":[],"logprobs":[],"text":"Hello!","type":"output_text"},"sequence_number":7,"type":"response.content_part.done"}
+        data: {"content_index":0,"item_id":"msg_392896","output_index":0,"part":{"annotations":[],"logprobs":[],"text":"Hello!","type":"output_text"},"sequence_number":7,"type":"response.content_part.done"}
 
 
         event: response.output_item.done
 
-        data: {"item":{"content":[{"annotations":[],"logprobs":[],"text":"Hello!","type":"output_text"}],"id":"msg_96058","role":"assistant","status":"completed","type":"message"},"output_index":0,"sequence_number":8,"type":"response.output_item.done"}
+        data: {"item":{"content":[{"annotations":[],"logprobs":[],"text":"Hello!","type":"output_text"}],"id":"msg_392896","role":"assistant","status":"completed","type":"message"},"output_index":0,"sequence_number":8,"type":"response.output_item.done"}
 
 
         event: response.completed
 
-        data: {"response":{"background":false,"completed_at":1798864450,"created_at":1798864450,"error":null,"frequency_penalty":0,"id":"resp_3076","incomplete_details":null,"instructions":null,"max_output_tokens":2,"max_tool_calls":null,"metadata":{},"model":"fake-tools","object":"response","output":[{"content":[{"annotations":[],"logprobs":[],"text":"Hello!","type":"output_text"}],"id":"msg_96058","role":"assistant","status":"completed","type":"message"}],"parallel_tool_calls":true,"presence_penalty":0,"previous_response_id":null,"prompt_cache_key":null,"reasoning":{"effort":"none","summary":null},"safety_identifier":null,"service_tier":"default","status":"completed","store":false,"temperature":0,"text":{"format":{"type":"text"}},"tool_choice":"auto","tools":[],"top_logprobs":0,"top_p":1,"truncation":"disabled","usage":{"input_tokens":10,"input_tokens_details":{"cached_tokens":0},"output_tokens":2,"output_tokens_details":{"reasoning_tokens":0},"total_tokens":12}},"sequence_number":9,"type":"response.completed"}
+        data: {"response":{"background":false,"completed_at":1798866361,"created_at":1798866361,"error":null,"frequency_penalty":0,"id":"resp_279753","incomplete_details":null,"instructions":null,"max_output_tokens":2,"max_tool_calls":null,"metadata":{},"model":"fake-tools","object":"response","output":[{"content":[{"annotations":[],"logprobs":[],"text":"Hello!","type":"output_text"}],"id":"msg_392896","role":"assistant","status":"completed","type":"message"}],"parallel_tool_calls":true,"presence_penalty":0,"previous_response_id":null,"prompt_cache_key":null,"reasoning":{"effort":"none","summary":null},"safety_identifier":null,"service_tier":"default","status":"completed","store":false,"temperature":0,"text":{"format":{"type":"text"}},"tool_choice":"auto","tools":[],"top_logprobs":0,"top_p":1,"truncation":"disabled","usage":{"input_tokens":10,"input_tokens_details":{"cached_tokens":0},"output_tokens":2,"output_tokens_details":{"reasoning_tokens":0},"total_tokens":12}},"sequence_number":9,"type":"response.completed"}
 
 
         '
@@ -6291,10 +6452,10 @@ interactions:
     uri: http://127.0.0.1:11434/api/chat
   response:
     body:
-      string: '{"model":"fake-tools","created_at":"2027-01-02T04:34:11.28380317Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"load"}'
+      string: '{"model":"fake-tools","created_at":"2027-01-02T05:06:02.376847007Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"load"}'
     headers:
       Content-Length:
-      - '144'
+      - '145'
       Content-Type:
       - application/json; charset=utf-8
     status:
@@ -6307,7 +6468,7 @@ interactions:
     uri: http://127.0.0.1:11434/api/ps
   response:
     body:
-      string: '{"models":[{"name":"fake-tools:latest","model":"fake-tools:latest","size":387239680,"digest":"7028f34ae2753393a900c5c4cc7779d81c4cb0f7b46358b4b6cf91a4647cfbd2","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"361.82M","quantization_level":"Q8_0"},"expires_at":"2027-01-02T04:39:11.283910169Z","size_vram":0,"context_length":64}]}'
+      string: '{"models":[{"name":"fake-tools:latest","model":"fake-tools:latest","size":387239680,"digest":"7028f34ae2753393a900c5c4cc7779d81c4cb0f7b46358b4b6cf91a4647cfbd2","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"361.82M","quantization_level":"Q8_0"},"expires_at":"2027-01-02T05:11:02.376993596Z","size_vram":0,"context_length":64}]}'
     headers:
       Content-Length:
       - '381'
@@ -6324,7 +6485,7 @@ interactions:
     uri: http://127.0.0.1:11434/api/chat
   response:
     body:
-      string: '{"model":"fake-tools","created_at":"2027-01-02T04:34:11.980061383Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"load"}'
+      string: '{"model":"fake-tools","created_at":"2027-01-02T05:06:03.428142785Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"load"}'
     headers:
       Content-Length:
       - '145'
@@ -6340,7 +6501,7 @@ interactions:
     uri: http://127.0.0.1:11434/api/ps
   response:
     body:
-      string: '{"models":[{"name":"fake-tools:latest","model":"fake-tools:latest","size":720162560,"digest":"7028f34ae2753393a900c5c4cc7779d81c4cb0f7b46358b4b6cf91a4647cfbd2","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"361.82M","quantization_level":"Q8_0"},"expires_at":"2027-01-02T04:39:11.980172839Z","size_vram":0,"context_length":8192}]}'
+      string: '{"models":[{"name":"fake-tools:latest","model":"fake-tools:latest","size":720162560,"digest":"7028f34ae2753393a900c5c4cc7779d81c4cb0f7b46358b4b6cf91a4647cfbd2","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"361.82M","quantization_level":"Q8_0"},"expires_at":"2027-01-02T05:11:03.428405742Z","size_vram":0,"context_length":8192}]}'
     headers:
       Content-Length:
       - '383'
@@ -6356,7 +6517,7 @@ interactions:
     uri: http://127.0.0.1:11434/api/chat
   response:
     body:
-      string: '{"model":"fake-tools","created_at":"2027-01-02T04:34:12.979262512Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"load"}'
+      string: '{"model":"fake-tools","created_at":"2027-01-02T05:06:04.614907728Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"load"}'
     headers:
       Content-Length:
       - '145'
@@ -6372,10 +6533,10 @@ interactions:
     uri: http://127.0.0.1:11434/api/ps
   response:
     body:
-      string: '{"models":[{"name":"fake-tools:latest","model":"fake-tools:latest","size":552390400,"digest":"7028f34ae2753393a900c5c4cc7779d81c4cb0f7b46358b4b6cf91a4647cfbd2","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"361.82M","quantization_level":"Q8_0"},"expires_at":"2027-01-02T04:39:12.97935524Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"fake-tools:latest","model":"fake-tools:latest","size":552390400,"digest":"7028f34ae2753393a900c5c4cc7779d81c4cb0f7b46358b4b6cf91a4647cfbd2","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"361.82M","quantization_level":"Q8_0"},"expires_at":"2027-01-02T05:11:04.615044532Z","size_vram":0,"context_length":4096}]}'
     headers:
       Content-Length:
-      - '382'
+      - '383'
       Content-Type:
       - application/json; charset=utf-8
     status:
@@ -6388,7 +6549,7 @@ interactions:
     uri: http://127.0.0.1:11434/api/chat
   response:
     body:
-      string: '{"model":"fake-plain","created_at":"2027-01-02T04:34:12.989214613Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"unload"}'
+      string: '{"model":"fake-plain","created_at":"2027-01-02T05:06:04.638141569Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"unload"}'
     headers:
       Content-Length:
       - '147'
@@ -6404,7 +6565,7 @@ interactions:
     uri: http://127.0.0.1:11434/api/generate
   response:
     body:
-      string: '{"model":"fake-plain","created_at":"2027-01-02T04:34:13.039426562Z","response":"","done":true,"done_reason":"unload"}'
+      string: '{"model":"fake-plain","created_at":"2027-01-02T05:06:04.765624847Z","response":"","done":true,"done_reason":"unload"}'
     headers:
       Content-Length:
       - '117'

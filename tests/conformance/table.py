@@ -37,6 +37,11 @@ THINKER = {"model": "fake-thinking"}
 CALLER = {"model": "fake-caller"}
 STREAM, WHOLE = {"stream": True}, {"stream": False}
 LONG = "one two " * 60
+OVERFLOWING = [
+    {"role": "system", "content": "Rules"},
+    *message(content=LONG)["messages"],
+    *message()["messages"],
+]
 YES = {"type": "object", "properties": {"a": {"const": "yes"}}, "required": ["a"]}
 CLAUDE_TOOL = {"tools": [{"name": "get", "input_schema": {"type": "object"}}]}
 CODEX_TOOL = {"tools": [{"type": "function", "name": "get", "parameters": {"type": "object"}}]}
@@ -50,6 +55,9 @@ ROUTES = {
         THINKER, THINKER | STREAM, THINKER | {"think": False}, THINKER | {"think": "high"}, {"think": False},
         CALLER | tool() | options(num_predict=60), CALLER | tool() | options(num_predict=60) | STREAM,
         CALLER | {"tools": [{"function": {"name": "other"}}]} | options(num_predict=60),
+        CALLER | {"tools": [{"function": {"name": "ge"}}]} | options(num_predict=60),
+        CALLER | tool() | {"format": YES} | options(num_predict=60),
+        THINKER | {"think": False, "format": YES} | options(num_predict=60),
         {"model": "FAKE-tools:LATEST"}, {"model": "library/fake-tools"}, {"model": "fake-tools:local"},
         {"model": "fake-tools:7b"}, {"model": "nope:local"}, {"model": "x:cloud:local"}, {"model": "a/b/c/d"},
         {"model": " "}, {"model": "x:120b-cloud"}, {"model": "nope", "messages": [], "keep_alive": 0},
@@ -66,6 +74,8 @@ ROUTES = {
         options(stop="x"), options(stop=[1]), options(use_mmap=1), options(unknown=1),
         {"top_logprobs": 21}, {"top_logprobs": 1.5}, options(num_predict=1), {"format": "xml"} | STREAM,
         {"format": {"properties": {"a": {"title": "No type"}}}}, {"model": ":cloud"},
+        {"shift": False} | options(num_ctx=14, num_predict=-1),
+        {"messages": OVERFLOWING, "_debug_render_only": True} | options(num_ctx=64),
         message(content=LONG) | options(num_ctx=64),
         message(content=LONG) | options(num_ctx=64) | {"truncate": False},
     ]),
@@ -80,7 +90,7 @@ ROUTES = {
         {"dimensions": "x"}, {"input": LONG, "truncate": False} | options(num_ctx=64),
     ]),
     "/api/embeddings": (MODEL | {"prompt": "Hi"}, [{"prompt": ""}, {"prompt": ["Hi"]}]),
-    "/api/show": (MODEL, [PLAIN, {"model": "", "name": "fake-plain"}, {"verbose": 1}]),
+    "/api/show": (MODEL, [PLAIN, THINKER, {"model": "", "name": "fake-plain"}, {"verbose": 1}]),
     "/v1/chat/completions": (MODEL | message() | {"max_tokens": 2, "temperature": 0}, [
         STREAM, STREAM | {"stream_options": {"include_usage": True}}, {"logprobs": True, "top_logprobs": 1},
         {"response_format": {"type": "json_schema", "json_schema": {"schema": YES}}, "max_tokens": 40},
