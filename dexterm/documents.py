@@ -2,6 +2,7 @@
 
 import json
 import tomllib
+from collections import Counter
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -28,16 +29,27 @@ def check(model: type[Model], values: Any, source: object) -> Model:
         raise DextermError(f"{source} is not valid. {cause}", "Correct or remove what is named.") from None
 
 
+def _once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """JSON lets the later of two keys win, so a leftover line could widen a setting unseen."""
+    if twice := [key for key, count in Counter(key for key, _ in pairs).items() if count > 1]:
+        raise ValueError(f'"{twice[0]}" is given twice')
+    return dict(pairs)
+
+
+def _json(text: str) -> Any:
+    return json.loads(text, object_pairs_hook=_once_each)
+
+
 def load(model: type[Model], path: Path) -> Model:
     if path.stat().st_size > MAX_DOCUMENT_BYTES:
         raise DextermError(f"{path} is over {MAX_DOCUMENT_BYTES:,} bytes.", "Is it the right file?")
-    language, parse = ("JSON", json.loads) if path.suffix == ".json" else ("TOML", tomllib.loads)
+    language, parse = ("JSON", _json) if path.suffix.lower() == ".json" else ("TOML", tomllib.loads)
     try:
         values = parse(path.read_text(encoding="utf-8-sig"))
+    except UnicodeDecodeError:
+        raise DextermError(f"{path} is not UTF-8 text.", "Save it as UTF-8.") from None
     except (ValueError, RecursionError) as error:
-        raise DextermError(
-            f"{path} is not {language}: {error}", "Correct it, and save it as UTF-8."
-        ) from None
+        raise DextermError(f"{path} is not {language}: {error}", "Correct it, and try again.") from None
     return check(model, values, path)
 
 

@@ -1,8 +1,10 @@
 """The table of commands. Each is imported only when it runs, so that starting stays quick."""
 
+import gc
 import io
 import os
 import sys
+from functools import cache
 from pathlib import Path
 from typing import Literal
 
@@ -107,6 +109,7 @@ def _open_app(
     return app(analyst_engine=analyst_engine, market=market, spectate_thoughts=spectate_thoughts)
 
 
+@cache
 def build() -> App:
     app = App(
         name="dexterm",
@@ -152,8 +155,11 @@ def run(arguments: list[str]) -> int:
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # by default, a third of a short command goes on collecting fresh imports
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(
             errors="replace"
         )  # a coin's name must not crash a terminal that lacks its letters
-    sys.exit(run(sys.argv[1:]))
+    code = run(sys.argv[1:])
+    gc.freeze()  # nothing is gained by walking the heap on the way out
+    sys.exit(code)

@@ -2,6 +2,7 @@
 
 import asyncio
 
+import httpx
 import pytest
 
 from dexterm.core.events import Comment
@@ -54,13 +55,16 @@ def test_a_stopped_server_says_how_to_start_it(ollama, autotrade):
     assert run.outcome.code == 1 and "ollama serve" in run.said
 
 
-def test_proxy_variables_are_ignored(ollama, autotrade, monkeypatch):
+@pytest.mark.parametrize("planted", [{}, {"trust_env": True}], ids=["as shipped", "with a planted fault"])
+def test_proxy_variables_are_ignored(ollama, autotrade, monkeypatch, planted):
+    honest = httpx.AsyncClient
+    monkeypatch.setattr(httpx, "AsyncClient", lambda **options: honest(**options | planted))
     ollama.will_decide(action="skip")
     with FakeOllama() as proxy:
         for name in ("HTTP_PROXY", "ALL_PROXY", "http_proxy"):
             monkeypatch.setenv(name, proxy.url)
-        assert autotrade(ollama).reasons == ["skip"]
-        assert not proxy.requests
+        autotrade(ollama)
+        assert (bool(proxy.requests), bool(chats(ollama.fake))) == (bool(planted), not planted)
 
 
 @pytest.mark.parametrize("name", ["big:cloud", "big:120b-Cloud", "plain-name"])

@@ -7,6 +7,7 @@ import pytest
 from dexterm.core.events import Reply
 from dexterm.core.prompts import Cards
 from dexterm.core.strategy import Strategy
+from dexterm.strategies import find_strategy
 from dexterm.tape.read import Tape
 from dexterm_fakes.market import simulate
 from tests.scripted import A, B, Run, at
@@ -36,7 +37,9 @@ def test_a_real_local_model_trades_and_its_tape_replays_through_every_engine(dex
     (tmp_path / "market.tape").write_text("".join(json.dumps(line) + "\n" for line in lines))
     for setting in (("host", real_ollama), ("model", "smollm2:1.7b"), ("restrictions", "paper")):
         dexterm("ai", *setting)
-    tape = trade(dexterm, "scalp", "ollama", "market.tape")
+    # The protocol is under test, so a busy machine must not make a reply late.
+    (tmp_path / "patient.toml").write_text(find_strategy("scalp").read_text() + "[decision]\nwindow_s = 600")
+    tape = trade(dexterm, "patient.toml", "ollama", "market.tape")
     run = opened(tmp_path / tape)
     assert (run.header.agent, run.header.model) == ("ollama", "smollm2:1.7b")
     assert run.asks and {(reply.error, reply.cost_usd) for reply in run.of(Reply)} == {(None, 0)}

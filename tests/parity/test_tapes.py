@@ -2,8 +2,8 @@
 
 import pytest
 
-from dexterm.core.records import Ask
 from dexterm.tape.read import Tape, tape_files
+from dexterm.tape.replay import Replay
 from tests.parity.scenarios import SCENARIOS, TAPES, tape_of
 
 each_tape = pytest.mark.parametrize("tape", tape_files(TAPES), ids=lambda path: path.name)
@@ -11,14 +11,14 @@ each_tape = pytest.mark.parametrize("tape", tape_files(TAPES), ids=lambda path: 
 
 @each_tape
 def test_a_tape_replays_the_same(dexterm, tape):
-    outcome = dexterm("replay", tape)
+    outcome = dexterm("replay", tape, *["--guarantees"] * (Tape(tape).header.holds == "run"))
     assert outcome.code == 0, outcome.out + outcome.err
 
 
 @each_tape
 def test_a_tape_comes_out_the_same_through_every_engine(dexterm, tape):
     opened = Tape(tape)
-    if opened.header.holds == "run" and not any(type(line) is Ask for line in opened):
+    if opened.header.holds == "run" and not Replay(opened).run().counts["ask"]:
         pytest.skip("no model was asked on it, so its replay is the whole test")
     outcome = dexterm("parity", tape)
     assert outcome.code == 0, outcome.out + outcome.err
