@@ -176,17 +176,17 @@ class Terminal(Frame):
         self.redraw()
 
     def action_open_coin(self) -> None:
-        mint = self._mint
+        mint = self._picked()
         self.action_show(SCREENS[0])
         self._coins.open_page(mint)
 
-    @property
-    def _mint(self) -> str:
+    def _picked(self) -> str:
         assert self.view.mint, "check_action turns a coin's keys off where there is none"
+        self.view.hold_the_cursor()
         return self.view.mint
 
     def action_ask(self) -> None:
-        self._analyst.begin(self._mint)
+        self._analyst.begin(self._picked())
         self._analyst.ask("", "token-dossier")
         self._show_analyst()
 
@@ -208,7 +208,7 @@ class Terminal(Frame):
         self.redraw()
 
     def action_watch(self) -> None:
-        mint, name = self._mint, self.link.picture.name(self._mint)
+        name = self.link.picture.name(mint := self._picked())
 
         async def toggle() -> str:
             if watchlist.unwatch(mint, by="user"):
@@ -219,8 +219,8 @@ class Terminal(Frame):
         self.attempt(toggle)
 
     def action_copy(self) -> None:
-        self.copy_to_clipboard(self._mint)
-        self.flash(f"{self._mint} (copied, if your terminal allows it)")
+        self.copy_to_clipboard(mint := self._picked())
+        self.flash(f"{mint} (copied, if your terminal allows it)")
 
     def _order(self, mint: str, side: Side, lamports: int = 0, sell_pct: int = 100) -> None:
         async def place() -> Text:
@@ -233,7 +233,7 @@ class Terminal(Frame):
         self.attempt(place)
 
     def action_buy(self) -> None:
-        mint, picture = self._mint, self.link.picture
+        mint, picture = self._picked(), self.link.picture
         cash, strategy = sol(picture.status.book.cash_lamports), picture.status.strategy["name"]
         about = f"{mint}\nCash: {cash} SOL. The caps and exits of the strategy “{strategy}” apply."
         self.offer(
@@ -241,7 +241,7 @@ class Terminal(Frame):
         )
 
     def action_sell(self) -> None:
-        mint, picture = self._mint, self.link.picture
+        mint, picture = self._picked(), self.link.picture
         held = picture.status.book.positions[mint]
         about = f"{mint}\nIt cost {sol(held.cost_lamports)} SOL, and is worth {sol(held.value_lamports)}."
         self.offer(

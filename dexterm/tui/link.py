@@ -8,6 +8,8 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
+from cachetools import TTLCache
+
 from dexterm.analyst.source import Source
 from dexterm.config import load_config
 from dexterm.core.events import Line, MarketEvent
@@ -37,6 +39,8 @@ PARTS_RECALLED = 3
 LINES_A_TURN = 200
 FORGET_EVERY = 120
 BUSY_TRIES = 10
+NAMES_EVERY_S = 2
+NAME_AGAIN_S = 120
 
 
 class Link:
@@ -135,6 +139,8 @@ class Link:
         async with asyncio.TaskGroup() as beside:
             if first and picture.status.tape:
                 beside.create_task(self._recall(Path(picture.status.tape), picture.status.now_ms))
+            if self.lookups:
+                beside.create_task(self._find_names(self.lookups))
             while True:
                 for _ in range(FORGET_EVERY):
                     with suppress(TimeoutError):
@@ -169,6 +175,17 @@ class Link:
                     picture.learn(fresh)
                 else:
                     coin.view, coin.told_ms = None, picture.status.now_ms
+
+    async def _find_names(self, lookups: "Lookups") -> None:
+        """The feed names a coin only at its launch, which was before the app opened for most at first."""
+        tried: TTLCache[str, None] = TTLCache(ALL_COINS, NAME_AGAIN_S)
+        while True:
+            await asyncio.sleep(NAMES_EVERY_S)
+            nameless = [m for m in self._in_view() if m not in tried and not self.picture.listed(m).words]
+            tried.update(dict.fromkeys(nameless))
+            with suppress(DextermError):  # the address is shown meanwhile
+                for mint, pair in (await lookups.pairs(nameless)).items():
+                    self.picture.listed(mint).christen(pair.name, pair.symbol)
 
     async def _recall(self, part: Path, until_ms: int) -> None:
         """What the book did before the app opened, from its latest tapes."""

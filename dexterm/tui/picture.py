@@ -30,8 +30,13 @@ class Listed:
     told_ms: int = 0
     prices: Series = field(default_factory=Series)
     pace: float = 0.0
+    name: Untrusted = NO_TEXT
+    symbol: Untrusted = NO_TEXT
     words: str = ""  # what a filter is matched against
     traded_ms: int = 0
+
+    def christen(self, name: Untrusted, symbol: Untrusted) -> None:
+        self.name, self.symbol, self.words = name, symbol, f"{symbol.shown(16)} {name.shown(48)}".casefold()
 
     def hear(self, trade: Trade) -> None:
         self.prices.add(trade.t, trade.sol / trade.tokens)
@@ -76,7 +81,7 @@ class Picture:
 
     def name(self, mint: str) -> str:
         coin, held = self.coins.get(mint), self.status.book.positions.get(mint)
-        name = coin and coin.view and (coin.view.symbol or coin.view.name)
+        name = coin and (coin.symbol or coin.name)
         return label(name or self.names.get(mint) or (held.name if held else NO_TEXT), 16) or short(mint)
 
     def note_name(self, line: Line) -> None:
@@ -101,8 +106,8 @@ class Picture:
 
     def learn(self, view: CoinView) -> None:
         coin = self.listed(view.mint)
-        if coin.view is None or (coin.view.name, coin.view.symbol) != (view.name, view.symbol):
-            coin.words = f"{view.symbol.shown(16)} {view.name.shown(48)}".casefold()
+        if (view.name or view.symbol) and (coin.name, coin.symbol) != (view.name, view.symbol):
+            coin.christen(view.name, view.symbol)
         coin.view, coin.told_ms = view, self.status.now_ms
         if view.last and not coin.prices.points:
             coin.prices.add(view.last.t, view.price)

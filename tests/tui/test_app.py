@@ -48,6 +48,19 @@ async def test_coins_are_sorted_filtered_watched_and_opened(rig, snapshot):
         assert await user.sees("35.8% ", "⚑ its creator", "? DexScreener") == snapshot(name="page")
 
 
+@pytest.mark.slow
+async def test_the_cursor_stays_on_a_coin_that_was_acted_on_while_the_list_moves(rig):
+    live = await rig()
+    async with using(Terminal()) as user:
+        await user.sees("Waiting")
+        launch(live, THIRD, "Plum", "PLUM", 31)
+        await user.sees("PLUM")
+        await user.press("w")
+        launch(live, MINT, "Otter", "OTTER", 31, 32, 33)
+        screen = await user.sees("2 listed", "▌★  PLUM")
+        assert screen.index("OTTER") < screen.index("▌★  PLUM")
+
+
 async def test_a_manual_buy_is_clamped_and_sold_through_the_owners_fills(rig, snapshot):
     live = await rig()
     tick = partial(live.advance, 800)

@@ -179,7 +179,7 @@ class CoinPage(Container):
 
     def _draw(self) -> None:
         coin, found, picture = self._coin, self._found, self._link.picture
-        name = label((coin.view and coin.view.name) or (found.dossier and found.dossier.name) or NO_TEXT, 32)
+        name = label(coin.name or (found.dossier and found.dossier.name) or NO_TEXT, 32)
         title = Text.assemble(picture.name(coin.mint), (f" {name}", f"not bold {DIM}")) if coin.mint else ""
         if self._timeframe:
             entitle(self._chart, title, f"price, USD · {self._timeframe} candles")

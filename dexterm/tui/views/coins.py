@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from math import inf
+from time import monotonic
 from typing import ClassVar
 
 from rich.text import Text
@@ -34,6 +35,7 @@ FACTS = {
 }
 SORTS = ("AGE", "CAP", "POOL", "TREND", "TX/M", "HOLD", "TOP10")
 SPARK_WIDTH = 10
+STILL_S = 1.5  # rows keep their places this long after a move, so that a coin can be caught
 
 
 def _spark(coin: Listed) -> Text:
@@ -63,6 +65,7 @@ class CoinsView(View):
     def __init__(self) -> None:
         super().__init__()
         self._list, self._sort, self._reversed = "trending", "TX/M", False
+        self._still_until_s = 0.0
         self._table = Table(self._columns(), lambda coin: coin.mint, id="coins", empty="Opening the book…")
         self._filter = Input(placeholder="a name, a symbol or an address", id="filter", compact=True)
         self._listing, self.page = Vertical(self._table, self._filter, id="listing"), CoinPage()
@@ -78,7 +81,7 @@ class CoinsView(View):
             Column(
                 "NAME",
                 13,
-                lambda c: Text(label(c.view.name) if c.view else "", DIM),
+                lambda c: Text(label(c.name), DIM),
                 left=True,
                 grows=30,
                 spare=2,
@@ -92,7 +95,7 @@ class CoinsView(View):
             Column("HOLD", 5, lambda c: count(c.fact("holders")), spare=3),
             Column("TOP10", 6, lambda c: count(c.fact("top10_pct"), "%"), spare=4),
             Column("⚑", 2, lambda c: Text(f"⚑{n}" if (n := len(red_flags(c))) else "", BAD)),
-            Column("GATES", 18, _gates, left=True, spare=6),
+            Column("GATES", 17, _gates, left=True, spare=6),
         ]
 
     @property
@@ -143,7 +146,9 @@ class CoinsView(View):
 
     def redraw(self) -> None:
         table, typed = self._table, self._filter.value.strip()
-        if not self.page.is_open:
+        if monotonic() < self._still_until_s:
+            table.refresh()
+        elif not self.page.is_open:
             table.empty = "No coin matches." if typed else LISTS[self._list][1]
             table.marked = self._sort, "↑" if (self._sort == "AGE") != self._reversed else "↓"
             table.fill(sorted(self._chosen(), key=self._rank()))
@@ -156,12 +161,15 @@ class CoinsView(View):
             )
         self.show_selected()
 
+    def on_table_moved(self) -> None:
+        self._still_until_s = monotonic() + STILL_S
+
     def show_selected(self) -> None:
         if self.page.display:
             self.page.show(self.mint)
 
     def _start_again(self) -> None:
-        self._table.holds_on = False
+        self._table.holds_on, self._still_until_s = False, 0
         self.terminal.redraw()
 
     def enter(self) -> None:
@@ -182,6 +190,7 @@ class CoinsView(View):
 
     def action_open(self) -> None:
         if self.mint:
+            self.hold_the_cursor()
             self.open_page(self.mint)
 
     def action_back(self) -> None:

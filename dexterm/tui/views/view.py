@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, cast
 from textual.containers import Container
 
 from dexterm.tui.picture import Picture
+from dexterm.tui.table import Table
 
 if TYPE_CHECKING:
     from dexterm.tui.app import Terminal
@@ -41,5 +42,10 @@ class View(Container):
         if self.picture.ready:
             self.show_selected()
 
+    def hold_the_cursor(self) -> None:
+        """Keep it on its row as the list moves, since the user has acted on that row."""
+        for table in self.query(Table):
+            table.holds_on = True
+
     def enter(self) -> None:
-        self.screen.set_focus(self.query("Table").first())
+        self.screen.set_focus(self.query(Table).first())
