@@ -40,6 +40,16 @@ def _words(line: events.Line) -> str:
             return _reply(line)
         case events.Comment():
             return line.text.raw
+        case events.Gap(open=True):
+            return f"the {line.venue} feed was lost{f': {line.cause}' * bool(line.cause)}"
+        case events.Gap():
+            return f"the {line.venue} feed is back"
+        case events.Control():
+            return line.action
+        case events.Tap():
+            return f"{'approved' if line.approved else 'declined'} order {line.order}"
+        case events.Arm(mandate=terms):
+            return f"mandate {terms.id} ({terms.tier}): {sol(terms.total_lamports)} in all"
         case records.Ask():
             return f"{line.phase} {line.ordinal}: {line.card}"
         case records.Clamp():

@@ -3,7 +3,7 @@ import gc
 import pytest
 
 from dexterm.core import prompts
-from dexterm.core.events import Reply, Tick
+from dexterm.core.events import Control, Gap, Reply, Tick
 from dexterm.core.records import Ask, Fill
 from dexterm.tape.format import Header, run_header
 from dexterm.tape.read import Tape
@@ -156,3 +156,10 @@ def test_a_market_is_not_replayed(dexterm, tmp_path):
 def test_until_matches_at_every_moment_of_a_sound_tape(tape):
     moments = {line.t + shift for line in Tape(tape) for shift in (-1, 0, 1)}
     assert [t for t in moments if Replay(Tape(tape), until_ms=t).run().difference] == []
+
+
+def test_a_gap_and_a_control_are_shown_in_words(dexterm, tmp_path):
+    events = [Gap(at(0), "curve", True, "timed out"), Control(at(1), "kill"), Gap(at(2), "curve", False)]
+    rows = dexterm("tape", "show", run(events).save(tmp_path / "gap.tape"), "--market").out.splitlines()
+    words = [row.split(maxsplit=2)[2] for row in rows if " gap " in row or " control " in row]
+    assert words == ["the curve feed was lost: timed out", "kill", "the curve feed is back"]
