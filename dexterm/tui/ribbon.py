@@ -1,7 +1,7 @@
 """An agent's words, followed from its thoughts file, beside its trades."""
 
+from codecs import BOM_UTF8
 from collections import deque
-from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
@@ -30,26 +30,26 @@ class Thoughts:
     def __init__(self, path: Path) -> None:
         self.path, self.trouble = path, ""
         self.said: deque[Text | str] = deque(maxlen=ROWS_KEPT)  # a `str` is the model's own speech
-        self._read_to, self._decode = 0, decoder(lines.ChatLine).decode
+        self._read_to, self._unreadable, self._decode = 0, 0, decoder(lines.ChatLine).decode
 
     def catch_up(self) -> None:
         try:
             size = self.path.stat().st_size
-            if size == self._read_to:
-                return
             with self.path.open("rb") as file:
-                start = file.seek(max(self._read_to if size > self._read_to else 0, size - TAIL_BYTES))
+                start = file.seek(max(self._read_to if size >= self._read_to else 0, size - TAIL_BYTES))
                 whole, newline, _ = file.read(TAIL_BYTES).rpartition(b"\n")
         except OSError as error:
             self.trouble = (
                 "waiting for the file" if isinstance(error, FileNotFoundError) else f"{error.strerror}"
             )
             return
-        self._read_to = start + len(whole + newline)
-        for raw in whole.split(b"\n"):
-            with suppress(*UNREADABLE):  # such as the half of a line at which the tail began
-                self._hear(self._decode(raw))
-        self.trouble = "no line in it is an agent's" * (bool(whole) and not self.said)
+        began_mid_line, self._read_to = start not in (0, self._read_to), start + len(whole + newline)
+        for raw in filter(bytes.strip, whole.split(b"\n")[began_mid_line:]):
+            try:
+                self._hear(self._decode(raw.removeprefix(BOM_UTF8)))
+            except UNREADABLE:
+                self._unreadable += 1
+        self.trouble = f"lines that are not an agent's: {self._unreadable:,}" * bool(self._unreadable)
 
     def _hear(self, line: lines.ChatLine) -> None:
         if isinstance(line, lines.Text):
