@@ -25,7 +25,7 @@ Outcome = Literal[
 
 TURN_TIMEOUT_S = 300
 REPLY_TOKENS = 128
-_NAME, _SYMBOL, _HOLDERS = "get_holder_count", "PLUM", 7319
+_NAME, _SYMBOL, _HOLDERS = "get_holder_count", "DOG", 7319
 _TOOL = {
     "type": "function",
     "function": {

@@ -1,4 +1,4 @@
-"""The probe on real Ollama, where two small models advertise tools and use them badly."""
+"""The probe on real Ollama, where two small models advertise tools and only one calls them."""
 
 import httpx
 import pytest

@@ -6,7 +6,7 @@ import pytest
 
 from dexterm_fakes import READY_MADE, Model, Reply, ToolCall
 
-CALL = Reply(tool_calls=[ToolCall("get_holder_count", {"symbol": "PLUM"})])
+CALL = Reply(tool_calls=[ToolCall("get_holder_count", {"symbol": "DOG"})])
 ANSWERS = {
     "strong": {"action": "enter", "size_pct": 3},
     "mixed": {"action": "wait"},
