@@ -144,7 +144,8 @@ class Link:
             while True:
                 for _ in range(FORGET_EVERY):
                     with suppress(TimeoutError):
-                        await asyncio.wait_for(self._wake.wait(), POLL_S)
+                        async with asyncio.timeout(POLL_S):  # wait_for can swallow a cancellation
+                            await self._wake.wait()
                     self._wake.clear()
                     try:
                         await self._refresh()

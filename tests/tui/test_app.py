@@ -183,7 +183,10 @@ async def test_the_kill_key_works_anywhere(rig, keys):
 
 
 @pytest.mark.slow
-async def test_the_app_takes_over_from_a_runner_that_stops_and_warns_before_leaving_a_position(rig):
+async def test_the_app_takes_over_from_a_runner_that_stops_and_warns_before_leaving_a_position(
+    rig, monkeypatch
+):
+    monkeypatch.setattr("dexterm.tui.link.POLL_S", 3_600)
     live = await rig()
     live.trade(MINT)
     await live.settle(live.client.order(MINT, "buy", lamports=SOL // 10))
@@ -191,6 +194,7 @@ async def test_the_app_takes_over_from_a_runner_that_stops_and_warns_before_leav
         (folder() / "config.json").write_text(json.dumps({"market": market.urls}))
         async with using(Terminal(), (140, 30)) as user:
             await user.sees("attached")
+            await user.pilot.pause(0.2)  # asyncio leaks a connection that arrives just as its server closes
             await live.close()
             await user.sees("live market", " buy ")
             assert list((await Client().status()).book.positions) == [MINT]
