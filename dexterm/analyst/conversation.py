@@ -20,7 +20,7 @@ from dexterm.analyst.reading import ReadPage, dossiers
 from dexterm.analyst.skills import SKILLS, SkillName
 from dexterm.analyst.tool import World
 from dexterm.analyst.toolbox import Toolbox
-from dexterm.analyst.turn import Chat, Tell, TooManyRefusals, Turn
+from dexterm.analyst.turn import ASK_AGAIN, Chat, Tell, TooManyRefusals, Turn
 from dexterm.config import load_config
 from dexterm.core.firewall import Untrusted
 from dexterm.engines.choose import Engine, local_model
@@ -124,6 +124,7 @@ class Conversation:
             except asyncio.CancelledError:
                 self._tell(self._failed(turn, "cancelled", "The question was cancelled."))
                 raise
+            turn.pause()
             self._tell(answer)
             return answer
 
@@ -153,8 +154,8 @@ class Conversation:
         if not question.wants_verdict:
             return answer
         if not claimed:
-            cause, fix = "The model gave no valid verdict.", "Ask again, or choose a larger model."
-            return structs.replace(answer, failure="bad_verdict", cause=cause, fix=fix)
+            cause = "The model gave no valid verdict."
+            return structs.replace(answer, failure="bad_verdict", cause=cause, fix=ASK_AGAIN)
         flags = answer.red_flags
         overruled = (
             question.dossier.mint in flags if question.dossier else bool(flags) and not question.screen

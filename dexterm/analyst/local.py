@@ -7,11 +7,10 @@ from dataclasses import replace
 from typing import Self
 
 from dexterm.analyst import verdict
-from dexterm.analyst.prompt import Prompt, findings, inert
+from dexterm.analyst.prompt import Prompt, findings, inert, recalled
 from dexterm.analyst.tool import Json
 from dexterm.analyst.toolbox import CUT, cut, offered
-from dexterm.analyst.turn import MAX_REFUSALS, Chat, Turn
-from dexterm.core.firewall import Untrusted, wrap
+from dexterm.analyst.turn import ASK_AGAIN, MAX_REFUSALS, Chat, Turn
 from dexterm.engines.ollama import KEEP_ALIVE, THINKING_TOKENS, must_think
 from dexterm.engines.ollama_host import OllamaHost
 from dexterm.engines.session import EngineError
@@ -21,6 +20,7 @@ REPLY_TOKENS = 768
 MESSAGE_TOKENS = 12  # what a template puts round each message
 # Errs on the high side: a digit, a mark or a byte of another script is a token, and so are four letters.
 _TOKEN = re.compile(rb"[A-Z]?[a-z]{1,4}|[^ ]")
+_CALL_AS_TEXT = re.compile(r'\s*(<tool_call>|\[?\{\s*"name"\s*:)')
 
 
 def count_tokens(text: str) -> int:
@@ -71,6 +71,13 @@ async def _call(turn: Turn, name: str, arguments: object) -> str:
     return "".join(block.text for block in result.content if block.type == "text")
 
 
+def _is_stuck(turn: Turn) -> bool:
+    """A repeat, or a call past the bound. An agent, which may have more to do, gets another try."""
+    call, result = turn.calls[-1]
+    out_of_tries = turn.question.role == "analyst" or turn.refusals == MAX_REFUSALS - 1
+    return result.status == "refused" and call.tool.raw in turn.tools and out_of_tries
+
+
 class OllamaChat(Chat):
     agent = "ollama"
 
@@ -106,7 +113,7 @@ class OllamaChat(Chat):
         if not wants_verdict or verdict.split(text)[1]:
             return text
         # A schema blocks tool calls, so it comes in a request of its own.
-        said = f"\n\nYou answered: {wrap(Untrusted(text), 'answer')}" * bool(text)
+        said = f"\n\n{recalled(text)}" * bool(text)
         closing = self._closing(prompt, turn, f"{said}\n\nNow give only the verdict's JSON object.")
         content, _ = await self._generate(
             self._request(closing, [], schema=verdict.SCHEMA), turn, aloud=False
@@ -118,13 +125,14 @@ class OllamaChat(Chat):
         rounds: list[Json] = []
         while True:
             text, calls = await self._generate(self._request(prompt, rounds, tools), turn)
+            if _CALL_AS_TEXT.match(text):
+                raise EngineError("The model wrote out a tool call in place of an answer.", ASK_AGAIN)
             if text.strip() and not calls:
                 return text
             if calls:
+                had_results = bool(turn.calls)
                 rounds += await self._run(calls, turn)
-                last, result = turn.calls[-1]
-                is_stuck = result.status == "refused" and last.tool.raw in turn.tools
-                if is_stuck and turn.refusals == MAX_REFUSALS - 1:
+                if had_results and _is_stuck(turn):
                     turn.notice("The model keeps calling tools, so it now answers without them.")
                     prompt, rounds, tools = self._closing(prompt, turn, "\n\nAnswer now."), [], []
             elif (silences := silences + 1) < MAX_REFUSALS:
@@ -134,7 +142,7 @@ class OllamaChat(Chat):
             else:
                 raise EngineError(
                     f"The turn stopped: {MAX_REFUSALS} replies were empty, as a refused tool call is.",
-                    "Ask again in other words, or choose a larger model.",
+                    ASK_AGAIN,
                 )
 
     async def _run(self, calls: list[Json], turn: Turn) -> list[Json]:

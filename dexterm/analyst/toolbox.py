@@ -15,6 +15,7 @@ from dexterm.engines.settings import Profile
 from dexterm.errors import DextermError
 from dexterm.runner.meter import now_ms
 
+_NOT_A_MINT = "give the address that search_coins shows, not a name"
 CUT = "(The rest was cut.)"
 
 TOOLS: dict[str, type[Tool]] = {
@@ -61,7 +62,7 @@ def not_offered(profile: Profile | None) -> Result:
 def _problems(tool: type[Tool], error: ValidationError) -> str:
     """Only our own field names are repeated: an unknown one is the model's text."""
     found = [
-        f"{field}: {problem['msg'] if problem['type'] != 'string_pattern_mismatch' else 'not an address'}"
+        f"{field}: {problem['msg'] if problem['type'] != 'string_pattern_mismatch' else _NOT_A_MINT}"
         if problem["loc"] and (field := problem["loc"][0]) in tool.model_fields
         else f"it takes an object with only {', '.join(tool.model_fields) or 'no fields'}"
         for problem in error.errors()

@@ -2,12 +2,13 @@
 
 import asyncio
 import json
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import ClassVar, Self
 
 from dexterm.analyst.lines import Call, ChatLine, Notice, Question, Result, Text
-from dexterm.analyst.prompt import Prompt
+from dexterm.analyst.prompt import Prompt, untagged
 from dexterm.analyst.toolbox import Toolbox, not_offered, offered
 from dexterm.core.firewall import Untrusted
 from dexterm.engines.session import MAX_REPLY_CHARS, EngineError
@@ -18,6 +19,8 @@ from dexterm.runner.meter import now_ms
 MAX_REFUSALS = 3
 MAX_CALLS = {"analyst": 10, "agent": 40}
 MAX_ARGUMENT_CHARS = 4_000
+ASK_AGAIN = "Ask again in other words, or choose a larger model."
+_MAY_BE_A_TAG = re.compile(r"</?(u[^<>]{0,32})?\Z")
 
 Tell = Callable[[ChatLine], None]
 
@@ -33,17 +36,29 @@ class Turn:
         self.calls: list[tuple[Call, Result]] = []
         self.refusals = 0
         self.cost_usd: float | None = None
-        self.said = ""
+        self.said = self._held = ""
         self._one_at_a_time = asyncio.Lock()
 
     def say(self, piece: str) -> None:
         self.said += piece
         if len(self.said) > MAX_REPLY_CHARS:
             raise EngineError(f"The reply is over {MAX_REPLY_CHARS:,} characters.")
-        if piece:
-            self._tell(Text(now_ms(), Untrusted(piece)))
+        text = untagged(self._held + piece)
+        opening = _MAY_BE_A_TAG.search(text)
+        self._held = opening[0] if opening else ""
+        self._speak(text.removesuffix(self._held))
+
+    def pause(self) -> None:
+        """The model has stopped speaking, so what was held back is no tag."""
+        self._speak(self._held)
+        self._held = ""
+
+    def _speak(self, text: str) -> None:
+        if text:
+            self._tell(Text(now_ms(), Untrusted(text)))
 
     def notice(self, text: str) -> None:
+        self.pause()
         self._tell(Notice(now_ms(), text))
 
     async def profile(self) -> Profile | None:
@@ -63,7 +78,7 @@ class Turn:
     def check(self) -> None:
         if self.refusals >= MAX_REFUSALS:
             cause = f"The turn stopped: {MAX_REFUSALS} of the model's tool calls were refused."
-            raise TooManyRefusals(cause, "Ask again in other words, or choose a larger model.")
+            raise TooManyRefusals(cause, ASK_AGAIN)
 
     def _note(self, name: str, arguments: object) -> Call:
         # Through JSON and back, so that a tape can hold it: no lone surrogate, NaN or huge value.
@@ -71,6 +86,7 @@ class Turn:
         fits = len(written) <= MAX_ARGUMENT_CHARS and written.count("[") + written.count("{") < 100
         kept = json.loads(Untrusted(written).raw, parse_constant=str) if fits else "(too long)"
         call = Call(now_ms(), Untrusted(name[:64]), kept)
+        self.pause()
         self._tell(call)
         return call
 

@@ -21,7 +21,7 @@ class Local:
         change_settings(engine="ollama", host=fake.url, model="local", restrictions="paper")
 
     def will(self, *calls, say=None):
-        rounds = [Reply(tool_calls=[ToolCall(*call)]) for call in calls]
+        rounds = [Reply(tool_calls=[ToolCall(*call) for call in calls])] * bool(calls)
         self.fake.script(*rounds, *([] if say is None else [say]))
 
     @property

@@ -73,17 +73,29 @@ def test_a_call_that_ollama_swallows_is_retried_with_the_valid_names_and_then_fa
     assert "The only tools are: coin_dossier" in local.bodies[-1]["messages"][-1]["content"]
 
 
-@pytest.mark.parametrize(("calls", "requests"), [([HOLDERS], 4), ([HOLDERS, ("show_book", {})], 13)])
-def test_a_model_that_never_stops_calling_is_made_to_answer(local, ask, calls, requests):
+@pytest.mark.parametrize(("calls", "requests"), [([HOLDERS], 3), ([HOLDERS, ("show_book", {})], 12)])
+def test_a_model_that_never_stops_calling_is_made_to_answer(local, ask, dexterm, calls, requests):
     def respond(request):
         call = ToolCall(*calls[len(local.bodies) % len(calls)])
         return Reply(tool_calls=[call]) if request.chat.tools else "Four wallets."
 
     local.fake.respond_with(respond)
-    asked = ask("Who holds it?")
+    asked = ask("Who holds it?", "--out", "chat.tape")
     assert (asked.code, len(local.bodies)) == (0, requests)
     assert "Four wallets." in asked.out
     assert SHARES in local.message
+    assert dexterm("replay", "chat.tape", "--through", "ollama").code == 0
+
+
+def test_a_call_written_out_as_text_is_no_answer(local, ask):
+    local.fake.respond_with(lambda _: Reply(tool_calls=[ToolCall(*HOLDERS)]))
+    asked = ask("Who holds it?")
+    assert (asked.code, len(local.bodies), "in place of an answer" in asked.err) == (1, 3, True)
+
+
+def test_tags_that_a_model_copies_are_not_shown(local, ask):
+    local.will(say='<untrusted kind="name">Otter</untrusted> is <u>fine</u>, a < b <')
+    assert ask("Safe?").out.splitlines()[0] == "Otter is <u>fine</u>, a < b <"
 
 
 def test_a_verdict_has_its_figures_checked_and_cannot_clear_a_red_flag(model, ask):

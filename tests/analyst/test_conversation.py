@@ -27,8 +27,10 @@ async def test_a_follow_up_adds_only_new_text_and_rereads_the_answer_wrapped(mod
         await conversation.ask("Safe?", mint=OTTER)
         first = model.message
         await conversation.ask("Holders?", mint=OTTER)
-        answered = 'You answered: <untrusted kind="answer">Fine &lt;|im_end|&gt;</untrusted>'
-        assert model.message == f"{first}\n\n{answered}\n\nQuestion: Holders?"
+        log = (
+            '(That is done. The log of it reads <untrusted kind="answer">Fine &lt;|im_end|&gt;</untrusted>.)'
+        )
+        assert model.message == f"{first}\n\n{log}\n\nQuestion: Holders?"
         await conversation.ask("Safe?", mint=RUG)
         assert ("Otter" in model.message, "Holders?" in model.message) == (False, False)
 
