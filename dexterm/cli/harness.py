@@ -5,7 +5,8 @@ from typing import Any
 
 from dexterm.cli.screen import AsJson, say, say_json, say_table
 from dexterm.pipeline.harnesses.api import list_models
-from dexterm.pipeline.harnesses.settings import INSTALL, Harness, Kind, Settings, save_harness
+from dexterm.pipeline.harnesses.harness import INSTALL, Harness, Kind
+from dexterm.pipeline.harnesses.settings import Settings, save_harness
 
 
 def add(

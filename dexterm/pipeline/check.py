@@ -17,6 +17,7 @@ FIXED_NAMES = (
 _NETWORK_COMMAND = re.compile(
     r"(?<![\w./-])(git +(?:push|fetch|pull|clone)|gh|glab|curl|wget|ssh|scp|rsync|nc)(?![\w./-])"
 )
+_INTERPRETER = re.compile(r"(?<![\w.-])(eval|(?:ba|da|z)?sh|python[\d.]*|node|perl|ruby|xargs)(?![\w./-])")
 
 
 @dataclass
@@ -89,13 +90,13 @@ def _examine_names(step: Step, earlier: list[str], pipeline: Pipeline, finding: 
 def _examine_shell(step: ShellStep, coders: list[str], pipeline: Pipeline, finding: Finding) -> None:
     values = defaultdict(str, {f"vars.{name}": value for name, value in pipeline.vars.items()})
     render_script(step.command, values)
-    commands = _NETWORK_COMMAND.findall(render_message(step.command, values))
-    finding.leaves_machine = ", ".join(dict.fromkeys(commands))
-    pasted = [
-        slot.name for slot in slots(step.command) if slot.raw and slot.name.startswith(("steps.", "feedback"))
-    ]
-    if pasted:
+    command = render_message(step.command, values)
+    finding.leaves_machine = ", ".join(dict.fromkeys(_NETWORK_COMMAND.findall(command)))
+    outputs = [slot for slot in slots(step.command) if slot.name.startswith(("steps.", "feedback"))]
+    if pasted := [slot.name for slot in outputs if slot.raw]:
         finding.runs_model_code = f"{pasted[0]} is pasted raw into its command"
+    elif outputs and (interpreter := _INTERPRETER.search(command)):
+        finding.runs_model_code = f"{outputs[0].name} may reach {interpreter[0]}"
     elif coders:
         finding.runs_model_code = f"among files that {', '.join(coders)} can edit"
 

@@ -1,17 +1,25 @@
-"""Which variables a step sees, and keeping the secret ones out of tapes and prompts."""
+"""Which variables a step sees, and keeping the secret ones out of tapes, logs and prompts."""
 
 import os
 import re
 from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase
+from pathlib import Path
 
 OUTPUT_CHARS = 20_000
 CUT_MARK = f"[cut: these are the last {OUTPUT_CHARS:,} characters]\n"
 MIN_SECRET_CHARS = 8  # a shorter value, such as "true", would be hidden wherever the word appears
 
 _SECRET_NAME = re.compile(
-    r"(^|_)(\w*(KEY|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIAL)S?|PAT|DSN)(_|$)(?<!_TOKENS)", re.IGNORECASE
+    r"""
+    (?!GIT_CONFIG_KEY_)  # the name of a setting: without it, git refuses to start
+    ( .* ( (KEY|TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|CREDENTIAL)S? | (^|[_-])(PAT|DSN|PASS|WEBHOOK) )
+      ([_-]|$) (?<!_TOKENS)
+    | .* [_-](PWD|AUTH)$ )
+    """,
+    re.IGNORECASE | re.VERBOSE,
 )
+_URL_KEY = re.compile(r"([?&](?:api[_-]?key|key|(?:access_)?token)=)[\w-]{16,}", re.IGNORECASE)
 _URL_PASSWORD = re.compile(r"(?<=://)([^\s/:@]{0,200}:)[^\s/@]{1,500}(?=@)")
 # Set when dexterm is started from a git hook. They would point git at the user's own checkout.
 _GIT_LOCATIONS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
@@ -44,16 +52,25 @@ class Secrets:
         self._longest_first = sorted(values.items(), key=lambda pair: -len(pair[0]))
 
     def _is_secret(self, name: str) -> bool:
-        return name in self._key_names or bool(_SECRET_NAME.search(name))
+        return name in self._key_names or bool(_SECRET_NAME.match(name))
 
     def withheld(self) -> dict[str, str]:
         """The user's environment without them."""
         return {name: value for name, value in user_environment().items() if not self._is_secret(name)}
 
-    def hide(self, text: str) -> str:
+    def _masked(self, text: str) -> str:
         for value, name in self._longest_first:
             text = text.replace(value, f"[hidden: {name}]")
-        return _URL_PASSWORD.sub(r"\1[hidden]", text.encode(errors="replace").decode())
+        return _URL_KEY.sub(r"\1[hidden]", _URL_PASSWORD.sub(r"\1[hidden]", text))
+
+    def hide(self, text: str) -> str:
+        return self._masked(text).encode(errors="replace").decode()
+
+    def hide_in(self, log: Path) -> None:
+        """Every other byte stays as the step printed it."""
+        printed = log.read_bytes().decode(errors="surrogateescape")
+        if (masked := self._masked(printed)) != printed:
+            log.write_bytes(masked.encode(errors="surrogateescape"))
 
     def output(self, text: str) -> str:
         """What a step hands on. Secrets go first, since the cut could leave half of one."""

@@ -33,6 +33,7 @@ class Flow:
         self.outcome: Outcome | None = None
         self.outputs = dict.fromkeys(self.rules, "")
         self.starts = 0
+        self.has_commits = False
 
     @property
     def feedback(self) -> str:
@@ -66,6 +67,7 @@ class Flow:
                 self.starts += 1
             case Finish():
                 self.under_way, self.outputs[event.step] = None, event.output
+                self.has_commits |= bool(event.commit)
                 self._usages += [event.usage] if event.usage else []
                 verdict = self._judge(event)
                 self.outcome = verdict.outcome

@@ -2,14 +2,13 @@
 
 import asyncio
 import shlex
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from msgspec.structs import replace
 
 from dexterm.errors import DextermError
+from dexterm.home import write_private
 from dexterm.pipeline.child import run_child, tail
 from dexterm.pipeline.definition import AgentStep, ApprovalStep, ShellStep, Step
 from dexterm.pipeline.environment import passed
@@ -46,6 +45,9 @@ class Runner:
         if not self._worktree.path.is_dir():
             cause = f"The run's worktree, {self._worktree.path}, is gone."
             raise DextermError(cause, f"Start a new run from its work:  --base {self._worktree.branch}")
+        await self._refuse_uncommitted_edits()
+        if flow.under_way and self._log.exists():  # a crash kept it from being cleaned
+            self._secrets.hide_in(self._log)
         if flow.outcome == "failed":
             self._journal.record(Retry(now_ms()))
         self._expire()
@@ -55,7 +57,28 @@ class Runner:
                 self._start(Start(now_ms(), step.id, message=message))
                 self._log.write_text(message + "\n", encoding="utf-8")
             else:
-                self._finish(await self._attempt(step))
+                finish = await self._attempt(step)
+                self._secrets.hide_in(self._log)
+                self._finish(finish)
+        if flow.has_commits and (flow.waiting or flow.outcome == "failed"):
+            write_private(self._run.left_tree, await self._worktree.tree())
+
+    async def _refuse_uncommitted_edits(self) -> None:
+        """A person's fix would pass the tests, yet be missing from the diff and from the pushed branch."""
+        if not (left := self._run.left_tree).exists():
+            return
+        if not self._edits(self._step) and (edited := await self._worktree.edited_since(left.read_text())):
+            names = ", ".join(edited[:5]) + ", …" * (len(edited) > 5)
+            git = f"git -C {shlex.quote(str(self._worktree.path))}"
+            raise DextermError(
+                f"The worktree was edited while the run was stopped, and its branch lacks the edits: {names}",
+                f"Commit them (or undo them):  {git} add -A && {git} commit\n"
+                f"Then go on:  dexterm pipeline resume {self._run.id}",
+            )
+        left.unlink()
+
+    def _edits(self, step: Step) -> bool:
+        return isinstance(step, AgentStep) and self._settings.harness_for(step).edits(step)
 
     def decide(self, approved: bool, note: str) -> None:
         if not self._flow.waiting:
@@ -66,7 +89,7 @@ class Runner:
             fix = f"Go on from there:  dexterm pipeline resume {self._run.id}"
             raise DextermError("The time to decide has run out, so the step has failed.", fix)
         with self._log.open("a", encoding="utf-8", errors="replace") as log:
-            log.write(f"{'Approved' if approved else 'Rejected'}. {note}\n")
+            log.write(f"{'Approved' if approved else 'Rejected'}. {self._secrets.hide(note)}\n")
         self._finish(Finish(0, self._step.id, note, "" if approved else "it was rejected"))
 
     def _expire(self) -> bool:
@@ -100,19 +123,17 @@ class Runner:
         }
 
     async def _attempt(self, step: ShellStep | AgentStep) -> Finish:
-        by, edits = "", False
+        by, edits = "", self._edits(step)
         if isinstance(step, AgentStep):
-            harness = self._settings.harness_for(step)
-            by, edits = f"{step.harness} {harness.model or ''}".strip(), harness.edits(step)
+            by = f"{step.harness} {self._settings.harness_for(step).model or ''}".strip()
         self._start(Start(now_ms(), step.id, by, await self._worktree.tree() if edits else ""))
         try:
             async with asyncio.timeout(step.timeout_s):
-                with _scratch() as scratch:
-                    finish = await (
-                        self._ask(step, scratch)
-                        if isinstance(step, AgentStep)
-                        else self._shell(step, scratch)
-                    )
+                with TemporaryDirectory(prefix="dexterm-step-", ignore_cleanup_errors=True) as scratch:
+                    if isinstance(step, AgentStep):
+                        finish = await self._ask(step, Path(scratch))
+                    else:
+                        finish = await self._shell(step, Path(scratch))
             return await self._commit(finish) if edits and not finish.failure else finish
         except TimeoutError:
             # Tests that hang are the code's failure, and worth a loop. A model that hangs is not.
@@ -144,10 +165,8 @@ class Runner:
         kept = self._log.with_suffix(".prompt")
         kept.touch(0o600)
         kept.write_text(prompt, encoding="utf-8", errors="replace")
-        harness = self._settings.harness_for(step)
-        reply = await ask(
-            Job(step, harness, prompt, self._worktree, scratch, self._log, self._environment(step))
-        )
+        harness, env = self._settings.harness_for(step), self._environment(step)
+        reply = await ask(Job(step, harness, prompt, self._worktree, scratch, self._log, env, self._secrets))
         return Finish(0, step.id, reply.text, reply.fault, bool(reply.fault), usage=reply.usage)
 
     async def _commit(self, finish: Finish) -> Finish:
@@ -158,9 +177,3 @@ class Runner:
             f"{issue.key}: {issue.title}\n\nWritten by the step {finish.step} of the run {self._run.id}."
         )
         return replace(finish, commit=await self._worktree.commit(message))
-
-
-@contextmanager
-def _scratch() -> Iterator[Path]:
-    with TemporaryDirectory(prefix="dexterm-step-", ignore_cleanup_errors=True) as folder:
-        yield Path(folder)

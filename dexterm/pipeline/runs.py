@@ -60,6 +60,7 @@ class Run:
         self.id = run_id
         self.folder = home().absolute() / "pipelines" / "runs" / run_id
         self.tape = self.folder / "run.tape"
+        self.left_tree = self.folder / "left-tree"  # git's name for the files as a stopped run left them
         self._lock = FileLock(self.folder / "lock", mode=0o600)
 
     @classmethod

@@ -16,6 +16,18 @@ _TOKEN = re.compile(
 )
 _CLOSERS = {"'": "'", '"': '"', "`": "`", "(": ")", "$(": ")", "$((": ")"}
 _HERE = "<<"
+# Bash is /bin/sh on macOS and Fedora. Where it expects a number, it runs the command in `a[$(command)]`.
+_ARITHMETIC = re.compile(
+    r"""
+    \$\(\( .*? \)\) | \$\[ [^\]\n]* | \$\{ \w+ (?: \[ | :(?![-=+?]) ) [^}\n]*
+    | (?<=\[\[\ ) (?=[^\n]*?\ -(?:eq|ne|lt|le|gt|ge)\ ) .*? \]\]
+    | (?: ^ | [;&|!{] | \b(?:if|elif|while|until|for|then|else|do)\b ) [ \t]*
+      (?: \(\( .*? \)\) | (?:let|(?:declare|typeset|local)\ -i)\ [^\n;&|]* | \w+\[ [^\]\n]* \]\+?= )
+    """,
+    re.VERBOSE | re.MULTILINE,
+)
+_ASSIGNED = re.compile(r"""\b(\w+)=["']?\0""")
+_EVALUATED = "a value in shell arithmetic could run as code. Use [ VALUE -gt 1 ], or expr."
 
 
 class Script(NamedTuple):
@@ -31,6 +43,7 @@ def render_script(template: str, values: Values) -> Script:
             text += _HOLE
         else:
             text += part if isinstance(part, str) else part.value(values)
+    _refuse_arithmetic(text)
     body, *pieces = text.split(_HOLE)
     for number, (within, piece) in enumerate(zip(_surroundings(text), pieces, strict=True)):
         if (len(body) - len(body.rstrip("\\"))) % 2 and within != "'":
@@ -42,6 +55,12 @@ def render_script(template: str, values: Values) -> Script:
     return Script("".join(f"dexterm_{n}={shlex.quote(value)}\n" for n, value in enumerate(data)), body)
 
 
+def _refuse_arithmetic(text: str) -> None:
+    holders = {_HOLE, *_ASSIGNED.findall(text)}
+    if any(holders & set(re.findall(r"\w+|\0", span)) for span in _ARITHMETIC.findall(text)):
+        raise TemplateError(_EVALUATED)
+
+
 def _surroundings(text: str, outermost: str = "") -> list[str]:
     """For each hole, the innermost quote or bracket that is open there."""
     found: list[str] = []
@@ -50,7 +69,7 @@ def _surroundings(text: str, outermost: str = "") -> list[str]:
         word, within, start, at = token[0], opened[-1], token.start(), token.end()
         if word == _HOLE:
             if "$((" in opened:
-                raise TemplateError("a value inside $(( )) would be evaluated. Compare it with test or expr.")
+                raise TemplateError(_EVALUATED)
             found.append(within)
         elif within == "'":
             at = start + 1  # nothing is special here, not even a backslash

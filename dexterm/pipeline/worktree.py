@@ -13,12 +13,9 @@ from dexterm.pipeline.environment import user_environment
 
 # A repository's hooks may be files in the worktree, which a model can edit.
 _NO_PROGRAMS = (
-    "-c",
-    "core.hooksPath=/dev/null",
-    "-c",
-    "core.fsmonitor=false",
-    "-c",
-    "maintenance.auto=false",
+    *("-c", "core.hooksPath=/dev/null"),
+    *("-c", "core.fsmonitor=false"),
+    *("-c", "maintenance.auto=false"),
 )
 _FALLBACK_AUTHOR = ("-c", "user.name=dexterm", "-c", "user.email=dexterm@localhost")
 
@@ -90,6 +87,16 @@ class Worktree(Closed):
             index = str(shutil.copy2(self.git_dir / "index", folder))
             await self._git("add", "--all", GIT_INDEX_FILE=index)
             return await self._git("write-tree", GIT_INDEX_FILE=index)
+
+    async def edited_since(self, tree: str) -> list[str]:
+        """The files that have changed since they were `tree`, and that the branch lacks as they are now."""
+        if (now := await self.tree()) == tree:
+            return []
+        edited, uncommitted = [
+            set((await self._git("diff-tree", "-r", "-z", "--name-only", old, now)).split("\0")[:-1])
+            for old in (tree, "HEAD")
+        ]
+        return sorted(edited & uncommitted)
 
     async def commit(self, message: str) -> str:
         """Commit whatever is not yet committed, and name the branch's tip."""

@@ -14,7 +14,8 @@ def _repository(tmp_path_factory):
 
 
 @pytest.fixture
-def project(dexterm, tmp_path, _repository):
+def project(dexterm, tmp_path, _repository, monkeypatch):
+    monkeypatch.setattr(os, "fsync", lambda _: None)  # only a power cut could tell, and a run makes dozens
     shutil.copytree(_repository, tmp_path, dirs_exist_ok=True)
     return Project(dexterm, tmp_path)
 

@@ -6,6 +6,7 @@ from threading import Thread
 
 import pytest
 
+from dexterm.pipeline.harnesses import window
 from dexterm_fakes import FakeOllama, Fault, Model, Reply
 from tests.pipeline.project import agent, shell
 
@@ -68,7 +69,7 @@ def test_an_added_api_needs_no_key_here_and_shows_its_figures(project, dexterm, 
 def test_a_step_picks_its_model_and_zero_leaves_the_limit_out(project, dexterm, server, monkeypatch):
     monkeypatch.setenv("STUDIO", "sk-0123456789")
     dexterm("harness", "add", "studio", "--key-env", "STUDIO", "--max-output-tokens", "0")
-    server.reply = (401, {"error": {"message": "sk-0123456789 is wrong"}})
+    server.reply = (401, {"error": {"message": "x" * 390 + " sk-0123456789 is wrong"}})
     run = project.run(agent("studio", model="b"))
     [(headers, body)] = server.posts
     assert (headers["Authorization"], body["model"], set(body)) == (
@@ -123,6 +124,12 @@ def test_a_prompt_too_long_for_ollama_is_an_error_on_either_route(project, dexte
     with FakeOllama(version=version) as fake:
         dexterm("harness", "add", "mine", "--kind", kind, "--url", f"{fake.url}/v1", "--model", "fake-tools")
         assert "does not fit" in project.run(agent("mine", LONG)).failure
+
+
+def test_an_ollama_on_a_nearby_machine_cannot_cut_silently_either(project, dexterm, fake_ollama, monkeypatch):
+    monkeypatch.setattr(window, "is_here", lambda _: False)
+    dexterm("harness", "add", "lan", "--url", f"{fake_ollama.url}/v1", "--model", "fake-tools")
+    assert "does not fit" in project.run(agent("lan", LONG)).failure
 
 
 @pytest.mark.parametrize("kind", ["ollama", "api"])

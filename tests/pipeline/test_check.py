@@ -77,11 +77,16 @@ def test_check_says_what_leaves_the_machine_and_what_runs_a_models_code(project,
     assert ollama.requests == []
 
 
-def test_raw_model_output_in_a_command_counts_as_its_code(project, ollama):
-    steps = project.check(agent("ollama"), shell("do", "{{steps.ask.output | raw}}"), approval()).json[
-        "steps"
-    ]
-    assert [bool(each["runs_model_code"]) for each in steps] == [False, True, False]
+def test_a_models_output_that_is_raw_or_meets_an_interpreter_counts_as_its_code(project, ollama):
+    steps = project.check(
+        agent("ollama"),
+        shell("pasted", "{{steps.ask.output | raw}}"),
+        shell("piped", "echo {{steps.ask.output}} | /bin/sh"),
+        shell("handed", "python3 -c {{steps.ask.output}}"),
+        shell("saved", "echo {{steps.ask.output}} > notes.sh"),
+        approval(),
+    ).json["steps"]
+    assert [each["step"] for each in steps if each["runs_model_code"]] == ["pasted", "piped", "handed"]
 
 
 @pytest.mark.parametrize(("flavour", "leaving"), [("local", []), ("mixed", ["implement"])])

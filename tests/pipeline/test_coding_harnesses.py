@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from dexterm_fakes import Model, Turn
-from tests.pipeline.project import FIXED, agent, git, shell
+from tests.pipeline.project import FIXED, agent, approval, git, shell
 
 EDIT = f"printf %s {shlex.quote(FIXED)} > calc.py"
 AIDER_ANSWERS = "printf 'Aider v0.86.2\\nModel: m\\n\\nDone.\\nTokens: 1.2k sent, 26 received.\\n'"
@@ -131,6 +131,31 @@ def test_edits_made_before_a_fault_count_when_the_step_is_resumed(project, ollam
     install("aider", f"grep -q + calc.py || {{ {EDIT}; exit 1; }}; {AIDER_ANSWERS}")
     run = project.run(agent("aider"))
     assert (run.status, run.then("resume").status, run.committed("calc.py")) == ("failed", "passed", FIXED)
+
+
+def test_a_persons_edits_must_be_committed_before_the_run_goes_on(project, dexterm, ollama, install):
+    install("aider", f"echo wrong > calc.py; {AIDER_ANSWERS}")
+    tests = shell("tests", "touch artefact; grep + calc.py")
+    run = project.run(agent("aider"), tests, approval(), shell("push", "true"))
+    (run.worktree / "calc.py").write_text(FIXED)
+    refused = dexterm("pipeline", "resume", run.id)
+    assert (refused.code, "lacks the edits: calc.py\n" in refused.err) == (1, True)
+    git(run.worktree, "commit", "-qam", "Mend it")
+    assert run.then("resume").status == "waiting"
+
+    (run.worktree / "notes.md").write_text("new")
+    assert "lacks the edits: notes.md\n" in dexterm("pipeline", "approve", run.id, "--resume").err
+    (run.worktree / "notes.md").unlink()
+    assert (run.then("resume").status, run.committed("calc.py")) == ("passed", FIXED)
+
+
+def test_the_cut_in_an_error_leaves_no_part_of_a_secret(project, ollama, install, monkeypatch):
+    monkeypatch.setenv("NO_PROXY", "*")
+    monkeypatch.delenv("no_proxy", raising=False)
+    aider = install("aider", "printf '%s %0480d' $MY_TOKEN 0; exit 1")
+    run = project.run(agent("aider"), env={"MY_TOKEN": "opening-of-a-long-secret-and-its-ending"})
+    assert ("no answer" in run.failure, "its-ending" in run.tape.read_text()) == (True, False)
+    assert aider.env["NO_PROXY"] == "*"
 
 
 def test_opencode_may_only_read_and_edit(project, roomy, install):

@@ -120,7 +120,7 @@ def test_variables_are_set_for_all_pipelines_for_one_and_for_a_step(project, hom
     assert run.output == "all one step mine true"
 
 
-def test_secrets_are_opt_in_and_never_on_the_tape(project, home, monkeypatch):
+def test_secrets_are_opt_in_and_never_on_the_tape_or_in_a_log(project, home, monkeypatch):
     monkeypatch.setenv("GH_TOKEN", "ghp-0123456789")
     run = project.run(
         shell("without", "echo [$GH_TOKEN]"),
@@ -129,9 +129,23 @@ def test_secrets_are_opt_in_and_never_on_the_tape(project, home, monkeypatch):
     )
     outputs = [each["output"] for each in run.attempts]
     assert outputs == ["[]", "[hidden: GH_TOKEN] [hidden: DB_PASSWORD] db://me:[hidden]@db.test"]
-    assert not any(word in run.tape.read_text() for word in ("ghp-", "horse", "staple", "hunter22"))
+    assert not any(word in run.tape.read_text() + run.log for word in ("ghp-", "horse", "staple", "hunter22"))
     files = [path for path in run.tape.parent.rglob("*") if path.is_file()]
     assert {stat.S_IMODE(path.stat().st_mode) for path in files} == {0o600}
+
+
+def test_secrets_are_known_by_their_usual_names_and_git_keeps_its_settings(project, monkeypatch):
+    secret = ["MYSQL_PWD", "DB_PASS", "GPG_PASSPHRASE", "NPM_CONFIG__AUTH", "SLACK_WEBHOOK_URL", "PGPASSWORD"]
+    plain = ["SSH_AUTH_SOCK", "MAX_TOKENS", "BYPASS", "GIT_CONFIG_VALUE_0"]
+    for name in secret + plain:
+        monkeypatch.setenv(name, f"{name}-value" if name in plain else f"private-{name}")
+    monkeypatch.setenv("GIT_CONFIG_COUNT", "1")
+    monkeypatch.setenv("GIT_CONFIG_KEY_0", "team.colour")
+    command = f"git config team.colour; echo ${' $'.join(secret + plain)} {{{{vars.api-key}}}} $RPC"
+    rpc = "https://rpc.test/?api-key="
+    run = project.run(shell("show", command), vars={"api-key": "0123456789"}, env={"RPC": rpc + "a" * 32})
+    shown = " ".join(f"{name}-value" for name in plain)
+    assert run.output == f"GIT_CONFIG_VALUE_0-value\n{shown} [hidden: api-key] {rpc}[hidden]"
 
 
 def test_an_approval_waits_and_resume_repeats_nothing(project, dexterm):

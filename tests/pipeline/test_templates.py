@@ -28,6 +28,7 @@ PLACES = [
     ('printf \'[%s]\' "${{v}}" "${none:-{{v}}}" $((1 << 2)) {{v}}', "[$V][V][4][V]"),
     ("case a in a) printf '[%s]' {{v}};; esac", "[V]"),
     ("printf '[%s]' \"<<'A' {{v}}\"", "[<<'A' V]"),
+    ("n={{v}}; m=2; [ $m -gt 1 ] && printf '[%s]' $((m + 1)) \"$n\" 'let {{v}}'", "[3][V][let V]"),
 ]
 
 
@@ -57,6 +58,29 @@ def test_raw_is_code(tmp_path):
 @pytest.mark.parametrize("command", ["echo $(( {{v}} + 1 ))", "cat <<'EOF'\n{{v}}\nEOF", "echo \\{{v}}"])
 def test_a_place_where_a_value_cannot_be_data_is_refused(command):
     with pytest.raises(TemplateError):
+        render_script(command, {"v": "1"})
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "if [[ {{v}} -gt 1 ]]; then :; fi",
+        "true && (( {{v}} > 1 ))",
+        "let n={{v}}",
+        "declare -i n={{v}}",
+        "echo $[ {{v}} ]",
+        "x=abc; echo ${x:{{v}}}",
+        "a[{{v}}]=1",
+        "echo ${a[{{v}}]}",
+        "n={{v}}; echo $((n + 1))",
+        'n="{{v}}"\n[[ 1 -eq $n ]]',
+    ],
+)
+def test_a_place_where_bash_would_run_a_value_is_refused(command, tmp_path):
+    script = "v='a[$(touch ran)]'\n" + command.replace("{{v}}", '"$v"')
+    subprocess.run(["bash", "--posix", "-c", script], capture_output=True, cwd=tmp_path)
+    assert (tmp_path / "ran").exists()
+    with pytest.raises(TemplateError, match="arithmetic"):
         render_script(command, {"v": "1"})
 
 

@@ -10,9 +10,16 @@ import httpx
 from dexterm.core.firewall import Untrusted
 from dexterm.engines.ollama_host import MAX_RESPONSE_BYTES, Json, OllamaHost
 from dexterm.errors import DextermError
+from dexterm.pipeline.harnesses.harness import Harness
 from dexterm.pipeline.harnesses.job import Job, Reply, dollars, total
-from dexterm.pipeline.harnesses.settings import Harness, is_here
-from dexterm.pipeline.harnesses.window import SERVER_FIX, require_room, too_long, was_cut, window_if_ollama
+from dexterm.pipeline.harnesses.window import (
+    SERVER_FIX,
+    is_self_hosted,
+    require_room,
+    too_long,
+    was_cut,
+    window_if_ollama,
+)
 from dexterm.pipeline.lines import Usage
 
 
@@ -77,13 +84,13 @@ async def ask_compatible(job: Job) -> Reply:
         case {"choices": [{"message": dict(message)} as choice, *_]}:
             text = content if isinstance(content := message.get("content"), str) else ""
         case _:
-            raise DextermError(f"{harness.name} sent no answer: {_error_text(answer)}")
+            raise DextermError(f"{harness.name} sent no answer: {_error_text(answer, harness.key(job.env))}")
     job.log.write_text(text, encoding="utf-8", errors="replace")
     counts = counts if isinstance(counts := answer.get("usage"), dict) else {}
     read = total([counts.get("prompt_tokens")])
     if read and window and was_cut(read, window):
         raise too_long("which the server cut", window, SERVER_FIX)
-    if read and is_here(harness.url) and read < (words := len(job.prompt.split())):
+    if read and is_self_hosted(harness.url) and read < (words := len(job.prompt.split())):
         cause = f"{harness.name} cut the prompt: it read {read:,} tokens of {words:,} words."
         raise DextermError(
             cause, "Widen the server's window, or shorten the prompt with | truncate:CHARACTERS."
@@ -134,14 +141,14 @@ async def _call(harness: Harness, env: Mapping[str, str], path: str, body: Json 
         404: f"Check the model, and that the url ends in /v1:  dexterm harness models {harness.name}",
         429: "Wait for the limit to reset.",
     }
-    said = _error_text(answer).replace(key, "[hidden]") if key else _error_text(answer)
+    said = _error_text(answer, key)
     fix = "dexterm follows no redirect. Give the final address." if response.is_redirect else ""
     raise DextermError(
         f"{harness.name} answered {response.status_code}: {said}", fixes.get(response.status_code, fix)
     )
 
 
-def _error_text(answer: Any) -> str:
+def _error_text(answer: Any, key: str) -> str:
     match answer:
         case {"error": {"message": text}} | {"error": text} | text:
-            return Untrusted(str(text)).shown(400)
+            return Untrusted(str(text).replace(key, "[hidden]") if key else str(text)).shown(400)

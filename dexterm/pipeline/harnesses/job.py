@@ -8,16 +8,17 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 
 from dexterm.core.firewall import Untrusted
 from dexterm.engines.process import Event, inherited
 from dexterm.errors import DextermError
 from dexterm.pipeline.child import run_child, tail
 from dexterm.pipeline.definition import AgentStep
-from dexterm.pipeline.harnesses.settings import Harness, is_here
+from dexterm.pipeline.environment import Secrets
+from dexterm.pipeline.harnesses.harness import Harness, is_here
 from dexterm.pipeline.lines import Usage
 from dexterm.pipeline.worktree import Worktree
+from dexterm.proxies import bypassing_proxies
 
 # Each of these programs runs a prompt that opens with / or ! as a command of its own.
 OPENING = "Your task follows.\n\n"
@@ -41,6 +42,7 @@ class Job:
     scratch: Path  # outside the worktree, and gone after the step
     log: Path
     env: Mapping[str, str]  # the variables that the user gave this step
+    secrets: Secrets
 
     @property
     def model(self) -> str:
@@ -77,9 +79,7 @@ class Job:
         if harness.key_env and harness.key(self.env):
             env[harness.key_env] = harness.key(self.env)
         if (server := harness.server(self.env)) and (harness.uses_ollama or is_here(server)):
-            # A proxy must not see a local model's prompts.
-            exempt = filter(None, [urlsplit(server).hostname, env.get("no_proxy") or env.get("NO_PROXY")])
-            env |= dict.fromkeys(("NO_PROXY", "no_proxy"), ",".join(exempt))
+            env |= bypassing_proxies(server, env)
         return await run_child(
             [harness.program, *arguments], self.worktree.path, env, self.log, stdin, hopeless
         )
@@ -93,10 +93,12 @@ class Job:
                         yield event
 
     def failed(self, what: object) -> str:
-        return f"{self.harness.name} failed: {Untrusted(str(what)).shown(600)}"
+        """Secrets go first, since the cut could leave half of one."""
+        return f"{self.harness.name} failed: {Untrusted(self.secrets.hide(str(what))).shown(600)}"
 
     def no_answer(self, status: int) -> Reply:
-        said = " ".join(line for line in tail(self.log).split("\n") if not line.startswith(("{", "WARNING")))
+        lines = self.secrets.hide(tail(self.log)).split("\n")
+        said = " ".join(line for line in lines if not line.startswith(("{", "WARNING")))
         return Reply("", fault=self.failed(f"it ended with status {status} and no answer. {said[-500:]}"))
 
 

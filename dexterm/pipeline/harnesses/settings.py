@@ -1,19 +1,14 @@
 """pipelines.toml in dexterm's home: the harnesses, and the variables that every pipeline gets."""
 
-import os
-import shutil
 from collections.abc import Mapping
-from pathlib import Path
-from typing import Annotated, Any, Literal, Self
-from urllib.parse import urlsplit
+from typing import Any, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import Field
 
 from dexterm.core.strategy import Closed
 from dexterm.documents import check, load_or_default
-from dexterm.engines import choose
 from dexterm.engines.ollama_host import refuse_cloud
-from dexterm.engines.settings import ModelName, host_notice, load_settings
+from dexterm.engines.settings import load_settings
 from dexterm.errors import DextermError
 from dexterm.home import folder, home, write_private
 from dexterm.pipeline.definition import (
@@ -22,159 +17,15 @@ from dexterm.pipeline.definition import (
     Name,
     Pipeline,
     ShellStep,
-    Tokens,
-    VariableName,
 )
 from dexterm.pipeline.environment import Secrets
+from dexterm.pipeline.harnesses.harness import INSTALL, Entry, Harness
 
-Kind = Literal["api", "ollama", "aider", "opencode", "goose", "claude", "codex", "claude-ollama"]
-
-INSTALL: dict[Kind, str] = {
-    "aider": "uv tool install --python 3.12 aider-chat",
-    "opencode": "npm install -g opencode-ai",
-    "goose": "brew install block-goose-cli",
-    "claude": choose.INSTALL["claude"],
-    "codex": choose.INSTALL["codex"],
-    "claude-ollama": "it comes with dexterm; put the folder that holds `dexterm` on PATH",
-}
-# The variable that moves a hosted program to another server, and where it goes without.
-HOSTED: dict[Kind, tuple[str, str]] = {
-    "claude": ("ANTHROPIC_BASE_URL", "Anthropic"),
-    "codex": ("OPENAI_BASE_URL", "OpenAI"),
-}
-_WITH_PROVIDERS = ("aider", "opencode", "goose")
 _BUILT_IN: dict[str, dict[str, Any]] = {
     "openai": {"kind": "api", "url": "https://api.openai.com/v1", "key_env": "OPENAI_API_KEY"},
     "ollama": {"kind": "ollama"},
     **{kind: {"kind": kind} for kind in INSTALL},
 }
-
-
-def is_here(url: str) -> bool:
-    return host_notice(url) is None
-
-
-def _base_url(text: str) -> str:
-    parts = urlsplit(text)
-    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
-        raise ValueError("give an address such as http://127.0.0.1:1234/v1")
-    if parts.username or parts.password or parts.query or parts.fragment:
-        raise ValueError("an address takes no password or query; name the key's variable in key_env")
-    return text.rstrip("/").removesuffix("/chat/completions")
-
-
-class Entry(Closed):
-    """A harness as the user writes it: what is left out comes from the built-in one of that name."""
-
-    kind: Kind | None = None
-    url: Annotated[str, Field(pattern=r"^[!-~]+$"), AfterValidator(_base_url)] | None = None
-    key_env: VariableName | None = None
-    model: ModelName | None = None
-    max_output_tokens: Tokens = 4_096
-    ctx: Annotated[int, Field(ge=2_048, le=2**21)] | None = None
-    provider: Name = "ollama"
-
-
-class Harness(Entry):
-    name: Name
-    kind: Kind
-
-    @model_validator(mode="after")
-    def _is_whole(self) -> Self:
-        if self.kind == "api" and not self.url:
-            raise ValueError("an API harness needs a url, such as http://127.0.0.1:1234/v1")
-        if self.provider != "ollama" and self.kind not in _WITH_PROVIDERS:
-            raise ValueError(f"only {', '.join(_WITH_PROVIDERS)} take a provider")
-        if self.url and (self.kind == "claude-ollama" or self.provider != "ollama"):
-            raise ValueError("this harness chooses its own server, so it takes no url")
-        return self
-
-    @property
-    def codes(self) -> bool:
-        return self.kind in INSTALL
-
-    @property
-    def uses_ollama(self) -> bool:
-        return self.kind == "ollama" or (self.kind in _WITH_PROVIDERS and self.provider == "ollama")
-
-    @property
-    def takes_local_model(self) -> bool:
-        return self.uses_ollama or self.kind == "claude-ollama"
-
-    @property
-    def program(self) -> str | None:
-        found = shutil.which(self.kind) if self.codes else None
-        return found and str(Path(found).absolute())
-
-    def edits(self, step: AgentStep) -> bool:
-        return self.codes and not step.read_only
-
-    def output_tokens_within(self, window: int) -> int:
-        """For a program that must be told a limit, and that sets so much of the window aside."""
-        return min(self.max_output_tokens or window, window // 4)
-
-    def server(self, env: Mapping[str, str]) -> str | None:
-        """The address that prompts go to, if dexterm can know it."""
-        if self.url or self.kind not in HOSTED:
-            return self.url
-        variable = HOSTED[self.kind][0]
-        return env.get(variable) or os.environ.get(variable)
-
-    def destination(self, env: Mapping[str, str]) -> str:
-        """Who else receives the prompts. Empty if they stay on this machine."""
-        switches = [name for name in (*os.environ, *env) if name.startswith("CLAUDE_CODE_USE_")]
-        if self.kind == "claude" and switches:
-            return switches[0].removeprefix("CLAUDE_CODE_USE_").title()
-        if url := self.server(env):
-            return "" if is_here(url) else str(urlsplit(url).hostname)
-        if self.kind in HOSTED:
-            return HOSTED[self.kind][1]
-        return "" if self.kind == "claude-ollama" else self.provider
-
-    def key(self, env: Mapping[str, str]) -> str:
-        return (env.get(self.key_env) or os.environ.get(self.key_env, "")).strip() if self.key_env else ""
-
-    def lack(self, env: Mapping[str, str]) -> str:
-        """What is missing before this harness can be used, with its fix."""
-        if self.codes and not self.program:
-            return f"There is no `{self.kind}` on PATH. Install it:  {INSTALL[self.kind]}"
-        if self.kind == "claude-ollama" and (
-            absent := [p for p in ("claude", "ollama") if not shutil.which(p)]
-        ):
-            return f"claude-ollama needs `{absent[0]}` on PATH. Install it."
-        key = self.key(env)
-        if self.key_env and not key and self.destination(env):
-            return f"{self.name} needs a key. Set it:  export {self.key_env}=…"
-        if not (key.isascii() and key.isprintable()):
-            return f"{self.key_env} holds a character that no key has. Set it again."
-        return ""
-
-    def problems(self, step: AgentStep, env: Mapping[str, str]) -> list[str]:
-        """Why this harness cannot do this step, each with its fix."""
-        default = "ai model" if self.takes_local_model else f"harness add {self.name} --model"
-        name_one = f"Set `model` in the step, or a default:  dexterm {default} MODEL"
-        rules = [
-            (self.lack(env), self.lack(env)),
-            (not self.model and self.kind not in HOSTED, f"{self.name} has no model. {name_one}"),
-            (
-                not self.codes and (step.allow or step.files),
-                f"{self.name} only answers a prompt, so it takes no `allow` or `files`.",
-            ),
-            (step.read_only and "shell" in step.allow, "a step with a shell cannot be held to read_only."),
-            (
-                self.kind == "aider" and "shell" in step.allow,
-                "Aider runs no command unattended. Use a shell step.",
-            ),
-            (
-                self.kind == "goose" and "shell" not in step.allow,
-                'Goose cannot be held to reading and editing. Opt in with:  allow = ["shell"]',
-            ),
-            (
-                self.kind == "claude-ollama" and "web" in step.allow,
-                "claude-ollama works offline, and has no web tool.",
-            ),
-        ]
-        return [problem for broken, problem in rules if broken]
 
 
 class Settings(Closed):

@@ -7,10 +7,10 @@ can forbid that or widen the window. So the window is looked up, and the prompt 
 import re
 from contextlib import suppress
 
-from dexterm.engines.ollama_host import OllamaHost, full_name
+from dexterm.engines.ollama_host import OllamaHost
 from dexterm.engines.session import EngineError
 from dexterm.errors import DextermError
-from dexterm.pipeline.harnesses.settings import is_here
+from dexterm.pipeline.harnesses.harness import is_here
 
 SERVER_FIX = "Start Ollama with a wider window:  OLLAMA_CONTEXT_LENGTH=32768 ollama serve"
 _SHORTEN = "Shorten the prompt with | truncate:CHARACTERS."
@@ -45,19 +45,21 @@ async def server_window(url: str, model: str) -> int:
     """Load a local model as a request without options would, and give the window that it got."""
     async with OllamaHost(url) as host:
         await host.model(model)
-        async for _ in host.chat({"model": model, "messages": []}):
-            pass
-        window = (await host.listed("/api/ps")).get(full_name(model), {}).get("context_length")
-        if not isinstance(window, int):
+        if not (window := await host.load(model)):
             raise EngineError(
                 f"Ollama at {host.address} does not say how wide its window is.", "Upgrade Ollama."
             )
         return window
 
 
+def is_self_hosted(url: str) -> bool:
+    """On this machine, or on one nearby: no hosted service takes plain HTTP."""
+    return url.startswith("http:") or is_here(url)
+
+
 async def window_if_ollama(url: str | None, model: str) -> int | None:
-    """For a server on this machine that was given as another API, and may be Ollama all the same."""
-    if url and model and is_here(url):
+    """For a server of the user's own that was given as another API, and may be Ollama all the same."""
+    if url and model and is_self_hosted(url):
         root, version = url.rstrip("/").removesuffix("/v1"), None
         with suppress(EngineError):
             async with OllamaHost(root) as host:
