@@ -55,7 +55,7 @@ class ClaudeSession(ProgramSession):
                 raise self.forbidden_tool(tool)
             case {"type": "assistant", "message": {"content": [*blocks]}}:
                 for block in blocks:
-                    if block["type"].endswith("tool_use"):
+                    if isinstance(block, dict) and str(block.get("type")).endswith("tool_use"):
                         raise self.forbidden_tool(block.get("name"))
             case {"type": "rate_limit_event", "rate_limit_info": dict(info)}:
                 self.plan = _fullest_window(info) or self.plan
@@ -66,28 +66,37 @@ class ClaudeSession(ProgramSession):
         if result.get("is_error") is False and isinstance(text := result.get("result"), str):
             return self.answer(text, cost_usd)
         message = str(result.get("result") or result.get("errors") or result.get("subtype"))
-        raise self.failed_turn(
-            message, 401 if "/login" in message else result.get("api_error_status"), cost_usd
-        )
+        status = 401 if "/login" in message else _figure(result.get("api_error_status"))
+        raise self.failed_turn(message, int(status or 0), cost_usd)
+
+
+def _figure(value: object) -> float | None:
+    """A release may change what it reports. What is not a plain quantity is unknown."""
+    return value if isinstance(value, int | float) and 0 <= value < 10**12 else None
+
+
+def _members(table: object) -> list[Event]:
+    return [each for each in table.values() if isinstance(each, dict)] if isinstance(table, dict) else []
 
 
 def _cost_usd(result: Event) -> float | None:
     """The process's running total, which is one turn's. Claude Code makes up a price for a local model."""
-    bases = {usage.get("costBasis") for usage in (result.get("modelUsage") or {}).values()}
-    if bases == {"unknown"}:
+    if {str(usage.get("costBasis")) for usage in _members(result.get("modelUsage"))} == {"unknown"}:
         host = urlsplit(os.environ.get("ANTHROPIC_BASE_URL", "")).hostname
         if host in ("127.0.0.1", "localhost", "::1"):
             return 0.0
-    return result.get("total_cost_usd")
+    return _figure(result.get("total_cost_usd"))
 
 
 def _fullest_window(info: Event) -> PlanUsage | None:
-    windows = [info, *(info.get("unifiedWindows") or {}).values()]
+    windows = [info, *_members(info.get("unifiedWindows"))]
     if info.get("status") == "rejected":
         windows = [info | {"utilization": 1}]
-    measured = [window for window in windows if window.get("utilization") is not None]
+    measured = [window for window in windows if _figure(window.get("utilization")) is not None]
     if not measured:
         return None
     fullest = max(measured, key=lambda window: window["utilization"])
-    resets_s = fullest.get("resetsAt")
-    return PlanUsage(min(100, round(fullest["utilization"] * 100)), resets_s and int(resets_s * 1000))
+    resets_s = _figure(fullest.get("resetsAt"))
+    return PlanUsage(
+        min(100, round(fullest["utilization"] * 100)), int(resets_s * 1000) if resets_s else None
+    )

@@ -58,10 +58,11 @@ class CodexSession(ProgramSession):
             # A link, because a refresh spends the old token: with a copy, the user would be logged out.
             (self._home / "auth.json").symlink_to(login)
         async with aclosing(self.events(["debug", "models", "--bundled"])) as events:
-            while "models" not in (catalog := await anext(events)):
+            while not isinstance(listed := (await anext(events)).get("models"), list):
                 pass
+        models = [model | _NO_MODEL_TOOLS for model in listed if isinstance(model, dict)]
         self._catalog = self.folder / "models.json"
-        self._catalog.write_text(json.dumps({"models": [m | _NO_MODEL_TOOLS for m in catalog["models"]]}))
+        self._catalog.write_text(json.dumps({"models": models}))
 
     def environment(self) -> dict[str, str]:
         return inherited("OPENAI_*", "CODEX_*") | {"HOME": str(self._home), "CODEX_HOME": str(self._home)}

@@ -6,7 +6,7 @@ import re
 from contextlib import aclosing, suppress
 from typing import Self
 
-from dexterm.core.decision import MARK, grammar
+from dexterm.core.decision import MARK, MAX_DECISION_CHARS, grammar
 from dexterm.core.events import Phase
 from dexterm.core.prompts import Briefing
 from dexterm.engines.ollama_host import Json, LocalModel, OllamaHost
@@ -29,6 +29,7 @@ def must_think(model: LocalModel, version: tuple[int, ...]) -> bool:
 
 def _closed_decision(content: str) -> str | None:
     """The decision line, as soon as the object that opens the reply has closed."""
+    content = content[: 2 * MAX_DECISION_CHARS]  # it is read again at every closing brace
     if opening := _OPENING.match(content):
         with suppress(ValueError, RecursionError):
             _, end = _DECODER.raw_decode(content, opening.end())
@@ -129,10 +130,8 @@ class OllamaSession(Session):
         try:
             async with aclosing(self._host.chat(body)) as chunks:
                 async for chunk in chunks:
-                    message = chunk.get("message")
-                    content += (
-                        piece := str(message.get("content") or "") if isinstance(message, dict) else ""
-                    )
+                    piece = (chunk.get("message") or {}).get("content") or ""
+                    content += piece
                     if len(content) > MAX_REPLY_CHARS:
                         raise EngineError(f"The reply is over {MAX_REPLY_CHARS:,} characters.")
                     if "}" in piece and not decided.done() and (line := _closed_decision(content)):
@@ -144,7 +143,9 @@ class OllamaSession(Session):
                 return ""
             error.cost_usd = 0.0
             raise
-        return str(_fields(content).get("comment", "")) if decided.done() else content
+        if not decided.done():
+            return content
+        return comment if isinstance(comment := _fields(content).get("comment"), str) else ""
 
     async def _stop_comments(self) -> None:
         tasks, self._commenting = self._commenting, set()

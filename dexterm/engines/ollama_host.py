@@ -3,11 +3,12 @@
 import json
 import re
 from collections.abc import AsyncGenerator, AsyncIterator
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import httpx
+import msgspec
 
 from dexterm.core.firewall import Untrusted
 from dexterm.engines.session import EngineError
@@ -15,6 +16,7 @@ from dexterm.engines.session import EngineError
 DEFAULT_CTX = 32_768
 MAX_RESPONSE_BYTES = 2**24
 Json = dict[str, Any]
+Shape = TypeVar("Shape")
 
 _CLOUD_NAME = re.compile(r":(.*-)?cloud$", re.IGNORECASE)
 _OVERFLOW = re.compile(r"exceeds the context length|exceed_context_size")
@@ -26,6 +28,22 @@ class ModelMissing(EngineError):
 
 class RouteMissing(EngineError):
     pass
+
+
+class _Shown(msgspec.Struct):
+    capabilities: frozenset[str] | None = None
+    model_info: Json | None = None
+    modelfile: str | None = None
+    parser: str | None = None
+
+
+class _Message(msgspec.Struct):
+    content: str | None = None
+
+
+class _Chunk(msgspec.Struct):
+    message: _Message | None = None
+    done: bool = False
 
 
 @dataclass(frozen=True)
@@ -100,16 +118,17 @@ class OllamaHost:
     async def model(self, name: str) -> LocalModel:
         """Describe a model that is pulled and runs on the host itself."""
         refuse_cloud(name)  # even asking about such a name is forwarded
-        shown = await self.call("/api/show", {"model": name})
-        refuse_cloud(name, shown)
-        info = shown["model_info"] if isinstance(shown.get("model_info"), dict) else {}
+        answer = await self.call("/api/show", {"model": name})
+        refuse_cloud(name, answer)
+        shown = self._typed(answer, _Shown)
+        info = shown.model_info or {}
         max_ctx = info.get(f"{info.get('general.architecture')}.context_length")
-        parser = re.search(r"^PARSER (\S+)", shown.get("modelfile") or "", re.MULTILINE)
+        parser = re.search(r"^PARSER (\S+)", shown.modelfile or "", re.MULTILINE)
         return LocalModel(
             name,
-            frozenset(shown.get("capabilities") or ()),
-            max_ctx if isinstance(max_ctx, int) else None,
-            shown.get("parser") or (parser[1] if parser else ""),
+            shown.capabilities or frozenset(),
+            max_ctx if type(max_ctx) is int and max_ctx > 0 else None,
+            shown.parser or (parser[1] if parser else ""),
         )
 
     async def chat(self, body: Json) -> AsyncGenerator[Json]:
@@ -120,8 +139,9 @@ class OllamaHost:
                 chunk = self._object(line)
                 if "error" in chunk:
                     raise self._refusal(200, chunk["error"], body)
+                done = self._typed(chunk, _Chunk).done
                 yield chunk
-                if chunk.get("done"):
+                if done:
                     return
         raise EngineError(f"Ollama at {self.address} broke off its reply.")
 
@@ -152,13 +172,20 @@ class OllamaHost:
             ) from None
 
     def _object(self, raw: bytes) -> Json:
-        try:
+        with suppress(ValueError, RecursionError):
             if isinstance(value := json.loads(raw), dict):
                 return value
-        except (ValueError, RecursionError):
-            pass
+        raise self._foreign()
+
+    def _typed(self, value: Json, shape: type[Shape]) -> Shape:
+        try:
+            return msgspec.convert(value, shape)
+        except (msgspec.ValidationError, UnicodeError):
+            raise self._foreign() from None
+
+    def _foreign(self) -> EngineError:
         cause = f"{self.address} sent something that is not Ollama's JSON."
-        raise EngineError(cause, "Check the server's address:  dexterm ai host")
+        return EngineError(cause, "Check the server's address:  dexterm ai host")
 
     def _refusal(self, status: int, error: object, body: Json) -> EngineError:
         text, model = Untrusted(str(error)).shown(300), body.get("model")

@@ -52,8 +52,9 @@ def _metered(market: Iterable[Event], session: Session) -> Iterator[Event]:
 
 async def _answer(timeline: Timeline, session: Session, ask: Ask) -> None:
     reply, comment = await take_turn(session, ask)
-    if session.hosted:  # before the reply, which frees a slot for the next ask
-        timeline.land(usage(session, min(reply.t, ask.deadline_ms), reply.cost_usd))
+    # The money is spent by now. Timed with the replies, an earlier total could land after a later one.
+    if session.hosted:
+        timeline.land(usage(session, ask.t, reply.cost_usd))
     timeline.land(reply)
     if comment and not timeline.core.state.queue:
         started = time.perf_counter()

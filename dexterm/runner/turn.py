@@ -36,6 +36,8 @@ async def take_turn(session: Session, ask: Ask) -> tuple[Reply, asyncio.Task[str
     except EngineError as failure:
         cost_usd = unpaid if failure.cost_usd is None else failure.cost_usd
         return reply_to(ask, elapsed_ms(), cost_usd, error=f"{failure.cause} {failure.fix}"), None
+    except OSError as failure:  # a full disk, or a temporary folder that the system cleared
+        return reply_to(ask, elapsed_ms(), 0.0, error=f"the engine could not be run: {failure}"), None
     latency_ms = elapsed_ms() if answer.latency_ms is None else answer.latency_ms
     if len(answer.text) > MAX_REPLY_CHARS:
         return reply_to(ask, latency_ms, answer.cost_usd, error="the reply is too long"), None

@@ -3,15 +3,18 @@
 import asyncio
 import json
 import os
+import shutil
 import time
 from pathlib import Path
 
 import pytest
 
 from dexterm.core.prompts import Briefing
+from dexterm.core.records import Ask
 from dexterm.engines import process
 from dexterm.engines.claude import ClaudeSession
 from dexterm.engines.session import MAX_REPLY_CHARS, Answer, EngineError, PlanUsage
+from dexterm.runner.turn import take_turn
 from dexterm_fakes.shims import Turn
 
 BRIEFING = Briefing("Rules, é\r\n")
@@ -185,3 +188,22 @@ async def test_a_missing_or_broken_program_says_how_to_install_it(program, tmp_p
     with pytest.raises(EngineError, match="could not be started") as broken:
         await ask()
     assert all("npm install -g @anthropic-ai/claude-code" in e.value.fix for e in (missing, broken))
+
+
+@pytest.mark.parametrize("wrong", ["0.25", -1, float("nan"), float("inf"), [1], {"a": 1}])
+async def test_a_figure_of_the_wrong_type_is_unknown_and_the_reply_stands(program, wrong):
+    window = {"utilization": wrong, "resetsAt": wrong}
+    events = [
+        {"type": "assistant", "message": {"content": [wrong, {"type": wrong}]}},
+        {"type": "rate_limit_event", "rate_limit_info": window | {"unifiedWindows": wrong}},
+        {"type": "result", "is_error": False, "result": "ok", "total_cost_usd": wrong, "modelUsage": wrong},
+    ]
+    program("\n".join(f"echo '{json.dumps(event)}'" for event in events))
+    assert await ask() == Answer("ok", cost_usd=None)
+
+
+async def test_a_turn_whose_folder_was_cleared_away_ends_as_a_reply(shim):
+    async with ClaudeSession(BRIEFING) as session:
+        shutil.rmtree(session.folder)
+        reply, _ = await take_turn(session, Ask(0, "A" * 40, "candidate", 1, 60_000, "card"))
+    assert "could not be run" in reply.error

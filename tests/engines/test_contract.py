@@ -111,3 +111,12 @@ def test_dollars_count_against_the_real_day_across_runs_and_never_stop_a_local_m
     assert autotrade(claude, THREE_COINS).reasons == ["skip", "skip", "max_usd_per_day"]
     assert autotrade(claude).reasons == ["max_usd_per_day"]
     assert autotrade(ollama).reasons == ["skip"]
+
+
+def test_a_reply_still_on_its_way_counts_against_the_dollar_cap(claude, autotrade, home):
+    home.mkdir(0o700, exist_ok=True)
+    (home / "config.json").write_text(json.dumps({"runner": {"max_usd_per_day": 0.5}}))
+    claude.will_decide(action="skip")
+    rows = [f"{at(0) + ms},{mint},50" for ms, mint in [(0, A), (1, B), (2, C), (30_000, A)]]
+    run = autotrade(claude, "\n".join(["time,mint,market_cap_sol", *rows]))
+    assert run.reasons == ["skip", "skip", "max_usd_per_day"]
