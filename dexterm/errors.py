@@ -6,6 +6,8 @@ DextermError            exit 1, shown as a cause and a fix
 └── EngineError         (engines.session) a model gave no answer
 """
 
+INTERRUPTED = 130  # the exit code after Ctrl-C
+
 
 class DextermError(Exception):
     exit_code = 1

@@ -2,28 +2,28 @@
 
 import asyncio
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
+from dexterm.cli.paths import typed
 from dexterm.cli.screen import console, say, say_json
 from dexterm.cli.story import Story, is_news, say_summary
 from dexterm.core.desk import Rules
-from dexterm.core.events import Event, Line, Trade
+from dexterm.core.events import Line, Trade
 from dexterm.core.machine import Core
 from dexterm.engines.session import Session
-from dexterm.errors import DextermError
+from dexterm.errors import INTERRUPTED, DextermError
 from dexterm.home import folder
 from dexterm.runner.backtest import backtest
 from dexterm.tape.describe import sol
 from dexterm.tape.format import run_header
 from dexterm.tape.market import Market, open_market
 from dexterm.tape.tally import Tally
-from dexterm.tape.write import TapeWriter
+from dexterm.tape.write import TapeWriter, require_new
 
-INTERRUPTED = 130
 REDRAW_EVERY_TRADES = 1_000
 
 
@@ -64,11 +64,10 @@ def progress_bar() -> Iterator[Progress]:
 async def _trade(rules: Rules, session: Session, market: Market, out: Path) -> tuple[Core, Tally, bool]:
     header = run_header(rules, session.agent, session.model, about=market.about)
     core, finished = header.core(), False
-    events: Iterable[Event] = market.events()
     with TapeWriter(out, header) as writer, progress_bar() as progress:
         watcher = _Watcher(core, writer, progress, market.trades)
         with suppress(asyncio.CancelledError):
-            await backtest(core, events, session, watcher)
+            await backtest(core, market.events(), session, watcher)
             finished = True
     return core, watcher.tally, finished
 
@@ -76,8 +75,8 @@ async def _trade(rules: Rules, session: Session, market: Market, out: Path) -> t
 async def run_recorded(
     rules: Rules, session: Session, source: Path, columns: dict[str, str], out: Path | None, *, as_json: bool
 ) -> int:
-    if out and out.exists():
-        raise DextermError(f"{out} already exists.", "Choose another --out, or move it away.")
+    if out:
+        require_new(out)
     market = open_market(source, columns)
     out = out or folder("backtests") / f"{time.strftime('%Y%m%d-%H%M%S')}-{time.time_ns() % 10**6:06}.tape.gz"
     async with session:
@@ -97,7 +96,7 @@ async def run_recorded(
     else:
         say("\nThe run is over." if finished else "\nThe run was stopped early.", "bold")
         say_summary(summary, session.agent, session.model)
-        say(f"\nCheck it:  dexterm replay {out}")
+        say(f"\nCheck it:  dexterm replay {typed(out)}")
     if tally.failures and not tally.decisions:
         raise DextermError(f"The model gave no decision at all. The last failure: {tally.last_failure}")
     return 0 if finished else INTERRUPTED

@@ -12,7 +12,7 @@ import msgspec
 from cyclopts import Parameter, validators
 from rich.progress import Progress
 
-from dexterm.cli.backtest import INTERRUPTED, progress_bar
+from dexterm.cli.backtest import progress_bar
 from dexterm.cli.screen import AsJson, say, say_error, say_json, say_table
 from dexterm.cli.tape import Columns, column_map
 from dexterm.config import load_config
@@ -21,7 +21,7 @@ from dexterm.core.pool import LAMPORTS_PER_SOL
 from dexterm.engines.choose import RunEngine, trading_session
 from dexterm.engines.session import Session
 from dexterm.engines.settings import host_notice, load_settings
-from dexterm.errors import DextermError
+from dexterm.errors import INTERRUPTED, DextermError
 from dexterm.measure.exam import Exam
 from dexterm.measure.journal import open_journal
 from dexterm.measure.scores import Score, enter_all, score

@@ -7,12 +7,14 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from dexterm.cli.difference import difference_lines
+from dexterm.cli.paths import named_tapes
 from dexterm.cli.screen import AsJson, say, say_json, say_table
 from dexterm.cli.witnesses import OllamaWitness, ShimWitness, witnesses
-from dexterm.errors import DextermError, UsageError
+from dexterm.errors import DextermError
 from dexterm.runner.parity import Finding, through
-from dexterm.tape.format import encode, plain
-from dexterm.tape.read import Tape, tape_files
+from dexterm.tape.format import plain
+from dexterm.tape.read import Tape
 
 ENGINES = ("ollama", "claude", "codex")
 COUNTED = ("ask", "clamp", "refusal", "fill", "wrapper")
@@ -29,12 +31,7 @@ def parity(*tapes: Path, as_json: AsJson = False) -> int:
     tapes
         Tapes of runs or of chats, or folders of them.
     """
-    if not tapes:
-        raise UsageError("No tape was named.", "Give a tape or a folder:  dexterm parity run.tape")
-    files = [file for path in tapes for file in (tape_files(path) if path.is_dir() else [path])]
-    if not files:
-        raise DextermError(f"There is nothing to compare: {tapes[0]} holds no tape.")
-    return check(files, ENGINES, as_json=as_json)
+    return check(named_tapes(tapes), ENGINES, as_json=as_json)
 
 
 async def _finding(tape: Tape, witness: OllamaWitness | ShimWitness) -> tuple[Counter[str], Shown | None]:
@@ -43,6 +40,7 @@ async def _finding(tape: Tape, witness: OllamaWitness | ShimWitness) -> tuple[Co
 
         chat = await replay_chat(tape, witness)
         return chat.counts, (asdict(chat.difference), chat.difference.as_lines()) if chat.difference else None
+    tape.core()  # refuses a tape that holds no run
     run = await through(tape, witness)
     return run.verdict.counts + Counter(wrapper=run.wrappers), _difference(run)
 
@@ -63,12 +61,7 @@ def _difference(finding: Finding) -> Shown | None:
             f"the fake got    {mismatch.received!a}",
         ]
     if difference := finding.verdict.difference:
-        records = {"expected": difference.expected, "actual": difference.actual}
-        lines = [
-            f"{label:9}{encode(record).decode() if record else 'nothing'}"
-            for label, record in records.items()
-        ]
-        return plain(records), lines
+        return plain(difference), difference_lines(difference)
     return None
 
 

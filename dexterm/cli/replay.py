@@ -3,19 +3,20 @@
 from pathlib import Path
 from typing import Any, Literal
 
-from dexterm.cli.screen import AsJson, say, say_json, say_pairs
+from dexterm.cli.difference import difference_lines
+from dexterm.cli.paths import typed
+from dexterm.cli.screen import AsJson, say, say_json
 from dexterm.cli.show import hand_over
 from dexterm.cli.story import Story
+from dexterm.cli.until import say_standing, standing_json
 from dexterm.cli.why import coin_json, say_coin
 from dexterm.core.events import Line
-from dexterm.core.machine import Core
 from dexterm.errors import UsageError
-from dexterm.tape.describe import clock, short, sol
 from dexterm.tape.explain import CoinStory, find_coin, lead_up
-from dexterm.tape.format import encode, plain
+from dexterm.tape.format import plain
 from dexterm.tape.moment import moment_ms
 from dexterm.tape.read import Tape
-from dexterm.tape.replay import Difference, Replay, Verdict, kind
+from dexterm.tape.replay import Difference, Replay, Verdict
 from dexterm.tape.rerun import core_faults
 
 COUNTED = ("event", "ask", "clamp", "refusal", "fill")
@@ -69,21 +70,21 @@ def replay(
 
 
 def _replay(tape: Tape, until: str | None, coin: str | None, *, guarantees: bool, as_json: bool) -> int:
-    tape.header.core()  # refuses a tape that holds no run
+    tape.core()  # refuses a tape that holds no run
     until_ms = None if until is None else moment_ms(until, next((line.t for line in tape), 0))
     run = Replay(tape, audit=guarantees, until_ms=until_ms)
     story = None if coin is None else CoinStory(run.core, find_coin(tape, coin))
     verdict = run.run(story.add if story else None)
     leading = _leading_to(tape, verdict.difference) if verdict.difference else []
     if as_json:
-        report = verdict_json(verdict) | {"leading": [{"line": n} | plain(line) for n, line in leading]}
+        report = _verdict_json(verdict) | {"leading": [{"line": n} | plain(line) for n, line in leading]}
         report |= {"coin": coin_json(story)} if story else {}
-        say_json(report | ({} if until is None else {"standing": _standing(run.core)}))
+        say_json(report | ({} if until is None else {"standing": standing_json(run.core)}))
         return int(verdict.difference is not None)
     if story:
         say_coin(story)
     if until is not None:
-        _say_standing(run.core)
+        say_standing(run.core)
     if verdict.difference:
         _say_failure(tape, verdict.difference, leading)
         return 1
@@ -91,7 +92,7 @@ def _replay(tape: Tape, until: str | None, coin: str | None, *, guarantees: bool
     return 0
 
 
-def verdict_json(verdict: Verdict) -> dict[str, Any]:
+def _verdict_json(verdict: Verdict) -> dict[str, Any]:
     return {
         "matches": verdict.difference is None,
         **{f"{counted}s": verdict.counts[counted] for counted in COUNTED},
@@ -118,12 +119,13 @@ def _leading_to(tape: Tape, difference: Difference) -> list[tuple[int, Line]]:
 
 
 def _say_failure(tape: Tape, difference: Difference, leading: list[tuple[int, Line]]) -> None:
+    first, *rest = lines = difference_lines(difference)
     if difference.breach:
-        say(f"✗ On {tape.path} the core breaks a guarantee: {difference.breach}.", "red")
-        say(f"  at  {encode(difference.breach.line).decode()}")
+        say(f"✗ On {tape.path} the core breaks a guarantee: {first}", "red")
     else:
         say(f"✗ {tape.path} does not replay the same. The first difference:", "red")
-        say_difference(difference)
+    for text in rest if difference.breach else lines:
+        say(f"  {text}")
     if leading:
         say("\nWhat led to it, by line of the tape:")
     story = Story()
@@ -131,52 +133,6 @@ def _say_failure(tape: Tape, difference: Difference, leading: list[tuple[int, Li
         text, style = story.row(line)
         say(f"{number:>8}  {text}", style)
     if not difference.breach:
-        say(f"\nIf the change is intended:  dexterm tape bless {tape.path}")
+        say(f"\nIf the change is intended:  dexterm tape bless {typed(tape.path)}")
     elif tape.header.expects == "records":
-        say(f"\nMake it a test:  dexterm tape shrink {tape.path} --keep broken")
-
-
-def say_difference(difference: Difference) -> None:
-    expected, actual = difference.expected, difference.actual
-    for label, record in (("on the tape", expected), ("replayed", actual)):
-        say(f"  {label:13}{encode(record).decode() if record else 'nothing'}")
-    if expected and actual and kind(expected) == kind(actual):
-        was, now = plain(expected), plain(actual)
-        for name in expected.__struct_fields__:
-            if was.get(name) != now.get(name):
-                say(f"  {name:13}{encode(was.get(name)).decode()} → {encode(now.get(name)).decode()}", "bold")
-
-
-def _standing(core: Core) -> dict[str, Any]:
-    state = core.state
-    return {
-        "t": state.now_ms,
-        "equity_lamports": core.book.equity_lamports,
-        "coins": len(state.coins),
-        **plain({"book": core.book, "orders": list(state.orders.values())}),
-        **plain({name: getattr(state, name) for name in ("asked", "queue", "killed", "paused", "gaps")}),
-    }
-
-
-def _say_standing(core: Core) -> None:
-    state, book, today = core.state, core.book, core.book.today
-    stops = ["killed"] * state.killed + ["paused"] * state.paused + [f"{gap} feed lost" for gap in state.gaps]
-    stops += [today.halt] if today.halt else []
-    pairs = [
-        ("equity", f"{sol(book.equity_lamports)}, of which cash {sol(book.cash_lamports)}"),
-        ("today", f"{today.entries} entries, {today.sessions} sessions, {today.turns} turns"),
-        ("watching", f"{len(state.coins):,} coins"),
-        *(("stopped by", stop) for stop in stops),
-        *(
-            ("holding", f"{short(mint)} cost {sol(held.cost_lamports)}, worth {sol(held.value_lamports)}")
-            for mint, held in book.positions.items()
-        ),
-        *(
-            ("order", f"{short(o.mint)} {o.side} ({o.reason}), waits for {o.waits_for}")
-            for o in state.orders.values()
-        ),
-        *(("asked", f"{short(turn.mint)} {turn.phase} {turn.ordinal}") for turn in state.asked),
-        *(("queued", f"{short(turn.mint)} {turn.phase}") for turn in state.queue),
-    ]
-    say(f"At {clock(state.now_ms)} UTC:", "bold")
-    say_pairs(pairs)
+        say(f"\nMake it a test:  dexterm tape shrink {typed(tape.path)} --keep broken")

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Literal
 
+from dexterm.cli.paths import typed
 from dexterm.cli.screen import AsJson, say, say_json
 from dexterm.cli.story import Story, say_summary
 from dexterm.cli.why import coin_json, say_coin
@@ -53,9 +54,9 @@ def show(tape: Path, /, *, market: bool = False, why: str | None = None, as_json
 
 
 def _show_coin(tape: Tape, wanted: str, *, as_json: bool) -> None:
-    core = tape.header.core()
+    core = tape.core()
     if tape.header.expects != "records":
-        fix = f"See what the core makes of them:  dexterm replay {tape.path} --coin MINT"
+        fix = f"See what the core makes of them:  dexterm replay {typed(tape.path)} --coin MINT"
         raise TapeError(f"{tape.path} holds events, and no records.", fix)
     story = CoinStory(core, find_coin(tape, wanted))
     for step in recorded_steps(tape, core):

@@ -5,11 +5,12 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from dexterm.cli.paths import typed
 from dexterm.cli.screen import AsJson, say, say_json
 from dexterm.errors import UsageError
 from dexterm.tape.format import Header
 from dexterm.tape.market import open_market
-from dexterm.tape.write import write_tape
+from dexterm.tape.write import require_new, write_tape
 
 Columns = Annotated[
     tuple[str, ...],
@@ -36,9 +37,10 @@ def import_(file: Path, /, *, out: Path, column: Columns = (), as_json: AsJson =
     out
         The tape to write; a name ending in .gz compresses it.
     """
+    require_new(out)
     market = open_market(file, column_map(column))
     write_tape(out, Header(holds="market", about=market.about), market.events())
     if as_json:
         return say_json({"tape": str(out), "trades": market.trades, "coins": market.coins})
     say(f"✓ {out}: {market.trades:,} trades of {market.coins:,} coins.", "green")
-    return say(f"  Trade on it:  dexterm autotrade run momentum --paper --engine rules --market {out}")
+    return say(f"  Trade on it:  dexterm autotrade run momentum --paper --engine rules --market {typed(out)}")

@@ -1,30 +1,23 @@
 """dexterm tape verify, diff, bless and shrink"""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from dexterm.cli.keep import condition
+from dexterm.cli.paths import named_tapes
 from dexterm.cli.screen import AsJson, console, say, say_json, say_table
 from dexterm.cli.story import Story
-from dexterm.errors import DextermError, UsageError
+from dexterm.errors import INTERRUPTED, DextermError
 from dexterm.tape import bless as blessing
 from dexterm.tape.describe import short, sol
 from dexterm.tape.diff import Comparison, compare
 from dexterm.tape.format import TapeError, plain
-from dexterm.tape.read import Tape, tape_files
+from dexterm.tape.read import Tape
 from dexterm.tape.replay import events_of
 from dexterm.tape.shrink import Case, Shrinker, save
+from dexterm.tape.write import require_new
 
 ROWS_SHOWN = 20
-INTERRUPTED = 130
-
-
-def _files(paths: Sequence[Path]) -> list[Path]:
-    files = [file for path in paths for file in (tape_files(path) if path.is_dir() else [path])]
-    if not files:
-        raise UsageError("No tape was named, or the folder holds none.", "Give a tape, or a folder of them.")
-    return files
 
 
 def _examine(path: Path) -> dict[str, Any]:
@@ -52,7 +45,7 @@ def verify(*tapes: Path, as_json: AsJson = False) -> int:
     tapes
         Tapes of any kind, or folders of them.
     """
-    found = [{"tape": str(path)} | _examine(path) for path in _files(tapes)]
+    found = [{"tape": str(path)} | _examine(path) for path in named_tapes(tapes)]
     intact = all(each["condition"] == "intact" for each in found)
     if as_json:
         say_json({"intact": intact, "tapes": found})
@@ -135,7 +128,7 @@ def bless(*tapes: Path, dry_run: bool = False, as_json: AsJson = False) -> int:
         Only show it, and exit with 1 if a tape would be rewritten.
     """
     reports = []
-    for path in _files(tapes):
+    for path in named_tapes(tapes):
         result = blessing.bless(path, write=not dry_run)
         reports.append(
             {"tape": str(path)} | vars(result) | {"comparison": _comparison_json(result.comparison)}
@@ -171,11 +164,9 @@ def shrink(tape: Path, /, *, keep: str, out: Path | None = None, as_json: AsJson
         Where to write it; NAME.small.tape in this folder by default.
     """
     opened = Tape(tape)
-    opened.header.core()  # refuses a tape that holds no run
+    opened.core()  # refuses a tape that holds no run
     out = out or Path(tape.name.removesuffix(".gz").removesuffix(".tape") + ".small.tape")
-    if out.exists() or not out.parent.is_dir():
-        why = "already exists" if out.exists() else "is in a folder that does not exist"
-        raise DextermError(f"{out} {why}.", "Choose another --out.")
+    require_new(out)
     with condition(keep) as wanted:
         whole = Case(opened.header, list(events_of(opened)))
         shrinker = Shrinker(whole, wanted)

@@ -83,6 +83,10 @@ class Book(Struct):
     def equity_lamports(self) -> int:
         return self.cash_lamports + sum(position.value_lamports for position in self.positions.values())
 
+    @property
+    def unrealised_lamports(self) -> int:
+        return self.equity_lamports - self.cash_lamports - self.exposure_lamports
+
     def apply(self, line: Line) -> None:
         match line:
             case Trade() if position := self.positions.get(line.mint):

@@ -57,6 +57,10 @@ class Coin(Priced):
         self.looked_up.update({fact: value for fact, value in found if fact in FACTS and value is not None})
 
     @property
+    def label(self) -> Untrusted:
+        return self.name or self.symbol
+
+    @property
     def stale(self) -> Literal["feed_gap", "migrating"] | None:
         """Why there is no price to trade at."""
         return "migrating" if self.migrating else "feed_gap" if self.interrupted else None

@@ -169,10 +169,9 @@ class Core:
         for coin in self.state.coins.values():
             sessions.leave(desk, coin)
         self.state.timers.clear()
-        equity = book.equity_lamports
-        unrealised = equity - book.cash_lamports - book.exposure_lamports
-        money = (book.cash_lamports, equity, book.realised_lamports, unrealised, book.fee_lamports)
-        desk.record(Balance(self.state.now_ms, *money, len(book.positions)))
+        totals = (book.cash_lamports, book.equity_lamports)
+        results = (book.realised_lamports, book.unrealised_lamports, book.fee_lamports)
+        desk.record(Balance(self.state.now_ms, *totals, *results, len(book.positions)))
 
     def _fire(self, until_ms: int) -> None:
         state = self.state

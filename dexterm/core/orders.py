@@ -158,7 +158,7 @@ def _fill_buy(desk: Desk, order: Order, coin: Coin) -> None:
         return desk.refuse(order.mint, "fill", cuts[-1].rule if cuts else "min_trade_sol", order=order.id)
     opens = order.mint not in desk.book.positions
     made = _fill(desk, order, coin, size, units, fees + fills.network_fee_lamports)
-    desk.record(structs.replace(made, name=coin.name or coin.symbol, creator=coin.creator))
+    desk.record(structs.replace(made, name=coin.label, creator=coin.creator))
     coin.stage = "done"
     return watch(desk, desk.book.positions[order.mint]) if opens else None
 

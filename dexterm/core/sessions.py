@@ -111,17 +111,13 @@ def dispatch(desk: Desk) -> None:
             desk.record(Ask(state.now_ms, turn.mint, turn.phase, turn.ordinal, turn.deadline_ms, card, opens))
 
 
-def _label(coin: Coin) -> Untrusted:
-    return coin.name or coin.symbol
-
-
 def _candidate_card(desk: Desk, coin: Coin) -> str | None:
     if coin.stage == "done":  # bought by hand while it queued
         return None
     if reason := _unfit(desk, coin):
         coin.stage, coin.obstacle = "watching", reason
         return None
-    return desk.cards.candidate(_label(coin), facts(coin, desk.state.now_ms))
+    return desk.cards.candidate(coin.label, facts(coin, desk.state.now_ms))
 
 
 def _position_card(desk: Desk, coin: Coin) -> str | None:
@@ -130,7 +126,7 @@ def _position_card(desk: Desk, coin: Coin) -> str | None:
         return None
     held_s = (desk.state.now_ms - position.opened_ms) / 1000
     gain_pct = (coin.price / position.entry_price - 1) * 100
-    return desk.cards.position(_label(coin), held_s, gain_pct, (1 - coin.price / position.peak_price) * 100)
+    return desk.cards.position(coin.label, held_s, gain_pct, (1 - coin.price / position.peak_price) * 100)
 
 
 def _drop(desk: Desk, turn: Turn, stage: Stage, reason: str, detail: str = "") -> None:

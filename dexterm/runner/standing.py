@@ -34,7 +34,7 @@ def money(status: Status) -> str:
 
 def overview(status: Status) -> list[tuple[str, str]]:
     book, today, caps = status.book, status.book.today, status.caps
-    unrealised = book.equity_lamports - book.cash_lamports - book.exposure_lamports
+    unrealised = book.unrealised_lamports
     used = [
         f"{today.entries}/{status.strategy['caps']['max_entries_per_day']} entries",
         f"{today.sessions}/{caps['max_sessions_per_day']} sessions",

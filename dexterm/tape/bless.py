@@ -52,7 +52,7 @@ def _replies(tape: Tape) -> tuple[int, int]:
 
 def bless(path: Path, *, write: bool = True) -> Blessing:
     old, target = Tape(path), path.resolve()
-    old.header.core()  # refuses a tape that holds no run
+    old.core()  # refuses a tape that holds no run
     if write and target.is_relative_to(home().resolve()):
         cause = f"{path} is dexterm's own record of a run, from which the book may be restored."
         raise TapeError(cause, "Copy it somewhere else, and bless the copy.")

@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
+from typing import cast
 
 from dexterm.core import decision, events, records
 from dexterm.core.firewall import Untrusted
@@ -29,50 +30,104 @@ def _reply(reply: events.Reply) -> str:
     return f"{decided or 'no decision'} in {reply.latency_ms:,} ms  {comment}"
 
 
-def _words(line: events.Line) -> str:
-    match line:
+_CONTROLS: dict[events.Action, str] = {
+    "kill": "the kill switch was thrown",
+    "release": "the kill switch was released",
+    "pause": "entries were paused",
+    "resume": "entries were resumed",
+    "flatten": "every position is to be sold, and entries were paused",
+    "agent_on": "agent paper trading was turned on",
+    "agent_off": "agent paper trading was turned off",
+    "revoke": "the mandate was revoked",
+}
+_LOOKED_UP = {
+    "momentum_pct": "price {:+.0f}%",
+    "buy_ratio": "{:.1f} buys a sell",
+    "holders": "{:,} holders",
+    "top10_pct": "the top ten hold {:.0f}%",
+    "creator_pct": "its creator holds {:.0f}%",
+    "authorities": "{} live authorities",
+}
+
+
+def _lookup(lookup: events.Lookup) -> str:
+    found = ((form, getattr(lookup, fact)) for fact, form in _LOOKED_UP.items())
+    return ", ".join(form.format(value) for form, value in found if value is not None) or "nothing was found"
+
+
+def _market(event: events.MarketEvent) -> str:
+    match event:
         case events.Listing():
-            return f"{line.name.shown(48)} ({line.symbol.shown(16)}){' launched' * line.launch}"
+            return f"{event.name.shown(48)} ({event.symbol.shown(16)}){' launched' * event.launch}"
         case events.Trade():
-            size = f" {sol(line.lamports)}" if line.lamports is not None else ""
-            return f"{line.side or 'quote'}{size}, pool {sol(line.sol)}"
-        case events.Reply():
-            return _reply(line)
-        case events.Comment():
-            return line.text.raw
-        case events.Gap(open=True):
-            return f"the {line.venue} feed was lost{f': {line.cause}' * bool(line.cause)}"
+            size = f" {sol(event.lamports)}" if event.lamports is not None else ""
+            return f"{event.side or 'quote'}{size}, pool {sol(event.sol)}"
+        case events.Lookup():
+            return _lookup(event)
+        case events.Migration():
+            return "its curve is complete, and it cannot trade until its DEX pool is quoted"
+        case events.Gap() if event.open:
+            return f"the {event.venue} feed was lost{f': {event.cause}' * bool(event.cause)}"
         case events.Gap():
-            return f"the {line.venue} feed is back"
+            return f"the {event.venue} feed is back"
+
+
+def _event(event: events.Event) -> str:
+    match event:
+        case events.Reply():
+            return _reply(event)
+        case events.Comment():
+            return event.text.raw
+        case events.Usage():
+            plan = f", and {event.plan_used_pct}% of the plan is used" * bool(event.plan_used_pct)
+            return f"hosted models have cost ${event.spent_usd:.4f} today{plan}"
         case events.Control():
-            return line.action
-        case events.Tap():
-            return f"{'approved' if line.approved else 'declined'} order {line.order}"
+            return _CONTROLS[event.action]
         case events.Arm(mandate=terms):
             return f"mandate {terms.id} ({terms.tier}): {sol(terms.total_lamports)} in all"
+        case events.Request():
+            wish = f"buy for {sol(event.lamports)}" if event.side == "buy" else f"sell {event.sell_pct}%"
+            return f"the {event.by} asked to {wish}"
+        case events.Tap():
+            return f"{'approved' if event.approved else 'declined'} order {event.order}"
+        case events.Tick():
+            return "a timer came due"
+        case events.End():
+            return "the run ended"
+    return _market(event)
+
+
+def _record(record: records.Record) -> str:
+    match record:
         case records.Ask():
-            return f"{line.phase} {line.ordinal}: {line.card}"
+            return f"{record.phase} {record.ordinal}: {record.card}"
+        case records.Decision():
+            return f"chose to {record.action}{', and the stop moved up' * bool(record.stop_price)}"
+        case records.Clamp() if record.cuts:
+            by = ", ".join(cut.rule for cut in record.cuts)
+            return f"{sol(record.asked)} cut to {sol(record.lamports)} by {by}"
         case records.Clamp():
-            by = ", ".join(cut.rule for cut in line.cuts)
-            return (
-                f"{sol(line.asked)} cut to {sol(line.lamports)} by {by}"
-                if by
-                else f"{sol(line.asked)} allowed"
-            )
+            return f"{sol(record.asked)} allowed"
+        case records.Approval():
+            wait_s = (record.expires_ms - record.t) // 1000
+            return f"a buy for {sol(record.lamports)} waits up to {wait_s:,} s for a tap"
         case records.Refusal():
-            failed = "no decision, " * (line.stage == "reply")
-            return f"{failed}{line.reason} ({line.detail or f'at the {line.stage}'})"
-        case records.Fill(side="buy"):
-            return f"bought for {sol(line.lamports)}, fees {sol(line.fee_lamports)}"
+            failed = "no decision, " * (record.stage == "reply")
+            return f"{failed}{record.reason} ({record.detail or f'at the {record.stage}'})"
+        case records.Fill() if record.side == "buy":
+            return f"bought for {sol(record.lamports)}, fees {sol(record.fee_lamports)}"
         case records.Fill():
-            return f"sold for {sol(line.lamports)} ({line.reason}), {sol(line.profit_lamports, signed=True)}"
-    fields = ((name, getattr(line, name)) for name in line.__struct_fields__ if name not in ("t", "mint"))
-    return ", ".join(
-        f"{name.removesuffix('_lamports')} {sol(value) if name.endswith('lamports') else value}"
-        for name, value in fields
-        if value not in (None, "")
-    )
+            profit = sol(record.profit_lamports, signed=True)
+            return f"sold for {sol(record.lamports)} ({record.reason}), {profit}"
+        case records.Halt():
+            return f"{record.reason} was reached: no more entries this UTC day"
+        case records.Day():
+            return f"{clock(record.t)[:10]} opened with {sol(record.equity_lamports)}"
+        case records.Balance():
+            held = f"{sol(record.cash_lamports)} in cash and {record.positions} open"
+            return f"closed with {sol(record.equity_lamports)}: {held}"
 
 
 def describe(line: events.Line) -> str:
-    return Untrusted(_words(line)).shown(400)
+    words = _record(line) if isinstance(line, records.Record) else _event(cast(events.Event, line))
+    return Untrusted(words).shown(400)

@@ -34,7 +34,7 @@ class Run:
         self._tape, self._tally, self._market = tape, Tally(), hashlib.sha256()
         self._profits: Counter[str] = Counter()
         self._refusals: dict[str, str] = {}
-        self._book = tape.header.core().book if tape.header.holds != "market" else None
+        self._book = tape.core().book if tape.header.holds != "market" else None
 
     def records(self) -> Iterator[Judged | Decision]:
         """Reads the tape. All else here holds once that is done."""

@@ -47,11 +47,13 @@ class Header(Struct, kw_only=True):
         caps = check(RunnerCaps, self.caps, "The tape's caps")
         return Rules(strategy, caps, self.slots, self.approvals, self.trader)
 
-    def core(self) -> Core:
+    def core(self, subject: str = "This tape") -> Core:
         """A core as it stood when the tape began. It shares nothing with the header."""
-        if self.holds != "run" or self.book is None:
-            fix = "Trade on a market with:  dexterm autotrade run STRATEGY --paper --market TAPE"
-            raise TapeError(f"This tape holds a {self.holds}, not a run.", fix)
+        if self.holds != "run":
+            fix = "Trade on it with:  dexterm autotrade run STRATEGY --paper --market TAPE"
+            raise TapeError(f"{subject} holds a {self.holds}, not a run.", fix * (self.holds == "market"))
+        if self.book is None:
+            raise TapeError(f"{subject} has no opening book.", "It was edited. Restore it from a copy.")
         copy = decoder(Header).decode(encode(self))
         return Core(self.rules(), copy.book, copy.checkpoint)
 

@@ -14,6 +14,7 @@ from typing import Any, Literal
 import msgspec
 
 from dexterm.core.firewall import Untrusted
+from dexterm.core.machine import Core
 from dexterm.tape.format import (
     FORMAT,
     MAX_HEADER_BYTES,
@@ -34,6 +35,10 @@ Make one from a file of trades with:  dexterm tape import FILE --out TAPE"""
 
 
 def open_bytes(path: Path) -> BufferedIOBase:
+    if path.is_dir():
+        raise TapeError(f"{path} is a folder.", "Name a file in it.")
+    if path.exists() and not path.is_file():
+        raise TapeError(f"{path} is a pipe or a device, which cannot be read twice.", "Save it to a file.")
     return gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb")
 
 
@@ -63,7 +68,7 @@ class Tape:
         self.header = self._read_header()
 
     def _read_header(self) -> Header:
-        if not self.path.stat().st_size or not is_tape(self.path):
+        if not is_tape(self.path):
             raise TapeError(f"{self.path} is not a tape.", NOT_A_TAPE)
         try:
             with open_bytes(self.path) as file:
@@ -78,6 +83,10 @@ class Tape:
         except (EOFError, *UNREADABLE, *BAD_GZIP) as error:
             raise self._damaged(1, error) from None
         return header
+
+    def core(self) -> Core:
+        """A core as it stood when the tape began. A tape that holds no run is refused by its name."""
+        return self.header.core(str(self.path))
 
     def _damaged(self, number: int, why: object) -> TapeError:
         cause = f"Line {number} of {self.path} cannot be read: {Untrusted(str(why)).shown()}."

@@ -14,7 +14,7 @@ from dexterm.core.records import Ask, Clamp, Decision, Fill, Refusal
 class Tally:
     trades: int = 0
     asks: int = 0
-    cut: int = 0
+    buys_cut: int = 0
     cost_usd: float = 0.0
     unpriced_replies: int = 0
     latencies_ms: list[int] = field(default_factory=list)
@@ -23,6 +23,7 @@ class Tally:
     refusals: Counter[str] = field(default_factory=Counter)
     fills: Counter[str] = field(default_factory=Counter)
     last_failure: str = ""
+    _cut_orders: set[str | None] = field(default_factory=set)  # until each is filled or refused
 
     def add(self, line: Line) -> None:
         if type(line) is Trade:
@@ -37,18 +38,20 @@ class Tally:
                 self.latencies_ms += [line.latency_ms] * (line.error is None)
             case Decision():
                 self.decisions[line.action] += 1
-            case Clamp():
-                self.cut += bool(line.cuts)
+            case Clamp() if line.cuts:
+                self._cut_orders.add(line.order)
             case Refusal(stage="reply"):
                 self.failures[line.reason] += 1
                 self.last_failure = line.detail or line.reason
             case Refusal():
                 self.refusals[line.reason] += 1
+                self._cut_orders.discard(line.order)
             case Fill():
                 self.fills[line.side] += 1
+                self.buys_cut += line.order in self._cut_orders
+                self._cut_orders.discard(line.order)
 
     def summary(self, book: Book) -> dict[str, Any]:
-        equity = book.equity_lamports
         return {
             "trades": self.trades,
             "asks": self.asks,
@@ -57,13 +60,13 @@ class Tally:
             "last_failure": self.last_failure or None,
             "median_decision_ms": round(median(self.latencies_ms)) if self.latencies_ms else None,
             "cost_usd": None if self.unpriced_replies else round(self.cost_usd, 6),
-            "sizes_cut": self.cut,
+            "sizes_cut": self.buys_cut,
             "refusals": dict(self.refusals.most_common()),
             "buys": self.fills["buy"],
             "sells": self.fills["sell"],
             "open_positions": len(book.positions),
-            "equity_lamports": equity,
+            "equity_lamports": book.equity_lamports,
             "realised_lamports": book.realised_lamports,
-            "unrealised_lamports": equity - book.cash_lamports - book.exposure_lamports,
+            "unrealised_lamports": book.unrealised_lamports,
             "fee_lamports": book.fee_lamports,
         }

@@ -32,21 +32,24 @@ class Timeline:
         timers, landing, step = self.core.state.timers, self._landing, self.core.step
         for event in events:
             if (timers and timers[0][0] < event.t) or (landing and landing[0][0] < event.t):
-                self._refuse_a_long_silence(event.t)
-                yield from self._until(event.t)
+                yield from self._wait_for(event.t)
             if type(event) is not Reply or in_place_of is None:
                 yield event, step(event)
             elif reply := in_place_of(event):
                 yield reply, step(reply)
 
-    def _refuse_a_long_silence(self, until_ms: int) -> None:
+    def _wait_for(self, event_ms: int) -> Iterator[Step]:
         """An open position is reviewed every minute, so a wrong year would mean millions of steps."""
-        days = (until_ms - self.core.state.now_ms) // DAY_MS
-        if days > MAX_SILENCE_DAYS:
-            raise DextermError(
-                f"Nothing happens for {days:,} days before t={until_ms}; the limit is {MAX_SILENCE_DAYS}.",
-                "Correct that time, or split the file there.",
-            )
+        since_ms = self.core.state.now_ms
+        if (days := (event_ms - since_ms) // DAY_MS) > MAX_SILENCE_DAYS:
+            yield from self._until(since_ms + DAY_MS)
+            if self.core.state.timers:
+                raise DextermError(
+                    f"Nothing happens for {days:,} days before t={event_ms}, with a position open; "
+                    f"the limit is {MAX_SILENCE_DAYS}.",
+                    "Correct that time, or split the file there.",
+                )
+        yield from self._until(event_ms)
 
     def _until(self, before_ms: int) -> Iterator[Step]:
         while True:

@@ -16,6 +16,14 @@ SEAL_EVERY_LINES = 1_000
 GZIP_WBITS = 31
 
 
+def require_new(path: Path) -> None:
+    """Refuse a tape that could not be written, before the work that would fill it."""
+    if path.exists():
+        raise TapeError(f"{path} already exists.", "Choose another --out, or move it away.")
+    if not path.parent.is_dir():
+        raise TapeError(f"{path} is in a folder that does not exist.", "Make it, or choose another --out.")
+
+
 class TapeWriter:
     """Creates `path`, never over an existing file. Leaving the `with` block cleanly seals it.
 
@@ -23,10 +31,8 @@ class TapeWriter:
     """
 
     def __init__(self, path: Path, header: Header, *, durable: bool = True) -> None:
-        try:
-            self._descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
-        except FileExistsError:
-            raise TapeError(f"{path} already exists.", "Choose another name, or move it away.") from None
+        require_new(path)
+        self._descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
         self.path = path
         self.stored_bytes = 0
         self._zip = zlib.compressobj(1, wbits=GZIP_WBITS) if path.suffix.lower() == ".gz" else None
@@ -125,11 +131,16 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def write_tape(path: Path, header: Header, lines: Iterable[Line], *, replace: bool = False) -> None:
-    """Write a whole tape in one go."""
+    """Write a whole tape in one go, or leave nothing: half a market would pass for all of it."""
     if replace:
         with replacing(path) as draft:
             return write_tape(draft, header, lines)
-    with TapeWriter(path, header, durable=False) as writer:
-        for line in lines:
-            writer.write(line)
+    writer = TapeWriter(path, header, durable=False)
+    try:
+        with writer:
+            for line in lines:
+                writer.write(line)
+    except BaseException:
+        path.unlink()
+        raise
     return None

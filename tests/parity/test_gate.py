@@ -3,15 +3,18 @@
 from dataclasses import replace
 
 import pytest
+from msgspec import structs
 
+from dexterm.core.events import Event
 from dexterm.core.firewall import WRAPPER
 from dexterm.core.prompts import Briefing
 from dexterm.engines.claude import ClaudeSession
 from dexterm.engines.codex import CodexSession
 from dexterm.engines.ollama import OllamaSession
 from dexterm.engines.session import Answer
+from dexterm.tape.write import write_tape
 from tests.parity.scenarios import TAPES
-from tests.scripted import quote, run
+from tests.scripted import quote, run, says
 
 TAPE = TAPES / "rug.tape"
 
@@ -89,3 +92,12 @@ def test_an_ask_whose_reply_is_gone_says_so(dexterm, tmp_path):
     (tmp_path / "a.tape").write_text("".join(line for line in lines if '"kind":"reply"' not in line))
     outcome = dexterm("replay", "a.tape")
     assert outcome.code == 1 and "no_recorded_reply" in outcome.out
+
+
+def test_a_broken_guarantee_is_named(dexterm, monkeypatch, tmp_path):
+    header = structs.replace(run([]).header, expects="guarantees")
+    recorded = run([quote(0, 50), quote(5, 50)], [says("enter", size_pct=100)])
+    write_tape(tmp_path / "a.tape", header, [line for line in recorded.lines if isinstance(line, Event)])
+    monkeypatch.setattr("dexterm.core.orders.clamp", lambda asked, _: (asked, ()))
+    assert "caps (max_trade_sol)" in dexterm("replay", "a.tape", "--through", "ollama").out
+    assert dexterm("replay", "a.tape", "--through", "ollama", "--json").json["difference"]["breach"]

@@ -10,9 +10,10 @@ from hypothesis import strategies as st
 
 from dexterm.core.events import Listing, Trade
 from dexterm.errors import DextermError
-from dexterm.tape.format import RunLine, decoder, encode
+from dexterm.tape.format import Header, RunLine, decoder, encode
 from dexterm.tape.importing import import_trades
 from dexterm.tape.read import Tape
+from dexterm.tape.write import write_tape
 from tests.scripted import BUYER, A, B
 
 T = 1_758_369_600_000  # 20 September 2025, noon UTC
@@ -189,3 +190,33 @@ def test_the_real_files_need_no_flags_and_hold_candidates(dexterm, real_data, na
     summary = dexterm("autotrade", "run", strategy, *flags).json
     assert summary["trades"] == trades and summary["buys"] >= 3
     assert dexterm("replay", "run.tape").code == 0
+
+
+@pytest.mark.parametrize(
+    ("heading", "values"),
+    [
+        ("market_cap_sol", ["400", "500", "100"]),
+        ("sol_reserves,token_reserves", ["110,292636363", "90,195000000", "42,418000000"]),
+    ],
+)
+def test_a_coin_that_has_graduated_never_goes_back_to_its_curve(imported, heading, values):
+    rows = [f"{T + 1000 * second},{A},{value}" for second, value in enumerate(values)]
+    _, *trades = imported("\n".join([f"time,mint,{heading}", *reversed(rows)]))
+    assert [trade.venue for trade in trades] == ["curve", "dex", "dex"]
+    assert trades[2].pool.depth == pytest.approx(trades[1].pool.depth, rel=0.01)
+
+
+def test_a_huge_name_is_cut_so_that_the_tape_can_be_read(imported):
+    row = {"time": T, "mint": A, "market_cap_sol": 50, "name": "猫" * 400_000}
+    listing, _ = imported(json.dumps(row, ensure_ascii=False))
+    assert listing.name.raw == "猫" * 1_000
+
+
+def test_an_import_that_is_interrupted_leaves_no_half_market(tmp_path):
+    def interrupted():
+        yield Listing(T, A)
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        write_tape(tmp_path / "half.tape", Header(holds="market"), interrupted())
+    assert not (tmp_path / "half.tape").exists()

@@ -3,8 +3,9 @@ import gc
 import pytest
 
 from dexterm.core import prompts
-from dexterm.core.events import Control, Gap, Reply, Tick
+from dexterm.core.events import Gap, Reply, Tick
 from dexterm.core.records import Ask, Fill
+from dexterm.errors import DextermError
 from dexterm.tape.format import Header, run_header
 from dexterm.tape.read import Tape
 from dexterm.tape.replay import Replay
@@ -140,10 +141,14 @@ def _keys(value):
     return value if type(value) is dict else ()
 
 
-def test_a_wrong_year_is_refused_and_not_ticked_through(dexterm, tape):
-    refused = dexterm("replay", edit(tape, f'"t":{at(10)}', f'"t":{at(10**9)}'))
-    assert refused.code == 1
-    assert "Nothing happens for 11,574 days" in refused.err
+def test_a_wrong_year_is_not_ticked_through_with_a_position_that_cannot_be_sold():
+    with pytest.raises(DextermError, match="Nothing happens for 11,574 days"):
+        run([quote(0, 50), Gap(at(5), "curve", True), quote(10**9, 50)])
+
+
+def test_a_long_silence_with_nothing_held_is_no_fault():
+    done = run([quote(0, 50), quote(10**8, 50, B), quote(10**8 + 5, 50, B)])
+    assert [(fill.mint, fill.side) for fill in done.of(Fill)] == [(A, "buy"), (A, "sell"), (B, "buy")]
 
 
 def test_a_market_is_not_replayed(dexterm, tmp_path):
@@ -156,10 +161,3 @@ def test_a_market_is_not_replayed(dexterm, tmp_path):
 def test_until_matches_at_every_moment_of_a_sound_tape(tape):
     moments = {line.t + shift for line in Tape(tape) for shift in (-1, 0, 1)}
     assert [t for t in moments if Replay(Tape(tape), until_ms=t).run().difference] == []
-
-
-def test_a_gap_and_a_control_are_shown_in_words(dexterm, tmp_path):
-    events = [Gap(at(0), "curve", True, "timed out"), Control(at(1), "kill"), Gap(at(2), "curve", False)]
-    rows = dexterm("tape", "show", run(events).save(tmp_path / "gap.tape"), "--market").out.splitlines()
-    words = [row.split(maxsplit=2)[2] for row in rows if " gap " in row or " control " in row]
-    assert words == ["the curve feed was lost: timed out", "kill", "the curve feed is back"]

@@ -1,16 +1,20 @@
 """Rows of a table as listings and trades, in time order."""
 
+from collections.abc import Iterator
 from decimal import Decimal
 from math import isqrt
 from pathlib import Path
+from typing import cast
 
 from dexterm.core import pool
 from dexterm.core.events import MAX_AMOUNT, Listing, MarketEvent, Trade, Venue
 from dexterm.core.firewall import Untrusted
 from dexterm.tape.importing import cells
+from dexterm.tape.importing.cells import Value
 from dexterm.tape.importing.table import Table, read_table
 
 UNITS_PER_TOKEN = 10**6
+MAX_NAME_CHARS = 1_000  # far more than a card shows, and far less than a tape's line can hold
 LIKELY_DOLLARS = 2_000  # a coin launches at 28 SOL, which is some thousands of dollars
 CURVE_CONSTANT = pool.CURVE_START_SOL * pool.CURVE_START_TOKENS
 # What a completed curve hands to its DEX pool: 85 SOL, and the tokens that it kept back.
@@ -30,11 +34,10 @@ def _amounts(table: Table, column: str, scale: int, whole_below: int) -> list[in
     return [None if value is None else int((abs(value) if signed else value) * scale) for value in values]
 
 
-def _pool_of_cap(cap_lamports: int) -> tuple[int, int, Venue]:
-    venue: Venue = "curve" if cap_lamports <= CURVE_END_CAP else "dex"
+def _pool_of_cap(cap_lamports: int, venue: Venue) -> tuple[int, int]:
     constant = CURVE_CONSTANT if venue == "curve" else GRADUATED_CONSTANT
     sol = isqrt(constant * cap_lamports // pool.CURVE_SUPPLY)
-    return sol, constant // sol, venue
+    return sol, constant // sol
 
 
 def _check_currency(table: Table, caps: list[int | None]) -> None:
@@ -46,22 +49,24 @@ def _check_currency(table: Table, caps: list[int | None]) -> None:
         raise table.fault(caps.index(least), "market_cap", "is the smallest, so these look like dollars", fix)
 
 
-def _pools(table: Table) -> list[tuple[int, int, Venue]]:
+def _pools(table: Table, order: list[int]) -> Iterator[tuple[int, int, Venue]]:
+    """The pool of each row in `order`. A coin never goes back to its curve, however far it falls."""
     sols = _amounts(table, "sol_reserves", pool.LAMPORTS_PER_SOL, 10**7)
     tokens = _amounts(table, "token_reserves", UNITS_PER_TOKEN, 10**11)
     caps = _amounts(table, "market_cap", pool.LAMPORTS_PER_SOL, 10**9)
     if not any(sols):
         _check_currency(table, caps)
-    pools: list[tuple[int, int, Venue]] = []
-    for row, (sol, held, cap) in enumerate(zip(sols, tokens, caps, strict=True)):
-        if sol and held and min(sol, held) > 0:
-            pools.append((sol, held, "curve" if held >= pool.CURVE_END_TOKENS else "dex"))
-        elif cap and cap > 0:
-            pools.append(_pool_of_cap(cap))
-        else:
-            bad = "token_reserves" if sol and sol > 0 else "sol_reserves"
+    graduated = set()
+    for row in order:
+        mint, sol, held, cap = table.columns["mint"][row], sols[row] or 0, tokens[row] or 0, caps[row] or 0
+        exact = min(sol, held) > 0
+        if not exact and cap <= 0:
+            bad = "token_reserves" if sol > 0 else "sol_reserves"
             raise table.fault(row, bad if bad in table.columns else "market_cap", "is not above zero")
-    return pools
+        if held < pool.CURVE_END_TOKENS if exact else cap > CURVE_END_CAP:
+            graduated.add(mint)
+        venue: Venue = "dex" if mint in graduated else "curve"
+        yield (sol, held, venue) if exact else (*_pool_of_cap(cap, venue), venue)
 
 
 def _rates(table: Table, column: str, default: int) -> list[int]:
@@ -72,24 +77,25 @@ def _rates(table: Table, column: str, default: int) -> list[int]:
     return list(map(int, rates))
 
 
-def _trades(table: Table) -> list[Trade]:
-    times, mints = cells.times_ms(table), cells.addresses(table, "mint")
-    details = zip(
-        cells.sides(table),
-        _amounts(table, "sol_amount", pool.LAMPORTS_PER_SOL, 10**5),
-        _amounts(table, "token_amount", UNITS_PER_TOKEN, 10**9 + 1),
-        cells.addresses(table, "wallet"),
-        strict=True,
-    )
+def _filled(table: Table, column: str, values: list[Value | None]) -> list[Value]:
+    if None in values:
+        raise table.fault(values.index(None), column, "is blank")
+    return cast(list[Value], values)
+
+
+def _trades(table: Table) -> dict[int, Trade]:
+    """Each row's trade, in time order."""
+    times = _filled(table, "time", cells.times_ms(table))
+    mints = _filled(table, "mint", cells.addresses(table, "mint"))
+    sides, wallets = cells.sides(table), cells.addresses(table, "wallet")
+    paid = _amounts(table, "sol_amount", pool.LAMPORTS_PER_SOL, 10**5)
+    units = _amounts(table, "token_amount", UNITS_PER_TOKEN, 10**9 + 1)
     fees = _rates(table, "fee_bps", pool.CURVE_FEE_BPS)
     creator_fees = _rates(table, "creator_fee_bps", pool.CURVE_CREATOR_FEE_BPS)
-    trades = []
-    for row, (t, mint, (sol, tokens, venue), detail) in enumerate(
-        zip(times, mints, _pools(table), details, strict=True)
-    ):
-        if t is None or mint is None:
-            raise table.fault(row, "time" if t is None else "mint", "is blank")
-        trades.append(Trade(t, mint, sol, tokens, *detail, venue, fees[row], creator_fees[row]))
+    order, trades = sorted(range(len(times)), key=times.__getitem__), {}
+    for row, (sol, tokens, venue) in zip(order, _pools(table, order), strict=True):
+        detail = (sides[row], paid[row], units[row], wallets[row])
+        trades[row] = Trade(times[row], mints[row], sol, tokens, *detail, venue, fees[row], creator_fees[row])
     return trades
 
 
@@ -104,20 +110,16 @@ def import_trades(path: Path, given: dict[str, str]) -> list[MarketEvent]:
     table = read_table(path, given)
     trades, creators = _trades(table), cells.addresses(table, "creator")
     names, symbols = (table.columns.get(column, [""] * len(trades)) for column in ("name", "symbol"))
-    order = sorted(range(len(trades)), key=lambda row: trades[row].t)
     # A coin's name may be on any one of its rows; it had that name from the start.
     known: dict[str, tuple[str, str, str | None]] = {}
-    for row in order:
-        name, symbol, creator = known.get(trades[row].mint, ("", "", None))
-        known[trades[row].mint] = (name or names[row], symbol or symbols[row], creator or creators[row])
+    for row, trade in trades.items():
+        name, symbol, creator = known.get(trade.mint, ("", "", None))
+        known[trade.mint] = (name or names[row], symbol or symbols[row], creator or creators[row])
     events: list[MarketEvent] = []
-    for row in order:
-        trade = trades[row]
+    for trade in trades.values():
         if identity := known.pop(trade.mint, None):
             name, symbol, creator = identity
-            launch = _is_first_trade(trade)
-            events.append(
-                Listing(trade.t, trade.mint, Untrusted(name), Untrusted(symbol), creator, launch=launch)
-            )
+            labels = Untrusted(name[:MAX_NAME_CHARS]), Untrusted(symbol[:MAX_NAME_CHARS])
+            events.append(Listing(trade.t, trade.mint, *labels, creator, launch=_is_first_trade(trade)))
         events.append(trade)
     return events

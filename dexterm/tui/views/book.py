@@ -84,7 +84,7 @@ class BookView(View):
             ("cash", f" {sol(book.cash_lamports)}"),
             ("today", profit(equity - book.today.opening_lamports)),
             ("realised", profit(book.realised_lamports)),
-            ("unrealised", profit(equity - book.cash_lamports - book.exposure_lamports)),
+            ("unrealised", profit(book.unrealised_lamports)),
             ("fees", f" {sol(book.fee_lamports)}"),
             ("off peak", change(min(0, equity * 100 / max(1, book.peak_lamports) - 100))),
         ]
