@@ -196,7 +196,7 @@ class Link:
                 tape = await asyncio.to_thread(Tape, path)
                 curve = EquityCurve(tape.header.book) if tape.header.book else None
                 for number, line in enumerate(tape):
-                    if line.t > until_ms or not curve:
+                    if line.t >= until_ms or not curve:
                         break
                     episodes.add(line)
                     curve.add(line)

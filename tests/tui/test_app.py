@@ -90,6 +90,7 @@ async def test_a_run_is_followed_paused_flattened_and_stopped(rig, snapshot):
     launch(live, MINT, "Otter", "OTTER", 40)
     await live.advance()
     await tick()
+    await live.advance(1)
     async with using(Terminal(), (140, 30)) as user:
         await user.press("3")
         assert await user.sees("bought 0.5000") == snapshot  # from the tape: it was before the app opened
