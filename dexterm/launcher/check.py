@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, TemporaryFile
 from typing import Any
 
 from dexterm.checks import Check
@@ -69,28 +69,34 @@ async def run_check(claude: Claude) -> list[Check]:
 
 
 async def _attempt(claude: Claude, path: Path) -> _Seen:
-    seen, task = _Seen(), _TASK.format(path=path, words=WORDS).encode()
-    process = await asyncio.create_subprocess_exec(
-        *claude.command,
-        *_FLAGS,
-        env=claude.environment,
-        cwd=path.parent,
-        stdin=PIPE,
-        stdout=PIPE,
-        stderr=PIPE,
-    )
-    try:
-        output, errors = await asyncio.wait_for(process.communicate(task), TIMEOUT_S)
-    except TimeoutError:
-        output, errors = b"", f"It ran for {TIMEOUT_S} s.".encode()
-    finally:
-        with suppress(ProcessLookupError):
-            process.kill()
-        await process.wait()
-    for line in output.split(b"\n"):
-        with suppress(ValueError, RecursionError):
-            seen.note(json.loads(line))
-    seen.end = seen.end or {"is_error": True, "result": f"no result. {errors.decode(errors='replace')}"}
+    seen, stopped = _Seen(), ""
+    # Files in place of pipes: what it printed outlasts a timeout, and no child of its own can hold one open.
+    with TemporaryFile() as output, TemporaryFile() as errors:
+        process = await asyncio.create_subprocess_exec(
+            *claude.command,
+            *_FLAGS,
+            env=claude.environment,
+            cwd=path.parent,
+            stdin=PIPE,
+            stdout=output,
+            stderr=errors,
+        )
+        try:
+            task = _TASK.format(path=path, words=WORDS).encode()
+            await asyncio.wait_for(process.communicate(task), TIMEOUT_S)
+        except TimeoutError:
+            stopped = f"It was stopped after {TIMEOUT_S:,} s. "
+        finally:
+            with suppress(ProcessLookupError):
+                process.kill()
+            await process.wait()
+        output.seek(0)
+        errors.seek(0)
+        for line in output:
+            with suppress(ValueError, RecursionError):
+                seen.note(json.loads(line))
+        said = errors.read().decode(errors="replace")
+    seen.end = seen.end or {"is_error": True, "result": f"no result. {stopped}{said}"}
     return seen
 
 

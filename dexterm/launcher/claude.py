@@ -4,6 +4,8 @@ import json
 import os
 from typing import NamedTuple
 
+from dexterm.proxies import bypassing_proxies
+
 ROOMY_WINDOW = 24_576
 
 _MODEL_VARIABLES = (
@@ -55,13 +57,10 @@ def _told_of(window: int) -> dict[str, str]:
 
 def local_claude(program: str, url: str, model: str, window: int) -> Claude:
     # Proxies stay set for the commands that Claude runs, but are never used for the server.
-    exempt = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
     pinned = (
         _SWITCHES
         | dict.fromkeys(_MODEL_VARIABLES, model)
-        | dict.fromkeys(
-            ("NO_PROXY", "no_proxy"), "*" if exempt == "*" else ",".join(filter(None, ["127.0.0.1", exempt]))
-        )
+        | bypassing_proxies(url, os.environ)
         | {"ANTHROPIC_BASE_URL": url}
         | _told_of(window)
     )

@@ -1,5 +1,7 @@
 """The events have the shapes that the real `claude` prints; tests/live/test_launcher.py runs that."""
 
+import json
+import shlex
 from pathlib import Path
 
 import pytest
@@ -53,3 +55,12 @@ def test_the_check_says_where_it_broke_though_claude_exits_0(launch, stand_ins, 
     assert done.code == 1
     assert broken.startswith(f"✗ {step} ")
     assert words in broken
+
+
+def test_a_model_that_stalls_is_blamed_for_the_step_that_it_had_reached(launch, stand_ins, monkeypatch):
+    monkeypatch.setattr("dexterm.launcher.check.TIMEOUT_S", 0.5)
+    events = " ".join(shlex.quote(json.dumps(event)) for event in WROTE)
+    script = f"#!/bin/sh\necho maple 4821 > note.txt; printf '%s\\n' {events}; exec /bin/sleep 60\n"
+    (stand_ins.folder / "claude").write_text(script)
+    last = launch("--check", "coder:4b").out.split("✗")[1]
+    assert (last.startswith(" read back "), "stopped after 0.5 s" in last) == (True, True)

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -17,12 +18,19 @@ pytestmark = pytest.mark.live
 
 @pytest.fixture
 def launch(programs, tmp_path):
-    def call(ollama_folder, *arguments, **variables):
+    def call(ollama_folder, timeout_s, *arguments, **variables):
         env = {"PATH": f"{ollama_folder}:{programs.path}", "HOME": os.environ["HOME"], **variables}
         command = [sys.executable, "-c", "from dexterm.cli.launcher import main; main()", *arguments]
-        return subprocess.run(
-            command, env=env, cwd=tmp_path, input="", capture_output=True, text=True, timeout=600
-        )
+        pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        with subprocess.Popen(
+            command, env=env, cwd=tmp_path, text=True, start_new_session=True, **pipes
+        ) as job:
+            try:
+                output, errors = job.communicate(timeout=timeout_s)
+            except BaseException:
+                os.killpg(job.pid, signal.SIGKILL)  # Claude too, which would outlive a killed launcher
+                raise
+        return subprocess.CompletedProcess(command, job.returncode, output, errors)
 
     return call
 
@@ -31,7 +39,7 @@ def launch(programs, tmp_path):
 def on_real_ollama(launch, programs):
     (Path.home() / ".ollama").mkdir()
     (Path.home() / ".ollama/models").symlink_to(programs.models)
-    return lambda *arguments, **variables: launch(programs.ollama.parent, *arguments, **variables)
+    return lambda *arguments, **variables: launch(programs.ollama.parent, 300, *arguments, **variables)
 
 
 @pytest.fixture
@@ -44,7 +52,7 @@ def server():
 def on_the_fake(launch, server, tmp_path):
     stand_ins = StandIns(tmp_path / "bin")
     stand_ins.serve(server.url)
-    return lambda *arguments, **variables: launch(stand_ins.folder, *arguments, **variables)
+    return lambda *arguments, **variables: launch(stand_ins.folder, 60, *arguments, **variables)
 
 
 def test_claude_completes_a_turn_on_real_ollama(on_real_ollama):
