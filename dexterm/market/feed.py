@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable, Collection, Iterable
 
 import aiohttp
+from msgspec import ValidationError
 
 from dexterm.core.events import MarketEvent, Venue
 from dexterm.market.curves import Curves
@@ -13,6 +14,17 @@ from dexterm.market.pace import Pace
 from dexterm.market.pools import Pools
 from dexterm.market.rpc import Rpc
 from dexterm.market.settings import MarketSettings
+from dexterm.tape.format import decoder, encode
+
+_decode = decoder(MarketEvent).decode
+
+
+def _reads_back(event: MarketEvent) -> bool:
+    """A tape's bounds are checked only on reading, so one line past them would lock the stored book."""
+    try:
+        return bool(_decode(encode(event)) == event)
+    except ValidationError:
+        return False
 
 
 class MarketFeed:
@@ -30,8 +42,9 @@ class MarketFeed:
         pace: Pace | None = None,
     ) -> None:
         self._settings, self._venues, self._pace = settings, venues, pace or Pace()
-        self._curves = Curves(emit, self._pace, self._left_curve)
-        self._pools = Pools(emit, self._pace, self._curves, window_s)
+        self._emit = emit
+        self._curves = Curves(self._pass_on, self._pace, self._left_curve)
+        self._pools = Pools(self._pass_on, self._pace, self._curves, window_s)
 
     @property
     def bandwidth_notice(self) -> str:
@@ -63,6 +76,10 @@ class MarketFeed:
                     group.create_task(self._pools.research(lookups))
             except ExceptionGroup as failures:
                 raise failures.exceptions[0] from None
+
+    def _pass_on(self, event: MarketEvent) -> None:
+        if _reads_back(event):
+            self._emit(event)
 
     def _left_curve(self, mint: str) -> None:
         self._pools.notice(mint, candidate="dex" in self._venues)

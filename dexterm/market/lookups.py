@@ -23,6 +23,7 @@ from dexterm.market.geckoterminal import (
 from dexterm.market.rugcheck import Report, read_report
 from dexterm.market.service import Service
 from dexterm.market.settings import MarketSettings
+from dexterm.tls import trusted
 
 BATCH = 30
 MAX_CANDLES = 1_000
@@ -31,7 +32,9 @@ _PERIODS = {"m": "minute", "h": "hour", "d": "day"}
 
 class Lookups:
     def __init__(self, settings: MarketSettings, timeout_s: float = 12.0) -> None:
-        self._http = httpx.AsyncClient(trust_env=False, timeout=None, headers={"Accept": "application/json"})
+        self._http = httpx.AsyncClient(
+            trust_env=False, verify=trusted(), timeout=None, headers={"Accept": "application/json"}
+        )
         self._services: list[Service] = []
 
         def service(name: str, url: str, burst: int, per_s: float, keep_s: float) -> Service:

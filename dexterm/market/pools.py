@@ -21,6 +21,7 @@ from dexterm.market.rugcheck import Report
 MAX_DISCOVERED = 120
 DISCOVERED_FOR_S = 3_600
 FAILURES_IN_A_GAP = 2
+SEARCHES_A_POLL = 2
 REPORT_AGAIN_S = 600
 REPORT_RETRY_S = 45
 _LAUNCHPADS = ("pump-fun", "meteora-dbc", "raydium-launchlab")
@@ -29,6 +30,7 @@ _LAUNCHPADS = ("pump-fun", "meteora-dbc", "raydium-launchlab")
 class _Followed(Struct):
     listed: bool = False
     pair: Pair | None = None  # the pool that prices it, kept so that a position never hops between pools
+    searched_at: float = -inf
     report: Report | None = None
     report_due: float = 0.0
     sent: dict[type, tuple[Trade | Lookup, float]] = {}
@@ -93,10 +95,16 @@ class Pools:
                 main_pairs = await lookups.pairs(group, fresh=True)
                 self._answered()
                 unpriced = [mint for mint in sorted(group) if not self._take_main(mint, main_pairs.get(mint))]
-                for mint in unpriced:
+                for mint in self._worth_a_search(unpriced):
                     await self._take_other(lookups, mint)
         except MarketError as error:
             self._failed(error.cause)
+
+    def _worth_a_search(self, mints: list[str]) -> list[str]:
+        """Coins with no pool yet take turns, or a long watchlist would use up a position's requests."""
+        lost = [mint for mint in mints if self._followed[mint].pair is None]
+        lost.sort(key=lambda mint: self._followed[mint].searched_at)
+        return [mint for mint in mints if mint not in lost] + lost[:SEARCHES_A_POLL]
 
     def _take_main(self, mint: str, pair: Pair | None) -> bool:
         """False if the coin's other pairs are worth a request of their own."""
@@ -112,6 +120,7 @@ class Pools:
         return pair.dex == "pumpfun" and self._curves.place(mint) != "elsewhere"
 
     async def _take_other(self, lookups: Lookups, mint: str) -> None:
+        self._followed[mint].searched_at = monotonic()
         with suppress(NotFound):
             usable = [pair for pair in await lookups.all_pairs(mint, fresh=True) if quotes.is_tradable(pair)]
             kept = self._followed[mint].pair
@@ -122,6 +131,8 @@ class Pools:
         coin, quote = self._followed[pair.mint], quotes.quote(pair, now_ms())
         if quote is None or not self._is_priced_here(pair.mint):
             return
+        if not (quotes.is_countable(pair) or pair.mint in self._watched):
+            return  # its market cap would be wrong, so it is no candidate
         coin.pair = pair
         self._introduce(coin, pair)
         self._send(coin, quote)

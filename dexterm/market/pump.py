@@ -3,16 +3,17 @@
 import struct
 from base64 import b64decode
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from hashlib import sha256
 
 from based58 import b58decode, b58encode
 
 from dexterm.core.events import Listing, Migration, Trade
-from dexterm.core.firewall import Untrusted
 from dexterm.core.pool import BPS, CURVE_START_SOL, CURVE_SUPPLY
-from dexterm.market.fields import WRAPPED_SOL
+from dexterm.market.fields import WRAPPED_SOL, text
 
 PROGRAM = "6EF8rrecthR5Dkzon8Nwu78hRvfCKubJ14M5uBEwF6P"
+SWAP_PROGRAM = "pAMMBay6oceH9fJKBRHGP5D4bD4sWpmSwMn52FMfXEA"
 CurveEvent = Listing | Trade | Migration
 
 _NOBODY = bytes(32)
@@ -112,8 +113,8 @@ def _create(data: bytes, now_ms: int) -> Listing | None:
     return Listing(
         now_ms,
         _base58(tail[:32]),
-        Untrusted(name.decode(errors="replace")),
-        Untrusted(symbol.decode(errors="replace")),
+        text(name.decode(errors="replace")),
+        text(symbol.decode(errors="replace")),
         _base58(creator),
         launch=True,
         supply=int.from_bytes(tail[160:168], "little") or CURVE_SUPPLY,
@@ -150,13 +151,22 @@ def read_curve(mint: str, data: bytes, now_ms: int) -> Trade | Migration | None:
 
 
 def curve_address(mint: str) -> str:
+    return _base58(_derived(PROGRAM, b"bonding-curve" + b58decode(mint.encode())))
+
+
+@lru_cache(maxsize=1_024)
+def graduation_pool(mint: str) -> str:
+    """The PumpSwap pool that a finished curve moves to. Anyone can open others for the same coin."""
+    coin, sol = b58decode(mint.encode()), b58decode(WRAPPED_SOL.encode())
+    opener = _derived(PROGRAM, b"pool-authority" + coin)
+    return _base58(_derived(SWAP_PROGRAM, b"pool" + bytes(2) + opener + coin + sol))
+
+
+def _derived(program: str, seeds: bytes) -> bytes:
     """Solana's derived address: the first of the seeds' hashes that is no ed25519 point."""
-    seeds, program = b"bonding-curve" + b58decode(mint.encode()), b58decode(PROGRAM.encode())
-    hashes = (
-        sha256(seeds + bytes([bump]) + program + b"ProgramDerivedAddress").digest()
-        for bump in range(255, -1, -1)
-    )
-    return _base58(next(each for each in hashes if not _is_point(each)))
+    ending = b58decode(program.encode()) + b"ProgramDerivedAddress"
+    hashes = (sha256(seeds + bytes([bump]) + ending).digest() for bump in range(255, -1, -1))
+    return next(each for each in hashes if not _is_point(each))
 
 
 def _is_point(key: bytes) -> bool:

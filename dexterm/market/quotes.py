@@ -2,9 +2,10 @@
 
 from bisect import bisect_right
 
-from dexterm.core.events import Listing, Lookup, Trade
+from dexterm.core.events import MAX_AMOUNT, MAX_TIME_MS, Listing, Lookup, Trade
 from dexterm.core.pool import CURVE_START_SOL, CURVE_SUPPLY, LAMPORTS_PER_SOL
 from dexterm.market.dexscreener import WINDOWS_S, Pair
+from dexterm.market.pump import graduation_pool
 from dexterm.market.rugcheck import Report
 
 UNITS_PER_TOKEN = 10**6
@@ -32,8 +33,15 @@ def is_tradable(pair: Pair) -> bool:
     return pair.in_sol and "+".join(pair.labels) in _CONSTANT_PRODUCT.get(pair.dex, ())
 
 
+def is_countable(pair: Pair) -> bool:
+    """A supply past about nine trillion tokens has more units than a tape can hold."""
+    return _supply(pair) <= MAX_AMOUNT
+
+
 def listing(pair: Pair, now_ms: int) -> Listing:
-    return Listing(now_ms, pair.mint, pair.name, pair.symbol, born_ms=pair.created_ms, supply=_supply(pair))
+    born_ms = None if pair.created_ms is None or pair.created_ms > MAX_TIME_MS else pair.created_ms
+    supply = min(_supply(pair), MAX_AMOUNT)
+    return Listing(now_ms, pair.mint, pair.name, pair.symbol, born_ms=born_ms, supply=supply)
 
 
 def _supply(pair: Pair) -> int:
@@ -57,10 +65,12 @@ def quote(pair: Pair, now_ms: int) -> Trade | None:
     if pair.liquidity_base == 0 or pair.liquidity_quote == 0:
         sol, tokens = 1, max(tokens, _supply(pair))
     fee_bps, creator_fee_bps = OTHER_POOL_FEE_BPS, 0
-    if pair.dex == "pumpswap":
+    if pair.dex == "pumpswap" and pair.address == graduation_pool(pair.mint):
         cap_sol = sol * _supply(pair) // tokens // LAMPORTS_PER_SOL
         tier = bisect_right(_PUMPSWAP_TIERS, cap_sol, key=lambda tier: tier[0]) - 1
         _, fee_bps, creator_fee_bps = _PUMPSWAP_TIERS[tier]
+    if tokens > MAX_AMOUNT:  # flooded with newly minted tokens: a stop must still see that price
+        sol, tokens = max(1, sol * MAX_AMOUNT // tokens), MAX_AMOUNT
     return Trade(
         now_ms,
         pair.mint,

@@ -67,7 +67,7 @@ def read_report(answer: object) -> Report:
         freeze_authority=_is_live(token, "freezeAuthority"),
         holders=whole(answer.get("totalHolders")) or None,  # it says 0 where it has not counted
         top_holders=_top_holders(answer),
-        creator_pct=balance * 100 / supply if creator and supply and balance is not None else None,
+        creator_pct=amount(balance * 100 / supply) if creator and supply and balance is not None else None,
         lp_locked_pct=amount(answer.get("lpLockedPct", _deepest_lp(answer))),
         transfer_fee_pct=amount(at(answer, "transferFee", "pct")),
         rugged=rugged if isinstance(rugged, bool) else None,

@@ -14,6 +14,7 @@ from msgspec import structs
 from dexterm.market.feed import MarketFeed
 from dexterm.market.pace import Pace
 from dexterm.market.settings import MarketSettings
+from tests.runner.rig import until
 
 SOL = 10**9
 QUICK = Pace(first_retry_s=0.01, last_retry_s=0.05, poll_s=0.01, discover_s=0.02, report_s=0.01)
@@ -48,13 +49,6 @@ def load(path):
     """A capture: one JSON value, or a list of them for JSON Lines."""
     text = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
     return [json.loads(line) for line in text.splitlines()] if ".jsonl" in path.name else json.loads(text)
-
-
-async def until(condition):
-    async with asyncio.timeout(10):
-        while not (found := condition()):  # noqa: ASYNC110
-            await asyncio.sleep(0.003)
-    return found
 
 
 class Heard(list):

@@ -154,3 +154,13 @@ def test_either_form_of_a_providers_url_serves_both_protocols(typed):
     settings = MarketSettings(rpc_url=typed)
     assert settings.rpc_as("ws") == "wss://node.invalid/v2/Key?a=b"
     assert settings.rpc_as("http") == "https://node.invalid/v2/Key?a=b"
+
+
+async def test_a_frame_past_a_tapes_bounds_is_dropped_and_the_stream_goes_on(market):
+    huge = 2**63
+    odd = [trade(40, **{field: huge}) for field in ("tokens", "lamports", "units", "real_sol")]
+    async with running(market.urls) as heard:
+        await until(lambda: market.subscribers)
+        market.push(launch() | {"supply": huge}, *odd, trade(41))
+        await heard.next(Trade, sol=41 * SOL)
+    assert len(heard) == 1

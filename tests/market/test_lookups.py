@@ -140,3 +140,8 @@ def test_junk_in_any_field_is_unknown_or_unreadable_and_never_a_crash_or_a_bad_e
         if quote := quotes.quote(pair, 0):
             assert 0 < quote.sol <= 140 * SOL
             assert quote.tokens > 0
+
+
+def test_a_creators_share_of_a_vanishing_supply_is_unknown():
+    answer = {"risks": [], "creator": MINT, "creatorBalance": 5, "token": {"supply": 1e-320}}
+    assert rugcheck.read_report(answer).creator_pct is None

@@ -4,6 +4,7 @@ import pytest
 
 from dexterm.core.coin import Coin
 from dexterm.core.events import Gap, Listing, Lookup, Trade
+from dexterm.tape.format import decoder, encode
 from dexterm_fakes.market import FakeMarket, simulate
 from tests.market.scene import MINT, SOL, address, answering, launch, migration, pooled, running, trade, until
 
@@ -148,3 +149,34 @@ async def test_a_price_that_the_pool_cannot_pay_is_not_believed(market, answer, 
         urls = market.urls | {"dexscreener_url": other["dexscreener_url"]}
         async with running(urls, watch=[MINT]) as heard:
             assert (await heard.next(Trade)).sol == lamports
+
+
+async def test_a_held_coin_that_is_minted_without_end_is_still_priced_in_lines_that_read_back(market):
+    flooded = pair("own", 50, tokens=1e14, fdv=1e15, priceUsd="1", pairCreatedAt=10**15)
+    async with answering(lambda path: [flooded]) as other:
+        urls = market.urls | {"dexscreener_url": other["dexscreener_url"]}
+        async with running(urls, watch=[MINT]) as heard:
+            listing, quote = await heard.next(Listing, born_ms=None), await heard.next(Trade)
+    assert quote.sol / quote.tokens == pytest.approx(50 * SOL / 1e20, abs=0, rel=1e-6)
+    assert decoder(list[Listing | Trade]).decode(encode([listing, quote])) == [listing, quote]
+
+
+async def test_a_coin_with_more_units_than_a_tape_can_hold_is_no_candidate(market):
+    usual = address("usual")
+    market.push(
+        {"kind": "listing", "t": 0, "mint": MINT, "supply": 88 * 10**18}, pooled(100), pooled(90, usual)
+    )
+    async with running(market.urls, ["dex"]) as heard:
+        await heard.next(Trade)
+        await polled(market, 2)
+    assert {event.mint for event in heard} == {usual}
+
+
+async def test_watched_coins_with_no_usable_pool_take_turns_and_leave_requests_for_a_position(market):
+    others, asked = [address(number) for number in range(9)], []
+    in_usdc = [pair(mint, 50, quote=address("usdc"), baseToken={"address": mint}) for mint in others]
+    async with answering(lambda path: asked.append(path) or [pair("own", 50), *in_usdc]) as other:
+        urls = market.urls | {"dexscreener_url": other["dexscreener_url"]}
+        async with running(urls, watch=[MINT, *others], report_s=600):
+            await until(lambda: {path.rpartition("/")[2] for path in asked} >= set(others))
+    assert "sss" not in "".join("s" if "/token-pairs/" in path else "-" for path in asked)

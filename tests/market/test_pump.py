@@ -1,12 +1,11 @@
 """Layouts and logs that no capture holds, packed here by hand."""
 
 from base64 import b64encode
+from random import Random
 from struct import pack
 
 import pytest
 from based58 import b58decode
-from hypothesis import given
-from hypothesis import strategies as st
 
 from dexterm.core.events import Listing, Migration, Trade
 from dexterm.market.pump import read_curve, read_logs
@@ -18,6 +17,7 @@ KEY, OTHER, NOBODY = b58decode(MINT.encode()), b"\7" * 32, bytes(32)
 TRADE, CREATE, COMPLETE, MIGRATED = map(
     bytes.fromhex, ("bddb7fd34ee661ee", "1b72a94ddeeb6376", "5f72619cd42e9808", "bde95db95c94ea94")
 )
+ACCOUNT = bytes.fromhex("17b7f83760d8ac60")
 
 
 def trade(real_sol=SOL, creator=OTHER, creator_bps=30, cashback_bps=0, shareholders=0, quote=NOBODY):
@@ -65,7 +65,7 @@ def test_only_sol_quoted_coins_are_heard_of(quote):
     found = read(create(quote=quote), trade(quote=quote, shareholders=1), complete, migrated)
     expected = [(kind, MINT) for kind in (Listing, Trade, Migration, Migration)] if quote == NOBODY else []
     assert [(type(event), event.mint) for event in found] == expected
-    account = bytes.fromhex("17b7f83760d8ac60") + pack("<5Q?", 9, 9, 9, 9, 9, False) + bytes(34) + quote
+    account = ACCOUNT + pack("<5Q?", 9, 9, 9, 9, 9, False) + bytes(34) + quote
     assert (read_curve(MINT, account, 0) is None) == (quote == OTHER)
 
 
@@ -85,12 +85,31 @@ def test_another_program_cannot_pass_for_pump():
     assert [event.real_sol for event in read_logs(logs, 0)] == [1]
 
 
-@given(st.sampled_from([TRADE, CREATE, COMPLETE, MIGRATED]), st.binary(max_size=420), st.integers(0, 360))
-def test_a_damaged_event_does_not_lose_the_next(tag, body, cut):
-    logs = [
-        ENTER,
-        data(tag + body, trade()[:cut], create()[:cut]),
-        "Program data: é!",
-        data(trade(real_sol=1)),
-    ]
-    assert list(read_logs(logs, 0))[-1].real_sol == 1
+def mutated(chance):
+    """A whole event with a few stretches overwritten, and perhaps cut short."""
+    event = bytearray(
+        chance.choice([trade(), trade(shareholders=2), create(), COMPLETE + KEY * 6, MIGRATED + KEY * 6])
+    )
+    for _ in range(chance.randrange(4)):
+        start, size = chance.randrange(8, len(event)), chance.choice([1, 4, 8, 32])
+        event[start : start + size] = chance.choice([bytes(size), b"\xff" * size, chance.randbytes(size)])
+    return bytes(event[: chance.choice([None, None, chance.randrange(len(event))])])
+
+
+def test_fuzzed_events_and_accounts_never_raise_or_lose_the_next_event():
+    decoded = 0
+    for seed in range(3_000):
+        chance = Random(seed)
+        event = mutated(chance)
+        logs = [ENTER, data(event), "Program data: é!", data(trade(real_sol=1))]
+        *found, last = read_logs(logs, 0)
+        assert (len(found) <= 1, last.real_sol) == (True, 1), seed
+        assert all(len(b58decode(each.mint.encode())) == 32 for each in found), seed
+        read_curve(MINT, ACCOUNT + event[8:], 0)
+        decoded += len(found)
+    assert 500 < decoded < 2_500
+
+
+def test_a_name_too_long_for_a_tape_line_is_cut():
+    [listing] = read(create(name=bytes(700_000)))
+    assert len(listing.name.raw) == 2_000

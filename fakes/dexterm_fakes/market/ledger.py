@@ -2,6 +2,7 @@
 
 from collections import OrderedDict, deque
 from dataclasses import dataclass, field
+from functools import cached_property
 from hashlib import sha256
 from time import time
 from typing import Any, NamedTuple
@@ -11,6 +12,8 @@ from based58 import b58decode, b58encode
 from dexterm_fakes.market.simulator import START_SOL, START_TOKENS, SUPPLY, Line
 
 PUMP = "6EF8rrecthR5Dkzon8Nwu78hRvfCKubJ14M5uBEwF6P"
+PUMPSWAP = "pAMMBay6oceH9fJKBRHGP5D4bD4sWpmSwMn52FMfXEA"
+_SOL_MINT = "So11111111111111111111111111111111111111112"
 KEPT_COINS = 3_000
 KEPT_MARKS = 400
 FIELD = 2**255 - 19
@@ -25,11 +28,11 @@ def made_up(*words: object) -> str:
     return b58encode(sha256(repr(words).encode()).digest()).decode()
 
 
-def curve_of(mint: str) -> str:
+def derived(program: str, *seeds: bytes) -> str:
     """The program-derived address, whose hash must not decompress to a point of ed25519."""
     bump = 255
     while True:
-        digest = sha256(b"bonding-curve%b%c%bProgramDerivedAddress" % (key(mint), bump, key(PUMP))).digest()
+        digest = sha256(b"%b%c%bProgramDerivedAddress" % (b"".join(seeds), bump, key(program))).digest()
         yy = pow(int.from_bytes(digest, "little") & (2**255 - 1), 2, FIELD)
         xx = 121_666 * (yy - 1) * pow(121_666 - 121_665 * yy, -1, FIELD)
         if pow(xx, FIELD // 2, FIELD) > 1:
@@ -66,7 +69,12 @@ class Coin:
 
     @property
     def pool(self) -> str:
-        return self.curve if self.pooled_s is None else made_up("pool", self.mint)
+        return self.curve if self.pooled_s is None else self._swap_pool
+
+    @cached_property
+    def _swap_pool(self) -> str:
+        authority = derived(PUMP, b"pool-authority", key(self.mint))
+        return derived(PUMPSWAP, b"pool\0\0", *map(key, (authority, self.mint, _SOL_MINT)))
 
     @property
     def price_sol(self) -> float:
@@ -95,7 +103,8 @@ class Ledger:
     def apply(self, line: Line) -> Coin:
         mint = line["mint"]
         if mint not in self.coins:
-            self.coins[mint] = Coin(mint, curve_of(mint), made_up("creator", mint), time())
+            curve = derived(PUMP, b"bonding-curve", key(mint))
+            self.coins[mint] = Coin(mint, curve, made_up("creator", mint), time())
             if len(self.coins) > KEPT_COINS:
                 self.coins.popitem(last=False)
         self.coins.move_to_end(mint)
