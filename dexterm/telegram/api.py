@@ -1,6 +1,8 @@
 """The few calls that dexterm makes to the Bot API. The token is in each URL, so no error quotes one."""
 
 import asyncio
+import logging
+import re
 from collections.abc import AsyncGenerator, Callable, Iterator
 from contextlib import suppress
 from typing import Any, Self
@@ -12,6 +14,7 @@ from msgspec import Struct, field
 from dexterm.core.firewall import Untrusted
 from dexterm.errors import DextermError
 from dexterm.telegram.link import Link
+from dexterm.tls import trusted
 
 MAX_ANSWER_BYTES = 4 * 2**20
 MAX_TEXT_CHARS = 2_048  # Telegram takes 4,096 UTF-16 units, and a character may need two
@@ -19,6 +22,11 @@ CALL_TIMEOUT_S = 10
 LONG_POLL_S = 25
 FIRST_RETRY_S = 0.5
 LAST_RETRY_S = 30
+NEEDLESS = ("query is too old", "message is not modified")  # refusals that leave nothing to put right
+
+
+# httpx logs each URL once a program turns logging on.
+logging.getLogger("httpx").addFilter(lambda record: not re.search(r"/bot\d+:", record.getMessage()))
 
 
 class TelegramError(DextermError):
@@ -100,7 +108,7 @@ def inert(text: str) -> dict[str, Any]:
 class BotApi:
     def __init__(self, link: Link) -> None:
         self._link = link
-        self._http = httpx.AsyncClient(trust_env=False, timeout=None)
+        self._http = httpx.AsyncClient(trust_env=False, verify=trusted(), timeout=None)
 
     async def __aenter__(self) -> Self:
         return self
@@ -120,6 +128,8 @@ class BotApi:
                 return msgspec.convert(answer.result, shape)
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
             raise TelegramError(f"Telegram's answer (HTTP {status}) cannot be read.") from None
+        if any(words in answer.description for words in NEEDLESS):
+            return None
         raise self._refusal(status, answer)
 
     async def _post(self, method: str, arguments: dict[str, Any]) -> tuple[int, bytes]:

@@ -27,9 +27,9 @@ class Link(Closed):
     @field_validator("api_url")
     @classmethod
     def _hides_the_token(cls, url: str) -> str:
-        parts = urlsplit(url)
+        parts = urlsplit(url := url.strip())  # reading `port` checks its range
         local = parts.scheme == "http" and parts.hostname in ("127.0.0.1", "::1", "localhost")
-        if not (local or (parts.scheme == "https" and parts.hostname)):
+        if not (local or (parts.scheme == "https" and parts.hostname)) or parts.port == 0:
             raise ValueError("must be https://HOST, or http:// on this machine, as the token is sent to it")
         return url.rstrip("/")
 

@@ -4,9 +4,13 @@ import asyncio
 from collections import deque
 from collections.abc import Awaitable, Callable
 
+from aiolimiter import AsyncLimiter
+
 from dexterm.telegram.api import TelegramError, retry_waits
 
 KEPT = 200  # through an outage, the latest
+BURST = 10
+SPACING_S = 1.0  # after a burst: Telegram asks for about one message a second in a chat
 
 Errand = Callable[[], Awaitable[object]]
 
@@ -26,13 +30,15 @@ class Outbox:
         self._posted.set()
 
     async def run(self) -> None:
-        waits = retry_waits()
+        waits, pace = retry_waits(), AsyncLimiter(BURST, BURST * SPACING_S)
         while True:
-            if not (queue := self._urgent or self._ordinary):
+            if not (self._urgent or self._ordinary):
                 self.empty.set()
                 self._posted.clear()
                 await self._posted.wait()
                 continue
+            await pace.acquire()  # before choosing, so that an approval posted meanwhile goes first
+            queue = self._urgent or self._ordinary
             errand = queue.popleft()
             try:
                 await errand()

@@ -1,4 +1,4 @@
-"""Test doubles for Ollama, Claude Code and Codex.
+"""Test doubles for Ollama, Claude Code, Codex, the market's services and Telegram.
 
 Names are imported on first use, because pytest loads this package into every run.
 """
@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from dexterm_fakes.market.server import FakeMarket as FakeMarket
     from dexterm_fakes.ollama.fake import FakeOllama as FakeOllama
     from dexterm_fakes.ollama.faults import Fault as Fault
     from dexterm_fakes.ollama.models import Model as Model
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from dexterm_fakes.shims import ClaudeShim as ClaudeShim
     from dexterm_fakes.shims import CodexShim as CodexShim
     from dexterm_fakes.shims import Turn as Turn
+    from dexterm_fakes.telegram import FakeTelegram as FakeTelegram
 
 _HOMES = {
     "FakeOllama": "ollama.fake",
@@ -33,6 +35,8 @@ _HOMES = {
     "ClaudeShim": "shims",
     "CodexShim": "shims",
     "Turn": "shims",
+    "FakeMarket": "market.server",
+    "FakeTelegram": "telegram",
 }
 
 

@@ -19,7 +19,7 @@ from aiohttp import web
 from dexterm_fakes.serving import BackgroundServer
 
 Json = dict[str, Any]
-Fault = Literal["down", "drop", "stall", "429", "conflict", "blocked", "garbage", "huge"]
+Fault = Literal["down", "drop", "stall", "429", "conflict", "blocked", "late", "garbage", "huge"]
 
 TOKEN = "1000001:" + "fake-token-" * 3
 BOT = {"id": 1_000_001, "is_bot": True, "first_name": "Fake", "username": "fake_bot"}
@@ -31,6 +31,7 @@ _REFUSALS: dict[str, tuple[int, str]] = {
     "down": (502, "Bad Gateway"),
     "429": (429, "Too Many Requests: retry after 1"),
     "conflict": (409, "Conflict: terminated by other getUpdates request"),
+    "late": (400, "Bad Request: query is too old and response timeout expired or query ID is invalid"),
     "blocked": (403, "Forbidden: bot was blocked by the user"),
 }
 

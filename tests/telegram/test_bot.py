@@ -1,6 +1,7 @@
 """The bot beside a running owner, with the fake Telegram in between."""
 
 import asyncio
+import logging
 
 import pytest
 
@@ -10,6 +11,7 @@ from dexterm.core.records import Fill, Refusal
 from dexterm.runner import panic
 from dexterm.runner.messages import Notice
 from dexterm.telegram.link import Link, link_file, save_link
+from dexterm.telegram.outbox import Outbox
 from dexterm_fakes.telegram import USER
 from tests.runner.rig import MINT, OTHER, SOL, replayed, rig, until  # noqa: F401
 
@@ -184,3 +186,31 @@ async def test_a_refused_message_is_not_sent_again(paired, telegram):
     await live.client.control("resume")
     await said(telegram, "Resumed")
     assert (telegram.calls.count("sendMessage"), len(telegram.sent)) == (2, 1)
+
+
+async def test_a_tap_that_is_answered_too_late_still_buys_and_alarms_nobody(paired, telegram):
+    live = await paired("rules", approvals=True)
+    buttons = await offer(live, telegram)
+    telegram.fault("late", method="answerCallbackQuery")
+    telegram.press(buttons["Buy"])
+    await heard(telegram)
+    await live.advance(800)
+    assert (len(live.of(Fill)), telegram.toasts, live.of(Notice)) == (1, [], [])
+
+
+async def test_the_token_reaches_no_log(paired, telegram, caplog):
+    caplog.set_level(logging.DEBUG)
+    await paired()
+    await heard(telegram)
+    await heard(telegram)
+    assert caplog.text and telegram.token not in caplog.text
+
+
+async def test_a_flood_of_messages_is_held_after_a_burst():
+    outbox, sent = Outbox(lambda _: None), asyncio.Queue()
+    for _ in range(30):
+        outbox.post(lambda: sent.put(None))
+    sending = asyncio.create_task(outbox.run())
+    await sent.get()
+    sending.cancel()
+    assert 1 + sent.qsize() == 10

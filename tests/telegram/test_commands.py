@@ -45,6 +45,7 @@ def test_a_bad_token_or_address_is_refused_and_nothing_is_saved(setup, telegram,
     assert "not a bot token" in setup(f"{TOKEN}/../x").err
     assert "does not accept the bot's token" in setup("1:" + "x" * 35).err
     assert "must be https" in setup(url=telegram.url.replace("http", "ftp")).err
+    assert "Port out of range" in setup(url="http://127.0.0.1:99999").err
     telegram.fault("drop")
     assert setup().err.splitlines()[0] == "✗ Telegram could not be reached."
     assert not (home / "telegram.json").exists()
