@@ -46,7 +46,7 @@ def run(
     model
         The engine's model, for this run.
     market
-        A tape, or a CSV or JSON Lines file of trades, to run on with a fresh book.
+        A tape, a recording's folder, or a CSV or JSON Lines file of trades, to run on with a fresh book.
     out
         Where to write the run's tape. The default is under dexterm's home.
     approvals

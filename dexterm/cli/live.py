@@ -1,15 +1,15 @@
 """A run on the live market, told on the screen as it goes."""
 
 import asyncio
-import signal
-import sys
 from collections.abc import AsyncIterator, Coroutine
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from dexterm.cli.paths import typed
 from dexterm.cli.screen import say, say_json
 from dexterm.cli.story import Story, is_news, say_summary
+from dexterm.cli.unattended import cancel_on_signals, last_words, show
 from dexterm.core.desk import Rules
 from dexterm.core.events import Line
 from dexterm.engines.session import Session
@@ -23,18 +23,6 @@ from dexterm.tape.describe import clock, sol
 from dexterm.tape.tally import Tally
 
 STANDING_EVERY_MS = 60_000
-
-
-def cancel_on_signals(task: asyncio.Task[Any]) -> None:
-    """Ctrl-C, `kill` and a closed terminal all end a run properly, however often they come."""
-
-    def cancel_once() -> None:
-        if not task.cancelling():
-            task.cancel()
-
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
-            asyncio.get_running_loop().add_signal_handler(number, cancel_once)
 
 
 async def until_killed(run: Coroutine[Any, Any, int]) -> int:
@@ -53,12 +41,6 @@ async def until_killed(run: Coroutine[Any, Any, int]) -> int:
     raise DextermError("The kill switch stopped the run.", panic.HOW_TO_RELEASE)
 
 
-def _show(text: str, style: str | None = None) -> None:
-    with suppress(OSError):  # a closed pipe or a full disk takes the screen, not the run
-        say(text, style, stderr=True)
-        sys.stderr.flush()
-
-
 async def _narrate(owner: Owner, lines: AsyncIterator[Line], tally: Tally) -> None:
     """Printing is left to a thread, since a terminal that is not being read would hold the exits up."""
     story, due_ms = Story(), 0
@@ -66,16 +48,16 @@ async def _narrate(owner: Owner, lines: AsyncIterator[Line], tally: Tally) -> No
         tally.add(line)
         story.note(line)
         if type(line) is Notice:
-            await asyncio.to_thread(_show, f"{clock(line.t)[11:]}  {'notice':8} {line.text}", "bold")
+            await asyncio.to_thread(show, f"{clock(line.t)[11:]}  {'notice':8} {line.text}", "bold")
         elif is_news(line):
-            await asyncio.to_thread(_show, *story.row(line))
+            await asyncio.to_thread(show, *story.row(line))
         if line.t >= due_ms:
             book = owner.core.book
             standing = (
                 f"{sol(book.equity_lamports)}, {len(book.positions)} open, {tally.trades:,} trades seen"
             )
             due_ms = line.t + STANDING_EVERY_MS
-            await asyncio.to_thread(_show, f"{clock(line.t)[11:]}  {'book':8} {standing}", "dim")
+            await asyncio.to_thread(show, f"{clock(line.t)[11:]}  {'book':8} {standing}", "dim")
 
 
 async def _run(owner: Owner, agent_paper: bool) -> None:
@@ -90,7 +72,7 @@ async def run_live(
     rules: Rules, session: Session | None, out: Path | None, *, agent_paper: bool, as_json: bool
 ) -> int:
     agent, model = (session.agent, session.model) if session else (NO_ENGINE, None)
-    _show(
+    show(
         f"{rules.strategy.name} on the live market, with {model or agent if session else 'no model'}", "bold"
     )
     owner, tally = live_owner(rules, session, out=out), Tally()
@@ -104,16 +86,20 @@ async def run_live(
         finally:
             owner.news.end()
             await narrating
-    if owner.journal.parts is None:
-        _show("Stopped before the run began.")
-        return 0
-    tape, summary = out or owner.journal.parts.path, tally.summary(owner.core.book)
+    with last_words():
+        if owner.journal.parts is None:
+            show("Stopped before the run began.")
+        else:
+            _say_end(out or owner.journal.parts.path, tally.summary(owner.core.book), agent, model, as_json)
+    return 0
+
+
+def _say_end(tape: Path, summary: dict[str, Any], agent: str, model: str | None, as_json: bool) -> None:
     if as_json:
         say_json({"tape": str(tape), "agent": agent, "model": model} | summary)
-        return 0
+        return
     say("\nThe run has stopped. Profit and equity are the book's, since it was opened.", "bold")
     say_summary(summary, agent, model)
     if summary["open_positions"]:
         say("\nNothing minds the exits of the open positions until the next run.")
-    say(f"\nCheck it:  dexterm replay {tape}")
-    return 0
+    say(f"\nCheck it:  dexterm replay {typed(tape)}")

@@ -1,15 +1,17 @@
 """dexterm tape record"""
 
 import asyncio
+import errno
 from contextlib import closing, suppress
 from math import inf
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from dexterm.cli.live import cancel_on_signals
+from dexterm.cli.paths import typed
 from dexterm.cli.screen import AsJson, say, say_json
 from dexterm.cli.story import Story
+from dexterm.cli.unattended import cancel_on_signals, last_words, show
 from dexterm.config import Config, load_config
 from dexterm.core.events import Gap, MarketEvent, Venue
 from dexterm.errors import DextermError, UsageError
@@ -43,50 +45,48 @@ def record(
     if minutes is not None and not 0 < minutes < inf:
         raise UsageError("--minutes must be a number above 0.")
     config, venues = load_config(), (venue,) if venue else VENUES
-    if out:
-        tape, trades = asyncio.run(_record(TapeWriter(out, HEADER), config, venues, minutes))
-    else:
-        try:
-            with FileLock(folder("recordings") / ".lock", mode=0o600, blocking=False):
-                parts = Parts(folder("recordings"), HEADER, config.tapes, _notice)
-                tape, trades = asyncio.run(_record(parts, config, venues, minutes))
-        except Timeout:
-            raise DextermError(
-                "Another recording is being made.", "Give this one a file:  --out TAPE"
-            ) from None
+    try:
+        if out:
+            trades = asyncio.run(_record(TapeWriter(out, HEADER), out, config, venues, minutes))
+        else:
+            out = folder("recordings")
+            with FileLock(out / ".lock", mode=0o600, blocking=False):
+                parts = Parts(out, HEADER, config.tapes, show)
+                trades = asyncio.run(_record(parts, out, config, venues, minutes))
+    except Timeout:
+        raise DextermError("Another recording is being made.", "Give this one a file:  --out TAPE") from None
+    except OSError as error:
+        if error.filename and error.errno != errno.ENOSPC:
+            raise  # the path is at fault
+        raise unwritable(error) from None
     if not trades:
         raise DextermError("No trade was heard.", "Check the network and the data sources:  dexterm doctor")
-    if as_json:
-        say_json({"tape": str(tape), "trades": trades})
-    else:
-        say(f"✓ Recorded {trades:,} trades.", "green")
-        say(f"  Trade on them:  dexterm autotrade run scalp --paper --market {tape}")
-
-
-def _notice(text: str) -> None:
-    say(text, stderr=True)
+    with last_words():
+        if as_json:
+            say_json({"tape": str(out), "trades": trades})
+        else:
+            strategy = "swing" if venue == "dex" else "scalp"
+            say(f"✓ Recorded {trades:,} trades.", "green")
+            say(f"  Trade on them:  dexterm autotrade run {strategy} --paper --market {typed(out)}")
 
 
 def _tell_gaps(event: MarketEvent) -> None:
     if type(event) is Gap:
-        Story().tell(event, stderr=True)
+        show(*Story().row(event))
 
 
 async def _record(
-    tape: Parts | TapeWriter, config: Config, venues: tuple[Venue, ...], minutes: float | None
-) -> tuple[Path, int]:
+    tape: Parts | TapeWriter, place: Path, config: Config, venues: tuple[Venue, ...], minutes: float | None
+) -> int:
     recorder = Recorder(tape, _tell_gaps)
     feed = MarketFeed(config.market, recorder.hear, venues)
-    _notice(f"Recording to {tape.path}. Stop with Ctrl-C.\n{feed.bandwidth_notice}")
+    show(f"Recording to {place}. Stop with Ctrl-C.\n{feed.bandwidth_notice}")
     hearing, keeping = asyncio.create_task(feed.run()), asyncio.create_task(recorder.keep())
     cancel_on_signals(hearing)
     await asyncio.wait([hearing, keeping], timeout=minutes and minutes * 60, return_when="FIRST_COMPLETED")
-    try:
-        with closing(tape):
-            for task in (hearing, keeping):
-                task.cancel()
-                with suppress(asyncio.CancelledError):
-                    await task
-    except OSError as error:
-        raise unwritable(error) from None
-    return tape.path, recorder.trades
+    with closing(tape):
+        for task in (hearing, keeping):
+            task.cancel()
+            with suppress(asyncio.CancelledError):
+                await task
+    return recorder.trades

@@ -9,14 +9,11 @@ from dexterm.config import TapeSettings
 from dexterm.core.events import Arm, Line, Reply, Request, Tap
 from dexterm.core.records import Ask, Clamp, Fill, Halt
 from dexterm.tape.format import Header
+from dexterm.tape.parts import part_number
+from dexterm.tape.parts import parts_in as parts_in
 from dexterm.tape.write import TapeWriter
 
 KEPT_FOR_EVER = frozenset({Ask, Reply, Request, Tap, Clamp, Fill, Halt, Arm})
-
-
-def parts_in(folder: Path) -> list[Path]:
-    """Oldest first."""
-    return sorted(folder.glob("[0-9]" * 8 + "-*.tape.gz"))
 
 
 def _mark(part: Path) -> Path:
@@ -35,7 +32,7 @@ class Parts:
     def _open(self, header: Header) -> None:
         """A part gets its name only once its header is on disk, so the newest can always be read."""
         earlier = parts_in(self._folder)
-        number = int(earlier[-1].name[:8]) + 1 if earlier else 1
+        number = part_number(earlier[-1]) + 1 if earlier else 1
         path = self._folder / f"{number:08}-{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}.tape.gz"
         draft = self._folder / ".draft.gz"
         draft.unlink(missing_ok=True)

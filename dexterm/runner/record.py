@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from msgspec import structs
 
+from dexterm.core.desk import State
 from dexterm.core.events import MarketEvent, Trade
 from dexterm.runner.clock import Clock
 from dexterm.runner.parts import Parts
@@ -12,6 +13,7 @@ from dexterm.tape.format import Header
 from dexterm.tape.write import TapeWriter
 
 HEADER = Header(holds="market", about="The live market, as recorded")
+CARRYING_ON = structs.replace(HEADER, checkpoint=State())  # tells a reader that no trade was missed
 FLUSH_EVERY_S = 1
 
 
@@ -34,4 +36,4 @@ class Recorder:
             await asyncio.sleep(FLUSH_EVERY_S)
             self._tape.flush()
             if isinstance(self._tape, Parts) and self._tape.is_due(self._clock.now_ms()):
-                self._tape.rotate(HEADER)
+                self._tape.rotate(CARRYING_ON)

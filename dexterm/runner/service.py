@@ -1,27 +1,22 @@
 """The owner's side of a call: who may ask for what, and doing it once."""
 
 import asyncio
-import os
 import re
 from collections.abc import AsyncGenerator, Callable
 from contextlib import suppress
 from functools import partial
-from heapq import nlargest
 
 import msgspec
 from cachetools import LRUCache
 
 from dexterm.config import load_config
 from dexterm.core.clamp import unauthorised
-from dexterm.core.coin import facts
 from dexterm.core.desk import Desk, Rules
 from dexterm.core.events import Action, Arm, Request, Tap, Tick
-from dexterm.core.gates import Gates
 from dexterm.engines.choose import trading_session
 from dexterm.errors import DextermError
-from dexterm.runner import messages, panic
-from dexterm.runner.journal import unwritable
-from dexterm.runner.messages import Call, CoinView, Outcome, Response, Status
+from dexterm.runner import messages, panic, views
+from dexterm.runner.messages import Call, Outcome, Response
 from dexterm.runner.owner import Owner
 from dexterm.strategies import load_strategy
 from dexterm.tape.format import decoder, encode
@@ -79,9 +74,9 @@ class Service:
             _forbid_agent(call)
         match call.what:
             case messages.GetStatus():
-                result = self._status()
+                result = views.status(owner)
             case messages.GetCoins(mint=mint, limit=limit):
-                result = self._coins(mint, limit)
+                result = views.coins(owner, mint, limit)
             case messages.GetTrades(mint=mint):
                 result = list(owner.sightings.trades.get(mint, ()))
             case what:
@@ -197,60 +192,6 @@ class Service:
             lambda: all(o.side == "buy" for o in owner.core.state.orders.values()), LAST_SALES_S
         )
         owner.finish()
-
-    def _status(self) -> Status:
-        owner, journal = self._owner, self._owner.journal
-        if journal.trouble and journal.owes_a_fill:
-            raise unwritable(journal.trouble)
-        rules, state, session = owner.core.rules, owner.core.state, owner.asking and owner.asking.session
-        return Status(
-            now_ms=owner.driver.clock.now_ms(),
-            book=owner.core.book,
-            strategy=rules.strategy.model_dump(mode="json"),
-            caps=rules.caps.model_dump(mode="json"),
-            pid=os.getpid(),
-            resident=owner.resident,
-            running=session is not None,
-            trader=rules.trader,
-            agent=session.agent if session else None,
-            model=session.model if session else None,
-            tape=str(journal.parts.path) if journal.parts else None,
-            killed=state.killed,
-            paused=state.paused,
-            agent_paper=state.agent_paper,
-            needs_approval=rules.approvals,
-            disk_full=journal.trouble is not None,
-            gaps=state.gaps,
-            spent_usd=state.spent_usd,
-            plan_used_pct=state.plan_used_pct,
-            coins=len(state.coins),
-            queue=state.queue,
-            asked=state.asked,
-            orders=list(state.orders.values()),
-            approvals=list(owner.sightings.approvals.values()),
-        )
-
-    def _coins(self, mint: str | None, limit: int) -> list[CoinView]:
-        core, now_ms = self._owner.core, self._owner.driver.clock.now_ms()
-        gates, known = Gates(core.rules.strategy.entry), core.state.coins.values()
-        chosen = nlargest(limit, (each for each in known if mint in (None, each.mint)), lambda c: c.seen_ms)
-        return [
-            CoinView(
-                mint=coin.mint,
-                name=coin.name,
-                symbol=coin.symbol,
-                creator=coin.creator,
-                last=coin.last,
-                price=coin.price,
-                seen_ms=coin.seen_ms,
-                stale=coin.stale,
-                stage=coin.stage,
-                obstacle=coin.obstacle,
-                gate=gates.failed(coin, now_ms),
-                facts=facts(coin, now_ms),
-            )
-            for coin in chosen
-        ]
 
 
 def _cut_short(done: asyncio.Future[Response], _: object) -> None:

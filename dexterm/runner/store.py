@@ -19,8 +19,9 @@ from dexterm.core.records import Fill, Refusal
 from dexterm.core.strategy import Strategy
 from dexterm.errors import DextermError
 from dexterm.home import folder, home
-from dexterm.runner.parts import Parts, parts_in
+from dexterm.runner.parts import Parts
 from dexterm.tape.format import TapeError, run_header
+from dexterm.tape.parts import parts_in
 from dexterm.tape.read import Tape
 
 NO_ENGINE = "none"

@@ -34,8 +34,9 @@ def _bind(cleanup: ExitStack) -> socket.socket:
     path.unlink(missing_ok=True)  # a crash left it: whoever calls this holds the book's lock
     cleanup.callback(path.unlink, missing_ok=True)
     if len(os.fsencode(path.resolve())) > MAX_PATH_BYTES:
-        short = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="dexterm-"))) / "s"
-        path.symlink_to(short)
+        # Not TMPDIR, which can be as long as the home.
+        short = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="dexterm-", dir="/tmp"))
+        path.symlink_to(Path(short, "s"))
     listener = cleanup.enter_context(socket.socket(socket.AF_UNIX))
     listener.bind(str(path.resolve()))
     path.chmod(0o600)  # before it listens

@@ -11,8 +11,8 @@ from dexterm.core.records import Ask, Fill
 from dexterm.errors import DextermError
 from dexterm.runner import panic
 from dexterm.runner.client import Client
-from dexterm.runner.parts import parts_in
 from dexterm.runner.wire import NoOwner, over_socket
+from dexterm.tape.parts import parts_in
 from dexterm.tape.read import Tape
 from dexterm.tape.replay import Replay
 from tests.runner.rig import MINT, OTHER, SOL, mandate
@@ -157,6 +157,7 @@ async def test_a_mandate_reaches_the_stored_book_with_no_owner(rig):
 async def test_the_socket_is_private_and_outlives_nonsense(rig, home, monkeypatch, depth):
     home /= "d" * depth
     monkeypatch.setenv("DEXTERM_HOME", str(home))
+    monkeypatch.setattr("tempfile.tempdir", str(home))
     live = await rig()
     assert stat.S_IMODE((home / "owner.sock").stat().st_mode) == 0o600
     assert b"not valid" in b"".join([line async for line in over_socket(b"\xff{")])

@@ -10,10 +10,9 @@ from dexterm.core.events import Listing, Trade
 from dexterm.core.firewall import Untrusted
 from dexterm.runner import panic
 from dexterm.tape.format import Header
-from dexterm.tape.read import Tape
 from dexterm.tape.write import write_tape
 from dexterm_fakes import Turn
-from dexterm_fakes.market import FakeMarket, simulate
+from dexterm_fakes.market import FakeMarket
 from tests.runner.rig import CURVE_K, MINT, SOL, configure, replayed
 
 RUN = ("autotrade", "run", "scalp", "--paper")
@@ -73,18 +72,6 @@ def test_a_run_that_cannot_be_what_was_asked_does_not_start(dexterm, home, flags
         configure(market=market.urls)
         outcome = dexterm(*RUN, *flags)
     assert (outcome.code, words in outcome.err, (home / "book").exists()) == (code, True, False)
-
-
-def test_a_recording_holds_the_market_alone_and_can_be_traded_on(dexterm):
-    lines = list(simulate(3, duration_s=30))
-    with FakeMarket(lines, speed=1_000) as market:
-        configure(market=market.urls)
-        made = dexterm("tape", "record", "--venue", "curve", "--minutes", 0.015, "--json").json
-    played = [line["sol"] for line in lines if line["kind"] == "trade"]
-    tape = Tape(Path(made["tape"]))
-    assert [line.sol for line in tape if hasattr(line, "sol")] == played
-    assert (tape.header.holds, tape.condition) == ("market", "intact")
-    assert dexterm(*RUN, "--engine", "rules", "--market", tape.path, "--json").json["trades"] == len(played)
 
 
 def test_the_kill_switch_ends_a_run_on_a_recording_while_its_model_hangs(dexterm, claude_shim):

@@ -10,7 +10,7 @@ from dexterm.core.records import Fill
 from dexterm.errors import DextermError
 from dexterm.runner import store
 from dexterm.runner.messages import Notice
-from dexterm.runner.parts import parts_in
+from dexterm.tape.parts import parts_in
 from dexterm.tape.read import Tape
 from tests.runner.rig import ENTER, MINT, OTHER, SOL, Model, configure, replayed
 

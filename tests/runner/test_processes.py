@@ -8,6 +8,7 @@ import re
 import signal
 import subprocess
 import sys
+import threading
 import time
 import zlib
 from collections import Counter
@@ -151,8 +152,8 @@ def test_a_live_run_on_a_local_model_replays_and_passes_parity(start, stack, dex
     runner = start("--engine", "ollama", "--out", "run.tape")
     runner.shows(" bought for ")
     market.drop()
-    runner.shows(" sold for ")
     assert "already owns the book" in dexterm("autotrade", "run", "busy.toml", "--paper", "--idle").err
+    runner.shows(" sold for ")
     assert runner.end(signal.SIGTERM) == 0
     assert "24 GB a day" in runner.log.read_text()
     assert '"kind":"gap"' in Path("run.tape").read_text()
@@ -192,25 +193,29 @@ def test_a_stop_fills_on_time_with_all_else_stuck_and_ctrl_c_leaves_nothing(star
             os.kill(request.pid, 0)
 
 
-def test_at_a_terminal_an_idle_runner_takes_agents_and_the_kill_switch_is_released(start, stack, dexterm):
+def test_at_a_terminal_agents_are_let_in_the_kill_switch_is_released_and_closing_it_ends_the_run(
+    start, stack, dexterm, home, monkeypatch
+):
     configure(market=stack.enter_context(FakeMarket()).urls)
     keyboard, terminal = pty.openpty()
-    stack.callback(lambda: (os.close(keyboard), os.close(terminal)))
     dexterm("kill")
-    runner = start("--idle", "--agent-paper", stdin=terminal, stdout=terminal)
-    runner.shows("Running")
-    assert dexterm("autotrade", "status", "--json").json["killed"]
-    with subprocess.Popen([*DEXTERM, "kill", "--release"], stdin=terminal, stdout=terminal) as release:
-        while b":" not in os.read(keyboard, 1_000):
-            pass
-        os.write(keyboard, b"release\n")
+    with (
+        os.fdopen(keyboard, "r+b", 0) as keys,
+        os.fdopen(terminal) as typed,
+        os.fdopen(os.dup(terminal), "w") as screen,
+    ):
+        runner = start("--idle", "--agent-paper", stdin=terminal, stdout=terminal)
+        runner.shows("Running")
+        assert dexterm("autotrade", "status", "--json").json["killed"]
+        threading.Thread(target=lambda: (keys.read(1), keys.write(b"release\n")), daemon=True).start()
+        with monkeypatch.context() as patch:
+            patch.setattr(sys, "stdin", typed)
+            patch.setattr(sys, "stdout", screen)
+            assert dexterm("kill", "--release").code == 0
     status = dexterm("autotrade", "status", "--json").json
-    assert (release.returncode, status["killed"], status["agent_paper"], status["running"]) == (
-        0,
-        False,
-        True,
-        False,
-    )
+    assert (status["killed"], status["agent_paper"], status["running"]) == (False, True, False)
+    assert runner.end(signal.SIGHUP) == 0
+    assert list(stored_lines(home))[-1]["final"]
 
 
 @pytest.mark.slow
