@@ -21,7 +21,7 @@ def add(
     ctx: int | None = None,
     provider: str | None = None,
 ) -> None:
-    """Add a harness, or change one. An empty value removes a setting.
+    """Add a harness, or change one. An empty text removes that setting.
 
     Parameters
     ----------

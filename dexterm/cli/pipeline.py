@@ -9,18 +9,17 @@ from typing import Annotated, Any
 from cyclopts import Parameter
 
 from dexterm import documents
-from dexterm.cli.pipeline_story import Story, flow_json, usage_text
-from dexterm.cli.screen import AsJson, say, say_json, say_pairs, say_table
+from dexterm.cli.pipeline_report import even_if_unread, listener, report, summarise
+from dexterm.cli.screen import AsJson, say, say_json, say_table
 from dexterm.errors import DextermError, UsageError
 from dexterm.pipeline.check import Finding, examine
 from dexterm.pipeline.definition import Pipeline
 from dexterm.pipeline.example import Flavour, example
-from dexterm.pipeline.flow import Flow
 from dexterm.pipeline.harnesses.settings import Settings
 from dexterm.pipeline.issue import Issue, read_issue
 from dexterm.pipeline.lines import Finish, Start
 from dexterm.pipeline.runner import Runner
-from dexterm.pipeline.runs import Listener, Run
+from dexterm.pipeline.runs import Run
 from dexterm.tape.format import plain
 
 Prose = Annotated[str, Parameter(allow_leading_hyphen=True)]
@@ -151,7 +150,8 @@ def run(
         raise DextermError(f"{file} cannot run.", "\n".join(problems))
     started = asyncio.run(Run.create(pipeline, task, repo, base, settings.secrets(pipeline)))
     if not as_json:
-        say(f"Run {started.id}, from the last commit on {started.brief().worktree.base_branch}.")
+        with even_if_unread():
+            say(f"Run {started.id}, from the last commit on {started.brief().worktree.base_branch}.")
     return _go_on(started, as_json)
 
 
@@ -174,61 +174,23 @@ def reject(
     return _decide(Run.find(run_id), False, note, and_resume, as_json)
 
 
-def _listener(as_json: bool) -> Listener:
-    return (lambda _: None) if as_json else Story().tell
-
-
 def _decide(run: Run, approved: bool, note: str, and_resume: bool, as_json: bool) -> int:
-    with run.journal(_listener(as_json)) as journal:
+    with run.journal(listener(as_json)) as journal:
         Runner(run, journal, Settings.load()).decide(approved, note)
     if and_resume:
         return _go_on(run, as_json)
-    _report(run, journal.flow, as_json)
+    report(run, journal.flow, as_json)
     return 0
 
 
 def _go_on(run: Run, as_json: bool) -> int:
     try:
-        with run.journal(_listener(as_json)) as journal:
+        with run.journal(listener(as_json)) as journal:
             asyncio.run(Runner(run, journal, Settings.load()).go_on())
     except KeyboardInterrupt:
         raise DextermError("Interrupted.", f"Go on later:  dexterm pipeline resume {run.id}") from None
-    _report(run, journal.flow, as_json)
+    report(run, journal.flow, as_json)
     return int(journal.flow.outcome in ("failed", "rejected"))
-
-
-def _summary(run: Run, flow: Flow) -> dict[str, Any]:
-    brief = run.brief()
-    return {
-        "id": run.id,
-        "status": run.status(flow),
-        **flow_json(flow),
-        "pipeline": brief.pipeline.name,
-        "key": brief.issue.key,
-        "title": brief.issue.title,
-        "branch": brief.worktree.branch,
-        "worktree": str(brief.worktree.path),
-        "tape": str(run.tape),
-    }
-
-
-def _report(run: Run, flow: Flow, as_json: bool) -> None:
-    summary = _summary(run, flow)
-    if as_json:
-        return say_json(summary)
-    status, step = summary["status"], flow.rule.step
-    headline, commands = {
-        "passed": ("passed", []),
-        "rejected": (f"was rejected at {step}", []),
-        "failed": (f"failed at {step}", [("Read why", "logs"), ("Try the step again", "resume")]),
-        "waiting": (f"waits at {step}", [("Approve", "approve --resume"), ("Reject", "reject")]),
-    }.get(status, (f"is {status} at {step}", [("Go on", "resume")]))
-    say(f"\nThe run {run.id} {headline}.", "bold")
-    facts = {name.title(): summary[name] for name in ("branch", "worktree", "tape")}
-    facts |= {"Used": usage_text(flow.usage)} | {
-        label: f"dexterm pipeline {c} {run.id}" for label, c in commands
-    }
-    return say_pairs((label, value) for label, value in facts.items() if value)
 
 
 def runs(*, as_json: AsJson = False) -> None:
@@ -237,7 +199,7 @@ def runs(*, as_json: AsJson = False) -> None:
     for each in Run.all():
         try:
             history = each.history()
-            summaries.append(_summary(each, history.flow) | {"started_ms": history.lines[0].t})
+            summaries.append(summarise(each, history.flow) | {"started_ms": history.lines[0].t})
         except (DextermError, OSError) as error:
             summaries.append({"id": each.id, "status": "damaged", "title": str(error)})
     if as_json:

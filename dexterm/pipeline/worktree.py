@@ -62,7 +62,13 @@ class Worktree(Closed):
         except GitError:
             cause = f'{repository} has no commit on "{base}".'
             raise DextermError(cause, "Make a first commit, or name another:  --base BRANCH") from None
-        await git(repository, "worktree", "add", "--quiet", "--no-track", "-b", branch, str(path), commit)
+        try:
+            await git(repository, "worktree", "add", "--quiet", "--no-track", "-b", branch, str(path), commit)
+        except GitError:
+            if await git(repository, "branch", "--list", prefix := branch.partition("/")[0]):
+                cause = f'git cannot make the branch "{branch}" while there is one named "{prefix}".'
+                raise DextermError(cause, f"Rename it:  git branch -m {prefix} NEW-NAME") from None
+            raise
         git_dir = Path(await git(path, "rev-parse", "--absolute-git-dir"))
         return cls(
             path=path,

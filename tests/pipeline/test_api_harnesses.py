@@ -102,6 +102,8 @@ def test_a_declared_window_is_checked_before_sending(project, dexterm, server):
     dexterm("harness", "add", "studio", "--ctx", "2048")
     assert "2,048-token window" in project.run(agent("studio", LONG)).failure
     assert server.posts == []
+    assert dexterm("harness", "add", "studio", "--model", "").code == 0
+    assert dexterm("harness", "list", "--json").json[-1]["model"] is None
 
 
 def test_ollama_gets_one_window_no_thinking_and_feedback(project, ollama):

@@ -208,6 +208,23 @@ def test_a_killed_run_takes_its_step_with_it_and_resumes(project, dexterm, tmp_p
     assert attempts[-1]["output"] == "x"
 
 
+def test_a_run_that_nobody_reads_goes_on_and_exits_by_its_outcome(project, dexterm, monkeypatch):
+    file = project.write(shell("first", "true"), shell("last", "false"))
+    reader, writer = os.pipe()
+    os.close(reader)
+    with os.fdopen(writer, "w") as unread, monkeypatch.context() as patch:
+        patch.setattr(sys, "stdout", unread)
+        assert dexterm("pipeline", "run", file, "--title", "x").code == 1
+    [listed] = dexterm("pipeline", "runs", "--json").json
+    assert (listed["status"], listed["step"]) == ("failed", "last")
+
+
+def test_a_branch_in_the_way_is_named_with_its_fix(project, dexterm):
+    git(project.folder, "branch", "dexterm")
+    refused = dexterm("pipeline", "run", project.write(shell("a", "true")), "--title", "x")
+    assert (refused.code, "git branch -m dexterm" in refused.err) == (1, True)
+
+
 def test_a_crash_in_the_middle_of_a_line_loses_no_finished_step(project):
     run = project.run(shell("first", "echo x >> done"), shell("last", "cat done"))
     text = run.tape.read_text()

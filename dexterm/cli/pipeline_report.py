@@ -1,0 +1,61 @@
+"""What the user sees of a run that is going on, and of where it stopped."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from dexterm.cli.pipeline_story import Story, flow_json, usage_text
+from dexterm.cli.screen import say, say_json, say_pairs
+from dexterm.pipeline.flow import Flow
+from dexterm.pipeline.runs import Listener, Run
+
+
+@contextmanager
+def even_if_unread() -> Iterator[None]:
+    """Under `| head` a run must still go on to its end, and exit by its own outcome."""
+    try:
+        yield
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def listener(as_json: bool) -> Listener:
+    return (lambda _: None) if as_json else even_if_unread()(Story().tell)
+
+
+def summarise(run: Run, flow: Flow) -> dict[str, Any]:
+    brief = run.brief()
+    return {
+        "id": run.id,
+        "status": run.status(flow),
+        **flow_json(flow),
+        "pipeline": brief.pipeline.name,
+        "key": brief.issue.key,
+        "title": brief.issue.title,
+        "branch": brief.worktree.branch,
+        "worktree": str(brief.worktree.path),
+        "tape": str(run.tape),
+    }
+
+
+@even_if_unread()
+def report(run: Run, flow: Flow, as_json: bool) -> None:
+    summary = summarise(run, flow)
+    if as_json:
+        return say_json(summary)
+    status, step = summary["status"], flow.rule.step
+    headline, commands = {
+        "passed": ("passed", []),
+        "rejected": (f"was rejected at {step}", []),
+        "failed": (f"failed at {step}", [("Read why", "logs"), ("Try the step again", "resume")]),
+        "waiting": (f"waits at {step}", [("Approve", "approve --resume"), ("Reject", "reject")]),
+    }.get(status, (f"is {status} at {step}", [("Go on", "resume")]))
+    say(f"\nThe run {run.id} {headline}.", "bold")
+    facts = {name.title(): summary[name] for name in ("branch", "worktree", "tape")}
+    facts |= {"Used": usage_text(flow.usage)} | {
+        label: f"dexterm pipeline {c} {run.id}" for label, c in commands
+    }
+    return say_pairs((label, value) for label, value in facts.items() if value)
