@@ -97,7 +97,7 @@ async def test_a_run_is_followed_paused_flattened_and_stopped(rig, snapshot):
         await user.press("p")
         await user.sees("PAUSED")
         await user.press("f", "ctrl+y")
-        await user.sees("sold", "flatten", meanwhile=tick)
+        await user.sees("sold -0.01", meanwhile=tick)
         await user.press("x", "ctrl+y")
         await user.sees("idle", "r run")
         await user.press("r", "down", "left", "enter")
