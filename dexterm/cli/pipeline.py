@@ -9,8 +9,9 @@ from typing import Annotated, Any
 from cyclopts import Parameter
 
 from dexterm import documents
-from dexterm.cli.pipeline_report import even_if_unread, listener, report, summarise
+from dexterm.cli.pipeline_report import listener, report, summarise
 from dexterm.cli.screen import AsJson, say, say_json, say_table
+from dexterm.cli.unattended import last_words
 from dexterm.errors import DextermError, UsageError
 from dexterm.pipeline.check import Finding, examine
 from dexterm.pipeline.definition import Pipeline
@@ -150,7 +151,7 @@ def run(
         raise DextermError(f"{file} cannot run.", "\n".join(problems))
     started = asyncio.run(Run.create(pipeline, task, repo, base, settings.secrets(pipeline)))
     if not as_json:
-        with even_if_unread():
+        with last_words():
             say(f"Run {started.id}, from the last commit on {started.brief().worktree.base_branch}.")
     return _go_on(started, as_json)
 

@@ -1,29 +1,17 @@
 """What the user sees of a run that is going on, and of where it stopped."""
 
-import os
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 from dexterm.cli.pipeline_story import Story, flow_json, usage_text
 from dexterm.cli.screen import say, say_json, say_pairs
+from dexterm.cli.unattended import last_words
 from dexterm.pipeline.flow import Flow
 from dexterm.pipeline.runs import Listener, Run
 
 
-@contextmanager
-def even_if_unread() -> Iterator[None]:
-    """Under `| head` a run must still go on to its end, and exit by its own outcome."""
-    try:
-        yield
-        sys.stdout.flush()
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-
-
 def listener(as_json: bool) -> Listener:
-    return (lambda _: None) if as_json else even_if_unread()(Story().tell)
+    """Under `| head` a run still goes on to its end."""
+    return (lambda _: None) if as_json else last_words()(Story().tell)
 
 
 def summarise(run: Run, flow: Flow) -> dict[str, Any]:
@@ -41,7 +29,7 @@ def summarise(run: Run, flow: Flow) -> dict[str, Any]:
     }
 
 
-@even_if_unread()
+@last_words()
 def report(run: Run, flow: Flow, as_json: bool) -> None:
     summary = summarise(run, flow)
     if as_json:
