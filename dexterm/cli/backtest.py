@@ -2,15 +2,17 @@
 
 import asyncio
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Coroutine, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
 from dexterm.cli.paths import typed
 from dexterm.cli.screen import console, say, say_json
 from dexterm.cli.story import Story, is_news, say_summary
+from dexterm.cli.unattended import cancel_on_signals, last_words, show
 from dexterm.core.desk import Rules
 from dexterm.core.events import Line, Trade
 from dexterm.core.machine import Core
@@ -46,7 +48,7 @@ class _Watcher:
                 self.tally.add(line)
                 self._story.note(line)
                 if is_news(line):
-                    self._story.tell(line, stderr=True)
+                    show(*self._story.row(line))
         tally = self.tally
         standing = f"{tally.asks} asks · {tally.fills.total()} fills · {sol(self._core.book.equity_lamports)}"
         self._progress.update(self._task, completed=tally.trades, description=standing)
@@ -72,31 +74,42 @@ async def _trade(rules: Rules, session: Session, market: Market, out: Path) -> t
     return core, watcher.tally, finished
 
 
-async def run_recorded(
+def run_recorded(
     rules: Rules, session: Session, source: Path, columns: dict[str, str], out: Path | None, *, as_json: bool
-) -> int:
+) -> Coroutine[None, None, int]:
+    """The run, ready to await. Its market is read first, outside the loop, where Ctrl-C is heard at once."""
     if out:
         require_new(out)
     market = open_market(source, columns)
     out = out or folder("backtests") / f"{time.strftime('%Y%m%d-%H%M%S')}-{time.time_ns() % 10**6:06}.tape.gz"
-    async with session:
-        say(
-            f"{rules.strategy.name} on {market.trades:,} trades, with {session.model or session.agent}",
-            "bold",
-            stderr=True,
-        )
-        with console(stderr=True).status("Loading the model and its briefing"):
-            await session.warm()
-        core, tally, finished = await _trade(rules, session, market, out)
-    summary = tally.summary(core.book)
-    if as_json:
-        say_json(
-            {"tape": str(out), "agent": session.agent, "model": session.model, "finished": finished} | summary
-        )
-    else:
-        say("\nThe run is over." if finished else "\nThe run was stopped early.", "bold")
-        say_summary(summary, session.agent, session.model)
-        say(f"\nCheck it:  dexterm replay {typed(out)}")
+    return _run(rules, session, market, out, as_json=as_json)
+
+
+async def _run(rules: Rules, session: Session, market: Market, out: Path, *, as_json: bool) -> int:
+    task = asyncio.current_task()
+    assert task
+    cancel_on_signals(task)  # a CLI is in a session of its own, and would outlive us
+    try:
+        async with session:
+            engine = session.model or session.agent
+            show(f"{rules.strategy.name} on {market.trades:,} trades, with {engine}", "bold")
+            with console(stderr=True).status("Loading the model and its briefing"):
+                await session.warm()
+            core, tally, finished = await _trade(rules, session, market, out)
+    except asyncio.CancelledError:
+        return INTERRUPTED
+    with last_words():
+        _report(session, out, tally.summary(core.book), finished=finished, as_json=as_json)
     if tally.failures and not tally.decisions:
         raise DextermError(f"The model gave no decision at all. The last failure: {tally.last_failure}")
     return 0 if finished else INTERRUPTED
+
+
+def _report(session: Session, out: Path, summary: dict[str, Any], *, finished: bool, as_json: bool) -> None:
+    if as_json:
+        about = {"tape": str(out), "agent": session.agent, "model": session.model, "finished": finished}
+        say_json(about | summary)
+        return
+    say("\nThe run is over." if finished else "\nThe run was stopped early.", "bold")
+    say_summary(summary, session.agent, session.model)
+    say(f"\nCheck it:  dexterm replay {typed(out)}")

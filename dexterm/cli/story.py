@@ -34,8 +34,8 @@ class Story:
         coin = f"{short(mint)} {self._names.get(mint, '')}".strip() + "  " if mint else ""
         return f"{clock(line.t)[11:]}  {kind(line):8} {coin}{describe(line)}", _STYLES.get(kind(line))
 
-    def tell(self, line: Line, *, stderr: bool = False) -> None:
-        say(*self.row(line), stderr=stderr)
+    def tell(self, line: Line) -> None:
+        say(*self.row(line))
 
 
 def _counted(counts: dict[str, int]) -> str:

@@ -1,0 +1,36 @@
+"""A backtest that is told to stop, as a real process."""
+
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from dexterm.tape.read import Tape
+from dexterm.tape.replay import Replay
+from dexterm_fakes import Turn
+from tests.engines.conftest import ONE_COIN
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_during_an_ask_leaves_a_sealed_tape_and_no_program(claude_shim, tmp_path, number):
+    def hang(request):
+        run.send_signal(number)
+        return Turn("Thinking.", fault="hang")
+
+    claude_shim.respond_with(hang)
+    (tmp_path / "market.csv").write_text(ONE_COIN)
+    (tmp_path / "mine.toml").write_text("")
+    flags = ["--paper", "--engine", "claude", "--market", "market.csv", "--out", "run.tape"]
+    command = [sys.executable, "-m", "dexterm", "autotrade", "run", "mine.toml", *flags]
+    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True) as run:
+        said, _ = run.communicate(timeout=60)
+    assert run.returncode == 130 and "stopped early" in said
+    verdict = Replay(Tape(tmp_path / "run.tape")).run()
+    assert (verdict.condition, verdict.difference, verdict.counts["ask"]) == ("intact", None, 1)
+    [request] = claude_shim.requests
+    assert not Path(request.cwd).parent.exists()
+    with pytest.raises(ProcessLookupError):
+        os.kill(request.pid, 0)
