@@ -1,13 +1,12 @@
 """Settings and strategies as people write them: JSON or TOML, checked against a closed model."""
 
-import json
 import tomllib
-from collections import Counter
 from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from dexterm.core.strict_json import read_json
 from dexterm.errors import DextermError
 
 MAX_DOCUMENT_BYTES = 1_000_000
@@ -29,21 +28,10 @@ def check(model: type[Model], values: Any, source: object) -> Model:
         raise DextermError(f"{source} is not valid. {cause}", "Correct or remove what is named.") from None
 
 
-def _once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """JSON lets the later of two keys win, so a leftover line could widen a setting unseen."""
-    if twice := [key for key, count in Counter(key for key, _ in pairs).items() if count > 1]:
-        raise ValueError(f'"{twice[0]}" is given twice')
-    return dict(pairs)
-
-
-def _json(text: str) -> Any:
-    return json.loads(text, object_pairs_hook=_once_each)
-
-
 def load(model: type[Model], path: Path) -> Model:
     if path.stat().st_size > MAX_DOCUMENT_BYTES:
         raise DextermError(f"{path} is over {MAX_DOCUMENT_BYTES:,} bytes.", "Is it the right file?")
-    language, parse = ("JSON", _json) if path.suffix.lower() == ".json" else ("TOML", tomllib.loads)
+    language, parse = ("JSON", read_json) if path.suffix.lower() == ".json" else ("TOML", tomllib.loads)
     try:
         values = parse(path.read_text(encoding="utf-8-sig"))
     except UnicodeDecodeError:

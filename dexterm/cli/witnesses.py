@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from dexterm.core import decision
 from dexterm.core.events import Reply
 from dexterm.core.prompts import Briefing
+from dexterm.core.strict_json import read_json
 from dexterm.engines.claude import ClaudeSession
 from dexterm.engines.codex import CodexSession
 from dexterm.engines.ollama import OllamaSession
@@ -35,7 +36,7 @@ def _as_ollama_says_it(text: str) -> str:
     comment, decided = decision.split(text)
     with suppress(ValueError, RecursionError):
         if decided and len(decided) <= decision.MAX_DECISION_CHARS:
-            tight = json.dumps(json.loads(decided), separators=(",", ":"))
+            tight = json.dumps(read_json(decided), separators=(",", ":"))
             if tight.startswith("{") and len(tight) <= FITS_THE_BUDGET_CHARS:
                 return f'{{"decision":{tight},"comment":{json.dumps(comment[:FITS_THE_BUDGET_CHARS])}}}'
     return json.dumps({"comment": comment[:20]}) if text.strip() else ""

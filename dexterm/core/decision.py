@@ -9,6 +9,7 @@ from pydantic import Field, TypeAdapter, ValidationError
 from dexterm.core.events import Phase
 from dexterm.core.firewall import Untrusted
 from dexterm.core.strategy import Closed, Share
+from dexterm.core.strict_json import read_json
 
 MARK = "DECISION"
 MAX_DECISION_CHARS = 1_000
@@ -66,7 +67,11 @@ def parse(text: Untrusted, phase: Phase) -> Choice:
     if len(decision) > MAX_DECISION_CHARS:
         raise Malformed(f"the decision is over {MAX_DECISION_CHARS} characters")
     try:
-        return _adapter(phase).validate_json(decision, strict=True)
+        choice = _adapter(phase).validate_json(decision, strict=True)
+        read_json(decision)
     except ValidationError as error:
         problems = (f"{(p['loc'] or ['decision'])[-1]}: {p['msg']}" for p in error.errors())
         raise Malformed(Untrusted("; ".join(problems)).shown()) from None
+    except ValueError as error:
+        raise Malformed(Untrusted(str(error)).shown()) from None
+    return choice

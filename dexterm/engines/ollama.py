@@ -9,6 +9,7 @@ from typing import Self
 from dexterm.core.decision import MARK, MAX_DECISION_CHARS, grammar
 from dexterm.core.events import Phase
 from dexterm.core.prompts import Briefing
+from dexterm.core.strict_json import read_json
 from dexterm.engines.ollama_host import Json, LocalModel, OllamaHost
 from dexterm.engines.session import MAX_REPLY_CHARS, Answer, EngineError, Session
 
@@ -39,7 +40,7 @@ def _closed_decision(content: str) -> str | None:
 
 def _fields(content: str) -> Json:
     with suppress(ValueError, RecursionError):
-        if isinstance(whole := json.loads(content), dict):
+        if isinstance(whole := read_json(content), dict):
             return whole
     return {}
 

@@ -69,3 +69,8 @@ def test_the_parser_gives_a_choice_of_its_phase_or_fails_cleanly(payload, phase)
         return
     assert f'"{choice.action}"' in json.dumps(grammar(phase))
     assert 1 <= getattr(choice, "size_pct", getattr(choice, "sell_pct", 1)) <= 100
+
+
+def test_a_key_given_twice_is_no_decision():
+    with pytest.raises(Malformed, match='^"size_pct" is given twice$'):
+        parse(Untrusted('DECISION {"action": "enter", "size_pct": 1, "size_pct": 90}'), "candidate")

@@ -8,6 +8,7 @@ from msgspec import structs
 from dexterm.core.events import Event
 from dexterm.core.firewall import WRAPPER
 from dexterm.core.prompts import Briefing
+from dexterm.core.records import Refusal
 from dexterm.engines.claude import ClaudeSession
 from dexterm.engines.codex import CodexSession
 from dexterm.engines.ollama import OllamaSession
@@ -101,3 +102,12 @@ def test_a_broken_guarantee_is_named(dexterm, monkeypatch, tmp_path):
     monkeypatch.setattr("dexterm.core.orders.clamp", lambda asked, _: (asked, ()))
     assert "caps (max_trade_sol)" in dexterm("replay", "a.tape", "--through", "ollama").out
     assert dexterm("replay", "a.tape", "--through", "ollama", "--json").json["difference"]["breach"]
+
+
+def test_a_decision_with_two_actions_is_none_on_any_engine(dexterm, tmp_path):
+    torn = 'DECISION {"action": "skip", "action": "enter", "size_pct": 3}'
+    done = run([quote(0, 50), quote(5, 50)], [(torn, 1)])
+    assert [(each.reason, each.detail) for each in done.of(Refusal)] == [
+        ("malformed_reply", '"action" is given twice')
+    ]
+    assert dexterm("parity", done.save(tmp_path / "a.tape")).code == 0

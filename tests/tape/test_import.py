@@ -220,3 +220,13 @@ def test_an_import_that_is_interrupted_leaves_no_half_market(tmp_path):
     with pytest.raises(KeyboardInterrupt):
         write_tape(tmp_path / "half.tape", Header(holds="market"), interrupted())
     assert not (tmp_path / "half.tape").exists()
+
+
+@pytest.mark.parametrize("later", ["Plum", 'Plum"'])
+def test_a_stray_quote_in_a_name_does_not_swallow_the_trades_below(imported, later):
+    assert "line 2, opens a quote" in imported(CLEAN.replace("Otter", '"Otter').replace("Plum", later))
+
+
+def test_a_quoted_name_may_have_several_lines(imported):
+    otter, *others = imported(CLEAN.replace("Otter", f'"Otter, CA:\n{B}"'))
+    assert (otter.name.raw, len(others)) == (f"Otter, CA:\n{B}", 3)

@@ -3,11 +3,13 @@
 import csv
 import io
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
+from dexterm.core.events import BASE58_ADDRESS
 from dexterm.core.firewall import Untrusted
 from dexterm.errors import DextermError
 from dexterm.tape.format import MAX_LINE_BYTES
@@ -76,16 +78,28 @@ def _csv_rows(path: Path, given: dict[str, str]) -> tuple[list[str], Rows, str]:
     for above, line in enumerate(islice(lines, HEADER_WITHIN_LINES), 1):
         for separator in SEPARATORS:
             headings = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-            if not missing(locate(headings, given), given):
-                return headings, _numbered(lines, separator, above), separator
+            if not missing(found := locate(headings, given), given):
+                return headings, _numbered(path, lines, separator, above, found["mint"]), separator
             tried.append(headings)
     raise _lacking(path, max(tried, key=lambda each: (len(locate(each, given)), len(each))), given)
 
 
-def _numbered(lines: Iterator[str], separator: str, above: int) -> Rows:
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+def _numbered(path: Path, lines: Iterator[str], separator: str, above: int, mint_at: int) -> Rows:
+    reader, last = csv.reader(lines, delimiter=separator, skipinitialspace=True), above
     for row in reader:
-        yield above + reader.line_num, row
+        first, last = last + 1, above + reader.line_num
+        if last > first and _holds_a_row(row, separator, mint_at):
+            cause = f"{path}, line {first}, opens a quote that takes in the trades below it."
+            raise DextermError(cause, 'Remove the stray ", or put the cell in quotes and double it.')
+        yield last, row
+
+
+def _holds_a_row(row: list[str], separator: str, mint_at: int) -> bool:
+    """A cell may have several lines, but not one with a mint in the mint's column."""
+    inner = (line.split(separator) for cell in row for line in cell.splitlines()[1:])
+    return any(
+        len(cells) > max(2, mint_at) and re.match(BASE58_ADDRESS, cells[mint_at].strip()) for cells in inner
+    )
 
 
 def _objects(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
