@@ -9,12 +9,12 @@ from collections.abc import Awaitable
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+from dexterm.ai.choose import INSTALL, Engine, NoEngine, engine_for
+from dexterm.ai.settings import SURFACES, AiSettings, host_notice, load_settings
 from dexterm.checks import Check
 from dexterm.config import load_config
 from dexterm.core.firewall import Untrusted
-from dexterm.engines.choose import INSTALL, Engine, NoEngine, engine_for
 from dexterm.engines.process import inherited
-from dexterm.engines.settings import SURFACES, AiSettings, host_notice, load_settings
 from dexterm.errors import DextermError
 from dexterm.home import home
 from dexterm.market.errors import MarketError, NotFound

@@ -5,12 +5,12 @@ from typing import Any, Literal
 
 from msgspec import field
 
+from dexterm.ai.settings import Profile
 from dexterm.analyst.dossier import Dossier
 from dexterm.analyst.skills import SkillName
 from dexterm.analyst.verdict import Verdict
 from dexterm.core.events import Line
 from dexterm.core.firewall import NO_TEXT, Untrusted
-from dexterm.engines.settings import Profile
 
 Status = Literal["ok", "error", "invalid", "refused"]  # only the first two ran
 Failure = Literal["refusals", "bad_verdict", "engine", "timeout", "cancelled"]

@@ -6,6 +6,7 @@ from contextlib import aclosing
 from dataclasses import replace
 from typing import Self
 
+from dexterm.ai.settings import Profile, host_notice
 from dexterm.analyst import verdict
 from dexterm.analyst.prompt import Prompt, findings, inert, recalled
 from dexterm.analyst.tool import Json
@@ -14,7 +15,6 @@ from dexterm.analyst.turn import ASK_AGAIN, MAX_REFUSALS, Chat, Turn
 from dexterm.engines.ollama import KEEP_ALIVE, THINKING_TOKENS, must_think
 from dexterm.engines.ollama_host import OllamaHost
 from dexterm.engines.session import EngineError
-from dexterm.engines.settings import Profile, host_notice
 
 REPLY_TOKENS = 768
 MESSAGE_TOKENS = 12  # what a template puts round each message

@@ -11,6 +11,7 @@ from typing import Protocol
 
 from msgspec import structs
 
+from dexterm.ai.settings import Profile
 from dexterm.analyst.conversation import Conversation
 from dexterm.analyst.lines import Answer, Call, ChatLine, Question, Result
 from dexterm.analyst.prompt import Prompt
@@ -21,7 +22,6 @@ from dexterm.analyst.turn import Chat, Turn
 from dexterm.analyst.verdict import MARK
 from dexterm.core.firewall import WRAPPER
 from dexterm.engines.session import EngineError
-from dexterm.engines.settings import Profile
 from dexterm.runner.parity import Heard
 from dexterm.tape.format import encode
 from dexterm.tape.read import Tape

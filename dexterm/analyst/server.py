@@ -12,9 +12,9 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 from mcp.shared.exceptions import MCPError
 
+from dexterm.ai.settings import Profile
 from dexterm.analyst.lines import Result
 from dexterm.analyst.toolbox import offered
-from dexterm.engines.settings import Profile
 from dexterm.errors import DextermError
 
 NAME = "dexterm"

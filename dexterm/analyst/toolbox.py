@@ -6,12 +6,12 @@ from itertools import accumulate
 from msgspec import structs
 from pydantic import ValidationError
 
+from dexterm.ai.profiles import allows, lower
+from dexterm.ai.settings import Profile
 from dexterm.analyst import proposing, reading, trading
 from dexterm.analyst.lines import Result
 from dexterm.analyst.prompt import inert
 from dexterm.analyst.tool import MAX_RESULT_CHARS, Tool, World
-from dexterm.engines.profiles import allows, lower
-from dexterm.engines.settings import Profile
 from dexterm.errors import DextermError
 from dexterm.runner.meter import now_ms
 

@@ -7,12 +7,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import ClassVar, Self
 
+from dexterm.ai.settings import Profile
 from dexterm.analyst.lines import Call, ChatLine, Notice, Question, Result, Text
 from dexterm.analyst.prompt import Prompt, untagged
 from dexterm.analyst.toolbox import Toolbox, not_offered, offered
 from dexterm.core.firewall import Untrusted
 from dexterm.engines.session import MAX_REPLY_CHARS, EngineError
-from dexterm.engines.settings import Profile
 from dexterm.errors import DextermError
 from dexterm.runner.meter import now_ms
 

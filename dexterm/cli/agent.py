@@ -6,13 +6,13 @@ from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 
+from dexterm.ai.choose import engine_for
+from dexterm.ai.settings import EngineName, Profile
 from dexterm.analyst.conversation import open_conversation
 from dexterm.analyst.lines import Answer, ChatLine
 from dexterm.analyst.source import open_source
 from dexterm.analyst.tool import World
 from dexterm.cli.chat_story import Narrator
-from dexterm.engines.choose import engine_for
-from dexterm.engines.settings import EngineName, Profile
 from dexterm.tape.format import encode
 
 

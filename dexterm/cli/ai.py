@@ -3,13 +3,9 @@
 import asyncio
 from typing import Literal
 
-from dexterm.cli.checks import say_warnings
-from dexterm.cli.screen import say, say_pairs
-from dexterm.cli.terminal import confirm, require_terminal
-from dexterm.engines.choose import SUGGESTED_MODELS, choice_for
-from dexterm.engines.ollama_host import DEFAULT_CTX, refuse_cloud
-from dexterm.engines.profiles import ADDS, allows, effective_profile
-from dexterm.engines.settings import (
+from dexterm.ai.choose import SUGGESTED_MODELS, choice_for
+from dexterm.ai.profiles import ADDS, allows, effective_profile
+from dexterm.ai.settings import (
     SURFACES,
     AiSettings,
     Confirmed,
@@ -20,6 +16,10 @@ from dexterm.engines.settings import (
     host_notice,
     load_settings,
 )
+from dexterm.cli.checks import say_warnings
+from dexterm.cli.screen import say, say_pairs
+from dexterm.cli.terminal import confirm, require_terminal
+from dexterm.engines.ollama_host import DEFAULT_CTX, refuse_cloud
 from dexterm.errors import DextermError, UsageError
 from dexterm.probe.quick import model_warning, quick_probe, unconfirmed_warning
 

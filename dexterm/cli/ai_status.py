@@ -3,13 +3,13 @@
 import asyncio
 import shutil
 
+from dexterm.ai.choose import INSTALL, Engine, NoEngine, choice_for, engine_for
+from dexterm.ai.profiles import allows, effective_profile
+from dexterm.ai.settings import SURFACES, Profile, Surface, host_notice, load_settings
 from dexterm.checks import Check
 from dexterm.cli.checks import say_checks, say_warnings
 from dexterm.cli.screen import AsJson, say, say_json, say_pairs, say_table
-from dexterm.engines.choose import INSTALL, Engine, NoEngine, choice_for, engine_for
 from dexterm.engines.ollama_host import DEFAULT_CTX
-from dexterm.engines.profiles import allows, effective_profile
-from dexterm.engines.settings import SURFACES, Profile, Surface, host_notice, load_settings
 from dexterm.probe.quick import Quick, quick_probe, unconfirmed_warning
 
 _HOSTED: tuple[Engine, ...] = ("claude", "codex")

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from dexterm.engines.settings import EngineName
+from dexterm.ai.settings import EngineName
 from dexterm.errors import UsageError
 from dexterm.tape.market import open_market
 from dexterm.tui.app import Terminal

@@ -6,6 +6,8 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from dexterm.ai.choose import engine_for
+from dexterm.ai.settings import EngineName, Profile
 from dexterm.analyst.conversation import open_conversation
 from dexterm.analyst.lines import Answer, ChatLine, Notice
 from dexterm.analyst.skills import SkillName
@@ -13,8 +15,6 @@ from dexterm.analyst.source import open_source
 from dexterm.analyst.tool import World
 from dexterm.cli.chat_story import Narrator, answer_json
 from dexterm.cli.screen import AsJson, say_json
-from dexterm.engines.choose import engine_for
-from dexterm.engines.settings import EngineName, Profile
 
 
 def ask(

@@ -3,6 +3,8 @@
 import asyncio
 from pathlib import Path
 
+from dexterm.ai.choose import RunEngine, trading_session
+from dexterm.ai.settings import host_notice, load_settings
 from dexterm.cli.backtest import run_recorded
 from dexterm.cli.live import run_live, until_killed
 from dexterm.cli.screen import AsJson, say
@@ -10,8 +12,6 @@ from dexterm.cli.tape import Columns, column_map
 from dexterm.cli.terminal import require_terminal
 from dexterm.config import load_config
 from dexterm.core.desk import Rules
-from dexterm.engines.choose import RunEngine, trading_session
-from dexterm.engines.settings import host_notice, load_settings
 from dexterm.errors import DextermError, UsageError
 from dexterm.runner import panic
 from dexterm.strategies import load_strategy

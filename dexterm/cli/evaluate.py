@@ -12,15 +12,15 @@ import msgspec
 from cyclopts import Parameter, validators
 from rich.progress import Progress
 
+from dexterm.ai.choose import RunEngine, trading_session
+from dexterm.ai.settings import host_notice, load_settings
 from dexterm.cli.backtest import progress_bar
 from dexterm.cli.screen import AsJson, say, say_error, say_json, say_table
 from dexterm.cli.tape import Columns, column_map
 from dexterm.config import load_config
 from dexterm.core.desk import Rules
 from dexterm.core.pool import LAMPORTS_PER_SOL
-from dexterm.engines.choose import RunEngine, trading_session
 from dexterm.engines.session import Session
-from dexterm.engines.settings import host_notice, load_settings
 from dexterm.errors import INTERRUPTED, DextermError
 from dexterm.measure.exam import Exam
 from dexterm.measure.journal import open_journal

@@ -8,11 +8,11 @@ import sys
 from asyncio.subprocess import Process
 from contextlib import suppress
 
+from dexterm.ai.choose import INSTALL, Engine
+from dexterm.ai.settings import MODEL_NAME
 from dexterm.cli.checks import say_checks
 from dexterm.cli.screen import say, say_error
-from dexterm.engines.choose import INSTALL, Engine
 from dexterm.engines.ollama_host import refuse_cloud
-from dexterm.engines.settings import MODEL_NAME
 from dexterm.errors import DextermError, UsageError
 from dexterm.launcher.claude import ROOMY_WINDOW, Claude, local_claude
 from dexterm.launcher.server import make_ready, private_server

@@ -11,10 +11,10 @@ from typing import Literal
 
 from cyclopts import App
 
+from dexterm.ai.choose import INSTALL, Engine, NoEngine, engine_for
+from dexterm.ai.settings import Profile
 from dexterm.cli.screen import say
 from dexterm.core.firewall import Untrusted
-from dexterm.engines.choose import INSTALL, Engine, NoEngine, engine_for
-from dexterm.engines.settings import Profile
 from dexterm.errors import DextermError
 from dexterm.home import home
 
@@ -43,11 +43,11 @@ def serve(*, profile: Profile = "propose", engine: Engine | None = None, market:
     market
         Read a recorded market, as it stands at its end, in place of the live one.
     """
+    from dexterm.ai.profiles import current_profile
     from dexterm.analyst import server
     from dexterm.analyst.source import open_source
     from dexterm.analyst.tool import World
     from dexterm.analyst.toolbox import Toolbox
-    from dexterm.engines.profiles import current_profile
 
     async def ceiling() -> Profile:
         # claude-ollama sets these, and Claude Code hands its environment to its servers.

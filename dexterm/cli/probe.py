@@ -2,9 +2,9 @@
 
 import asyncio
 
+from dexterm.ai.settings import load_settings
 from dexterm.cli.checks import say_checks, say_warnings
 from dexterm.cli.screen import AsJson, console, say, say_json
-from dexterm.engines.settings import load_settings
 from dexterm.probe.report import run_probe
 from dexterm.strategies import load_strategy
 

@@ -8,9 +8,9 @@ from pathlib import Path
 import msgspec
 
 import dexterm
+from dexterm.ai.settings import load_settings
 from dexterm.core.desk import Rules
 from dexterm.engines.session import Session
-from dexterm.engines.settings import load_settings
 from dexterm.home import folder
 from dexterm.measure.trials import Trial
 from dexterm.tape.read import UNREADABLE

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, field
 
+from dexterm.ai.choose import local_model
+from dexterm.ai.profiles import effective_profile
+from dexterm.ai.settings import AiSettings, Profile, host_notice
 from dexterm.checks import Check
-from dexterm.engines.choose import local_model
 from dexterm.engines.ollama_host import LocalModel, OllamaHost, full_name
-from dexterm.engines.profiles import effective_profile
-from dexterm.engines.settings import AiSettings, Profile, host_notice
 from dexterm.errors import DextermError
 
 

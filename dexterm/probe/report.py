@@ -4,11 +4,11 @@ import asyncio
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from dexterm.ai.settings import AiSettings, Profile
 from dexterm.checks import Check
 from dexterm.engines.ollama import KEEP_ALIVE
 from dexterm.engines.ollama_host import LocalModel, OllamaHost
 from dexterm.engines.session import EngineError
-from dexterm.engines.settings import AiSettings, Profile
 from dexterm.probe.decisions import Answered, ask_three
 from dexterm.probe.quick import Quick, quick_probe
 from dexterm.probe.tools import RoundTrip, round_trip

@@ -16,11 +16,11 @@ from uuid import uuid4
 
 from msgspec import ValidationError
 
+from dexterm.ai.choose import RunEngine
 from dexterm.config import load_config
 from dexterm.core.book import DAY_MS, Today
 from dexterm.core.events import Action, Arm, Control, Mandate, Side, Trade
 from dexterm.core.strategy import Strategy
-from dexterm.engines.choose import RunEngine
 from dexterm.errors import DextermError
 from dexterm.home import home
 from dexterm.runner import messages, panic, store

@@ -4,13 +4,13 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Raw, Struct
 
+from dexterm.ai.choose import RunEngine
 from dexterm.core.book import Book
 from dexterm.core.coin import Facts
 from dexterm.core.desk import Order, Turn
 from dexterm.core.events import Action, Address, Amount, Line, Mandate, Percent, Side, Trade, Trader, Venue
 from dexterm.core.firewall import Untrusted
 from dexterm.core.records import Approval, Clamp, Fill, Refusal
-from dexterm.engines.choose import RunEngine
 
 MAX_WATCHED = 100
 Caller = Literal["user", "agent"]

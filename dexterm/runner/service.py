@@ -9,11 +9,11 @@ from functools import partial
 import msgspec
 from cachetools import LRUCache
 
+from dexterm.ai.choose import trading_session
 from dexterm.config import load_config
 from dexterm.core.clamp import unauthorised
 from dexterm.core.desk import Desk, Rules
 from dexterm.core.events import Action, Arm, Request, Tap, Tick
-from dexterm.engines.choose import trading_session
 from dexterm.errors import DextermError
 from dexterm.runner import messages, panic, views
 from dexterm.runner.messages import Call, Outcome, Response

@@ -14,10 +14,10 @@ from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.widgets import Input
 
+from dexterm.ai.choose import Engine, engine_for
+from dexterm.ai.settings import EngineName
 from dexterm.analyst.lines import Answer, ChatLine
 from dexterm.analyst.skills import SKILLS, SkillName
-from dexterm.engines.choose import Engine, engine_for
-from dexterm.engines.settings import EngineName
 from dexterm.errors import DextermError, UsageError
 from dexterm.tui.dialogs import trouble
 from dexterm.tui.link import Link

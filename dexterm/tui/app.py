@@ -11,8 +11,8 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 
 from dexterm import mandates, watchlist
+from dexterm.ai.settings import EngineName
 from dexterm.core.events import Action, Side
-from dexterm.engines.settings import EngineName
 from dexterm.errors import DextermError
 from dexterm.strategies import proposals
 from dexterm.tape.market import Market

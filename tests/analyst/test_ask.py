@@ -6,7 +6,7 @@ import stat
 import httpx
 import pytest
 
-from dexterm.engines.settings import change_settings
+from dexterm.ai.settings import change_settings
 from dexterm.runner.meter import spend
 from dexterm_fakes import Fault, Model, Reply, ToolCall, Turn
 from tests.analyst.coins import OTTER, RUG, RUG_FLAGS, UNKNOWN, WRAPPED, verdict

@@ -8,6 +8,7 @@ import pytest
 from mcp import Client
 
 from dexterm import mandates, watchlist
+from dexterm.ai.settings import PROFILES
 from dexterm.analyst.live import LiveSource
 from dexterm.analyst.local import definitions
 from dexterm.analyst.server import mcp_server
@@ -16,7 +17,6 @@ from dexterm.analyst.toolbox import TOOLS, Toolbox
 from dexterm.core.events import Lookup
 from dexterm.core.firewall import WRAPPER, Untrusted
 from dexterm.core.records import Fill
-from dexterm.engines.settings import PROFILES
 from dexterm.market.lookups import Lookups
 from dexterm.market.settings import MarketSettings
 from dexterm.tape.format import plain

@@ -17,10 +17,10 @@ from pathlib import Path
 
 from msgspec import structs
 
+from dexterm.ai.choose import trading_session
 from dexterm.core.desk import Rules
 from dexterm.core.events import Listing, Trade
 from dexterm.core.strategy import RunnerCaps, Strategy
-from dexterm.engines.choose import trading_session
 from dexterm.home import home
 from dexterm.market.feed import MarketFeed
 from dexterm.market.settings import MarketSettings

@@ -72,5 +72,5 @@ def test_the_parser_gives_a_choice_of_its_phase_or_fails_cleanly(payload, phase)
 
 
 def test_a_key_given_twice_is_no_decision():
-    with pytest.raises(Malformed, match='^"size_pct" is given twice$'):
+    with pytest.raises(Malformed, match=r'^"size_pct" is given twice$'):
         parse(Untrusted('DECISION {"action": "enter", "size_pct": 1, "size_pct": 90}'), "candidate")

@@ -6,6 +6,7 @@ from itertools import product
 import pytest
 
 from dexterm import mandates
+from dexterm.ai.profiles import allows, current_profile, lower
 from dexterm.core.book import Book, Today
 from dexterm.core.decision import Malformed, grammar, parse, split
 from dexterm.core.desk import Rules
@@ -14,7 +15,6 @@ from dexterm.core.firewall import Untrusted
 from dexterm.core.machine import Core
 from dexterm.core.records import Halt
 from dexterm.core.strategy import RunnerCaps, Strategy
-from dexterm.engines.profiles import allows, current_profile, lower
 from dexterm.errors import DextermError, UsageError
 from tests.scripted import NOON, SOL, A, B, C, at, quote, run
 

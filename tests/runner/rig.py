@@ -16,11 +16,11 @@ from contextlib import AsyncExitStack
 
 import pytest
 
+from dexterm.ai.choose import trading_session
 from dexterm.core.desk import Rules
 from dexterm.core.events import Mandate, Trade
 from dexterm.core.prompts import Cards
 from dexterm.core.strategy import RunnerCaps, Strategy
-from dexterm.engines.choose import trading_session
 from dexterm.engines.session import Answer, Session
 from dexterm.home import folder
 from dexterm.runner.clock import Clock

@@ -5,8 +5,8 @@ import socket
 
 import pytest
 
-from dexterm.engines.choose import engine_for
-from dexterm.engines.settings import AiSettings
+from dexterm.ai.choose import engine_for
+from dexterm.ai.settings import AiSettings
 from dexterm_fakes import FakeOllama, Model, Reply, ToolCall
 from tests.scripted import listing, quote, run
 
@@ -227,7 +227,7 @@ def test_only_the_settings_commands_can_write_ai_json(request):
     texts = {str(path.relative_to(source)): path.read_text() for path in source.rglob("*.py")}
     assert {name for name, text in texts.items() if "change_settings" in text} == {
         "cli/ai.py",
-        "engines/settings.py",
+        "ai/settings.py",
     }
     assert not [name for name, text in texts.items() if "dexterm.cli.ai import" in text]
 

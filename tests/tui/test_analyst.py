@@ -2,9 +2,9 @@
 
 import pytest
 
+from dexterm.ai.settings import change_settings
 from dexterm.core.events import Listing, Trade
 from dexterm.core.firewall import Untrusted
-from dexterm.engines.settings import change_settings
 from dexterm.runner import panic
 from dexterm.tape.market import Market
 from dexterm.tui.app import Terminal

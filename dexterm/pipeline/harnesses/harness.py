@@ -9,9 +9,9 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field, model_validator
 
+from dexterm.ai import choose
+from dexterm.ai.settings import ModelName, host_notice
 from dexterm.core.strategy import Closed
-from dexterm.engines import choose
-from dexterm.engines.settings import ModelName, host_notice
 from dexterm.pipeline.definition import (
     AgentStep,
     Name,

@@ -5,10 +5,10 @@ from typing import Any, Self
 
 from pydantic import Field
 
+from dexterm.ai.settings import load_settings
 from dexterm.core.strategy import Closed
 from dexterm.documents import check, load_or_default
 from dexterm.engines.ollama_host import refuse_cloud
-from dexterm.engines.settings import load_settings
 from dexterm.errors import DextermError
 from dexterm.home import folder, home, write_private
 from dexterm.pipeline.definition import (

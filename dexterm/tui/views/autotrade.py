@@ -7,9 +7,9 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
+from dexterm.ai.choose import RunEngine, engine_for
+from dexterm.ai.settings import host_notice, load_settings
 from dexterm.core.pool import LAMPORTS_PER_SOL
-from dexterm.engines.choose import RunEngine, engine_for
-from dexterm.engines.settings import host_notice, load_settings
 from dexterm.runner.messages import Status
 from dexterm.strategies import strategy_files
 from dexterm.tui import story

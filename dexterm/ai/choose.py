@@ -4,11 +4,11 @@ import os
 import shutil
 from typing import Literal, NamedTuple, get_args
 
+from dexterm.ai.settings import AiSettings, EngineName, Surface, load_settings
 from dexterm.config import load_config
 from dexterm.core.prompts import Cards
 from dexterm.core.strategy import Strategy
 from dexterm.engines.session import Session
-from dexterm.engines.settings import AiSettings, EngineName, Surface, load_settings
 from dexterm.errors import DextermError, UsageError
 
 Engine = Literal["ollama", "claude", "codex"]
@@ -97,8 +97,8 @@ def trading_session(strategy: Strategy, engine: RunEngine | None, model: str | N
             from dexterm.engines.codex import CodexSession
 
             return CodexSession(briefing, model)
+    from dexterm.ai.profiles import allows
     from dexterm.engines.ollama import OllamaSession
-    from dexterm.engines.profiles import allows
 
     if not allows(settings.restrictions, "paper"):
         cause = f'A local model at the "{settings.restrictions}" profile may not run autotrade sessions.'

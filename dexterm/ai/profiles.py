@@ -1,7 +1,7 @@
 """How far a local model is trusted. Each profile may do all that those before it may."""
 
+from dexterm.ai.settings import PROFILES, AiSettings, Profile, load_settings
 from dexterm.engines.ollama_host import OllamaHost, full_name
-from dexterm.engines.settings import PROFILES, AiSettings, Profile, load_settings
 
 ADDS: dict[Profile, str] = {
     "observe": "read tools",
