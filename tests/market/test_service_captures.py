@@ -68,10 +68,10 @@ def test_only_pools_that_price_by_their_reserves_are_quoted(old_pairs):
     assert all(pair.quote_symbol.raw == "SOL" for pair, _ in quoted)
 
 
-def test_a_pumpswap_pool_that_no_curve_graduated_into_charges_a_flat_fee(old_pairs):
-    pools = [pair for pair in old_pairs[0] if pair.dex == "pumpswap" and pair.in_sol]
-    side_pools = [quotes.quote(pair, 0) for pair in pools if pair.liquidity_usd < 100]
-    assert [quote.fee_bps + quote.creator_fee_bps for quote in side_pools] == [30, 30]
+async def test_a_pumpswap_pool_that_no_curve_graduated_into_charges_a_flat_fee(real_data):
+    [(graduated, _), *_] = await current_pairs(real_data)
+    pools = (graduated, structs.replace(graduated, address=MINT))
+    assert [sum(quotes.quote(pair, 0).pool.fees(10_000)) for pair in pools] == [100, 30]
 
 
 async def test_pumpswap_prices_include_its_virtual_sol_and_liquidity_does_not(real_data):

@@ -64,6 +64,13 @@ def wait_for(holds):
         time.sleep(0.01)
 
 
+def answer(keys, question, words):
+    shown = b""
+    while question not in shown:
+        shown += keys.read(1_000)
+    keys.write(words)
+
+
 def trade(mint, sol):
     return {
         "t": 0,
@@ -204,10 +211,10 @@ def test_at_a_terminal_agents_are_let_in_the_kill_switch_is_released_and_closing
         os.fdopen(terminal) as typed,
         os.fdopen(os.dup(terminal), "w") as screen,
     ):
-        runner = start("--idle", "--agent-paper", stdin=terminal, stdout=terminal)
-        runner.shows("Running")
+        runner = start("--idle", "--agent-paper", stdin=terminal, stdout=terminal, stderr=terminal)
+        wait_for(lambda: '"agent_paper": true' in dexterm("autotrade", "status", "--json").out)
         assert dexterm("autotrade", "status", "--json").json["killed"]
-        threading.Thread(target=lambda: (keys.read(1), keys.write(b"release\n")), daemon=True).start()
+        threading.Thread(target=answer, args=(keys, b"to go on", b"release\n"), daemon=True).start()
         with monkeypatch.context() as patch:
             patch.setattr(sys, "stdin", typed)
             patch.setattr(sys, "stdout", screen)
