@@ -1,7 +1,6 @@
 """A short list in one private file, to which models may add: proposals, mandate drafts, the watchlist."""
 
 import secrets
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Annotated, Generic, Literal, TypeVar
@@ -9,6 +8,7 @@ from typing import Annotated, Generic, Literal, TypeVar
 from filelock import FileLock
 from pydantic import Field, PlainSerializer, PlainValidator, RootModel
 
+from dexterm.clock import now_ms
 from dexterm.core.firewall import MAX_CHARS, NO_TEXT, Untrusted
 from dexterm.core.strategy import Closed
 from dexterm.documents import load
@@ -26,7 +26,7 @@ def _words(text: object) -> Untrusted:
 
 class Item(Closed):
     id: str = Field(pattern=r"^[0-9a-f]{8}$", default_factory=lambda: secrets.token_hex(4))
-    made_ms: int = Field(default_factory=lambda: time.time_ns() // 10**6)
+    made_ms: int = Field(default_factory=now_ms)
     by: Author = "model"
     note: Annotated[Untrusted, PlainValidator(_words), PlainSerializer(lambda text: text.raw)] = NO_TEXT
 

@@ -24,13 +24,14 @@ from dexterm.analyst.skills import SKILLS, SkillName
 from dexterm.analyst.tool import World
 from dexterm.analyst.toolbox import Toolbox
 from dexterm.analyst.turn import ASK_AGAIN, Chat, Tell, TooManyRefusals, Turn
+from dexterm.clock import now_ms
 from dexterm.config import load_config
 from dexterm.core.firewall import Untrusted
 from dexterm.engines.session import EngineError
 from dexterm.errors import DextermError, UsageError
 from dexterm.home import folder
 from dexterm.market.fields import address, checked
-from dexterm.runner.meter import now_ms, spend
+from dexterm.runner.meter import spend
 from dexterm.tape.format import Header
 from dexterm.tape.write import TapeWriter
 

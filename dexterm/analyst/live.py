@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from dexterm.analyst.dossier import Dossier, Figures, from_core, known
 from dexterm.analyst.source import MAX_ROWS, Period, Ranking, Source
+from dexterm.clock import now_ms
 from dexterm.core.firewall import NO_TEXT, Untrusted
 from dexterm.errors import DextermError
 from dexterm.market.dexscreener import Pair
@@ -15,7 +16,6 @@ from dexterm.market.lookups import Lookups
 from dexterm.market.rugcheck import Report
 from dexterm.runner.client import Client
 from dexterm.runner.messages import CoinView
-from dexterm.runner.meter import now_ms
 
 MAX_LINKS = 4
 MAX_RISKS = 5

@@ -12,8 +12,8 @@ from dexterm.analyst import proposing, reading, trading
 from dexterm.analyst.lines import Result
 from dexterm.analyst.prompt import inert
 from dexterm.analyst.tool import MAX_RESULT_CHARS, Tool, World
+from dexterm.clock import now_ms
 from dexterm.errors import DextermError
-from dexterm.runner.meter import now_ms
 
 _NOT_A_MINT = "give the address that search_coins shows, not a name"
 CUT = "(The rest was cut.)"

@@ -11,10 +11,10 @@ from dexterm.ai.settings import Profile
 from dexterm.analyst.lines import Call, ChatLine, Notice, Question, Result, Text
 from dexterm.analyst.prompt import Prompt, untagged
 from dexterm.analyst.toolbox import Toolbox, not_offered, offered
+from dexterm.clock import now_ms
 from dexterm.core.firewall import Untrusted
 from dexterm.engines.session import MAX_REPLY_CHARS, EngineError
 from dexterm.errors import DextermError
-from dexterm.runner.meter import now_ms
 
 MAX_REFUSALS = 3
 MAX_CALLS = {"analyst": 10, "agent": 40}

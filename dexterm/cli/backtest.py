@@ -1,7 +1,6 @@
 """A run on a recorded market, with its progress and its summary."""
 
 import asyncio
-import time
 from collections.abc import Coroutine, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -13,6 +12,7 @@ from dexterm.cli.paths import typed
 from dexterm.cli.screen import console, say, say_json
 from dexterm.cli.story import Story, is_news, say_summary
 from dexterm.cli.unattended import cancel_on_signals, last_words, show
+from dexterm.clock import dated_name
 from dexterm.core.desk import Rules
 from dexterm.core.events import Line, Trade
 from dexterm.core.machine import Core
@@ -81,7 +81,7 @@ def run_recorded(
     if out:
         require_new(out)
     market = open_market(source, columns)
-    out = out or folder("backtests") / f"{time.strftime('%Y%m%d-%H%M%S')}-{time.time_ns() % 10**6:06}.tape.gz"
+    out = out or folder("backtests") / f"{dated_name()}.tape.gz"
     return _run(rules, session, market, out, as_json=as_json)
 
 

@@ -58,7 +58,7 @@ def evaluate(
     strategy
         scalp, swing, momentum, one of your own, or a TOML file.
     market
-        A tape, or a CSV or JSON Lines file of trades.
+        A tape, a recording's folder, or a CSV or JSON Lines file of trades.
     engine
         Who decides. The default is in ai.json.
     model

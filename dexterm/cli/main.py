@@ -92,7 +92,7 @@ def _open_app(
     analyst_engine: Literal["auto", "claude", "codex", "ollama"] | None = None,
     market: Path | None = None,
     spectate_thoughts: Path | None = None,
-) -> int | None:
+) -> None:
     """Open the terminal app.
 
     Parameters
@@ -106,7 +106,7 @@ def _open_app(
     """
     from dexterm.cli.app import app
 
-    return app(analyst_engine=analyst_engine, market=market, spectate_thoughts=spectate_thoughts)
+    app(analyst_engine=analyst_engine, market=market, spectate_thoughts=spectate_thoughts)
 
 
 @cache

@@ -33,7 +33,7 @@ def import_(file: Path, /, *, out: Path, column: Columns = (), as_json: AsJson =
     Parameters
     ----------
     file
-        Rows of time, mint, and reserves or a market cap in SOL. It may be gzipped.
+        Rows of time, mint, and reserves or a market cap in SOL. It may be gzipped. Or a recording's folder.
     out
         The tape to write; a name ending in .gz compresses it.
     """

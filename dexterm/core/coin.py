@@ -2,7 +2,6 @@
 
 from bisect import bisect_right
 from collections.abc import Callable
-from heapq import nlargest
 from math import inf
 from typing import Literal
 
@@ -161,7 +160,7 @@ def _creator_pct(coin: Coin, now_ms: int) -> float | None:
 def _top10_pct(coin: Coin, now_ms: int) -> float | None:
     if not coin.balances:
         return coin.looked_up.get("top10_pct")
-    return sum(nlargest(10, coin.balances.values())) * 100 / coin.supply
+    return sum(sorted(coin.balances.values())[-10:]) * 100 / coin.supply
 
 
 def _authorities(coin: Coin, now_ms: int) -> float | None:

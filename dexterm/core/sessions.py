@@ -19,7 +19,7 @@ def _spent(desk: Desk, coin: Coin) -> str | None:
     caps, today, state = desk.rules.caps, desk.book.today, desk.state
     if today.turns >= caps.max_turns_per_day:
         return "max_turns_per_day"
-    if state.spent_usd and state.spent_usd >= caps.max_usd_per_day:
+    if state.spent_usd >= caps.max_usd_per_day:
         return "max_usd_per_day"
     if not coin.asks and today.sessions >= caps.max_sessions_per_day:
         return "max_sessions_per_day"

@@ -116,5 +116,5 @@ class RunnerCaps(Closed):
     max_trade_sol: Sol = Decimal(1)
     max_sessions_per_day: Count = 200
     max_turns_per_day: Count = 1_000
-    max_usd_per_day: Level = 5.0
+    max_usd_per_day: Annotated[float, Field(gt=0)] = 5.0
     max_plan_pct: Share = 90

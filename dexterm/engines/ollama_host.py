@@ -11,6 +11,7 @@ import httpx
 import msgspec
 
 from dexterm.core.firewall import Untrusted
+from dexterm.download import body_within, chunks_within
 from dexterm.engines.session import EngineError
 
 DEFAULT_CTX = 32_768
@@ -153,16 +154,12 @@ class OllamaHost:
                 if 300 <= answer.status_code < 400:
                     cause = f"Ollama at {self.address} answered with a redirect, which dexterm never follows."
                     raise EngineError(cause, "Name the server itself:  dexterm ai host URL")
-                size, failure = 0, b""
-                async for chunk in answer.aiter_bytes():
-                    if (size := size + len(chunk)) > MAX_RESPONSE_BYTES:
-                        raise EngineError(f"Ollama at {self.address} sent over {MAX_RESPONSE_BYTES:,} bytes.")
-                    if answer.is_success:
-                        yield chunk
-                    else:
-                        failure += chunk
+                too_large = EngineError(f"Ollama at {self.address} sent over {MAX_RESPONSE_BYTES:,} bytes.")
                 if not answer.is_success:
+                    failure = await body_within(answer, MAX_RESPONSE_BYTES, too_large)
                     raise self._refusal(answer.status_code, _error_text(failure), body or {})
+                async for chunk in chunks_within(answer, MAX_RESPONSE_BYTES, too_large):
+                    yield chunk
         except (httpx.ConnectError, httpx.ConnectTimeout):
             fix = "Start it:  ollama serve    or name another server:  dexterm ai host URL"
             raise EngineError(f"Ollama is not answering at {self.address}.", fix) from None

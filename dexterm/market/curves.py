@@ -10,9 +10,10 @@ from typing import Literal
 from cachetools import LRUCache
 from msgspec import Struct, structs
 
+from dexterm.clock import now_ms
 from dexterm.core.events import Gap, Listing, MarketEvent, Migration, Trade
 from dexterm.market.errors import MarketError
-from dexterm.market.pace import Pace, now_ms, rest
+from dexterm.market.pace import Pace, rest
 from dexterm.market.pump import CurveEvent, read_curve, read_logs
 from dexterm.market.rpc import MAX_ACCOUNTS, Rpc
 

@@ -2,7 +2,6 @@
 
 import asyncio
 from contextlib import suppress
-from time import time_ns
 
 from msgspec import Struct
 
@@ -17,10 +16,6 @@ class Pace(Struct, frozen=True):
     discover_s: float = 60.0
     report_s: float = 2.0  # half of RugCheck's rate, which leaves the rest to the analyst
     lookup_timeout_s: float = 12.0
-
-
-def now_ms() -> int:
-    return time_ns() // 1_000_000
 
 
 async def rest(wake: asyncio.Event, seconds: float) -> None:

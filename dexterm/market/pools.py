@@ -9,13 +9,14 @@ from time import monotonic
 from cachetools import TTLCache
 from msgspec import Struct, structs
 
+from dexterm.clock import now_ms
 from dexterm.core.events import Gap, Lookup, MarketEvent, Trade
 from dexterm.market import quotes
 from dexterm.market.curves import Curves
 from dexterm.market.dexscreener import Pair
 from dexterm.market.errors import MarketError, NotFound
 from dexterm.market.lookups import Lookups
-from dexterm.market.pace import Pace, now_ms, rest
+from dexterm.market.pace import Pace, rest
 from dexterm.market.rugcheck import Report
 
 MAX_DISCOVERED = 120

@@ -10,6 +10,7 @@ import httpx
 from aiolimiter import AsyncLimiter
 from cachetools import TTLCache
 
+from dexterm.download import body_within
 from dexterm.market.errors import MarketError, NotFound, RateLimited
 from dexterm.market.fields import amount
 
@@ -84,12 +85,9 @@ class Service:
         return RateLimited(f"{self._name}'s rate limit is used up.", "Try again in a minute.")
 
     async def _download(self, path: str, fix: str) -> bytes:
-        body = bytearray()
         async with self._http.stream("GET", self._url + path) as response:
-            async for chunk in response.aiter_bytes():
-                body += chunk
-                if len(body) > MAX_ANSWER_BYTES:
-                    raise MarketError(f"{self._name}'s answer is over {MAX_ANSWER_BYTES >> 20} MB.", fix)
+            too_large = MarketError(f"{self._name}'s answer is over {MAX_ANSWER_BYTES >> 20} MB.", fix)
+            body = await body_within(response, MAX_ANSWER_BYTES, too_large)
         status = response.status_code
         if status == 429:
             rest_s = amount(response.headers.get("Retry-After"))
@@ -101,4 +99,4 @@ class Service:
             )
         if status != 200:
             raise MarketError(f"{self._name} answered HTTP {status}.", fix)
-        return bytes(body)
+        return body

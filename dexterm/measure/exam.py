@@ -121,7 +121,7 @@ class Exam:
             return
         caps, used = self.rules.caps, usage(self.session, 0)
         reached = {
-            "max_usd_per_day": used.spent_usd and used.spent_usd >= caps.max_usd_per_day,
+            "max_usd_per_day": used.spent_usd >= caps.max_usd_per_day,
             "max_plan_pct": used.plan_used_pct >= caps.max_plan_pct,
             "max_turns_per_day": len(self.outcomes) - self.reused >= caps.max_turns_per_day,
         }

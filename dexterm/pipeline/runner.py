@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 
 from msgspec.structs import replace
 
+from dexterm.clock import now_ms
 from dexterm.errors import DextermError
 from dexterm.home import write_private
 from dexterm.pipeline.child import run_child, tail
@@ -16,7 +17,7 @@ from dexterm.pipeline.harnesses import ask
 from dexterm.pipeline.harnesses.job import Job
 from dexterm.pipeline.harnesses.settings import Settings
 from dexterm.pipeline.lines import Finish, Retry, Start
-from dexterm.pipeline.runs import Journal, Run, now_ms
+from dexterm.pipeline.runs import Journal, Run
 from dexterm.pipeline.shell import render_script
 from dexterm.pipeline.templates import render_message, render_prompt, slots
 

@@ -2,7 +2,6 @@
 
 import re
 import secrets
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,6 +10,7 @@ from typing import Literal, Self
 from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
+from dexterm.clock import now_ms
 from dexterm.core.strategy import Closed
 from dexterm.errors import DextermError
 from dexterm.home import folder, home, write_private
@@ -25,10 +25,6 @@ from dexterm.tape.read import Tape
 from dexterm.tape.write import TapeWriter, replacing, write_tape
 
 Listener = Callable[[PipelineLine], None]
-
-
-def now_ms() -> int:
-    return time.time_ns() // 10**6
 
 
 class Brief(Closed):

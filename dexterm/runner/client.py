@@ -17,6 +17,7 @@ from uuid import uuid4
 from msgspec import ValidationError
 
 from dexterm.ai.choose import RunEngine
+from dexterm.clock import now_ms
 from dexterm.config import load_config
 from dexterm.core.book import DAY_MS, Today
 from dexterm.core.events import Action, Arm, Control, Mandate, Side, Trade
@@ -25,7 +26,7 @@ from dexterm.errors import DextermError
 from dexterm.home import home
 from dexterm.runner import messages, panic, store
 from dexterm.runner.messages import Call, Caller, CoinView, Notice, Outcome, Response, Status
-from dexterm.runner.meter import now_ms, spend
+from dexterm.runner.meter import spend
 from dexterm.runner.wire import Exchange, NoOwner, over_socket
 from dexterm.tape.format import RunLine, decoder, encode
 

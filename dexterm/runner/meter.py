@@ -1,19 +1,14 @@
 """What hosted models have cost today. Every run in a home, live or recorded, adds to the one figure."""
 
-import time
-
 from filelock import FileLock
 
+from dexterm.clock import now_ms
 from dexterm.core.book import DAY_MS
 from dexterm.core.events import Usage
 from dexterm.core.strategy import Closed, Level
 from dexterm.documents import load_or_default
 from dexterm.engines.session import Session
 from dexterm.home import folder, write_private
-
-
-def now_ms() -> int:
-    return time.time_ns() // 1_000_000
 
 
 class _Spending(Closed):

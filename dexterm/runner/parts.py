@@ -9,8 +9,7 @@ from dexterm.config import TapeSettings
 from dexterm.core.events import Arm, Line, Reply, Request, Tap
 from dexterm.core.records import Ask, Clamp, Fill, Halt
 from dexterm.tape.format import Header
-from dexterm.tape.parts import part_number
-from dexterm.tape.parts import parts_in as parts_in
+from dexterm.tape.parts import part_number, parts_in
 from dexterm.tape.write import TapeWriter
 
 KEPT_FOR_EVER = frozenset({Ask, Reply, Request, Tap, Clamp, Fill, Halt, Arm})

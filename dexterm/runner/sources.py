@@ -6,8 +6,8 @@ from typing import Protocol
 
 from msgspec import structs
 
+from dexterm.clock import now_ms
 from dexterm.core.events import Listing, MarketEvent
-from dexterm.runner.meter import now_ms
 
 Emit = Callable[[MarketEvent], None]
 

@@ -1,7 +1,6 @@
 """The stored book. It has no file of its own: it is the newest part's opening book, and the lines since."""
 
 import asyncio
-import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
@@ -10,6 +9,7 @@ from tempfile import NamedTemporaryFile
 
 from filelock import FileLock, Timeout
 
+from dexterm.clock import dated_name
 from dexterm.config import load_config
 from dexterm.core.book import Book, Today
 from dexterm.core.desk import Rules
@@ -146,5 +146,5 @@ async def reset() -> Path | None:
     async with holding_book():
         if not parts_in(home() / "book"):
             return None
-        name = f"{time.strftime('%Y%m%d-%H%M%S')}-{time.time_ns() % 10**6:06}"
+        name = dated_name()
         return (home() / "book").rename(folder("old-books") / name)

@@ -12,6 +12,7 @@ import msgspec
 from msgspec import Struct, field
 
 from dexterm.core.firewall import Untrusted
+from dexterm.download import body_within
 from dexterm.errors import DextermError
 from dexterm.telegram.link import Link
 from dexterm.tls import trusted
@@ -133,13 +134,10 @@ class BotApi:
         raise self._refusal(status, answer)
 
     async def _post(self, method: str, arguments: dict[str, Any]) -> tuple[int, bytes]:
-        url, body = f"{self._link.api_url}/bot{self._link.token}/{method}", bytearray()
+        url = f"{self._link.api_url}/bot{self._link.token}/{method}"
         async with self._http.stream("POST", url, json=arguments) as response:
-            async for chunk in response.aiter_bytes():
-                body += chunk
-                if len(body) > MAX_ANSWER_BYTES:
-                    raise TelegramError(f"Telegram's answer is over {MAX_ANSWER_BYTES >> 20} MB.")
-        return response.status_code, bytes(body)
+            too_large = TelegramError(f"Telegram's answer is over {MAX_ANSWER_BYTES >> 20} MB.")
+            return response.status_code, await body_within(response, MAX_ANSWER_BYTES, too_large)
 
     def _refusal(self, status: int, answer: _Envelope) -> TelegramError:
         said = Untrusted(answer.description.replace(self._link.token, "TOKEN")).shown()

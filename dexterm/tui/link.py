@@ -18,9 +18,9 @@ from dexterm.errors import DextermError
 from dexterm.measure.equity import EquityCurve
 from dexterm.runner.client import Client
 from dexterm.runner.messages import MAX_WATCHED, Notice
-from dexterm.runner.parts import parts_in
 from dexterm.runner.store import BookBusy
 from dexterm.tape.market import Market
+from dexterm.tape.parts import parts_in
 from dexterm.tape.read import Tape
 from dexterm.tui.episodes import Episodes
 from dexterm.tui.picture import EPISODES_KEPT, Picture

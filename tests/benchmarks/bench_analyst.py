@@ -52,7 +52,7 @@ class Watch:
             self.spoke_at = time.perf_counter()
 
     async def timed(self, conversation, question, mint):
-        """Seconds until the model first does anything, the prompt's tokens, and seconds spent reading them."""
+        """Seconds until the model's first sign, the prompt's tokens, and seconds spent reading them."""
         assert conversation.chat.has_tools, (
             "the notice of a model without tools would pass for its first word"
         )

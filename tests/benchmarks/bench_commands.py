@@ -15,7 +15,7 @@ from tests.benchmarks.commands import measure
 
 MARKETS_S = {"small": 180, "large": 3 * 3_600}
 COLUMNS = {"t": "time", "mint": "mint", "sol": "sol_reserves", "tokens": "token_reserves", "side": "side"}
-COLUMNS |= {"units": "token_amount", "wallet": "wallet"}
+COLUMNS |= {"units": "token_amount", "wallet": "wallet", "creator": "creator"}
 ALONE = [
     *(
         "--help",
@@ -43,7 +43,9 @@ ON_A_MARKET = [
 
 
 def write_trades(path, duration_s):
-    trades = [line for line in simulate(seed=2027, duration_s=duration_s) if line["kind"] == "trade"]
+    lines = list(simulate(seed=2027, duration_s=duration_s))
+    creators = {line["mint"]: line["creator"] for line in lines if line["kind"] == "listing"}
+    trades = [line | {"creator": creators[line["mint"]]} for line in lines if line["kind"] == "trade"]
     with path.open("w") as file:
         csv.writer(file).writerows(
             [COLUMNS.values(), *([line.get(name) for name in COLUMNS] for line in trades)]

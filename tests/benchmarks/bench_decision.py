@@ -33,7 +33,7 @@ APART_MS = 5_000
 
 
 def real_candidates(strategy, path, count):
-    """Moments at which a coin passed the gates. The file has no names, so they come from the generated cases."""
+    """Moments at which a coin passed the gates. One with no name gets a made-up one."""
     coins, gates, cards, names = {}, Gates(strategy.entry), Cards(strategy), cases(strategy, seed=1)
     found, next_ms = [], defaultdict(int)
     for event in open_market(path).events():

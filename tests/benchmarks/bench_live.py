@@ -27,8 +27,8 @@ from dexterm.market.settings import MarketSettings
 from dexterm.runner.client import Client
 from dexterm.runner.live import hosting
 from dexterm.runner.owner import Owner
-from dexterm.runner.parts import parts_in
 from dexterm.strategies import load_strategy
+from dexterm.tape.parts import parts_in
 from dexterm.tape.read import Tape
 from dexterm_fakes.market import FakeMarket, simulate
 from tests.runner.rig import MINT, HandClock, configure

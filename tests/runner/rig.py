@@ -17,6 +17,7 @@ from contextlib import AsyncExitStack
 import pytest
 
 from dexterm.ai.choose import trading_session
+from dexterm.clock import now_ms
 from dexterm.core.desk import Rules
 from dexterm.core.events import Mandate, Trade
 from dexterm.core.prompts import Cards
@@ -25,7 +26,6 @@ from dexterm.engines.session import Answer, Session
 from dexterm.home import folder
 from dexterm.runner.clock import Clock
 from dexterm.runner.live import hosting
-from dexterm.runner.meter import now_ms
 from dexterm.runner.owner import Owner
 from dexterm.tape.read import Tape
 from dexterm.tape.replay import Replay

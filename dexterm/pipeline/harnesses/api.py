@@ -8,6 +8,7 @@ from typing import Any
 import httpx
 
 from dexterm.core.firewall import Untrusted
+from dexterm.download import body_within
 from dexterm.engines.ollama_host import MAX_RESPONSE_BYTES, Json, OllamaHost
 from dexterm.errors import DextermError
 from dexterm.pipeline.harnesses.harness import Harness
@@ -114,7 +115,7 @@ def _reply(job: Job, text: str, reason: Any, usage: Usage) -> Reply:
 async def _call(harness: Harness, env: Mapping[str, str], path: str, body: Json | None = None) -> Json:
     if lack := harness.lack(env):
         raise DextermError(lack)
-    url, key, raw = f"{harness.url}{path}", harness.key(env), bytearray()
+    url, key = f"{harness.url}{path}", harness.key(env)
     headers = {"Authorization": f"Bearer {key}"} if key else {}
     timeout = httpx.Timeout(None if body else 30, connect=10)  # a step's own timeout bounds its answer
     try:
@@ -122,10 +123,8 @@ async def _call(harness: Harness, env: Mapping[str, str], path: str, body: Json 
             httpx.AsyncClient(trust_env=False, verify=url.startswith("https:"), timeout=timeout) as http,
             http.stream("POST" if body else "GET", url, json=body, headers=headers) as response,
         ):
-            async for chunk in response.aiter_bytes():
-                raw += chunk
-                if len(raw) > MAX_RESPONSE_BYTES:
-                    raise DextermError(f"{harness.name} sent over {MAX_RESPONSE_BYTES:,} bytes.")
+            too_large = DextermError(f"{harness.name} sent over {MAX_RESPONSE_BYTES:,} bytes.")
+            raw = await body_within(response, MAX_RESPONSE_BYTES, too_large)
     except (httpx.HTTPError, httpx.InvalidURL) as error:
         cause = f"{harness.name} is not answering at {harness.url} ({type(error).__name__})."
         raise DextermError(

@@ -132,7 +132,7 @@ class Caps:
         )
         bars = {
             "killed": self._on["killed"],
-            "max_usd_per_day": usage.spent_usd > 0 and usage.spent_usd >= runner["max_usd_per_day"],
+            "max_usd_per_day": usage.spent_usd >= runner["max_usd_per_day"],
             "max_plan_pct": ask.opens_session and usage.plan_used_pct >= runner["max_plan_pct"],
         }
         _none_of(ask.mint, "a model was asked", bars)

@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from decimal import Decimal
@@ -31,7 +31,7 @@ _DAY_AND_MONTH = re.compile(r"(\d{1,2})([/.-])(\d{1,2})\2\d{2,4}\b")
 
 def convert(table: Table, column: str, read: Callable[[str], Value], kind: str) -> list[Value | None]:
     """Read each distinct cell once. A blank, or a column that the file lacks, is None."""
-    cells = table.columns.get(column, [""] * len(table.numbers))
+    cells = table.cells(column)
     values: dict[str, Value | None] = {}
     for cell in dict.fromkeys(cells):
         try:
@@ -75,7 +75,17 @@ def _uses_decimal_comma(table: Table, column: str) -> bool:
     return False
 
 
-def numbers(table: Table, column: str) -> list[Decimal | None]:
+def _whole_numbers(cells: list[str]) -> list[int | None] | None:
+    """Most columns of a machine's export are bare digits, and need none of the care below."""
+    digits = "".join(cells)
+    if (digits.isdecimal() or not digits) and max(map(len, cells), default=0) <= 30:
+        return [int(cell) if cell else None for cell in cells]
+    return None
+
+
+def numbers(table: Table, column: str) -> Sequence[Decimal | int | None]:
+    if (whole := _whole_numbers(table.cells(column))) is not None:
+        return whole
     comma = _uses_decimal_comma(table, column)
     return convert(table, column, lambda cell: _number(cell, comma=comma), "a number")
 
@@ -142,6 +152,8 @@ def times_ms(table: Table) -> list[int | None]:
     day_first, comma = _day_comes_first(table), _uses_decimal_comma(table, "time")
 
     def read(cell: str) -> int:
+        if len(cell) == 13 and cell.isdecimal() and int(cell) in _TIMES_MS:
+            return int(cell)
         number = _reading(cell, comma=comma)
         if number is not None and "e" in cell.lower() and len(number.as_tuple().digits) < 10:
             raise ValueError(cell)  # a spreadsheet rounded it to hours

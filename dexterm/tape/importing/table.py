@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from sys import intern
 
 from dexterm.core.events import BASE58_ADDRESS
 from dexterm.core.firewall import Untrusted
@@ -31,6 +32,10 @@ class Table:
     columns: dict[str, list[str]]
     headings: dict[str, str]  # the file's own name for each column
     separator: str
+
+    def cells(self, column: str) -> list[str]:
+        """A column that the file lacks is blank."""
+        return self.columns.get(column) or [""] * len(self.numbers)
 
     def fault(
         self, row: int, column: str, problem: str, fix: str = "Correct or remove that line."
@@ -143,7 +148,8 @@ def _read(path: Path, given: dict[str, str]) -> Table:
             continue
         table.numbers.append(number)
         for append, place in sources:
-            append(row[place].strip())
+            cell = row[place].strip()
+            append(intern(cell) if len(cell) >= 32 else cell)  # addresses repeat, and are most of a file
     return table
 
 

@@ -1,7 +1,6 @@
 """Rows of a table as listings and trades, in time order."""
 
 from collections.abc import Iterator
-from decimal import Decimal
 from math import isqrt
 from pathlib import Path
 from typing import cast
@@ -26,12 +25,13 @@ CURVE_END_CAP = CURVE_CONSTANT * pool.CURVE_SUPPLY // pool.CURVE_END_TOKENS**2 *
 def _amounts(table: Table, column: str, scale: int, whole_below: int) -> list[int | None]:
     """Base units. A column holds whole SOL or tokens if even its largest value is too small for these."""
     values = cells.numbers(table, column)
-    largest = max((abs(value) for value in values if value is not None), default=Decimal(0))
+    sizes = [-value if value and value < 0 else value for value in values]
+    largest = max(filter(None, sizes), default=0)
     scale = scale if largest < whole_below else 1
     if largest * scale >= MAX_AMOUNT:
-        raise table.fault([value and abs(value) for value in values].index(largest), column, "is too large")
+        raise table.fault(sizes.index(largest), column, "is too large")
     signed = column.endswith("_amount")  # some exports sign amounts by side
-    return [None if value is None else int((abs(value) if signed else value) * scale) for value in values]
+    return [None if value is None else int(value * scale) for value in (sizes if signed else values)]
 
 
 def _pool_of_cap(cap_lamports: int, venue: Venue) -> tuple[int, int]:
@@ -109,7 +109,7 @@ def _is_first_trade(trade: Trade) -> bool:
 def import_trades(path: Path, given: dict[str, str]) -> list[MarketEvent]:
     table = read_table(path, given)
     trades, creators = _trades(table), cells.addresses(table, "creator")
-    names, symbols = (table.columns.get(column, [""] * len(trades)) for column in ("name", "symbol"))
+    names, symbols = table.cells("name"), table.cells("symbol")
     # A coin's name may be on any one of its rows; it had that name from the start.
     known: dict[str, tuple[str, str, str | None]] = {}
     for row, trade in trades.items():
