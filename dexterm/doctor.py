@@ -9,7 +9,7 @@ from collections.abc import Awaitable
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from dexterm.ai.choose import INSTALL, Engine, NoEngine, engine_for
+from dexterm.ai.choose import Engine, NoEngine, engine_for
 from dexterm.ai.settings import SURFACES, AiSettings, host_notice, load_settings
 from dexterm.checks import Check
 from dexterm.config import load_config
@@ -20,6 +20,7 @@ from dexterm.home import home
 from dexterm.market.errors import MarketError, NotFound
 from dexterm.market.settings import MarketSettings
 from dexterm.probe.quick import quick_probe
+from dexterm.programs import INSTALL, missing
 from dexterm.runner.panic import killed
 
 TIMEOUT_S = 10
@@ -58,9 +59,9 @@ async def examine(*, offline: bool) -> Findings:
 
 
 async def _program(engine: Engine) -> Check:
-    name, fix = NAMES[engine], f"Install it:  {INSTALL[engine]}"
+    name = NAMES[engine]
     if not (program := shutil.which(engine)):
-        return Check(name, False, f"There is no `{engine}` on PATH.", fix)
+        return Check.failed(name, missing(engine))
     with suppress(OSError, TimeoutError):
         process = await asyncio.create_subprocess_exec(
             program, "--version", env=inherited(), stdin=DEVNULL, stdout=PIPE, stderr=DEVNULL
@@ -74,7 +75,7 @@ async def _program(engine: Engine) -> Check:
         if process.returncode == 0:
             version = Untrusted(output.decode(errors="replace")).shown(60)
             return Check(name, True, f"{version} runs; its login is not checked")
-    return Check(name, False, f"`{program} --version` fails.", fix)
+    return Check(name, False, f"`{program} --version` fails.", f"Install it again:  {INSTALL[engine]}")
 
 
 async def _ollama(settings: AiSettings, warnings: list[str]) -> Check:
@@ -85,7 +86,7 @@ async def _ollama(settings: AiSettings, warnings: list[str]) -> Check:
         return Check(NAMES["ollama"], True, "; ".join(details))
     failed = quick.checks[-1]._replace(name=NAMES["ollama"])
     if not (quick.checks[0].ok or shutil.which("ollama") or host_notice(settings.host)):
-        return failed._replace(fix=f"Install it:  {INSTALL['ollama']}\n{failed.fix}")
+        return failed._replace(fix=f"{missing('ollama').fix}\n{failed.fix}")
     return failed
 
 

@@ -10,16 +10,12 @@ from dexterm.core.prompts import Cards
 from dexterm.core.strategy import Strategy
 from dexterm.engines.session import Session
 from dexterm.errors import DextermError, UsageError
+from dexterm.programs import INSTALL
 
 Engine = Literal["ollama", "claude", "codex"]
 RunEngine = Literal["ollama", "claude", "codex", "rules"]
 
 ANALYST_VARIABLE = "DEXTERM_ANALYST_ENGINE"
-INSTALL: dict[Engine, str] = {
-    "ollama": "https://ollama.com/download",
-    "claude": "npm install -g @anthropic-ai/claude-code",
-    "codex": "npm install -g @openai/codex",
-}
 SUGGESTED_MODELS = "qwen3:8b (5 GB), qwen3:14b, mistral-small3.2, or the light qwen3:4b"
 
 

@@ -3,7 +3,7 @@
 import asyncio
 import shutil
 
-from dexterm.ai.choose import INSTALL, Engine, NoEngine, choice_for, engine_for
+from dexterm.ai.choose import Engine, NoEngine, choice_for, engine_for
 from dexterm.ai.profiles import allows, effective_profile
 from dexterm.ai.settings import SURFACES, Profile, Surface, host_notice, load_settings
 from dexterm.checks import Check
@@ -11,6 +11,7 @@ from dexterm.cli.checks import say_checks, say_warnings
 from dexterm.cli.screen import AsJson, say, say_json, say_pairs, say_table
 from dexterm.engines.ollama_host import DEFAULT_CTX
 from dexterm.probe.quick import Quick, quick_probe, unconfirmed_warning
+from dexterm.programs import missing
 
 _HOSTED: tuple[Engine, ...] = ("claude", "codex")
 # The least profile at which a local model has a feature, and what is left of it without tool calling.
@@ -80,16 +81,16 @@ def status(*, parity: bool = False, as_json: AsJson = False) -> int:
 
 def _engines() -> tuple[dict[Surface, Engine], list[Check]]:
     """Each surface's engine, and a failed check for any that is not there."""
-    engines, missing = {}, []
+    engines, failed = {}, []
     for surface in SURFACES:
         try:
             engines[surface] = engine_for(surface)
         except NoEngine as error:
-            missing = [Check.failed("engine", error)]
+            failed = [Check.failed("engine", error)]
     for name in _HOSTED:
         if name in engines.values() and not shutil.which(name):
-            missing.append(Check(name, False, "is chosen, but not on PATH", f"Install it:  {INSTALL[name]}"))
-    return engines, missing
+            failed.append(Check.failed(name, missing(name)))
+    return engines, failed
 
 
 def _parity(found: Quick) -> dict[str, dict[str, str]]:

@@ -5,7 +5,7 @@ from typing import Any
 
 from dexterm.cli.screen import AsJson, say, say_json, say_table
 from dexterm.pipeline.harnesses.api import list_models
-from dexterm.pipeline.harnesses.harness import INSTALL, Harness, Kind
+from dexterm.pipeline.harnesses.harness import CODERS, Harness, Kind
 from dexterm.pipeline.harnesses.settings import Settings, save_harness
 
 
@@ -82,7 +82,7 @@ def list_(*, as_json: AsJson = False) -> None:
 
 def detect(*, as_json: AsJson = False) -> None:
     """Find the coding tools that are installed. Each that is found can be used at once, by its name."""
-    coders = [each for each in _described() if each["kind"] in INSTALL]
+    coders = [each for each in _described() if each["kind"] in CODERS]
     if as_json:
         return say_json(coders)
     width = max(len(each["name"]) for each in coders)

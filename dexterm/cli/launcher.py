@@ -2,13 +2,11 @@
 
 import asyncio
 import re
-import shutil
 import signal
 import sys
 from asyncio.subprocess import Process
 from contextlib import suppress
 
-from dexterm.ai.choose import INSTALL, Engine
 from dexterm.ai.settings import MODEL_NAME
 from dexterm.cli.checks import say_checks
 from dexterm.cli.screen import say, say_error
@@ -18,6 +16,7 @@ from dexterm.launcher.claude import ROOMY_WINDOW, Claude, local_claude
 from dexterm.launcher.server import make_ready, private_server
 from dexterm.launcher.store import store_for
 from dexterm.probe.quick import model_warning
+from dexterm.programs import find_program
 
 USAGE = """\
 claude-ollama MODEL [ARGS…]    run Claude Code on a local Ollama model; ARGS go to `claude` as they are
@@ -47,14 +46,8 @@ class _Signals:
                 self.claude.send_signal(number)
 
 
-def _program(name: Engine) -> str:
-    if path := shutil.which(name):
-        return path
-    raise DextermError(f"There is no `{name}` on PATH.", f"Install it:  {INSTALL[name]}")
-
-
 async def _launch(model: str, arguments: list[str], *, checking: bool) -> int:
-    claude_program, ollama_program, signals = _program("claude"), _program("ollama"), _Signals()
+    claude_program, ollama_program, signals = find_program("claude"), find_program("ollama"), _Signals()
     try:
         async with private_server(ollama_program, store_for(model)) as host:
             if sys.stderr.isatty():

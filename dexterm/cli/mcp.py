@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import shutil
 import signal
 import subprocess
 import sys
@@ -11,12 +10,13 @@ from typing import Literal
 
 from cyclopts import App
 
-from dexterm.ai.choose import INSTALL, Engine, NoEngine, engine_for
+from dexterm.ai.choose import Engine, NoEngine, engine_for
 from dexterm.ai.settings import Profile
 from dexterm.cli.screen import say
 from dexterm.core.firewall import Untrusted
 from dexterm.errors import DextermError
 from dexterm.home import home
+from dexterm.programs import INSTALL, find_program
 
 INSTALL_TIMEOUT_S = 60
 
@@ -84,8 +84,7 @@ def install(
     market
         Have it read a recorded market in place of the live one.
     """
-    if not (program := shutil.which(client)):
-        raise DextermError(f"There is no `{client}` on PATH.", f"Install it:  {INSTALL[client]}")
+    program = find_program(client)
     # -P: a folder named dexterm in the client's project must not stand in for this one.
     command = [sys.executable, "-P", "-m", "dexterm", "mcp", "--profile", profile, "--engine", client]
     command += ["--market", str(market.resolve(strict=True))] if market else []

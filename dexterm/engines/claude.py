@@ -30,7 +30,6 @@ _CLOUD_LOGINS = {"CLAUDE_CODE_USE_BEDROCK": ("AWS_*",), "CLAUDE_CODE_USE_VERTEX"
 
 class ClaudeSession(ProgramSession):
     agent = "claude"
-    package = "@anthropic-ai/claude-code"
     login_command = "claude auth login"
 
     def environment(self) -> dict[str, str]:

@@ -46,7 +46,6 @@ _ITEMS_THAT_ARE_NOT_TOOLS = ("agent_message", "reasoning", "error")
 
 class CodexSession(ProgramSession):
     agent = "codex"
-    package = "@openai/codex"
     login_command = "codex login -c cli_auth_credentials_store=file"
 
     async def prepare(self) -> None:

@@ -3,7 +3,6 @@
 import asyncio
 import json
 import os
-import shutil
 import signal
 from abc import abstractmethod
 from asyncio.subprocess import PIPE, Process
@@ -16,6 +15,7 @@ from typing import Any, ClassVar, Self
 
 from dexterm.core.firewall import Untrusted
 from dexterm.engines.session import MAX_REPLY_CHARS, Answer, EngineError, Session
+from dexterm.programs import INSTALL, find_program
 
 Event = dict[str, Any]
 
@@ -32,16 +32,10 @@ class ProgramSession(Session):
 
     slots = 4
     hosted = True
-    package: ClassVar[str]
     login_command: ClassVar[str]
 
     async def __aenter__(self) -> Self:
-        program = shutil.which(self.agent)
-        if program is None:
-            raise EngineError(
-                f"There is no `{self.agent}` on PATH.", f"Install it:  npm install -g {self.package}"
-            )
-        self._program = Path(program).absolute()
+        self._program = find_program(self.agent, EngineError)
         self._files = TemporaryDirectory(prefix=f"dexterm-{self.agent}-", ignore_cleanup_errors=True)
         self.folder = Path(self._files.name)
         self.instructions = self.folder / "instructions.md"
@@ -133,7 +127,7 @@ class ProgramSession(Session):
 
     @property
     def _update(self) -> str:
-        return f"If it happens again, update it:  npm install -g {self.package}"
+        return f"If it happens again, update it:  {INSTALL[self.agent]}"
 
 
 def inherited(*patterns: str) -> dict[str, str]:

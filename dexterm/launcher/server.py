@@ -16,6 +16,7 @@ from dexterm.engines.ollama_host import DEFAULT_CTX, ModelMissing, OllamaHost, R
 from dexterm.engines.session import EngineError
 from dexterm.errors import DextermError
 from dexterm.launcher.store import closed_stores
+from dexterm.programs import INSTALL
 
 START_TIMEOUT_S = 60
 GRACE_S = 5
@@ -104,9 +105,7 @@ async def make_ready(host: OllamaHost, name: str) -> int:
         await host.call("/v1/messages", {"max_tokens": 1})
     except RouteMissing:
         cause = "This Ollama has no /v1/messages, the route that Claude Code uses."
-        raise DextermError(
-            cause, "Update it (0.31 or newer is recommended):  https://ollama.com/download"
-        ) from None
+        raise DextermError(cause, f"Update it (0.31 or newer is recommended):  {INSTALL['ollama']}") from None
     except EngineError:
         pass  # the route is there, and refused a request that names no model
     # A Modelfile's own num_ctx outranks the server's, and a short model gets less than was asked.

@@ -10,6 +10,7 @@ from typing import Self
 from dexterm.core.strategy import Closed
 from dexterm.errors import DextermError
 from dexterm.pipeline.environment import user_environment
+from dexterm.programs import find_program
 
 # A repository's hooks may be files in the worktree, which a model can edit.
 _NO_PROGRAMS = (
@@ -25,10 +26,8 @@ class GitError(DextermError):
 
 
 async def git(folder: Path, *arguments: str, **env: str) -> str:
-    if not shutil.which("git"):
-        raise DextermError("There is no `git` on PATH.", "Install git.")
     process = await asyncio.create_subprocess_exec(
-        *("git", "-C", str(folder), *_NO_PROGRAMS, *arguments),
+        *(find_program("git"), "-C", str(folder), *_NO_PROGRAMS, *arguments),
         env=user_environment() | env,
         stdin=DEVNULL,
         stdout=PIPE,

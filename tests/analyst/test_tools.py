@@ -3,6 +3,7 @@
 import asyncio
 import json
 import re
+from pathlib import Path
 
 import pytest
 from mcp import Client
@@ -127,15 +128,14 @@ async def test_a_long_result_is_cut_between_wrappers():
     assert (len(text) <= 8_000, text.endswith("</untrusted>\n(The rest was cut.)")) == (True, True)
 
 
-async def test_proposals_change_nothing_until_the_user_acts(home):
+async def test_proposals_change_nothing_until_the_user_acts(home, monkeypatch):
     before = await call("show_strategy", strategy="scalp")
     assert "is tighter" in await call("propose_edit", strategy="scalp", edits={"exits.stop_pct": 1})
     assert (await call("propose_edit", strategy="scalp", edits={"restrictions": "full"})).startswith("✗")
     assert await call("show_strategy", strategy="scalp") == before
-    (home / "mine.toml").write_text("")
-    assert (await call("show_strategy", strategy=str(home / "mine.toml"))).startswith(
-        "✗ There is no strategy"
-    )
+    monkeypatch.chdir(home)
+    Path("mine.toml").write_text("")
+    assert (await call("show_strategy", strategy="./mine.toml")).startswith("✗ There is no strategy")
     await call("draft_mandate", total_sol=1, coin_sol=0.5, trade_sol=0.1, daily_loss_sol=0.3)
     assert [(draft.tier, str(draft.trade_sol)) for draft in mandates.drafts()] == [("approve", "0.1")]
     assert "No mandate is armed." in await call("show_book")

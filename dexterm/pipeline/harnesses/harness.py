@@ -9,7 +9,6 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field, model_validator
 
-from dexterm.ai import choose
 from dexterm.ai.settings import ModelName, host_notice
 from dexterm.core.strategy import Closed
 from dexterm.pipeline.definition import (
@@ -18,17 +17,11 @@ from dexterm.pipeline.definition import (
     Tokens,
     VariableName,
 )
+from dexterm.programs import missing
 
 Kind = Literal["api", "ollama", "aider", "opencode", "goose", "claude", "codex", "claude-ollama"]
 
-INSTALL: dict[Kind, str] = {
-    "aider": "uv tool install --python 3.12 aider-chat",
-    "opencode": "npm install -g opencode-ai",
-    "goose": "brew install block-goose-cli",
-    "claude": choose.INSTALL["claude"],
-    "codex": choose.INSTALL["codex"],
-    "claude-ollama": "it comes with dexterm; put the folder that holds `dexterm` on PATH",
-}
+CODERS: tuple[Kind, ...] = ("aider", "opencode", "goose", "claude", "codex", "claude-ollama")
 # The variable that moves a hosted program to another server, and where it goes without.
 HOSTED: dict[Kind, tuple[str, str]] = {
     "claude": ("ANTHROPIC_BASE_URL", "Anthropic"),
@@ -78,7 +71,7 @@ class Harness(Entry):
 
     @property
     def codes(self) -> bool:
-        return self.kind in INSTALL
+        return self.kind in CODERS
 
     @property
     def uses_ollama(self) -> bool:
@@ -123,12 +116,9 @@ class Harness(Entry):
 
     def lack(self, env: Mapping[str, str]) -> str:
         """What is missing before this harness can be used, with its fix."""
-        if self.codes and not self.program:
-            return f"There is no `{self.kind}` on PATH. Install it:  {INSTALL[self.kind]}"
-        if self.kind == "claude-ollama" and (
-            absent := [p for p in ("claude", "ollama") if not shutil.which(p)]
-        ):
-            return f"claude-ollama needs `{absent[0]}` on PATH. Install it."
+        needed = [self.kind] * self.codes + ["claude", "ollama"] * (self.kind == "claude-ollama")
+        if absent := next((missing(name) for name in needed if not shutil.which(name)), None):
+            return f"{absent.cause} {absent.fix}"
         key = self.key(env)
         if self.key_env and not key and self.destination(env):
             return f"{self.name} needs a key. Set it:  export {self.key_env}=…"

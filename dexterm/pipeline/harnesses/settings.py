@@ -19,12 +19,12 @@ from dexterm.pipeline.definition import (
     ShellStep,
 )
 from dexterm.pipeline.environment import Secrets
-from dexterm.pipeline.harnesses.harness import INSTALL, Entry, Harness
+from dexterm.pipeline.harnesses.harness import CODERS, Entry, Harness
 
 _BUILT_IN: dict[str, dict[str, Any]] = {
     "openai": {"kind": "api", "url": "https://api.openai.com/v1", "key_env": "OPENAI_API_KEY"},
     "ollama": {"kind": "ollama"},
-    **{kind: {"kind": kind} for kind in INSTALL},
+    **{kind: {"kind": kind} for kind in CODERS},
 }
 
 
