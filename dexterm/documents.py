@@ -1,5 +1,6 @@
 """Settings and strategies as people write them: JSON or TOML, checked against a closed model."""
 
+import re
 import tomllib
 from pathlib import Path
 from typing import Any, TypeVar
@@ -10,6 +11,11 @@ from dexterm.core.strict_json import read_json
 from dexterm.errors import DextermError
 
 MAX_DOCUMENT_BYTES = 1_000_000
+MAX_DEPTH = 32
+
+# tomllib's time and memory grow with the square of a dotted key's parts, so a long one must not reach it.
+_KEY_PART = r"""[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\."""
+_DEEP_KEY = re.compile(rf"(?:^|[\[{{,])(?:{_KEY_PART}){{{MAX_DEPTH}}}", re.MULTILINE)
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -28,16 +34,38 @@ def check(model: type[Model], values: Any, source: object) -> Model:
         raise DextermError(f"{source} is not valid. {cause}", "Correct or remove what is named.") from None
 
 
-def load(model: type[Model], path: Path) -> Model:
-    if path.stat().st_size > MAX_DOCUMENT_BYTES:
-        raise DextermError(f"{path} is over {MAX_DOCUMENT_BYTES:,} bytes.", "Is it the right file?")
-    language, parse = ("JSON", read_json) if path.suffix.lower() == ".json" else ("TOML", tomllib.loads)
+def read_text(path: Path) -> str:
     try:
-        values = parse(path.read_text(encoding="utf-8-sig"))
+        with path.open(encoding="utf-8-sig") as file:
+            text = file.read(MAX_DOCUMENT_BYTES + 1)  # a pipe has no size to ask for
     except UnicodeDecodeError:
         raise DextermError(f"{path} is not UTF-8 text.", "Save it as UTF-8.") from None
-    except (ValueError, RecursionError) as error:
+    if len(text.encode()) > MAX_DOCUMENT_BYTES:
+        raise DextermError(f"{path} is over {MAX_DOCUMENT_BYTES:,} bytes.", "Is it the right file?")
+    return text
+
+
+def _nests_within(value: Any, levels: int) -> bool:
+    if not isinstance(value, dict | list):
+        return True
+    inner = value.values() if isinstance(value, dict) else value
+    return levels > 0 and all(_nests_within(each, levels - 1) for each in inner)
+
+
+def load(model: type[Model], path: Path) -> Model:
+    text = read_text(path)
+    language, parse = ("JSON", read_json) if path.suffix.lower() == ".json" else ("TOML", tomllib.loads)
+    too_deep = DextermError(f"{path} is nested over {MAX_DEPTH} levels deep.", "Is it the right file?")
+    if language == "TOML" and _DEEP_KEY.search(text):
+        raise too_deep
+    try:
+        values = parse(text)
+    except RecursionError:
+        raise too_deep from None
+    except ValueError as error:
         raise DextermError(f"{path} is not {language}: {error}", "Correct it, and try again.") from None
+    if not _nests_within(values, MAX_DEPTH):
+        raise too_deep
     return check(model, values, path)
 
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field
 
-from dexterm.documents import MAX_DOCUMENT_BYTES, check, load
+from dexterm.documents import check, load, read_text
 from dexterm.errors import DextermError
 from dexterm.pipeline.definition import Value
 from dexterm.pipeline.environment import without_colours
@@ -43,13 +43,7 @@ def read_issue(path: Path) -> Issue:
 
 
 def _from_text(path: Path) -> Issue:
-    if path.stat().st_size > MAX_DOCUMENT_BYTES:
-        raise DextermError(f"{path} is over {MAX_DOCUMENT_BYTES:,} bytes.", "Is it the right file?")
-    try:
-        text = path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise DextermError(f"{path} is not UTF-8 text: {error}", "Save it as UTF-8.") from None
-    heading, _, description = text.strip().partition("\n")
+    heading, _, description = read_text(path).strip().partition("\n")
     if not re.search(r"\w", heading):
         cause = f"{path} does not begin with a title."
         raise DextermError(cause, "Put the title on the first line, and the description under it.")

@@ -68,6 +68,8 @@ async def serving(exchange: Exchange, failed: Callable[[BaseException], None]) -
 
 
 async def over_socket(request: bytes) -> AsyncGenerator[bytes]:
+    if len(request) > MAX_REQUEST_BYTES:
+        raise DextermError(f"The request is over {MAX_REQUEST_BYTES:,} bytes.", "Shorten it.")
     path = socket_path()
     if not path.exists():
         raise NoOwner

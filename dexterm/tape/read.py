@@ -25,8 +25,10 @@ from dexterm.tape.format import (
     TapeError,
     decoder,
 )
+from dexterm.tape.unzip import open_gzip
 
 Condition = Literal["intact", "cut", "edited"]
+MAX_BLANK_LINES = 1_000  # in a row
 UNREADABLE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 BAD_GZIP = (gzip.BadGzipFile, zlib.error)
 NOT_A_TAPE = """\
@@ -39,7 +41,7 @@ def open_bytes(path: Path) -> BufferedIOBase:
         raise TapeError(f"{path} is a folder.", "Name a file in it.")
     if path.exists() and not path.is_file():
         raise TapeError(f"{path} is a pipe or a device, which cannot be read twice.", "Save it to a file.")
-    return gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb")
+    return open_gzip(path) if path.suffix.lower() == ".gz" else path.open("rb")
 
 
 def _first_line(file: BufferedIOBase) -> bytes:
@@ -73,12 +75,15 @@ class Tape:
         try:
             with open_bytes(self.path) as file:
                 first = _first_line(file)
-            version = msgspec.json.decode(first, type=_Versioned).format
-            if version != FORMAT:
-                cause = (
-                    f"{self.path} is in the format {Untrusted(version).shown()}; this release reads {FORMAT}."
-                )
+            if len(first) >= MAX_HEADER_BYTES - len(codecs.BOM_UTF8):
+                raise self._damaged(1, f"it is over {MAX_HEADER_BYTES >> 20} MiB")
+            outline = msgspec.json.decode(first, type=_Outline)
+            if outline.format != FORMAT:
+                version = Untrusted(outline.format).shown()
+                cause = f"{self.path} is in the format {version}; this release reads {FORMAT}."
                 raise TapeError(cause, "Upgrade dexterm.")
+            if len(outline.strategy) + len(outline.caps) > MAX_LINE_BYTES:
+                raise self._damaged(1, f"its strategy and caps are over {MAX_LINE_BYTES:,} bytes")
             header: Header = decoder(Header).decode(first)
         except (EOFError, *UNREADABLE, *BAD_GZIP) as error:
             raise self._damaged(1, error) from None
@@ -115,6 +120,7 @@ class Tape:
 
     def _walk(self, decode: Callable[[bytes], Any], *, skip_trades: bool = False) -> Iterator[Any]:
         digest, final, last_ms = hashlib.sha256(), False, 0
+        last_blank = blanks = 0
         self.broken_lines, self.line_number, self.sealed_to = None, 1, 0
         try:
             with open_bytes(self.path) as file:
@@ -129,9 +135,14 @@ class Tape:
                     try:
                         line = decode(raw)
                     except UNREADABLE as error:
-                        if raw.isspace() or not raw.endswith(b"\n"):
-                            continue  # a blank line, or the half of one that a crash left
-                        raise self._damaged(self.line_number, error) from None
+                        if not raw.isspace() and raw.endswith(b"\n"):
+                            raise self._damaged(self.line_number, error) from None
+                        blanks = blanks + 1 if last_blank == self.line_number - 1 else 1
+                        last_blank = self.line_number
+                        if blanks > MAX_BLANK_LINES:
+                            why = f"it follows {MAX_BLANK_LINES:,} blank lines"
+                            raise self._damaged(self.line_number, why) from None
+                        continue  # a blank line, or the half of one that a crash left
                     if type(line) is Seal:
                         if (line.sha256, line.t) != (digest.hexdigest(), last_ms):
                             self._break(self.sealed_to + 1)
@@ -150,8 +161,12 @@ class Tape:
         self.broken_lines = self.broken_lines or (first, self.line_number)
 
 
-class _Versioned(msgspec.Struct):
+class _Outline(msgspec.Struct):
+    """What to judge before a header is built. Its free-form parts grow twentyfold once decoded."""
+
     format: str
+    strategy: msgspec.Raw = msgspec.Raw()
+    caps: msgspec.Raw = msgspec.Raw()
 
 
 class _AnyLine(msgspec.Struct):

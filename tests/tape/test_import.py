@@ -140,8 +140,8 @@ def test_bad_input_names_its_cause(imported, text, told):
     assert told in imported(text)
 
 
-def test_a_gzip_bomb_is_refused(imported):
-    assert "line 1, is over" in imported(gzip.compress(b"0" * 2**24), name="bomb.csv.gz")
+def test_an_endless_line_is_refused(imported):
+    assert "line 1, is over" in imported(gzip.compress(b"0" * 2**20), name="long.csv.gz")
 
 
 def test_an_existing_file_is_never_overwritten(dexterm, tmp_path):

@@ -44,21 +44,26 @@ class Table:
         return DextermError(f'{self.path}, line {self.numbers[row]}: {column} "{cell}" {problem}.', fix)
 
 
-def _too_large(path: Path, limit: str) -> DextermError:
-    return DextermError(f"{path} is past the limit of {limit}.", "Split it, and import each part.")
+def _require_within_limits(path: Path) -> None:
+    """A pass of its own, so that a file which is too large is refused before any of it is kept."""
+    size = feeds = returns = 0
+    with open_bytes(path) as file:
+        while block := file.read(2**20):
+            size += len(block)
+            feeds += block.count(b"\n")
+            returns += block.count(b"\r")
+            if size > MAX_FILE_BYTES or max(feeds, returns) > MAX_ROWS:
+                cause = f"{path} is past the limit of {MAX_FILE_BYTES >> 20} MiB or {MAX_ROWS:,} lines."
+                raise DextermError(cause, "Split it, and import each part.")
 
 
 def _lines(path: Path) -> Iterator[str]:
-    size = 0
     with io.TextIOWrapper(open_bytes(path), encoding="utf-8-sig", newline="") as file:  # type: ignore[type-var]
         for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_BYTES), ""), 1):
-            size += len(line)
             if len(line) == MAX_LINE_BYTES:
                 raise DextermError(
                     f"{path}, line {number}, is over {MAX_LINE_BYTES:,} characters long.", _ONE_A_LINE
                 )
-            if size > MAX_FILE_BYTES or number > MAX_ROWS:
-                raise _too_large(path, f"{MAX_FILE_BYTES >> 20} MB or {MAX_ROWS:,} lines")
             yield line
 
 
@@ -162,6 +167,7 @@ def _is_furniture(mint: str, time: str, mint_heading: str) -> bool:
 
 def read_table(path: Path, given: dict[str, str]) -> Table:
     try:
+        _require_within_limits(path)
         return _read(path, given)
     except UnicodeDecodeError:
         raise DextermError(f"{path} is not UTF-8 text.", 'Save it as "CSV UTF-8".') from None
