@@ -120,6 +120,20 @@ def test_ollama_gets_one_window_no_thinking_and_feedback(project, ollama):
     assert first.json["think"] is False
 
 
+def test_thinking_does_not_use_up_a_small_budget_on_ollamas_v1(project, dexterm, fake_ollama):
+    dexterm("harness", "add", "mine", "--url", f"{fake_ollama.url}/v1", "--model", "fake-thinking")
+    fake_ollama.script(Reply("Yes.", thinking="Let me see. " * 100))
+    run = project.run(agent("mine", max_output_tokens=50))
+    assert (run.status, run.output) == ("passed", "Yes.")
+    assert chats(fake_ollama)[0].json["reasoning_effort"] == "none"
+
+
+def test_an_error_line_under_200_fails_the_step_and_is_not_sent_again(project, ollama):
+    ollama.script(Reply("VERDICT: APPROVE", fault=Fault("error", at=-1, text="XML syntax error")))
+    run = project.run(agent("ollama", on_fail="ask"))
+    assert (run.status, "XML syntax error" in run.failure, len(chats(ollama))) == ("failed", True, 1)
+
+
 @pytest.mark.parametrize("version", ["0.24", "0.33"])
 @pytest.mark.parametrize("kind", ["ollama", "api"])
 def test_a_prompt_too_long_for_ollama_is_an_error_on_either_route(project, dexterm, version, kind):

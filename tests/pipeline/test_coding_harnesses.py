@@ -111,6 +111,12 @@ def test_the_server_and_its_window_are_checked_before_launch(project, ollama, in
     assert (said in project.run(step).failure, program.started) == (True, False)
 
 
+def test_aider_is_not_started_against_a_dead_server(project, ollama, install):
+    aider = install("aider")
+    ollama.stop()
+    assert ("ollama serve" in project.run(agent("aider")).failure, aider.started) == (True, False)
+
+
 def test_the_runner_commits_all_of_a_step_and_runs_no_hook(project, ollama, install):
     git(project.folder, "config", "core.hooksPath", "hooks")
     hook = "mkdir hooks; printf '#!/bin/sh\\nexit 1' > hooks/pre-commit; chmod +x hooks/pre-commit"
