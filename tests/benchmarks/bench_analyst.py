@@ -1,6 +1,6 @@
 """Time to the first word of an analyst's first and second question on a coin, on real Ollama.
 
-    python -m tests.benchmarks.bench_analyst [--model smollm2:1.7b] [--coins 3] [--profile observe]
+    python -m tests.benchmarks.bench_analyst [--model smollm2:1.7b-plain] [--coins 3] [--profile observe]
 
 The coins are simulated. Ollama does not say how many tokens its cache supplied, so each question is set
 beside a floor: the same request with its last words changed, for which only those words are read.
@@ -16,7 +16,6 @@ from tempfile import TemporaryDirectory
 
 from dexterm.ai.settings import change_settings
 from dexterm.analyst.conversation import open_conversation
-from dexterm.analyst.lines import Call, Text
 from dexterm.analyst.recorded import RecordedSource
 from dexterm.analyst.tool import World
 from dexterm.core.events import MarketEvent
@@ -30,39 +29,32 @@ OTHER_WORDS = "Who made its first buy?"
 
 
 class Watch:
-    """Hears a conversation, and keeps each request's size and the time that the server took to read it."""
+    """Keeps each request, when its first chunk came, and the server's own account of reading it."""
 
     def __init__(self):
-        self.requests, self.spoke_at = [], None
+        self.requests = []
         chat = OllamaHost.chat
 
         async def watched(host, body):
+            first_at = None
             async for chunk in chat(host, body):
+                first_at = first_at or time.perf_counter()
                 if chunk.get("done"):
-                    self.spoke_at = self.spoke_at or time.perf_counter()
-                    self.requests.append(
-                        (body, chunk["prompt_eval_count"], chunk["prompt_eval_duration"] / 1e9)
-                    )
+                    self.requests.append((body, first_at, chunk))
                 yield chunk
 
         OllamaHost.chat = watched
 
-    def tell(self, line):
-        if self.spoke_at is None and isinstance(line, Call | Text):
-            self.spoke_at = time.perf_counter()
-
     async def timed(self, conversation, question, mint):
-        """Seconds until the model's first sign, the prompt's tokens, and seconds spent reading them."""
-        assert conversation.chat.has_tools, (
-            "the notice of a model without tools would pass for its first word"
-        )
+        """Seconds to the first word or call, the prompt's tokens, and the seconds spent reading them."""
         self.requests.clear()
-        self.spoke_at, started = None, time.perf_counter()
+        started = time.perf_counter()
         answer = await conversation.ask(question, mint=mint)
+        # A failed turn leaves no history, so the question after it would not be a second one.
         if answer.failure:
-            print(f"  a turn failed: {answer.cause}")
-        _, tokens, reading_s = self.requests[0]
-        return self.spoke_at - started, tokens, reading_s
+            raise SystemExit(f"{answer.cause} Choose another model.")
+        _, first_at, done = self.requests[0]
+        return first_at - started, done["prompt_eval_count"], done["prompt_eval_duration"] / 1e9
 
 
 async def floor(url, body):
@@ -80,7 +72,7 @@ async def measure(url, model, coins, profile):
     change_settings(host=url, model=model, restrictions=profile)
     source = RecordedSource(decoder(MarketEvent).decode(encode(line)) for line in simulate(1, 120))
     watch, rows, floors = Watch(), defaultdict(list), []
-    async with open_conversation("ollama", World(source), watch.tell) as conversation:
+    async with open_conversation("ollama", World(source), lambda line: None) as conversation:
         for number, coin in enumerate((await source.coins("trending"))[: coins + 1]):
             name = "first question, on a new coin" if number else "first question, cold server"
             rows[name].append(await watch.timed(conversation, FIRST, coin.mint))
@@ -101,7 +93,7 @@ async def measure(url, model, coins, profile):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--model", default="smollm2:1.7b")
+    parser.add_argument("--model", default="smollm2:1.7b-plain")
     parser.add_argument("--coins", type=int, default=3)
     parser.add_argument("--profile", default="observe")
     given = parser.parse_args()
