@@ -8,8 +8,6 @@ import pytest
 from dexterm.core.prompts import Briefing
 from dexterm.engines.ollama import OllamaSession
 from dexterm.engines.session import EngineError
-from dexterm.errors import DextermError
-from dexterm.runner.wire import over_socket
 
 HEADER = b'{"format":"dexterm.tape/1","holds":"market"}\n'
 COLUMNS = b"time,mint,market_cap_sol\n"
@@ -107,8 +105,3 @@ async def test_a_local_models_endless_reply_is_an_error(fake_ollama, monkeypatch
     async with OllamaSession(Briefing("Rules."), "fake-tools", fake_ollama.url) as session:
         with pytest.raises(EngineError, match="over 100,000 characters"):
             await session.ask("candidate", "card")
-
-
-async def test_a_request_too_large_for_the_owner_is_not_sent():
-    with pytest.raises(DextermError, match="over 65,536 bytes"):
-        await anext(over_socket(b"x" * 65_537))

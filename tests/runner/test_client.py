@@ -161,6 +161,9 @@ async def test_the_socket_is_private_and_outlives_nonsense(rig, home, monkeypatc
     live = await rig()
     assert stat.S_IMODE((home / "owner.sock").stat().st_mode) == 0o600
     assert b"not valid" in b"".join([line async for line in over_socket(b"\xff{")])
+    with pytest.raises(DextermError, match="over 65,536 bytes"):
+        await anext(over_socket(b"x" * 100_000))
+    monkeypatch.setattr("dexterm.runner.wire.MAX_REQUEST_BYTES", 10**6)  # a client that does not check
     assert [line async for line in over_socket(b"x" * 100_000)] == []
     assert (await Client().status()).pid
     await live.close()
