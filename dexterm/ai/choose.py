@@ -8,6 +8,7 @@ from dexterm.ai.settings import AiSettings, EngineName, Surface, load_settings
 from dexterm.config import load_config
 from dexterm.core.prompts import Cards
 from dexterm.core.strategy import Strategy
+from dexterm.documents import check
 from dexterm.engines.session import Session
 from dexterm.errors import DextermError, UsageError
 from dexterm.programs import INSTALL
@@ -68,7 +69,7 @@ def engine_for(surface: Surface, flag: EngineName | None = None) -> Engine:
 
 
 def local_model(settings: AiSettings, flag: str | None = None) -> str:
-    if name := flag or settings.model:
+    if name := check(AiSettings, {"model": flag}, "--model").model if flag else settings.model:
         return name
     raise DextermError(
         "No local model is chosen.",

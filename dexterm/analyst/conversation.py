@@ -21,6 +21,7 @@ from dexterm.analyst.lines import Answer, ChatLine, Failure, Question, Text
 from dexterm.analyst.prompt import History, Prompt, findings
 from dexterm.analyst.reading import ReadPage, dossiers
 from dexterm.analyst.skills import SKILLS, SkillName
+from dexterm.analyst.taping import Taping
 from dexterm.analyst.tool import World
 from dexterm.analyst.toolbox import Toolbox
 from dexterm.analyst.turn import ASK_AGAIN, Chat, Tell, TooManyRefusals, Turn
@@ -135,7 +136,10 @@ class Conversation:
         red_flags = flagged([*filter(None, [question.dossier]), *question.screen])
         named = text + str([call.arguments for call, _ in turn.calls])
         for _, result in turn.calls:
-            red_flags |= {mint: flags for mint, flags in result.red_flags.items() if mint in named}
+            is_one_row = "\n" not in result.text  # a search found the coin, though the model never names it
+            for mint, flags in result.red_flags.items():
+                if is_one_row or mint in named:
+                    red_flags[mint] = tuple(dict.fromkeys([*red_flags.get(mint, ()), *flags]))
         cost = "cost not reported" if cost_usd is None else f"${cost_usd:.4f}"
         caption = " · ".join(filter(None, [chat.agent, chat.model, cost if chat.hosted else "local $0"]))
         return Answer(now_ms(), caption, cost_usd, Untrusted(text), red_flags=red_flags)
@@ -185,24 +189,6 @@ def _check_agent(chat: Chat) -> None:
         raise DextermError(f"Hosted models have used up today's ${cap:.2f}.", fix)
 
 
-class _Taping:
-    """Puts a conversation on a tape, with each stretch of speech as one line."""
-
-    def __init__(self, writer: TapeWriter) -> None:
-        self._writer = writer
-        self._pieces: list[Text] = []
-
-    def write(self, line: ChatLine) -> None:
-        if isinstance(line, Text):
-            self._pieces.append(line)
-            return
-        if pieces := self._pieces:
-            self._writer.write(Text(pieces[0].t, Untrusted("".join(piece.text.raw for piece in pieces))))
-            self._pieces = []
-        self._writer.write(line)
-        self._writer.flush()
-
-
 @asynccontextmanager
 async def open_conversation(
     engine: Engine,
@@ -223,7 +209,7 @@ async def open_conversation(
         name = f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-{secrets.token_hex(2)}.tape"
         header = Header(holds="chat", about=world.source.about, agent=chat.agent, model=chat.model)
         writer = TapeWriter(tape or folder("chats") / name, header)
-        taping, is_empty = _Taping(writer), True
+        taping, is_empty = Taping(writer), True
 
         def record(line: ChatLine) -> None:
             nonlocal is_empty

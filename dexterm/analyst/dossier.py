@@ -75,6 +75,15 @@ def known(figures: Figures) -> dict[str, float]:
     return {name: float(value) for name, value in figures.items() if value is not None}
 
 
+def merged(*sources: dict[str, float]) -> dict[str, float]:
+    """A later source outranks an earlier one, but cannot lower a fact below its red flag."""
+    facts = {fact: value for source in sources for fact, value in source.items()}
+    for fact, limit, _ in RED_FLAGS:
+        if (worst := max(source.get(fact, 0) for source in sources)) >= limit > facts.get(fact, 0):
+            facts[fact] = worst
+    return facts
+
+
 def from_core(facts: Figures) -> dict[str, float]:
     """The core counts the two authorities together, which tells them apart only if they agree."""
     figures = known(facts)

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Awaitable
 from typing import TypeVar
 
-from dexterm.analyst.dossier import Dossier, Figures, from_core, known
+from dexterm.analyst.dossier import Dossier, Figures, from_core, known, merged
 from dexterm.analyst.source import MAX_ROWS, Period, Ranking, Source
 from dexterm.clock import now_ms
 from dexterm.core.firewall import NO_TEXT, Untrusted
@@ -109,9 +109,11 @@ class LiveSource(Source):
             mint,
             named.name,
             named.symbol,
-            from_core(seen.facts if seen else {})
-            | known(_trading(pair) if pair else {})
-            | known(_safety(report) if report else {}),
+            merged(
+                from_core(seen.facts if seen else {}),
+                known(_trading(pair) if pair else {}),
+                known(_safety(report) if report else {}),
+            ),
             (profile and profile.description) or (report and report.description) or NO_TEXT,
             tuple(link.url for link in links[:MAX_LINKS]),
             tuple(Untrusted(f"{risk.level}: {risk.name.raw} {risk.value.raw}") for risk in risks[:MAX_RISKS]),

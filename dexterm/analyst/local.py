@@ -162,7 +162,8 @@ class OllamaChat(Chat):
 
     def _closing(self, prompt: Prompt, turn: Turn, words: str) -> Prompt:
         """The prompt with this turn's results as plain text, for a request that offers no tools."""
-        earlier = (*prompt.earlier, *findings(turn.calls))
+        # Errors too, or the model could report an order that was refused as done.
+        earlier = (*prompt.earlier, *findings(turn.calls, ("ok", "error")))
         return replace(prompt, earlier=earlier, question=prompt.question + words)
 
     def _request(

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from dexterm.analyst import verdict
-from dexterm.analyst.lines import Call, Question, Result
+from dexterm.analyst.lines import Call, Question, Result, Status
 from dexterm.analyst.skills import SKILLS
 from dexterm.core.firewall import Untrusted, wrap
 
@@ -58,8 +58,8 @@ def recalled(answer: str) -> str:
     return f"(That is done. The log of it reads {wrap(Untrusted(untagged(answer)), 'answer')}.)"
 
 
-def findings(calls: Iterable[tuple[Call, Result]]) -> list[str]:
-    return [f"{call.tool.raw} gave:\n{result.text}" for call, result in calls if result.status == "ok"]
+def findings(calls: Iterable[tuple[Call, Result]], kept: tuple[Status, ...] = ("ok",)) -> list[str]:
+    return [f"{call.tool.raw} gave:\n{result.text}" for call, result in calls if result.status in kept]
 
 
 def rules(question: Question) -> str:

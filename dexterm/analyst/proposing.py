@@ -9,17 +9,10 @@ from dexterm import mandates, watchlist
 from dexterm.analyst.tool import Mint, Note, Output, Tool, World
 from dexterm.core.firewall import Untrusted, wrap
 from dexterm.errors import DextermError
-from dexterm.strategies import load_strategy, proposals, strategy_files
+from dexterm.strategies import load_for_a_model, names_for_a_model, proposals
 from dexterm.strategies.writing import fields
 
 StrategyName = Annotated[str, Field(max_length=64, description="Such as scalp")]
-
-
-def named_strategy(name: str) -> str:
-    """A model names a strategy, never a path."""
-    if name not in (known := strategy_files()):
-        raise DextermError("There is no strategy of that name.", f"Name one of: {', '.join(known)}")
-    return name
 
 
 def _value(value: Any) -> str:
@@ -34,8 +27,8 @@ class ShowStrategy(Tool):
 
     async def run(self, world: World) -> Output:
         if not self.strategy:
-            return Output(f"Strategies: {', '.join(strategy_files())}")
-        strategy = load_strategy(named_strategy(self.strategy))
+            return Output(f"Strategies: {', '.join(names_for_a_model())}")
+        strategy = load_for_a_model(self.strategy)
         values = {name: value for name, value in fields(strategy).items() if name in proposals.EDITABLE}
         lines = [f"{name}={_value(value)}" for name, value in values.items() if value is not None]
         notes = [f"Notes: {wrap(Untrusted(strategy.notes), 'notes')}"] * bool(strategy.notes)

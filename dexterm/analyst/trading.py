@@ -5,13 +5,14 @@ from typing import Annotated
 from pydantic import Field
 
 from dexterm.analyst.dossier import pairs
-from dexterm.analyst.proposing import StrategyName, named_strategy
+from dexterm.analyst.proposing import StrategyName
 from dexterm.analyst.tool import Mint, Output, Tool, World
 from dexterm.core.book import Position
 from dexterm.core.firewall import wrap
 from dexterm.core.pool import LAMPORTS_PER_SOL
 from dexterm.errors import DextermError
 from dexterm.runner.messages import Outcome, Status
+from dexterm.strategies import load_for_a_model
 
 WAIT_S = 45  # under the 60 s after which Codex gives up on a tool
 _WHAT_THE_USER_CAN_DO = {
@@ -112,7 +113,8 @@ class StartRun(Tool):
     strategy: StrategyName
 
     async def run(self, world: World) -> Output:
-        await world.book.start(named_strategy(self.strategy))
+        load_for_a_model(self.strategy)  # the owner would take a path, and quote a bad file
+        await world.book.start(self.strategy)
         paused = " Entries stay paused until the user resumes them." * (await world.book.status()).paused
         return Output(f"The run has started.{paused}")
 

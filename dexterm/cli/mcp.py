@@ -49,11 +49,13 @@ def serve(*, profile: Profile = "propose", engine: Engine | None = None, market:
     from dexterm.analyst.tool import World
     from dexterm.analyst.toolbox import Toolbox
 
+    began_local = _is_local(engine)  # a client that is connected stays what it is, whatever is chosen later
+
     async def ceiling() -> Profile:
         # claude-ollama sets these, and Claude Code hands its environment to its servers.
         if os.environ.get("ANTHROPIC_AUTH_TOKEN") == "ollama":
             return await current_profile(os.environ.get("ANTHROPIC_MODEL") or "(unnamed)")
-        return await current_profile() if _is_local(engine) else profile
+        return await current_profile() if began_local or _is_local(engine) else profile
 
     async def run() -> None:
         await ceiling()  # a bad ai.json is reported to the user now, not to a model later

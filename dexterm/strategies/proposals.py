@@ -9,11 +9,11 @@ from pydantic import Field, RootModel, ValidationError
 
 from dexterm.core.firewall import NO_TEXT, Untrusted
 from dexterm.core.strategy import Rung, Strategy
-from dexterm.documents import check, load
+from dexterm.documents import check
 from dexterm.errors import DextermError, UsageError
 from dexterm.home import folder, write_private
 from dexterm.shelf import Author, Item, Shelf
-from dexterm.strategies import strategy_files
+from dexterm.strategies import find_strategy, load_for_a_model
 from dexterm.strategies.grading import Change, Grade, compare
 from dexterm.strategies.writing import fields, with_values
 
@@ -49,19 +49,12 @@ _SHELF = Shelf(
 )
 
 
-def _source(name: str) -> Path:
-    """By name alone: a model never gets to name a path."""
-    if name not in (known := strategy_files()):
-        raise UsageError("There is no strategy of that name.", f"Name one of: {', '.join(known)}")
-    return known[name]
-
-
 def _changes(proposal: Proposal) -> tuple[Change, ...]:
     if not proposal.edits.keys() <= set(EDITABLE):
         raise DextermError(
             "A field in the edit is not one that can be edited.", f"Use: {', '.join(EDITABLE)}"
         )
-    old = load(Strategy, _source(proposal.strategy))
+    old = load_for_a_model(proposal.strategy)
     values = old.model_dump()
     for field, value in proposal.edits.items():
         section, _, name = field.rpartition(".")
@@ -122,7 +115,7 @@ def apply(seen: Review, *, loosen: bool = False) -> Path:
             raise DextermError("The strategy or the edit changed meanwhile.", "Review it again.")
         if seen.grade == "looser" and not loosen:
             raise DextermError("The edit is looser, and needs a second confirmation.")
-        source = _source(proposal.strategy)
+        source = find_strategy(proposal.strategy)
         target = folder("strategies") / source.name  # a preset is edited in a copy, which then hides it
         values = {change.field: change.after for change in seen.changes}
         write_private(target.resolve(), with_values(source.read_text(encoding="utf-8-sig"), values))

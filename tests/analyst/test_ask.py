@@ -246,6 +246,30 @@ def test_a_coin_that_the_model_found_by_itself_keeps_its_red_flags(local, ask):
     assert (found["verdict"], found["ranking"][0]["red_flags"]) == ("avoid", RUG_FLAGS)
 
 
+def test_a_model_cannot_drop_a_red_flag_by_leaving_the_address_out(local, ask):
+    local.will(("search_coins", {"words": "im_end"}), say=f"VERDICT {verdict()}")
+    found = ask("Is that one safe?", "--json").json
+    assert (found["verdict"], found["red_flags"]) == ("avoid", {RUG: RUG_FLAGS})
+
+
+def test_a_model_that_is_made_to_answer_still_knows_that_its_order_failed(local, ask):
+    buy = ("paper_buy", {"mint": OTTER, "sol": 1})
+    local.will(buy)
+    local.will(buy, say="It was not bought.")
+    assert ask("Buy it").code == 0
+    assert "paper_buy gave:\nNo runner is running." in local.message
+
+
+@pytest.mark.parametrize(
+    "call", [("", {}), ("search_coins", {"words": float("nan")}), ("a\ud800", {"\ud800": 1})]
+)
+def test_an_agents_garbled_call_is_answered_and_taped(local, dexterm, market, call):
+    local.will(call, say="Sorry.")
+    assert dexterm("ai", "agent", "Look", "--market", market, "--out", "chat.tape").code == 0
+    assert local.results[0].startswith(("Refused", "Invalid"))
+    assert dexterm("replay", "chat.tape").code == 0
+
+
 def test_an_address_in_the_question_that_is_no_coin_is_only_a_gap(local, ask):
     local.will(say="That may be a wallet.")
     assert ask(f"Who is {UNKNOWN}?").code == 0

@@ -6,6 +6,7 @@ import pytest
 
 from dexterm.ai.settings import change_settings
 from dexterm.analyst.conversation import TURN_S, open_conversation
+from dexterm.analyst.dossier import Dossier
 from dexterm.analyst.lines import Text
 from dexterm.analyst.replay import replay_chat
 from dexterm.analyst.verdict import Material
@@ -56,6 +57,20 @@ async def test_a_red_flag_that_appears_between_questions_is_told(local):
         market.source.absorb(trade(100, 40, OTTER, "sell", CREATOR, 2))
         assert (await conversation.ask("Still?")).red_flags == {OTTER: ("its creator has sold",)}
     assert "Hard red flags: its creator has sold" in local.message.partition("Now: ")[2]
+
+
+async def test_a_second_look_that_knows_less_keeps_the_first_red_flags(local, monkeypatch):
+    market = world()
+    looks = iter([Dossier(RUG, facts={"rugged": 1}), Dossier(RUG, facts={"creator_sells": 1})])
+
+    async def next_look(mint):
+        return next(looks)
+
+    monkeypatch.setattr(market.source, "dossier", next_look)
+    local.will(("coin_dossier", {"mint": RUG}), say="Fine.")
+    async with open_conversation("ollama", market, ignore) as conversation:
+        answer = await conversation.ask("Safe?", mint=RUG)
+    assert answer.red_flags == {RUG: ("it has already been rugged", "its creator has sold")}
 
 
 async def test_a_small_window_loses_old_text_but_never_the_dossier_or_the_question(local):

@@ -20,8 +20,9 @@ async def test_the_server_speaks_stdio_and_rereads_ai_json_at_every_call(market,
         assert ("propose_edit" in names, "paper_buy" in names) == (True, False)
         assert WRAPPED in (await client.call_tool("coin_dossier", {"mint": RUG})).content[0].text
         assert not (await client.call_tool("edit_watchlist", {"mint": OTTER})).is_error
-        change_settings(restrictions="observe")
-        assert (await client.call_tool("edit_watchlist", {"mint": RUG})).is_error
+        for engine in ("ollama", "claude"):  # choosing another engine does not change who is connected
+            change_settings(engine=engine, restrictions="observe")
+            assert (await client.call_tool("edit_watchlist", {"mint": RUG})).is_error
         (home / "ai.json").write_text('{"restrictions": "everything"}')
         broken = await client.call_tool("coin_dossier", {"mint": RUG})
         assert (broken.is_error, "restrictions" in broken.content[0].text) == (True, True)

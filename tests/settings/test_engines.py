@@ -204,10 +204,45 @@ def test_a_bad_file_names_the_field_and_nothing_runs_or_is_overwritten(
 
 
 @pytest.mark.parametrize(
-    "words", ["ctx 12", "host ftp://box", "host http://me:pw@box", "model a;b", "model x:cloud"]
+    "words",
+    [
+        *("ctx 12", "model a;b", "model x:cloud", "host ftp://box", "host http://me:pw@box"),
+        *("host http://:pw@box", "host 127.0.0.1:", "host 127.0.0.999", "host [::1]x", "host a..b"),
+        *("host xn--", "host box:0", "host box:65536"),
+    ],
 )
 def test_a_bad_value_changes_nothing(dexterm, home, words):
     assert (dexterm("ai", *words.split()).code, (home / "ai.json").exists()) == (1, False)
+
+
+@pytest.mark.parametrize(
+    ("typed", "kept"),
+    [
+        ("box", "http://box:11434"),
+        (" [::1] ", "http://[::1]:11434"),
+        ("HTTPS://my_box.lan/ollama/", "https://my_box.lan/ollama"),
+        ("127.0.0.1:8080", "http://127.0.0.1:8080"),
+    ],
+)
+def test_a_host_is_kept_as_a_whole_url_that_reads_back_the_same(dexterm, typed, kept):
+    assert dexterm("ai", "host", typed).code == 0
+    assert dexterm("ai", "host").out.splitlines()[0] == f"host: {kept}"
+
+
+@pytest.mark.parametrize("command", ["ai probe", "ai ask Safe? --market MARKET"])
+def test_a_model_flag_that_is_no_name_is_explained(dexterm, local, market, command):
+    done = dexterm(
+        *(market if word == "MARKET" else word for word in command.split()), "--model", "qwen\udcff"
+    )
+    assert (done.code, "such as qwen3:8b" in done.out + done.err) == (1, True)
+
+
+def test_a_broken_link_to_the_settings_never_means_a_hosted_engine(dexterm, home, programs):
+    programs("claude")
+    home.mkdir(exist_ok=True)
+    (home / "ai.json").symlink_to("moved.json")
+    done = dexterm("ai", "engine")
+    assert (done.code, "ai.json cannot be read" in done.err) == (1, True)
 
 
 def test_a_model_that_tries_to_raise_its_own_profile_changes_nothing(dexterm, local, home):

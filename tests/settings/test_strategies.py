@@ -31,6 +31,10 @@ def test_new_copies_a_strategy_and_never_overwrites(dexterm, home):
     assert load_strategy("mine").entry.venue == "dex"
 
 
+def test_a_path_in_the_home_of_no_user_is_no_strategy(dexterm):
+    assert "There is no strategy" in dexterm("strategy", "show", "~no-such-user/mine.toml").err
+
+
 def test_list_goes_on_past_a_broken_file_and_check_names_its_field(dexterm, home):
     dexterm("strategy", "new", "mine")
     (home / "strategies/mine.toml").write_text('[exits]\nstop_pct = "15%"\nstop_los = 3')
