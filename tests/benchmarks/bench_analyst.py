@@ -1,6 +1,6 @@
 """Time to the first word of an analyst's first and second question on a coin, on real Ollama.
 
-    python -m tests.benchmarks.bench_analyst [--model smollm2:1.7b-plain] [--coins 3] [--profile observe]
+    python -m tests.benchmarks.bench_analyst [--model smollm2:360m-plain] [--coins 3] [--profile observe]
 
 The coins are simulated. Ollama does not say how many tokens its cache supplied, so each question is set
 beside a floor: the same request with its last words changed, for which only those words are read.
@@ -93,7 +93,7 @@ async def measure(url, model, coins, profile):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--model", default="smollm2:1.7b-plain")
+    parser.add_argument("--model", default="smollm2:360m-plain")
     parser.add_argument("--coins", type=int, default=3)
     parser.add_argument("--profile", default="observe")
     given = parser.parse_args()
