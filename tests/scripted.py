@@ -1,4 +1,4 @@
-"""Small hand-made markets and scripted models, run through the real core on its virtual clock."""
+"""Small fictional markets and scripted models, run through the real core on its virtual clock."""
 
 from dataclasses import dataclass
 from math import isqrt
@@ -83,7 +83,7 @@ class Run:
 def run(events, replies=(), *, runner=None, slots=1, approvals=False, **strategy):
     """Asks take `replies` in turn. After those, every candidate is entered and every position held."""
     rules = Rules(Strategy(**strategy), RunnerCaps(**runner or {}), slots, approvals)
-    header = run_header(rules, "scripted", None, about="A hand-made market, with scripted replies.")
+    header = run_header(rules, "scripted", None, about="A fictional market, with scripted replies.")
     timeline, script, lines = Timeline(header.core()), iter(replies), []
     for event, records in timeline.play(sorted(events, key=lambda event: event.t)):
         lines += [event, *records]

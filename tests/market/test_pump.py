@@ -1,4 +1,4 @@
-"""Layouts and logs that no capture holds, packed here by hand."""
+"""Layouts and logs that no capture holds, packed here field by field."""
 
 from base64 import b64encode
 from random import Random

@@ -1,4 +1,4 @@
-"""The hand-made tapes. After changing one, write them again:  python -m tests.parity.scenarios"""
+"""The fictional tapes. After changing one, write them again:  python -m tests.parity.scenarios"""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""What each hand-made tape shows, with its figures worked out by hand."""
+"""What each fictional tape shows, with its figures worked out apart from the code."""
 
 import pytest
 

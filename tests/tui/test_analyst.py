@@ -17,7 +17,7 @@ EVENTS = [
     Trade(0, MINT, 40 * SOL, CURVE_K // (40 * SOL), "buy"),
     Listing(0, OTHER, Untrusted("Whale"), Untrusted("WHALE")),
 ]
-MARKET = Market("Hand-made.", 1, 2, lambda: EVENTS)
+MARKET = Market("Fictional.", 1, 2, lambda: EVENTS)
 
 
 def chats(fake):
