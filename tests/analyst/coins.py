@@ -1,4 +1,4 @@
-"""A hand-made market of two coins, whose figures can be worked out by eye."""
+"""A fictional market of two coins, whose figures can be worked out by eye."""
 
 import json
 
@@ -40,7 +40,7 @@ def world(**parts):
 
 
 def save(path):
-    write_tape(path, Header(holds="market", about="A hand-made market."), EVENTS)
+    write_tape(path, Header(holds="market", about="A fictional market."), EVENTS)
     return path
 
 
