@@ -1,6 +1,5 @@
 """The conversation on Ollama: dexterm's own tool loop."""
 
-import json
 import re
 from contextlib import aclosing
 from dataclasses import replace
@@ -10,21 +9,15 @@ from dexterm.ai.settings import Profile, host_notice
 from dexterm.analyst import verdict
 from dexterm.analyst.prompt import Prompt, findings, inert, recalled
 from dexterm.analyst.tool import Json
-from dexterm.analyst.toolbox import CUT, cut, offered
+from dexterm.analyst.toolbox import offered
 from dexterm.analyst.turn import ASK_AGAIN, MAX_REFUSALS, Chat, Turn
+from dexterm.analyst.window import fitted
 from dexterm.engines.ollama import KEEP_ALIVE, THINKING_TOKENS, must_think
 from dexterm.engines.ollama_host import OllamaHost
 from dexterm.engines.session import EngineError
 
 REPLY_TOKENS = 768
-MESSAGE_TOKENS = 12  # what a template puts round each message
-# Errs on the high side: a digit, a mark or a byte of another script is a token, and so are four letters.
-_TOKEN = re.compile(rb"[A-Z]?[a-z]{1,4}|[^ ]")
 _CALL_AS_TEXT = re.compile(r'\s*(<tool_call>|\[?\{\s*"name"\s*:)')
-
-
-def count_tokens(text: str) -> int:
-    return len(_TOKEN.findall(text.encode()))
 
 
 def definitions(profile: Profile | None) -> list[Json]:
@@ -35,27 +28,6 @@ def definitions(profile: Profile | None) -> list[Json]:
         }
         for name, tool in offered(profile).items()
     ]
-
-
-def _size(message: Json) -> int:
-    calls = json.dumps(message["tool_calls"]) if "tool_calls" in message else ""
-    return MESSAGE_TOKENS + count_tokens(message["content"] + calls)
-
-
-def _fitted(prompt: Prompt, rounds: list[Json], room: int) -> list[Json]:
-    """Old exchanges go first, then this turn's results, oldest first. Ollama would drop the question."""
-    rounds = list(rounds)
-    opening = [{"role": "system", "content": prompt.rules}, {"role": "user", "content": prompt.message()}]
-    excess, dropped = sum(map(_size, opening + rounds)) - room, 0
-    while excess > 0 and dropped < len(prompt.earlier):
-        excess -= count_tokens(prompt.earlier[dropped])
-        dropped += 1
-    opening[1]["content"] = prompt.message(dropped)
-    for place, message in enumerate(rounds):
-        while excess > 0 and message["role"] == "tool" and len(text := message["content"]) > len(CUT):
-            message = rounds[place] = message | {"content": cut(text, len(text) - 1)}
-            excess -= count_tokens(text) - count_tokens(message["content"])
-    return opening + rounds
 
 
 async def _call(turn: Turn, name: str, arguments: object) -> str:
@@ -89,8 +61,8 @@ class OllamaChat(Chat):
         self._host = OllamaHost(self._url)
         try:
             model = await self._host.model(self._name)
-            thinks = "thinking" in model.capabilities
-            self._thinks_for_schema = thinks and must_think(model, await self._host.version())
+            self._may_think = "thinking" in model.capabilities
+            self._thinks_for_schema = self._may_think and must_think(model, await self._host.version())
         except BaseException:
             await self._host.__aexit__()
             raise
@@ -170,12 +142,11 @@ class OllamaChat(Chat):
         self, prompt: Prompt, rounds: list[Json], tools: list[Json] | None = None, schema: Json | None = None
     ) -> Json:
         think = bool(schema) and self._thinks_for_schema
-        reply_tokens = min(REPLY_TOKENS + THINKING_TOKENS * think, self._ctx // 4)
-        # Definitions are mostly JSON's marks, which tokenizers merge.
-        room = self._ctx - reply_tokens - len(json.dumps(tools or [])) // 3
+        # Some models think even when told not to.
+        reply_tokens = min(REPLY_TOKENS + THINKING_TOKENS * self._may_think, self._ctx // 4)
         return {
             "model": self._name,
-            "messages": _fitted(prompt, rounds, room),
+            "messages": fitted(prompt, rounds, tools or [], self._ctx - reply_tokens),
             **({"tools": tools} if tools else {}),
             **({"format": schema} if schema else {}),
             "stream": True,
@@ -198,6 +169,8 @@ class OllamaChat(Chat):
                     case {"message": {"tool_calls": [*made]}}:
                         calls += map(_function, made)
                 if chunk.get("done_reason") == "length":
+                    if not (calls or "".join(pieces).strip()):  # it all went on thinking, or on half a call
+                        raise EngineError("The model used up its token budget before it answered.", ASK_AGAIN)
                     turn.notice("The answer was cut short: the model used up its token budget.")
         return "".join(pieces), calls
 

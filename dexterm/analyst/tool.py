@@ -1,5 +1,6 @@
 """What a tool is: a closed model of its arguments, whose docstring is what a model reads of it."""
 
+import re
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -12,11 +13,13 @@ from dexterm.ai.settings import Profile
 from dexterm.analyst.dossier import Dossier, flagged
 from dexterm.analyst.page import Pages
 from dexterm.analyst.source import Source
+from dexterm.core.events import BASE58_ADDRESS
 from dexterm.core.strategy import Closed
 from dexterm.runner.client import Client
 
 Json = dict[str, Any]
-Mint = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^[1-9A-HJ-NP-Za-km-z]{32,44}$")]
+# Compiled, because pydantic's own regex engine has no \Z.
+Mint = Annotated[str, StringConstraints(strip_whitespace=True, pattern=re.compile(BASE58_ADDRESS))]
 Note = Annotated[str, Field(max_length=400, description="Why, in a sentence")]
 
 MAX_RESULT_CHARS = 8_000  # past this a CLI would rewrite the result

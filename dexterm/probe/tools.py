@@ -104,8 +104,8 @@ async def _converse(host: OllamaHost, model: LocalModel, ctx: int) -> RoundTrip:
 async def _turn(
     host: OllamaHost, model: LocalModel, ctx: int, messages: list[Json]
 ) -> tuple[str, list[Json]]:
-    # Some models think even when told not to.
-    tokens = REPLY_TOKENS + THINKING_TOKENS * ("thinking" in model.capabilities)
+    # Some models think even when told not to. A reply that outgrew the window would slide the question out.
+    tokens = min(REPLY_TOKENS + THINKING_TOKENS * ("thinking" in model.capabilities), ctx // 2)
     body = {
         "model": model.name,
         "messages": messages,

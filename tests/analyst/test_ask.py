@@ -284,3 +284,26 @@ def test_the_full_tools_go_only_to_the_model_that_was_confirmed(local, ask):
     for name in "local", "fake-tools":
         ask("Hello", "--model", name)
     assert [body["tools"][-1]["function"]["name"] for body in local.bodies] == ["pause_run", "paper_sell"]
+
+
+@pytest.mark.parametrize(
+    ("words", "replies"),
+    [
+        ([], [Reply(tool_calls=[ToolCall("search_coins", {"words": "otter " * 3_000})])]),
+        (["--json"], ["Fine.", Reply(verdict(), thinking="Hmm " * 3_000)]),
+    ],
+)
+def test_a_budget_spent_before_any_answer_is_named_and_not_spent_again(local, ask, dexterm, words, replies):
+    local.fake.script(*replies)
+    asked = ask("Safe?", "--model", "fake-thinking", "--out", "chat.tape", *words)
+    assert (asked.code, "used up its token budget before it answered" in asked.out + asked.err) == (1, True)
+    assert dexterm("replay", "chat.tape").code == 0
+
+
+def test_a_model_that_may_think_unasked_has_tokens_for_it(local, ask):
+    local.fake.add(Model("thinker", capabilities=("completion", "tools", "thinking"), context_length=32_768))
+    local.fake.script("One.", "Two.")
+    for name in "local", "thinker":
+        ask("Hello", "--model", name)
+    budgets = [(body["think"], body["options"]["num_predict"]) for body in local.bodies]
+    assert budgets == [(False, 768), (False, 768 + 2_048)]
