@@ -32,7 +32,7 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None]:
 
 
 @pytest.fixture
-def fake_ollama(request: pytest.FixtureRequest) -> Iterator[FakeOllama]:
+def fake_ollama(request: pytest.FixtureRequest) -> FakeOllama:
     """A fresh fake Ollama at `fake_ollama.url`. An unexpected request or an unplayed reply fails the test."""
     from dexterm_fakes import FakeOllama
 
@@ -40,7 +40,7 @@ def fake_ollama(request: pytest.FixtureRequest) -> Iterator[FakeOllama]:
     fake.start()
     request.addfinalizer(fake.stop)
     request.node.stash.setdefault(_CHECKS, []).append(fake.verify)
-    yield fake
+    return fake
 
 
 @pytest.fixture

@@ -197,3 +197,8 @@ def test_pull_succeeds_only_for_a_model_that_the_fake_holds(fake_ollama):
         send(fake_ollama, "/api/pull", {"model": name, "stream": False}) for name in ("fake-plain", "x")
     ]
     assert [each.status_code for each in answers] == [200, 500]
+
+
+def test_a_misspelt_parser_is_refused():
+    with pytest.raises(ValueError, match="builtin"):
+        Model("m", parser="built-in")

@@ -114,3 +114,16 @@ def test_stopping_cuts_a_stalled_stream_and_refuses_the_next(fake_ollama):
             response.read()
     with pytest.raises(httpx.ConnectError):
         send(fake_ollama, "/")
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"kinds": []}, "at least one"),
+        ({"kinds": ["stal"]}, "no fault 'stal'"),
+        ({"stall_s": -1}, "0 seconds"),
+    ],
+)
+def test_faults_that_cannot_be_drawn_are_refused_before_any_request(fake_ollama, options, cause):
+    with pytest.raises(ValueError, match=cause):
+        fake_ollama.inject_faults(0.5, **options)

@@ -122,9 +122,18 @@ def test_verify_names_an_unexpected_request_and_an_unplayed_turn(either):
         shim.verify()
 
 
-def test_a_misspelt_fault_is_refused():
-    with pytest.raises(ValueError, match="rate_limit"):
-        Turn(fault="ratelimit")
+@pytest.mark.parametrize(
+    ("fields", "fix"),
+    [
+        ({"fault": "ratelimit"}, "rate_limit"),
+        ({"text": {"action": "skip"}}, "json.dumps"),
+        ({"delay_s": -1}, "0 or more"),
+        ({"delay_s": float("inf")}, "hang"),
+    ],
+)
+def test_a_turn_that_cannot_be_played_is_refused(fields, fix):
+    with pytest.raises((TypeError, ValueError), match=fix):
+        Turn(**fields)
 
 
 def test_closing_a_shim_ends_a_process_that_hangs():

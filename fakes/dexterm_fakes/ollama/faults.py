@@ -3,7 +3,7 @@
 import math
 import random
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, Self, get_args
 
 Kind = Literal["stall", "cut", "error", "no_done", "http", "redirect", "garbage", "split"]
@@ -67,10 +67,12 @@ class Chaos:
     def __init__(self, rate: float, seed: int, kinds: Sequence[Kind], stall_s: float) -> None:
         if not 0 <= rate <= 1:
             raise ValueError(f"a fault rate is between 0 and 1, not {rate}")
-        self._rate, self._kinds, self._stall_s = rate, kinds, stall_s
+        if not kinds:
+            raise ValueError(f"name at least one kind of fault; choose from {', '.join(KINDS)}")
+        self._rate, self._faults = rate, [Fault(kind, seconds=stall_s) for kind in kinds]
         self._dice = random.Random(seed)
 
     def draw(self, text: str) -> Fault | None:
         if self._dice.random() >= self._rate:
             return None
-        return Fault(self._dice.choice(self._kinds), self._dice.randint(0, len(text)), seconds=self._stall_s)
+        return replace(self._dice.choice(self._faults), at=self._dice.randint(0, len(text)))

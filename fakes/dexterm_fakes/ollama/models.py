@@ -51,6 +51,8 @@ class Model:
     def __post_init__(self) -> None:
         if not full_name(self.name):
             raise ValueError(f"Ollama would refuse the model name {self.name!r}; use the form name:tag")
+        if self.parser not in ("generic", "builtin"):
+            raise ValueError(f'a model\'s parser is "generic" or "builtin", not {self.parser!r}')
 
     @property
     def full_name(self) -> str:

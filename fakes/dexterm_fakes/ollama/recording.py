@@ -6,6 +6,7 @@ import time
 from collections import deque
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal
 
 from aiohttp import web
 from pydantic import TypeAdapter
@@ -34,7 +35,7 @@ class Exchange:
     headers: dict[str, str] = field(default_factory=dict)
     headers_ms: float = 0
     chunks: list[tuple[float, str]] = field(default_factory=list)
-    ending: str = "complete"
+    ending: Literal["complete", "cut", "abandoned"] = "complete"
 
 
 class Recording:

@@ -1,17 +1,11 @@
 """What a test tells a shim to do, and what the shim tells the test."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, get_args
 
 Fault = Literal["rate_limit", "logged_out", "is_error", "reports_tool", "cut", "garbage", "hang", "crash"]
-
-
-class ToolCall(NamedTuple):
-    """A call by the model. `name` is an MCP tool's own name, or `mcp__SERVER__NAME`."""
-
-    name: str
-    arguments: Mapping[str, Any]
 
 
 class ToolResult(NamedTuple):
@@ -28,6 +22,7 @@ class Turn:
 
     text: str = ""
     tool_calls: Sequence[tuple[str, Mapping[str, Any]]] = ()
+    """Each a name and its arguments. The name is an MCP tool's own, or `mcp__SERVER__NAME`."""
     cost_usd: float = 0.0
     delay_s: float = 0.0
     fault: Fault | None = None
@@ -37,6 +32,10 @@ class Turn:
     def __post_init__(self) -> None:
         if self.fault not in (None, *get_args(Fault)):
             raise ValueError(f"No fault is called {self.fault!r}. Use one of: {', '.join(get_args(Fault))}.")
+        if not isinstance(self.text, str):
+            raise TypeError(f"A turn's text is a str, not {self.text!r}. For JSON, pass json.dumps(value).")
+        if not 0 <= self.delay_s < math.inf:
+            raise ValueError(f'delay_s is 0 or more, not {self.delay_s}. For no end, use fault="hang".')
 
 
 @dataclass(frozen=True)
