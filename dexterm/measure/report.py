@@ -64,6 +64,7 @@ class Report:
         self.condition, book = tape.condition, self.curve.book
         self.fee_lamports = book.fee_lamports - opening.fee_lamports
         self.realised_lamports = book.realised_lamports - opening.realised_lamports
+        self.unrealised_lamports = book.unrealised_lamports - opening.unrealised_lamports
         for mint, position in book.positions.items():
             self._open[mint].value_lamports = position.value_lamports
 
@@ -104,7 +105,7 @@ class Report:
         closed = [trade.profit_lamports for trade in self.trades if trade.closed_ms is not None]
         tally = self.tally.summary(book)
         shared = ("asks", "decisions", "median_decision_ms", "cost_usd", "buys", "sells", "open_positions")
-        return {key: tally[key] for key in (*shared, "equity_lamports", "unrealised_lamports")} | {
+        return {key: tally[key] for key in (*shared, "equity_lamports")} | {
             "strategy": self.strategy,
             "agent": self.agent,
             "model": self.model or None,
@@ -114,6 +115,7 @@ class Report:
             "opening_lamports": curve.opening_lamports,
             "profit_lamports": curve.lamports - curve.opening_lamports,
             "realised_lamports": self.realised_lamports,
+            "unrealised_lamports": self.unrealised_lamports,
             "fee_lamports": self.fee_lamports,
             "max_drawdown_lamports": curve.max_drawdown_lamports,
             "max_drawdown_pct": curve.max_drawdown_pct,

@@ -114,6 +114,8 @@ def test_a_tape_that_opens_with_a_position_reports_only_its_own_part(dexterm):
     assert report["profit_lamports"] == pytest.approx(SOL, rel=1e-4)  # it opened worth 2 SOL
     [trade] = report["trades"]
     assert (trade["name"], trade["carried"], trade["profit_lamports"]) == ("Carried", True, 2 * SOL)
+    shown = " ".join(dexterm("report", "run.tape").out.split())
+    assert "+1.0000 SOL · +2.0000 realised, -1.0000 unrealised" in shown
 
 
 def test_failures_are_not_listed_as_the_models_choice(dexterm):
