@@ -35,8 +35,13 @@ class Recording:
             {mint: coin.supply for mint, coin in core.state.coins.items()},
             EquityCurve(core.book),
         )
+        # The curve of a long run is thinned, so it cannot give a step's own figure.
+        self.opening_lamports = curve.opening_lamports
+        self.equity_after = {episode.lines[-1]: curve.lamports for episode in self.episodes.all}
         for line in self.tape:
             curve.add(line)
+            if type(line) is not Trade and line in self.equity_after:
+                self.equity_after[line] = curve.lamports
             if type(line) is Trade and line.mint in mints:
                 supply = supplies.get(line.mint, CURVE_SUPPLY)
                 self.caps[line.mint].add(line.t, line.pool.price * supply / LAMPORTS_PER_SOL)

@@ -18,6 +18,8 @@ class Series:
 
     def add(self, t: int, value: float) -> None:
         points = self.points
+        if points:  # a poll can tell of a trade before the subscription brings the ones that led to it
+            t = max(t, points[-1][0])
         points.append((t, value))
         if len(points) > self._limit:
             grain_ms = (t - points[0][0]) * 4 // self._limit + 1

@@ -12,7 +12,6 @@ from textual.containers import Container
 
 from dexterm.core.book import DAY_MS
 from dexterm.core.firewall import Untrusted
-from dexterm.core.pool import LAMPORTS_PER_SOL
 from dexterm.core.prompts import Cards
 from dexterm.core.records import Fill, Refusal
 from dexterm.errors import UsageError
@@ -92,7 +91,7 @@ class Stepper(Frame):
         entitle(self._price, f"{run.name(step.mint)} · cap, SOL" if step.mint else "EQUITY, SOL")
         entitle(self._equity, "EQUITY, SOL")
         entitle(self._story, clock(step.t), label(Untrusted(header.about), 120))
-        opening, now = (round(equity[end][1] * LAMPORTS_PER_SOL) for end in (0, -1))
+        opening, now = run.opening_lamports, run.equity_after[step.lines[-1]]
         start_ms, end_ms = self._steps[0].t, self._steps[-1].t
         progress = gauge((step.t - start_ms) / max(1, end_ms - start_ms), max(10, self.size.width - 62))
         progress.highlight_regex("━+", ACCENT)  # the end of a tape is no warning

@@ -82,3 +82,11 @@ def test_a_long_series_stays_small_and_keeps_its_spikes():
         series.add(t, {1_234: 99.0, 4_321: -99.0}.get(t, t % 7))
     assert len(series.points) <= 100
     assert {(0, 0), (1_234, 99.0), (4_321, -99.0), (9_999, 3)} <= set(series.points)
+
+
+def test_a_trade_heard_after_a_later_price_breaks_neither_the_series_nor_its_chart():
+    series = Series([(9_000, 2.0)], limit=4)
+    for t in (1_000, 8_996, 8_997, 8_999, 9_001):
+        series.add(t, 1.0)
+        assert len(draw(series.points, 9_001, [], 40, 5).plain.split("\n")) == 5
+    assert series.points[-1] == (9_001, 1.0)
