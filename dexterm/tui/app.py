@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from pathlib import Path
-from typing import ClassVar
+from typing import ClassVar, TypeVar
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -19,7 +19,7 @@ from dexterm.tape.market import Market
 from dexterm.tui import orders
 from dexterm.tui.analyst import Analyst
 from dexterm.tui.bar import SCREENS, top_line
-from dexterm.tui.dialogs import Consent, Dialog, explained, trouble
+from dexterm.tui.dialogs import Consent, explained, trouble
 from dexterm.tui.frame import Frame, KeyBar
 from dexterm.tui.help import APP_KEYS
 from dexterm.tui.link import Link
@@ -33,6 +33,7 @@ from dexterm.tui.words import BAD, WARN, prose, sol
 
 SHELVES_EVERY_S = 2
 ABOUT_A_COIN = ("ask", "buy", "sell", "watch", "open_coin", "copy")
+Kept = TypeVar("Kept")
 
 
 class Terminal(Frame):
@@ -63,6 +64,8 @@ class Terminal(Frame):
         )
         self.watched: list[str] = []
         self._shelved: list[Waiting] = []
+        self._broken: set[Callable[[], object]] = set()
+        self._leaving: Consent | None = None
         self._coins, self._current = CoinsView(), SCREENS[0]
         self._views = dict(
             zip(SCREENS, (self._coins, BookView(), AutotradeView(), ReviewView()), strict=True)
@@ -115,12 +118,21 @@ class Terminal(Frame):
 
     def _read_shelves(self) -> None:
         """Models and other commands write these files too."""
-        try:
-            self.watched = [coin.mint for coin in watchlist.watched()]
-            self._shelved = [*proposals.pending(), *mandates.drafts()]
-        except (DextermError, OSError) as error:
-            self.flash(trouble(error))
+        self.watched = [coin.mint for coin in self._shelf(watchlist.watched)]
+        self._shelved = [*self._shelf(proposals.pending), *self._shelf(mandates.drafts)]
         self.link.watch(self.watched)
+
+    def _shelf(self, read: Callable[[], list[Kept]]) -> list[Kept]:
+        """A broken file is told of once, or it would hide every other message."""
+        try:
+            kept = read()
+        except (DextermError, OSError) as error:
+            if read not in self._broken:
+                self._broken.add(read)
+                self.flash(trouble(error))
+            return []
+        self._broken.discard(read)
+        return kept
 
     def on_resize(self) -> None:
         self.call_after_refresh(self.redraw)
@@ -275,13 +287,15 @@ class Terminal(Frame):
 
     async def action_quit(self) -> None:
         status = self.link.picture.status if self.link.picture.ready and self.link.role == "owner" else None
-        if not (status and (status.running or status.book.positions)) or isinstance(self.screen, Dialog):
+        if not (status and (status.running or status.book.positions)) or self.screen is self._leaving:
             return self.exit()
         about = (
             "The app owns the book. Once it closes, any run stops, and nothing minds the exits "
             f"({len(status.book.positions)} open) until the app or a runner starts again."
         )
-        return self.offer(Consent("QUIT", Text(about), "quit", self.exit))
+        self._leaving = Consent("QUIT", Text(about), "quit", self.exit)
+        self.close_dialog()
+        return self.offer(self._leaving)
 
 
 def _raise(fault: Exception) -> None:

@@ -108,8 +108,8 @@ class Frame(App[DextermError]):
         """Textual would route all waiting keys before acting on the first, so a quick `/b` would buy."""
         if isinstance(event, events.Key) and not event.is_forwarded:
             self._collector.note_key()
-            if not isinstance(self.focused, Input) and (bound := self.screen.active_bindings.get(event.key)):
-                await self.run_action(bound.binding.action, bound.node)
+            bound = not isinstance(self.focused, Input) and self.screen.active_bindings.get(event.key)
+            if bound and await self.run_action(bound.binding.action, bound.node):
                 return await self._finish_opening()
         return await super().on_event(event)
 
@@ -142,13 +142,16 @@ class Frame(App[DextermError]):
         if not isinstance(self.screen, Dialog):
             self._opening = self.push_screen(dialog)
 
+    def close_dialog(self) -> None:
+        if isinstance(self.screen, Dialog):
+            self.screen.action_close()
+
     async def kill(self) -> Text:
         panic.throw()
         return Text(f"The live book's kill switch is on. {panic.HOW_TO_RELEASE}", f"bold {BAD}")
 
     def action_kill(self) -> None:
-        if isinstance(self.screen, Dialog):
-            self.screen.action_close()
+        self.close_dialog()
         self.attempt(self.kill)
 
     def action_help(self) -> None:

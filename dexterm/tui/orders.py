@@ -17,13 +17,16 @@ _AMOUNT = re.compile(r"(\d{1,9}\.?\d{0,9}|\.\d{1,9})( ?sol)?", re.IGNORECASE | r
 _SHARE = re.compile(r"(\d{1,3}) ?%?", re.ASCII)
 
 
+def typed_sol(field: str, typed: str) -> Decimal:
+    if not ((amount := _AMOUNT.fullmatch(typed)) and Decimal(amount[1])):
+        fix = "Type one above 0 with a point and no comma, such as 0.25."
+        raise UsageError(f"{field}: that is not an amount of SOL.", fix)
+    return Decimal(amount[1])
+
+
 def buy_form(name: str, about: str, buy: Callable[[int], None]) -> Form:
     def submit(typed: str) -> None:
-        if not ((amount := _AMOUNT.fullmatch(typed)) and Decimal(amount[1])):
-            raise UsageError(
-                "That is not an amount of SOL.", "Type one above 0 with a point and no comma, such as 0.25."
-            )
-        buy(lamports(Decimal(amount[1])))
+        buy(lamports(typed_sol("Amount", typed)))
 
     return Form(f"BUY {name}", about, "buy on paper", {"Amount, SOL": "0.1"}, submit)
 

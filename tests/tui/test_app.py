@@ -206,3 +206,52 @@ async def test_the_app_takes_over_from_a_runner_that_stops_and_warns_before_leav
             await user.press("q")
             await user.sees("QUIT", "(1 open)")
     assert (await Client().book_status()).pid is None
+
+
+async def test_a_mandate_takes_amounts_as_a_buy_does_and_names_the_field_that_is_wrong(rig):
+    await rig()
+    async with using(Terminal()) as user:
+        await user.sees("Waiting")
+        await user.press("4", "d")
+        await user.enter("1,5")
+        await user.sees("In total, SOL: that is not an amount")
+        await user.press("ctrl+u")
+        await user.enter("1.5 SOL")
+        await user.sees("1.5 SOL over 24 h")
+    assert mandates.drafts()[0].mandate(0).total_lamports == 3 * SOL // 2
+
+
+async def test_a_broken_watchlist_hides_no_proposal_and_is_told_once(rig):
+    await rig()
+    proposals.propose("swing", {"size_pct": 50})
+    (folder() / "watchlist.json").write_text("{")
+    async with using(Terminal()) as user:
+        await user.sees("Waiting", "watchlist.json")
+        await user.press("4")
+        assert "size_pct = 50" in user.screen
+        await user.press("n")
+        await user.sees("Rejected.")
+
+
+async def test_quitting_from_a_dialog_still_warns_the_owner_of_an_open_position(rig):
+    live = await rig()
+    live.trade(MINT)
+    await live.settle(live.client.order(MINT, "buy", lamports=SOL // 10))
+    async with using(Terminal()) as user:
+        await user.sees("1 listed")
+        user.app.link.role = "owner"
+        await user.press("b", "ctrl+c")
+        assert "(1 open)" in user.screen
+        await user.press("ctrl+c")
+    assert user.app.return_code == 0
+
+
+async def test_a_run_under_the_kill_switch_names_the_key_that_releases_it(rig):
+    """The command would release the live book's switch, which with --market is another one."""
+    await rig()
+    async with using(Terminal()) as user:
+        await user.sees("Waiting")
+        await user.press("ctrl+k", "3")
+        await user.sees("KILLED")
+        await user.press("r")
+        assert "no run can start. R releases" in user.screen

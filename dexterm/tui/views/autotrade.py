@@ -100,6 +100,9 @@ class AutotradeView(View):
         return {"run": not running, "stop": running}.get(action, True) and self.picture.ready
 
     def action_run(self) -> None:
+        if self.picture.status.killed:
+            self.terminal.flash(Text("The kill switch is on, so no run can start. R releases it.", WARN))
+            return
         strategies = sorted(strategy_files(), key=lambda name: name != "scalp")
         about = "On paper. The rules engine trades on the gates alone, and needs no model."
         fields = {"Strategy": strategies, "Engine": list(ENGINES)}

@@ -18,6 +18,7 @@ from dexterm.strategies import proposals
 from dexterm.strategies.proposals import Review
 from dexterm.strategies.writing import as_toml
 from dexterm.tui.dialogs import Form
+from dexterm.tui.orders import typed_sol
 from dexterm.tui.panes import Page, Words, entitle
 from dexterm.tui.table import Column, Table
 from dexterm.tui.views.view import View
@@ -234,7 +235,11 @@ class ReviewView(View):
     def action_draft(self) -> None:
         def keep(*typed: str) -> None:
             names = ("total_sol", "trade_sol", "coin_sol", "daily_loss_sol", "hours", "tier")
-            terms = check(Draft, dict(zip(names, typed, strict=True)), "The mandate")
+            values = (
+                typed_sol(field, words) if field.endswith("SOL") else words
+                for field, words in zip(fields, typed, strict=True)
+            )
+            terms = check(Draft, dict(zip(names, values, strict=True)), "The mandate")
             mandates.draft(**terms.model_dump(include=set(names)), by="user")
             self.terminal.after_a_change()
 
