@@ -144,7 +144,8 @@ class OllamaHost:
                 yield chunk
                 if done:
                     return
-        raise EngineError(f"Ollama at {self.address} broke off its reply.")
+        fix = "It does so when a model repeats itself. Ask again, or choose a larger model."
+        raise EngineError(f"Ollama at {self.address} broke off its reply.", fix)
 
     async def _read(self, path: str, body: Json | None, timeout: httpx.Timeout) -> AsyncGenerator[bytes]:
         try:

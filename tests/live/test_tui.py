@@ -14,7 +14,8 @@ pytestmark = pytest.mark.live
 
 
 async def test_a_real_model_answers_in_the_panel(real_ollama, home):
-    change_settings(engine="ollama", model="smollm2:360m-plain", host=real_ollama)
+    # The smaller model can repeat one token until Ollama cuts it off.
+    change_settings(engine="ollama", model="smollm2:1.7b-plain", host=real_ollama)
     async with using(Terminal(open_market(TAPE)), (100, 60)) as user:
         await user.until(lambda: user.app.view.mint)
         await user.press("a")
