@@ -34,7 +34,6 @@ class TapeWriter:
         require_new(path)
         self._descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
         self.path = path
-        self.stored_bytes = 0
         self._zip = zlib.compressobj(1, wbits=GZIP_WBITS) if path.suffix.lower() == ".gz" else None
         self._durable = durable
         self._hash = hashlib.sha256()
@@ -87,7 +86,6 @@ class TapeWriter:
         while self._unstored:
             taken = os.write(self._descriptor, self._unstored)
             del self._unstored[:taken]
-            self.stored_bytes += taken
 
     def flush(self) -> None:
         """Hand everything to the system, where it outlasts this process."""
