@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from math import isqrt
 
-from dexterm.core.desk import Rules
 from dexterm.core.events import Listing, Trade
 from dexterm.core.firewall import Untrusted
 from dexterm.core.records import Ask, Clamp, Fill, Refusal
+from dexterm.core.state import Rules
 from dexterm.core.strategy import RunnerCaps, Strategy
 from dexterm.runner.turn import reply_to
 from dexterm.tape.format import run_header

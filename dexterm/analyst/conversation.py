@@ -12,9 +12,6 @@ from typing import Literal
 
 from msgspec import structs
 
-from dexterm.ai.choose import Engine, local_model
-from dexterm.ai.profiles import current_profile
-from dexterm.ai.settings import Profile, load_settings
 from dexterm.analyst import verdict
 from dexterm.analyst.dossier import Dossier, flagged
 from dexterm.analyst.lines import Answer, ChatLine, Failure, Question, Text
@@ -26,13 +23,16 @@ from dexterm.analyst.tool import World
 from dexterm.analyst.toolbox import Toolbox
 from dexterm.analyst.turn import ASK_AGAIN, Chat, Tell, TooManyRefusals, Turn
 from dexterm.clock import now_ms
-from dexterm.config import load_config
 from dexterm.core.firewall import Untrusted
+from dexterm.engines.choose import Engine, local_model
+from dexterm.engines.profiles import current_profile
 from dexterm.engines.session import EngineError
+from dexterm.engines.spending import spend
 from dexterm.errors import DextermError, UsageError
 from dexterm.home import folder
+from dexterm.home.ai import Profile, load_settings
+from dexterm.home.config import load_config
 from dexterm.market.fields import address, checked
-from dexterm.runner.meter import spend
 from dexterm.tape.format import Header
 from dexterm.tape.write import TapeWriter
 

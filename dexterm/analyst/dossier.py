@@ -65,8 +65,8 @@ class Dossier(Struct, frozen=True, omit_defaults=True):
         return f"{self._title()} {pairs(shown)}{flags}"
 
     def _title(self) -> str:
-        names = [wrap(self.name, "name")] * bool(self.name) + [wrap(self.symbol, "symbol")] * bool(
-            self.symbol
+        names = ([wrap(self.name, "name")] if self.name else []) + (
+            [wrap(self.symbol, "symbol")] if self.symbol else []
         )
         return " ".join([self.mint, *names])
 

@@ -142,7 +142,7 @@ class _ProgramChat(Chat):
         turn.check()
         if not turn.said.rstrip().endswith(answer.text.strip()):
             # After a cut stream, Claude Code asks once more and streams none of the answer.
-            turn.say("\n" * bool(turn.said) + answer.text)
+            turn.say(("\n" if turn.said else "") + answer.text)
         return answer.text
 
 

@@ -5,12 +5,12 @@ from typing import Any, Literal
 
 from msgspec import field
 
-from dexterm.ai.settings import Profile
 from dexterm.analyst.dossier import Dossier
 from dexterm.analyst.skills import SkillName
-from dexterm.analyst.verdict import Verdict
+from dexterm.analyst.verdict import CoinVerdict
 from dexterm.core.events import Line
 from dexterm.core.firewall import NO_TEXT, Untrusted
+from dexterm.home.ai import Profile
 
 Status = Literal["ok", "error", "invalid", "refused"]  # only the first two ran
 Failure = Literal["refusals", "bad_verdict", "engine", "timeout", "cancelled"]
@@ -62,7 +62,7 @@ class Answer(Line, frozen=True):
     caption: str
     cost_usd: float | None
     text: Untrusted = NO_TEXT
-    verdict: Verdict | None = None
+    verdict: CoinVerdict | None = None
     red_flags: RedFlags = field(default_factory=dict)
     unverified: tuple[str, ...] = ()
     failure: Failure | None = None

@@ -5,7 +5,6 @@ from contextlib import aclosing
 from dataclasses import replace
 from typing import Self
 
-from dexterm.ai.settings import Profile, host_notice
 from dexterm.analyst import verdict
 from dexterm.analyst.prompt import Prompt, findings, inert, recalled
 from dexterm.analyst.tool import Json
@@ -15,6 +14,7 @@ from dexterm.analyst.window import fitted
 from dexterm.engines.ollama import KEEP_ALIVE, THINKING_TOKENS, must_think
 from dexterm.engines.ollama_host import OllamaHost
 from dexterm.engines.session import EngineError
+from dexterm.home.ai import Profile, host_notice
 
 REPLY_TOKENS = 768
 _CALL_AS_TEXT = re.compile(r'\s*(<tool_call>|\[?\{\s*"name"\s*:)')
@@ -85,7 +85,7 @@ class OllamaChat(Chat):
         if not wants_verdict or verdict.split(text)[1]:
             return text
         # A schema blocks tool calls, so it comes in a request of its own.
-        said = f"\n\n{recalled(text)}" * bool(text)
+        said = f"\n\n{recalled(text)}" if text else ""
         closing = self._closing(prompt, turn, f"{said}\n\nNow give only the verdict's JSON object.")
         content, _ = await self._generate(
             self._request(closing, [], schema=verdict.SCHEMA), turn, aloud=False
@@ -109,7 +109,7 @@ class OllamaChat(Chat):
                     prompt, rounds, tools = self._closing(prompt, turn, "\n\nAnswer now."), [], []
             elif (silences := silences + 1) < MAX_REFUSALS:
                 # Ollama's generic parser swallows a call to a tool that was not offered.
-                hint = f" The only tools are: {', '.join(turn.tools)}." * bool(tools)
+                hint = f" The only tools are: {', '.join(turn.tools)}." if tools else ""
                 rounds.append({"role": "user", "content": f"That was empty.{hint} Try again."})
             else:
                 raise EngineError(

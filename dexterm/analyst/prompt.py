@@ -83,12 +83,12 @@ class History:
         data = self._news(question)
         if question.screen:
             data.append("\n".join(["Coins on screen:", *(coin.as_row() for coin in question.screen)]))
-        data += [question.page] * bool(question.page)
+        data += [question.page] if question.page else []
         self.given += data
         label = "Goal" if question.role == "agent" else "Question"
         asked = [f"{label}: {inert(question.text.raw)}"]
         asked += [SKILLS[question.skill].method] if question.skill else []
-        asked += [verdict.REQUEST] * question.wants_verdict
+        asked += [verdict.REQUEST] if question.wants_verdict else []
         return self.opening(question, "\n\n".join([*data, "\n".join(asked)]))
 
     def opening(self, question: Question, then: str) -> Prompt:

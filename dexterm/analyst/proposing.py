@@ -5,12 +5,13 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from dexterm import mandates, watchlist
 from dexterm.analyst.tool import Mint, Note, Output, Tool, World
 from dexterm.core.firewall import Untrusted, wrap
 from dexterm.errors import DextermError
-from dexterm.strategies import load_for_a_model, names_for_a_model, proposals
-from dexterm.strategies.writing import fields
+from dexterm.home import watchlist
+from dexterm.home.strategies import load_for_a_model, names_for_a_model, proposals
+from dexterm.home.strategies.writing import fields
+from dexterm.runner import mandates
 
 StrategyName = Annotated[str, Field(max_length=64, description="Such as scalp")]
 
@@ -31,7 +32,7 @@ class ShowStrategy(Tool):
         strategy = load_for_a_model(self.strategy)
         values = {name: value for name, value in fields(strategy).items() if name in proposals.EDITABLE}
         lines = [f"{name}={_value(value)}" for name, value in values.items() if value is not None]
-        notes = [f"Notes: {wrap(Untrusted(strategy.notes), 'notes')}"] * bool(strategy.notes)
+        notes = [f"Notes: {wrap(Untrusted(strategy.notes), 'notes')}"] if strategy.notes else []
         return Output("\n".join(lines + notes))
 
 

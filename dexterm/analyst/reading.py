@@ -6,12 +6,12 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from dexterm import watchlist
 from dexterm.analyst.dossier import Dossier, flagged, pairs
 from dexterm.analyst.source import Period, Source
 from dexterm.analyst.tool import MAX_RESULT_CHARS, Mint, Output, Tool, World, listing
 from dexterm.core.firewall import Untrusted, wrap
 from dexterm.errors import DextermError
+from dexterm.home import watchlist
 
 
 async def dossiers(source: Source, mints: Iterable[str]) -> tuple[Dossier, ...]:

@@ -12,10 +12,10 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 from mcp.shared.exceptions import MCPError
 
-from dexterm.ai.settings import Profile
 from dexterm.analyst.lines import Result
 from dexterm.analyst.toolbox import offered
 from dexterm.errors import DextermError
+from dexterm.home.ai import Profile
 
 NAME = "dexterm"
 MAX_MESSAGE_BYTES = 2**20

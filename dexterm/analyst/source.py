@@ -51,7 +51,7 @@ async def open_source(market: Path | None) -> AsyncIterator[Source]:
         yield RecordedSource(recording.events(), recording.about)
     else:
         from dexterm.analyst.live import LiveSource
-        from dexterm.config import load_config
+        from dexterm.home.config import load_config
         from dexterm.market.lookups import Lookups
 
         async with Lookups(load_config().market) as lookups:

@@ -9,12 +9,12 @@ from typing import Annotated, Any, ClassVar, NamedTuple
 
 from pydantic import Field, StringConstraints
 
-from dexterm.ai.settings import Profile
 from dexterm.analyst.dossier import Dossier, flagged
 from dexterm.analyst.page import Pages
 from dexterm.analyst.source import Source
 from dexterm.core.events import BASE58_ADDRESS
 from dexterm.core.strategy import Closed
+from dexterm.home.ai import Profile
 from dexterm.runner.client import Client
 
 Json = dict[str, Any]

@@ -6,14 +6,14 @@ from itertools import accumulate
 from msgspec import structs
 from pydantic import ValidationError
 
-from dexterm.ai.profiles import allows, lower
-from dexterm.ai.settings import Profile
 from dexterm.analyst import proposing, reading, trading
 from dexterm.analyst.lines import Result
 from dexterm.analyst.prompt import inert
 from dexterm.analyst.tool import MAX_RESULT_CHARS, Tool, World
 from dexterm.clock import now_ms
+from dexterm.engines.profiles import allows, lower
 from dexterm.errors import DextermError
+from dexterm.home.ai import Profile
 
 _NOT_A_MINT = "give the address that search_coins shows, not a name"
 CUT = "(The rest was cut.)"

@@ -11,8 +11,8 @@ from dexterm.core.book import Position
 from dexterm.core.firewall import wrap
 from dexterm.core.pool import LAMPORTS_PER_SOL
 from dexterm.errors import DextermError
+from dexterm.home.strategies import load_for_a_model
 from dexterm.runner.messages import Outcome, Status
-from dexterm.strategies import load_for_a_model
 
 WAIT_S = 45  # under the 60 s after which Codex gives up on a tool
 _WHAT_THE_USER_CAN_DO = {
@@ -51,7 +51,7 @@ def _settled(outcome: Outcome) -> Output:
     if fill.side == "sell":
         return Output(f"Sold: {_in_sol(received=fill.lamports, profit=fill.profit_lamports)}")
     rules = dict.fromkeys(cut.rule for clamp in outcome.clamps for cut in clamp.cuts)
-    cut = f" The size was cut by: {', '.join(rules)}." * bool(rules)
+    cut = f" The size was cut by: {', '.join(rules)}." if rules else ""
     return Output(f"Bought: {_in_sol(paid=fill.lamports, fees=fill.fee_lamports)}{cut}")
 
 
@@ -115,7 +115,9 @@ class StartRun(Tool):
     async def run(self, world: World) -> Output:
         load_for_a_model(self.strategy)  # the owner would take a path, and quote a bad file
         await world.book.start(self.strategy)
-        paused = " Entries stay paused until the user resumes them." * (await world.book.status()).paused
+        paused = (
+            " Entries stay paused until the user resumes them." if (await world.book.status()).paused else ""
+        )
         return Output(f"The run has started.{paused}")
 
 

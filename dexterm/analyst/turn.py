@@ -7,7 +7,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import ClassVar, Self
 
-from dexterm.ai.settings import Profile
 from dexterm.analyst.lines import Call, ChatLine, Notice, Question, Result, Text
 from dexterm.analyst.prompt import Prompt, untagged
 from dexterm.analyst.toolbox import Toolbox, not_offered, offered
@@ -15,6 +14,7 @@ from dexterm.clock import now_ms
 from dexterm.core.firewall import Untrusted
 from dexterm.engines.session import MAX_REPLY_CHARS, EngineError
 from dexterm.errors import DextermError
+from dexterm.home.ai import Profile
 
 MAX_REFUSALS = 3
 MAX_CALLS = {"analyst": 10, "agent": 40}

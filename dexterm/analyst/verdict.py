@@ -55,7 +55,7 @@ class Ranked(Struct, frozen=True):
     red_flags: tuple[str, ...]
 
 
-class Verdict(Struct, frozen=True):
+class CoinVerdict(Struct, frozen=True):
     """`verdict` is the model's own unless a hard red flag overrules it."""
 
     verdict: Grade
@@ -114,10 +114,10 @@ def judge(
     *,
     overruled: bool,
     no_tools_mode: bool,
-) -> Verdict:
+) -> CoinVerdict:
     mints = set(re.findall(r"\b\w{32,44}\b", material.text))
     ranking = [Ranked(Untrusted(m), m in mints, red_flags.get(m, ())) for m in dict.fromkeys(claimed.ranking)]
-    return Verdict(
+    return CoinVerdict(
         "avoid" if overruled else claimed.verdict,
         claimed.verdict,
         Untrusted(claimed.summary),

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from dexterm.ai.settings import EngineName
 from dexterm.errors import UsageError
+from dexterm.home.ai import EngineName
 from dexterm.tape.market import open_market
 from dexterm.tui.app import Terminal
 from dexterm.tui.frame import require_terminal

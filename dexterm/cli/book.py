@@ -2,11 +2,11 @@
 
 import asyncio
 
-from dexterm.cli.screen import AsJson, say, say_json, say_pairs, say_table
+from dexterm.cli.output.screen import AsJson, say, say_json, say_pairs, say_table
 from dexterm.runner import store
 from dexterm.runner.client import Client
 from dexterm.runner.messages import Status
-from dexterm.runner.standing import HOLDING_HEADINGS, holding, overview
+from dexterm.runner.status_text import HOLDING_HEADINGS, holding, overview
 from dexterm.tape.format import plain
 
 

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from dexterm.cli.screen import say
-from dexterm.cli.story import Story, is_news, say_summary
+from dexterm.cli.output.screen import say
+from dexterm.cli.output.story import Story, is_news, say_summary
 from dexterm.core.events import Comment, Listing
 from dexterm.core.firewall import WRAPPER
 from dexterm.core.records import Ask

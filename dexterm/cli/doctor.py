@@ -2,9 +2,9 @@
 
 import asyncio
 
-from dexterm.cli.checks import say_checks, say_warnings
-from dexterm.cli.screen import AsJson, say, say_json
-from dexterm.doctor import examine
+from dexterm.cli.output.checks import say_checks, say_warnings
+from dexterm.cli.output.screen import AsJson, say, say_json
+from dexterm.measure.doctor import examine
 
 
 def doctor(*, offline: bool = False, as_json: AsJson = False) -> int:

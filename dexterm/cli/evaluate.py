@@ -12,24 +12,24 @@ import msgspec
 from cyclopts import Parameter, validators
 from rich.progress import Progress
 
-from dexterm.ai.choose import RunEngine, trading_session
-from dexterm.ai.settings import host_notice, load_settings
-from dexterm.cli.backtest import progress_bar
-from dexterm.cli.screen import AsJson, say, say_error, say_json, say_table
-from dexterm.cli.tape import Columns, column_map
-from dexterm.config import load_config
-from dexterm.core.desk import Rules
+from dexterm.cli.autotrade.backtest import progress_bar
+from dexterm.cli.output.screen import AsJson, say, say_error, say_json, say_table
+from dexterm.cli.tape.importing import Columns, column_map
 from dexterm.core.pool import LAMPORTS_PER_SOL
+from dexterm.core.state import Rules
+from dexterm.engines.choose import RunEngine, trading_session
 from dexterm.engines.session import Session
 from dexterm.errors import INTERRUPTED, DextermError
-from dexterm.measure.exam import Exam
-from dexterm.measure.journal import open_journal
+from dexterm.home.ai import host_notice, load_settings
+from dexterm.home.config import load_config
+from dexterm.home.strategies import load_strategy
+from dexterm.measure.cases import Case
+from dexterm.measure.cases import cases as generate_cases
+from dexterm.measure.evaluation import Evaluation
+from dexterm.measure.saved_trials import open_saved_trials
 from dexterm.measure.scores import Score, enter_all, score
 from dexterm.measure.statistics import Estimate
-from dexterm.measure.trials import History, candidates, sample
-from dexterm.strategies import load_strategy
-from dexterm.strategies.cases import Case
-from dexterm.strategies.cases import cases as generate_cases
+from dexterm.measure.trials import CoinHistory, candidates, sample
 from dexterm.tape.market import open_market
 
 Amount = Annotated[int, Parameter(validator=validators.Number(gte=0, lte=10_000))]
@@ -87,33 +87,38 @@ def evaluate(
         why = f"dexterm autotrade run {strategy} --paper --engine rules --market {market}"
         say(f"There is nothing to trade. See which gates refuse:  {why}", "yellow", stderr=True)
 
-    exams = asyncio.run(_sit(rules, sessions, questions, histories, fresh=fresh))
+    evaluations = asyncio.run(_sit(rules, sessions, questions, histories, fresh=fresh))
     confidence = 1 - FALSE_ALARMS / len(sessions)
-    scores = asyncio.run(_score(rules, exams, cases, histories, confidence, seed))
+    scores = asyncio.run(_score(rules, evaluations, cases, histories, confidence, seed))
     if as_json:
         counts = {"market_coins": recorded.coins, "passing_coins": len(passing)}
         about = {"strategy": chosen.name, "market": str(market), "seed": seed, "confidence": confidence}
         say_json(about | counts | {"models": msgspec.to_builtins(scores)})
     elif scores:
         _say_scores(scores, confidence, chosen.decision.window_s)
-    return _exit_code(exams, scores)
+    return _exit_code(evaluations, scores)
 
 
 async def _sit(
-    rules: Rules, sessions: list[Session], cases: list[Case], coins: list[History], *, fresh: bool
-) -> list[Exam]:
+    rules: Rules, sessions: list[Session], cases: list[Case], coins: list[CoinHistory], *, fresh: bool
+) -> list[Evaluation]:
     async with AsyncExitStack() as opened:
         for session in sessions:  # all first, so that a misspelt model is found before the wait
             await opened.enter_async_context(session)
-        exams = [Exam(rules, each, await open_journal(rules, each, fresh=fresh)) for each in sessions]
+        evaluations = [
+            Evaluation(rules, each, await open_saved_trials(rules, each, fresh=fresh)) for each in sessions
+        ]
         with progress_bar() as progress, suppress(asyncio.CancelledError):
-            for exam in exams:
-                name = exam.session.model or exam.session.agent
-                if exam.session.hosted and not exam.journal.path:
+            for evaluation in evaluations:
+                name = evaluation.session.model or evaluation.session.agent
+                if evaluation.session.hosted and not evaluation.journal.path:
                     say(f"Without --model, {name}'s results are not saved to go on from.", stderr=True)
-                await exam.sit(cases, coins, _ticker(progress, name, len(cases) + len(coins)))
-                say(f"{name}: {len(exam.outcomes):,} asks, {exam.reused:,} of them saved before", stderr=True)
-    return exams
+                await evaluation.run(cases, coins, _ticker(progress, name, len(cases) + len(coins)))
+                say(
+                    f"{name}: {len(evaluation.outcomes):,} asks, {evaluation.reused:,} of them saved before",
+                    stderr=True,
+                )
+    return evaluations
 
 
 def _ticker(progress: Progress, name: str, steps: int) -> Callable[[], None]:
@@ -122,24 +127,29 @@ def _ticker(progress: Progress, name: str, steps: int) -> Callable[[], None]:
     def tick() -> None:
         nonlocal done, said_at
         done += 1
-        standing = f"{name}: {done:,} of {steps:,} cases and coins"
-        progress.update(task, completed=done, description=standing)
+        progress_text = f"{name}: {done:,} of {steps:,} cases and coins"
+        progress.update(task, completed=done, description=progress_text)
         if progress.disable and time.monotonic() - said_at >= PROGRESS_LINE_S:
             said_at = time.monotonic()
-            say(standing, stderr=True)
+            say(progress_text, stderr=True)
 
     return tick
 
 
 async def _score(
-    rules: Rules, exams: list[Exam], cases: int, coins: list[History], confidence: float, seed: int
+    rules: Rules,
+    evaluations: list[Evaluation],
+    cases: int,
+    coins: list[CoinHistory],
+    confidence: float,
+    seed: int,
 ) -> list[Score]:
     gates = await enter_all(rules, coins, rules.strategy.size_pct, latency_ms=0)
-    return [await score(exam, cases, coins, gates, confidence, seed) for exam in exams]
+    return [await score(evaluation, cases, coins, gates, confidence, seed) for evaluation in evaluations]
 
 
-def _exit_code(exams: list[Exam], scores: list[Score]) -> int:
-    errors = [(exam.session, exam.stopped) for exam in exams if exam.stopped]
+def _exit_code(evaluations: list[Evaluation], scores: list[Score]) -> int:
+    errors = [(evaluation.session, evaluation.stopped) for evaluation in evaluations if evaluation.stopped]
     for session, error in errors:
         say_error(DextermError(f"{session.model or session.agent} was stopped. {error.cause}", error.fix))
     if errors or all(each.finished for each in scores):
@@ -196,7 +206,7 @@ def _say_scores(scores: list[Score], confidence: float, window_s: int) -> None:
         "model minus gates": lambda s: _sol(s, s.profit.over_gates),
         "model minus random": lambda s: _sol(s, s.profit.over_random),
     }
-    names = [(each.model or each.agent) + " (unfinished)" * (not each.finished) for each in scores]
+    names = [(each.model or each.agent) + (" (unfinished)" if not each.finished else "") for each in scores]
     say()
     say_table(["", *names], ([label, *map(cell, scores)] for label, cell in rows.items()))
     say(f"\nIntervals are {confidence * 100:.3g}%. Each coin is traded on a book of its own.", "dim")

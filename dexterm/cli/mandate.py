@@ -3,12 +3,12 @@
 import asyncio
 from decimal import Decimal
 
-from dexterm import mandates
-from dexterm.cli.screen import AsJson, say, say_json, say_pairs
+from dexterm.cli.output.screen import AsJson, say, say_json, say_pairs
 from dexterm.cli.terminal import confirm, require_terminal
 from dexterm.core.events import Mandate
 from dexterm.core.firewall import Untrusted
 from dexterm.core.pool import lamports
+from dexterm.runner import mandates
 from dexterm.runner.client import Client
 from dexterm.runner.messages import Status
 from dexterm.tape.format import plain
@@ -65,9 +65,9 @@ def list_(*, as_json: AsJson = False) -> None:
     armed, spent = status.book.mandate, status.book.mandate_spent_lamports
     expired = armed is not None and armed.expires_ms <= status.now_ms
     if as_json:
-        standing = plain(armed) | {"spent_lamports": spent, "expired": expired} if armed else None
+        in_force = plain(armed) | {"spent_lamports": spent, "expired": expired} if armed else None
         kept = [each.model_dump(mode="json") for each in drafts]
-        say_json({"armed": standing, "agent_paper": status.agent_paper, "drafts": kept})
+        say_json({"armed": in_force, "agent_paper": status.agent_paper, "drafts": kept})
         return
     if armed:
         say(f"{armed.id}  {'expired' if expired else 'armed'}", "bold")

@@ -10,13 +10,13 @@ from typing import Literal
 
 from cyclopts import App
 
-from dexterm.ai.choose import Engine, NoEngine, engine_for
-from dexterm.ai.settings import Profile
-from dexterm.cli.screen import say
+from dexterm.cli.output.screen import say
 from dexterm.core.firewall import Untrusted
+from dexterm.engines.choose import Engine, NoEngine, engine_for
+from dexterm.engines.programs import INSTALL, find_program
 from dexterm.errors import DextermError
 from dexterm.home import home
-from dexterm.programs import INSTALL, find_program
+from dexterm.home.ai import Profile
 
 INSTALL_TIMEOUT_S = 60
 
@@ -43,11 +43,11 @@ def serve(*, profile: Profile = "propose", engine: Engine | None = None, market:
     market
         Read a recorded market, as it stands at its end, in place of the live one.
     """
-    from dexterm.ai.profiles import current_profile
     from dexterm.analyst import server
     from dexterm.analyst.source import open_source
     from dexterm.analyst.tool import World
     from dexterm.analyst.toolbox import Toolbox
+    from dexterm.engines.profiles import current_profile
 
     began_local = _is_local(engine)  # a client that is connected stays what it is, whatever is chosen later
 
@@ -90,7 +90,7 @@ def install(
     # -P: a folder named dexterm in the client's project must not stand in for this one.
     command = [sys.executable, "-P", "-m", "dexterm", "mcp", "--profile", profile, "--engine", client]
     command += ["--market", str(market.resolve(strict=True))] if market else []
-    scope = ["--scope", "user"] * (client == "claude")
+    scope = ["--scope", "user"] if client == "claude" else []
     # Codex gives a server few of its variables, so the home is spelled out.
     variable = ["--env", f"DEXTERM_HOME={home().absolute()}"]
 

@@ -7,12 +7,12 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from dexterm.cli.difference import difference_lines
+from dexterm.cli.output.difference import difference_lines
+from dexterm.cli.output.screen import AsJson, say, say_json, say_table
 from dexterm.cli.paths import named_tapes
-from dexterm.cli.screen import AsJson, say, say_json, say_table
-from dexterm.cli.witnesses import OllamaWitness, ShimWitness, witnesses
 from dexterm.errors import DextermError
-from dexterm.runner.parity import Finding, through
+from dexterm.measure.parity.fakes import OllamaStandIn, ShimStandIn, stand_ins
+from dexterm.measure.parity.trading import ParityResult, through
 from dexterm.tape.format import plain
 from dexterm.tape.read import Tape
 
@@ -34,25 +34,25 @@ def parity(*tapes: Path, as_json: AsJson = False) -> int:
     return check(named_tapes(tapes), ENGINES, as_json=as_json)
 
 
-async def _finding(tape: Tape, witness: OllamaWitness | ShimWitness) -> tuple[Counter[str], Shown | None]:
+async def _finding(tape: Tape, stand_in: OllamaStandIn | ShimStandIn) -> tuple[Counter[str], Shown | None]:
     if tape.header.holds == "chat":
-        from dexterm.analyst.replay import replay_chat
+        from dexterm.measure.parity.chats import replay_chat
 
-        chat = await replay_chat(tape, witness)
+        chat = await replay_chat(tape, stand_in)
         return chat.counts, (asdict(chat.difference), chat.difference.as_lines()) if chat.difference else None
     tape.core()  # refuses a tape that holds no run
-    run = await through(tape, witness)
+    run = await through(tape, stand_in)
     return run.verdict.counts + Counter(wrapper=run.wrappers), _difference(run)
 
 
 async def _findings(
-    path: Path, chosen: dict[str, OllamaWitness | ShimWitness]
+    path: Path, chosen: dict[str, OllamaStandIn | ShimStandIn]
 ) -> dict[str, tuple[Counter[str], Shown | None]]:
-    found = await asyncio.gather(*(_finding(Tape(path), witness) for witness in chosen.values()))
+    found = await asyncio.gather(*(_finding(Tape(path), stand_in) for stand_in in chosen.values()))
     return dict(zip(chosen, found, strict=True))
 
 
-def _difference(finding: Finding) -> Shown | None:
+def _difference(finding: ParityResult) -> Shown | None:
     if mismatch := finding.mismatch:
         where = f"{mismatch.what} differs at byte {mismatch.byte}, for {mismatch.mint} at t={mismatch.t}"
         return asdict(mismatch), [
@@ -67,7 +67,7 @@ def _difference(finding: Finding) -> Shown | None:
 
 def check(files: Sequence[Path], engines: Sequence[str], *, as_json: bool) -> int:
     totals = {engine: Counter[str]() for engine in engines}
-    with witnesses() as every:
+    with stand_ins() as every:
         chosen = {engine: every[engine] for engine in engines}
         for path in files:
             for engine, (counts, difference) in asyncio.run(_findings(path, chosen)).items():

@@ -3,20 +3,20 @@
 from pathlib import Path
 from typing import Any, Literal
 
-from dexterm.cli.difference import difference_lines
+from dexterm.cli.output.difference import difference_lines
+from dexterm.cli.output.screen import AsJson, say, say_json
+from dexterm.cli.output.story import Story
+from dexterm.cli.output.until import say_standing, status_json
+from dexterm.cli.output.why import coin_json, say_coin
 from dexterm.cli.paths import typed
-from dexterm.cli.screen import AsJson, say, say_json
-from dexterm.cli.show import hand_over
-from dexterm.cli.story import Story
-from dexterm.cli.until import say_standing, standing_json
-from dexterm.cli.why import coin_json, say_coin
+from dexterm.cli.tape.show import hand_over
 from dexterm.core.events import Line
 from dexterm.errors import UsageError
 from dexterm.tape.explain import CoinStory, find_coin, lead_up
 from dexterm.tape.format import plain
 from dexterm.tape.moment import moment_ms
 from dexterm.tape.read import Tape
-from dexterm.tape.replay import Difference, Replay, Verdict
+from dexterm.tape.replay import Difference, Replay, ReplayResult
 from dexterm.tape.rerun import core_faults
 
 COUNTED = ("event", "ask", "clamp", "refusal", "fill")
@@ -79,7 +79,7 @@ def _replay(tape: Tape, until: str | None, coin: str | None, *, guarantees: bool
     if as_json:
         report = _verdict_json(verdict) | {"leading": [{"line": n} | plain(line) for n, line in leading]}
         report |= {"coin": coin_json(story)} if story else {}
-        say_json(report | ({} if until is None else {"standing": standing_json(run.core)}))
+        say_json(report | ({} if until is None else {"standing": status_json(run.core)}))
         return int(verdict.difference is not None)
     if story:
         say_coin(story)
@@ -92,7 +92,7 @@ def _replay(tape: Tape, until: str | None, coin: str | None, *, guarantees: bool
     return 0
 
 
-def _verdict_json(verdict: Verdict) -> dict[str, Any]:
+def _verdict_json(verdict: ReplayResult) -> dict[str, Any]:
     return {
         "matches": verdict.difference is None,
         **{f"{counted}s": verdict.counts[counted] for counted in COUNTED},
@@ -101,7 +101,7 @@ def _verdict_json(verdict: Verdict) -> dict[str, Any]:
     }
 
 
-def _say_match(tape: Tape, verdict: Verdict, *, audited: bool, whole: bool) -> None:
+def _say_match(tape: Tape, verdict: ReplayResult, *, audited: bool, whole: bool) -> None:
     counts = ", ".join(f"{verdict.counts[counted]:,} {counted}s" for counted in COUNTED)
     claims = ["matches"] if tape.header.expects == "records" else []
     claims += ["breaks no guarantee"] if audited or not claims else []

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from dexterm.cli.screen import AsJson, console, say, say_json, say_pairs, say_table
+from dexterm.cli.output.screen import AsJson, console, say, say_json, say_pairs, say_table
 from dexterm.errors import DextermError, UsageError
 from dexterm.measure import wording
 from dexterm.measure.equity import EquityCurve
-from dexterm.measure.report import Report, RoundTrip
+from dexterm.measure.report import RoundTrip, RunReport
 from dexterm.measure.spreadsheet import trades_csv
 from dexterm.tape.describe import short
 from dexterm.tape.read import Tape
@@ -36,7 +36,7 @@ def report(
     for path in (html, csv):
         if path and path.exists():
             raise DextermError(f"{path} already exists.", "Choose another name, or move it away.")
-    run = Report(Tape(tape))
+    run = RunReport(Tape(tape))
     if html:
         from dexterm.measure.page import page
 
@@ -53,7 +53,7 @@ def report(
         say(f"Wrote {path}", stderr=True)
 
 
-def _say_report(run: Report) -> None:
+def _say_report(run: RunReport) -> None:
     say(wording.title(run), "bold")
     say(" · ".join(filter(None, [wording.period(run), run.about])) + "\n", "dim")
     say_pairs((label, f"{value}  ·  {note}") for label, value, note in wording.figures(run))

@@ -6,18 +6,18 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter
 
-from dexterm.cli.checks import say_warnings
-from dexterm.cli.screen import AsJson, say, say_json, say_table
+from dexterm.cli.output.checks import say_warnings
+from dexterm.cli.output.screen import AsJson, say, say_json, say_table
 from dexterm.cli.terminal import confirm, require_terminal
-from dexterm.config import load_config
 from dexterm.core.strategy import Strategy
-from dexterm.documents import load
 from dexterm.errors import DextermError, UsageError
 from dexterm.home import folder, write_private
-from dexterm.strategies import PRESETS, find_strategy, load_strategy, strategy_files
-from dexterm.strategies import proposals as stored
-from dexterm.strategies.advice import surprises
-from dexterm.strategies.writing import filled_in, with_values
+from dexterm.home.config import load_config
+from dexterm.home.documents import load
+from dexterm.home.strategies import PRESETS, find_strategy, load_strategy, strategy_files
+from dexterm.home.strategies import proposals as stored
+from dexterm.home.strategies.advice import surprises
+from dexterm.home.strategies.writing import filled_in, with_values
 
 
 def list_(*, as_json: AsJson = False) -> None:

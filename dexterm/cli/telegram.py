@@ -5,12 +5,20 @@ import re
 import sys
 from getpass import getpass
 
-from dexterm.cli.screen import AsJson, say, say_json, say_pairs
-from dexterm.documents import check
+from dexterm.cli.output.screen import AsJson, say, say_json, say_pairs
 from dexterm.errors import DextermError
-from dexterm.telegram import pairing
-from dexterm.telegram.api import TelegramError
-from dexterm.telegram.link import TELEGRAM_API, TOKEN, Link, link_file, load_link, require_link, save_link
+from dexterm.home.documents import check
+from dexterm.runner.telegram import pairing
+from dexterm.runner.telegram.api import TelegramError
+from dexterm.runner.telegram.link import (
+    TELEGRAM_API,
+    TOKEN,
+    BotAccount,
+    link_file,
+    load_link,
+    require_link,
+    save_link,
+)
 
 MAX_PASTED_BYTES = 1_000
 
@@ -37,7 +45,9 @@ def setup(*, api_url: str = TELEGRAM_API) -> None:
     if not re.fullmatch(TOKEN, token := _read_token()):
         fix = "A token is digits, a colon and about 35 characters. Paste it alone, with no quotes."
         raise DextermError("That is not a bot token.", fix)
-    link = asyncio.run(pairing.introduce(check(Link, {"token": token, "api_url": api_url}, "--api-url")))
+    link = asyncio.run(
+        pairing.introduce(check(BotAccount, {"token": token, "api_url": api_url}, "--api-url"))
+    )
     save_link(link)
     say(f"✓ The bot @{link.bot} is set up.", "green")
     say("  Now pair your account:  dexterm telegram pair")

@@ -3,7 +3,7 @@
 import sys
 import termios
 
-from dexterm.cli.screen import say
+from dexterm.cli.output.screen import say
 from dexterm.errors import DextermError
 
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from dexterm.cli.screen import say
+from dexterm.cli.output.screen import say
 
 NOBODY_READS = (errno.EIO, errno.EPIPE)  # a closed terminal, and a closed pipe
 

@@ -5,10 +5,10 @@ from math import isqrt
 from typing import NamedTuple
 
 from dexterm.core.coin import Coin
-from dexterm.core.desk import Desk
 from dexterm.core.events import Trader
 from dexterm.core.pool import CURVE_END_TOKENS, Pool, lamports
 from dexterm.core.records import Cut, Halt
+from dexterm.core.state import Context
 
 
 class Ceiling(NamedTuple):
@@ -26,29 +26,29 @@ def clamp(asked: int, ceilings: Iterable[Ceiling]) -> tuple[int, tuple[Cut, ...]
     return size, tuple(cuts)
 
 
-def buying_pool(desk: Desk, coin: Coin) -> Pool:
-    position = desk.book.positions.get(coin.mint)
+def buying_pool(context: Context, coin: Coin) -> Pool:
+    position = context.book.positions.get(coin.mint)
     assert coin.last, "obstacle() stops a coin that has no price"
     return position.own_pool() if position else coin.last.pool
 
 
-def pool_ceilings(desk: Desk, coin: Coin) -> Iterator[Ceiling]:
-    pool = buying_pool(desk, coin)
+def pool_ceilings(context: Context, coin: Coin) -> Iterator[Ceiling]:
+    pool = buying_pool(context, coin)
     # The price moves with the square of the SOL reserve.
-    grown = isqrt(pool.sol**2 * (100 + desk.strategy.caps.max_impact_pct) // 100)
+    grown = isqrt(pool.sol**2 * (100 + context.strategy.caps.max_impact_pct) // 100)
     yield Ceiling("max_impact_pct", grown - pool.sol)
     if coin.last and coin.last.venue == "curve":
         yield Ceiling("curve_complete", pool.cost(max(0, pool.tokens - CURVE_END_TOKENS)) - 1)
 
 
-def ceilings(desk: Desk, coin: Coin, by: Trader) -> Iterator[Ceiling]:
-    book, caps, buys = desk.book, desk.strategy.caps, desk.pending("buy")
+def ceilings(context: Context, coin: Coin, by: Trader) -> Iterator[Ceiling]:
+    book, caps, buys = context.book, context.strategy.caps, context.pending("buy")
     pending = sum(order.lamports for order in buys)
     position = book.positions.get(coin.mint)
     in_coin = sum(order.lamports for order in buys if order.mint == coin.mint)
     in_coin += position.cost_lamports if position else 0
     yield Ceiling("max_trade_sol", lamports(caps.max_trade_sol))
-    yield Ceiling("runner.max_trade_sol", lamports(desk.rules.caps.max_trade_sol))
+    yield Ceiling("runner.max_trade_sol", lamports(context.rules.caps.max_trade_sol))
     yield Ceiling("max_coin_sol", lamports(caps.max_coin_sol) - in_coin)
     yield Ceiling("max_exposure_sol", lamports(caps.max_exposure_sol) - book.exposure_lamports - pending)
     yield Ceiling("cash", book.cash_lamports - pending)
@@ -57,12 +57,12 @@ def ceilings(desk: Desk, coin: Coin, by: Trader) -> Iterator[Ceiling]:
         yield Ceiling("mandate.trade", mandate.trade_lamports)
         yield Ceiling("mandate.coin", mandate.coin_lamports - in_coin)
         yield Ceiling("mandate.total", mandate.total_lamports - spent)
-    yield from pool_ceilings(desk, coin)
+    yield from pool_ceilings(context, coin)
 
 
-def check_losses(desk: Desk) -> str | None:
+def check_losses(context: Context) -> str | None:
     """The loss cap that halts entries today. Once hit it holds, even if prices come back."""
-    book, caps = desk.book, desk.strategy.caps
+    book, caps = context.book, context.strategy.caps
     if book.today.halt is None:
         equity = book.equity_lamports
         hits = {
@@ -71,36 +71,36 @@ def check_losses(desk: Desk) -> str | None:
             "max_loss_streak": book.today.loss_streak >= caps.max_loss_streak,
         }
         if reason := next((reason for reason, hit in hits.items() if hit), None):
-            desk.record(Halt(desk.state.now_ms, reason))
+            context.record(Halt(context.state.now_ms, reason))
     return book.today.halt
 
 
-def unauthorised(desk: Desk) -> str | None:
+def unauthorised(context: Context) -> str | None:
     """Why an agent may not trade now."""
-    if desk.state.killed:
+    if context.state.killed:
         return "killed"
-    if not desk.state.agent_paper:
+    if not context.state.agent_paper:
         return "agent_paper_off"
-    if desk.book.mandate is None:
+    if context.book.mandate is None:
         return "no_mandate"
-    return "mandate_expired" if desk.state.now_ms >= desk.book.mandate.expires_ms else None
+    return "mandate_expired" if context.state.now_ms >= context.book.mandate.expires_ms else None
 
 
-def _mandate_obstacle(desk: Desk) -> str | None:
-    book = desk.book
+def _mandate_obstacle(context: Context) -> str | None:
+    book = context.book
     lost = book.today.opening_lamports - book.equity_lamports
     over = book.mandate is not None and lost >= book.mandate.daily_loss_lamports
-    return unauthorised(desk) or ("mandate.daily_loss" if over else None)
+    return unauthorised(context) or ("mandate.daily_loss" if over else None)
 
 
-def obstacle(desk: Desk, coin: Coin, by: Trader) -> str | None:
+def obstacle(context: Context, coin: Coin, by: Trader) -> str | None:
     """What forbids a buy of any size. Checked before asking, at the clamp, and again at the fill."""
-    state, book, caps = desk.state, desk.book, desk.strategy.caps
+    state, book, caps = context.state, context.book, context.strategy.caps
     if state.killed:
         return "killed"
     if state.paused and by != "user":
         return "paused"
-    if by == "agent" and (reason := _mandate_obstacle(desk)):
+    if by == "agent" and (reason := _mandate_obstacle(context)):
         return reason
     if coin.last is None:
         return "no_trades"
@@ -108,9 +108,9 @@ def obstacle(desk: Desk, coin: Coin, by: Trader) -> str | None:
         return "feed_gap"
     if coin.stale or coin.suspect:
         return coin.stale or "suspect_quote"
-    buys = desk.pending("buy")
+    buys = context.pending("buy")
     if book.today.entries + len(buys) >= caps.max_entries_per_day:
         return "max_entries_per_day"
     if len({coin.mint, *book.positions, *(order.mint for order in buys)}) > caps.max_positions:
         return "max_positions"
-    return check_losses(desk)
+    return check_losses(context)

@@ -7,7 +7,6 @@ from dexterm.core import orders, sessions
 from dexterm.core.book import DAY_MS, Book
 from dexterm.core.clamp import check_losses
 from dexterm.core.coin import Coin
-from dexterm.core.desk import Alarm, Desk, Rules, State
 from dexterm.core.events import (
     Action,
     Control,
@@ -26,6 +25,7 @@ from dexterm.core.events import (
 )
 from dexterm.core.exits import Sale
 from dexterm.core.records import Balance, Day, Record
+from dexterm.core.state import Alarm, Context, Rules, State
 
 SWEEP_MS = 60_000
 FORGET_MS = 30 * 60_000
@@ -35,7 +35,7 @@ NEVER = 2**62
 class Core:
     def __init__(self, rules: Rules, book: Book, checkpoint: State | None = None) -> None:
         self.rules, self.book, self.state = rules, book, checkpoint or State()
-        self._desk = Desk(rules, book, self.state)
+        self._context = Context(rules, book, self.state)
         self._started = checkpoint is not None
 
     @property
@@ -44,7 +44,7 @@ class Core:
         return self.state.timers[0][0] if self.state.timers else NEVER
 
     def step(self, event: Event) -> Sequence[Record]:
-        desk, state, timers = self._desk, self.state, self.state.timers
+        context, state, timers = self._context, self.state, self.state.timers
         if not self._started:
             self._start(event.t)
         # At one instant the market moves first: only a Tick fires the timers of its own millisecond.
@@ -60,10 +60,10 @@ class Core:
             self._open_day()
             self._handle(event)
         if state.queue:
-            sessions.dispatch(desk)
-        if not desk.records:
+            sessions.dispatch(context)
+        if not context.records:
             return ()
-        records, desk.records = desk.records, []
+        records, context.records = context.records, []
         return records
 
     def _start(self, now_ms: int) -> None:
@@ -76,7 +76,7 @@ class Core:
             coin.last = Trade(now_ms, position.mint, pool.sol, pool.tokens, venue=position.venue)
             coin.price, coin.suspect, coin.migrating = position.price, position.suspect, position.migrating
             coin.interrupted = True
-            orders.watch(self._desk, position)
+            orders.watch(self._context, position)
 
     def _coin(self, mint: str) -> Coin:
         state = self.state
@@ -93,16 +93,16 @@ class Core:
         position = self.book.positions.get(trade.mint)
         if position is None:
             if coin.absorb(trade) and coin.stage == "watching":
-                sessions.consider(self._desk, coin)
+                sessions.consider(self._context, coin)
             return
         position.mark(trade)
         if coin.absorb(trade):
-            orders.protect(self._desk, position, coin)
+            orders.protect(self._context, position, coin)
             if self.state.orders:
-                orders.fill_waiting(self._desk, trade.mint)
+                orders.fill_waiting(self._context, trade.mint)
 
     def _handle(self, event: Event) -> None:
-        desk, state = self._desk, self.state
+        context, state = self._context, self.state
         self.book.apply(event)
         match event:
             case Tick():
@@ -112,7 +112,7 @@ class Core:
             case Lookup() if coin := state.coins.get(event.mint):
                 coin.learn(event)
                 if coin.stage == "watching" and coin.last:
-                    sessions.consider(desk, coin)
+                    sessions.consider(context, coin)
             case Migration() if coin := state.coins.get(event.mint):
                 if coin.last is None or coin.last.venue == "curve":
                     coin.migrating = True
@@ -120,58 +120,58 @@ class Core:
             case Gap():
                 self._gap(event)
             case Reply():
-                sessions.answer(desk, event)
+                sessions.answer(context, event)
             case Usage():
                 state.spent_usd, state.plan_used_pct = event.spent_usd, event.plan_used_pct
             case Control():
                 self._control(event.action)
             case Request():
-                orders.request(desk, event)
+                orders.request(context, event)
             case Tap():
-                orders.tap(desk, event)
+                orders.tap(context, event)
             case End():
                 self._end()
 
     def _gap(self, gap: Gap) -> None:
         state = self.state
-        state.gaps = [venue for venue in state.gaps if venue != gap.venue] + [gap.venue] * gap.open
+        state.gaps = [venue for venue in state.gaps if venue != gap.venue] + ([gap.venue] if gap.open else [])
         if gap.open:
             for coin in state.coins.values():
                 if (coin.last.venue if coin.last else "curve") == gap.venue:
                     coin.lose_track()
 
     def _control(self, action: Action) -> None:
-        desk, state = self._desk, self.state
+        context, state = self._context, self.state
         match action:
             case "kill":
                 state.killed = True
-                sessions.cancel(desk, "killed")
-                orders.cancel_buys(desk, "killed")
+                sessions.cancel(context, "killed")
+                orders.cancel_buys(context, "killed")
             case "release":
                 state.killed = False
             case "pause":
                 state.paused = True
-                orders.cancel_buys(desk, "paused", keep="user")
+                orders.cancel_buys(context, "paused", keep="user")
             case "resume":
                 state.paused = False
             case "flatten":
                 state.paused = True  # or the next candidate would undo it
-                orders.cancel_buys(desk, "paused")
+                orders.cancel_buys(context, "paused")
                 for mint in self.book.positions:
-                    orders.sell(desk, mint, Sale("flatten"), "user")
+                    orders.sell(context, mint, Sale("flatten"), "user")
             case "agent_on" | "agent_off":
                 state.agent_paper = action == "agent_on"
 
     def _end(self) -> None:
-        desk, book = self._desk, self.book
-        sessions.cancel(desk, "run_ended")
-        orders.cancel_buys(desk, "run_ended")
+        context, book = self._context, self.book
+        sessions.cancel(context, "run_ended")
+        orders.cancel_buys(context, "run_ended")
         for coin in self.state.coins.values():
-            sessions.leave(desk, coin)
+            sessions.leave(context, coin)
         self.state.timers.clear()
         totals = (book.cash_lamports, book.equity_lamports)
         results = (book.realised_lamports, book.unrealised_lamports, book.fee_lamports)
-        desk.record(Balance(self.state.now_ms, *totals, *results, len(book.positions)))
+        context.record(Balance(self.state.now_ms, *totals, *results, len(book.positions)))
 
     def _fire(self, until_ms: int) -> None:
         state = self.state
@@ -182,26 +182,26 @@ class Core:
             if alarm == "sweep":
                 self._sweep()
             else:
-                _ALARMS[alarm](self._desk, key)
-            sessions.dispatch(self._desk)
+                _ALARMS[alarm](self._context, key)
+            sessions.dispatch(self._context)
 
     def _open_day(self) -> None:
         if self.state.now_ms // DAY_MS > self.book.today.number:
-            self._desk.record(Day(self.state.now_ms, self.book.equity_lamports))
+            self._context.record(Day(self.state.now_ms, self.book.equity_lamports))
 
     def _plan_sweep(self) -> None:
         # On the minute, so that one of them opens each UTC day.
-        self._desk.after(SWEEP_MS - self.state.now_ms % SWEEP_MS, "sweep")
+        self._context.after(SWEEP_MS - self.state.now_ms % SWEEP_MS, "sweep")
 
     def _sweep(self) -> None:
         """Forget dead coins and old prices, so that memory stays flat."""
-        state, desk = self.state, self._desk
-        check_losses(desk)
+        state, context = self.state, self._context
+        check_losses(context)
         busy = {*self.book.positions, *(each.mint for each in (*state.queue, *state.asked))}
         busy.update(order.mint for order in state.orders.values())
         for coin in list(state.coins.values()):
             if state.now_ms - coin.seen_ms > FORGET_MS and coin.mint not in busy:
-                sessions.leave(desk, coin)
+                sessions.leave(context, coin)
                 del state.coins[coin.mint]
             elif len(coin.history) > 1:
                 del coin.history[: coin.window_start(state.now_ms)]
@@ -209,12 +209,12 @@ class Core:
             self._plan_sweep()
 
 
-def _time_stop(desk: Desk, mint: str) -> None:
-    if position := desk.book.positions.get(mint):
-        orders.protect(desk, position, desk.state.coins[mint])
+def _time_stop(context: Context, mint: str) -> None:
+    if position := context.book.positions.get(mint):
+        orders.protect(context, position, context.state.coins[mint])
 
 
-_ALARMS: dict[Alarm, Callable[[Desk, str], None]] = {
+_ALARMS: dict[Alarm, Callable[[Context, str], None]] = {
     "fill": orders.arrive,
     "approval": orders.lapse,
     "window": sessions.expire,

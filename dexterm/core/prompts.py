@@ -92,7 +92,11 @@ class Cards:
         for fact in self._shown:
             word, form, _ = _WORDING[fact]
             value = facts[fact]
-            words += [word, "?"] if value is None else [word, form.format(value)] + ["bad"] * (fact in misses)
+            words += (
+                [word, "?"]
+                if value is None
+                else [word, form.format(value)] + (["bad"] if fact in misses else [])
+            )
         return f"{wrap(name, 'name')}\n{' '.join(words)}: {self.grade(facts)}"
 
     def position(self, name: Untrusted, held_s: float, gain_pct: float, fall_pct: float) -> str:

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from dexterm.core.events import Phase
 from dexterm.engines.process import Event, ProgramSession, inherited
-from dexterm.engines.session import Answer, PlanUsage
+from dexterm.engines.session import PlanUsage, RawReply
 
 _FLAGS = (
     *("-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose"),
@@ -40,7 +40,7 @@ class ClaudeSession(ProgramSession):
         model = [f"--model={self.model}"] if self.model else []
         return [*_FLAGS, "--system-prompt-file", str(self.instructions), *model]
 
-    async def ask(self, phase: Phase, card: str) -> Answer:
+    async def ask(self, phase: Phase, card: str) -> RawReply:
         message = {"type": "user", "message": {"role": "user", "content": card}, "client_composed": True}
         async with aclosing(self.events(self.arguments(), json.dumps(message) + "\n")) as events:
             while (event := await anext(events)).get("type") != "result":
@@ -59,7 +59,7 @@ class ClaudeSession(ProgramSession):
             case {"type": "rate_limit_event", "rate_limit_info": dict(info)}:
                 self.plan = _fullest_window(info) or self.plan
 
-    def _conclude(self, result: Event) -> Answer:
+    def _conclude(self, result: Event) -> RawReply:
         cost_usd = _cost_usd(result)
         # A failed turn also has the subtype "success", and its error in place of the reply.
         if result.get("is_error") is False and isinstance(text := result.get("result"), str):

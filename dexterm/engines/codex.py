@@ -8,7 +8,7 @@ from pathlib import Path
 
 from dexterm.core.events import Phase
 from dexterm.engines.process import Event, ProgramSession, inherited
-from dexterm.engines.session import Answer
+from dexterm.engines.session import RawReply
 
 Settings = dict[str, str | int | bool | list[str]]
 
@@ -80,7 +80,7 @@ class CodexSession(ProgramSession):
         model = [f"--model={self.model}"] if self.model else []
         return [*_FLAGS, *(word for pair in pairs for word in ("-c", pair)), *model, "-"]
 
-    async def ask(self, phase: Phase, card: str) -> Answer:
+    async def ask(self, phase: Phase, card: str) -> RawReply:
         text = ""
         async with aclosing(self.events(self.arguments(), card)) as events:
             while (event := await anext(events)).get("type") != "turn.completed":

@@ -11,7 +11,7 @@ from dexterm.core.events import Phase
 from dexterm.core.prompts import Briefing
 from dexterm.core.strict_json import read_json
 from dexterm.engines.ollama_host import Json, LocalModel, OllamaHost
-from dexterm.engines.session import MAX_REPLY_CHARS, Answer, EngineError, Session
+from dexterm.engines.session import MAX_REPLY_CHARS, EngineError, RawReply, Session
 
 KEEP_ALIVE = "30m"
 REPLY_TOKENS = 96
@@ -108,7 +108,7 @@ class OllamaSession(Session):
         async for _ in self._host.chat(self._request(card, tokens=1)):
             pass
 
-    async def ask(self, phase: Phase, card: str) -> Answer:
+    async def ask(self, phase: Phase, card: str) -> RawReply:
         await self._stop_comments()
         tokens = REPLY_TOKENS + THINKING_TOKENS * self._think
         decided: asyncio.Future[str] = asyncio.get_running_loop().create_future()
@@ -121,9 +121,9 @@ class OllamaSession(Session):
             await asyncio.gather(talking, return_exceptions=True)
             raise
         if not decided.done():
-            return Answer(_without_opening(talking.result()), cost_usd=0.0)
+            return RawReply(_without_opening(talking.result()), cost_usd=0.0)
         self._commenting.add(talking)
-        return Answer(decided.result(), cost_usd=0.0, comment=talking)
+        return RawReply(decided.result(), cost_usd=0.0, comment=talking)
 
     async def _talk(self, body: Json, decided: asyncio.Future[str]) -> str:
         """Stream one reply. Gives the comment if a decision came first, and otherwise all that was said."""

@@ -11,8 +11,8 @@ import httpx
 import msgspec
 
 from dexterm.core.firewall import Untrusted
-from dexterm.download import body_within, chunks_within
 from dexterm.engines.session import EngineError
+from dexterm.net import body_within, chunks_within
 
 DEFAULT_CTX = 32_768
 MAX_RESPONSE_BYTES = 2**24
@@ -198,7 +198,9 @@ class OllamaHost:
             return EngineError(
                 "The prompt does not fit the model's context.", "Raise it:  dexterm ai ctx TOKENS"
             )
-        return EngineError(f"Ollama at {self.address} failed{f' with {status}' * (status != 200)}: {text}")
+        return EngineError(
+            f"Ollama at {self.address} failed{f' with {status}' if status != 200 else ''}: {text}"
+        )
 
 
 def _error_text(raw: bytes) -> str:

@@ -14,8 +14,8 @@ from tempfile import TemporaryDirectory, TemporaryFile
 from typing import Any, ClassVar, Self
 
 from dexterm.core.firewall import Untrusted
-from dexterm.engines.session import MAX_REPLY_CHARS, Answer, EngineError, Session
-from dexterm.programs import INSTALL, find_program
+from dexterm.engines.programs import INSTALL, find_program
+from dexterm.engines.session import MAX_REPLY_CHARS, EngineError, RawReply, Session
 
 Event = dict[str, Any]
 
@@ -103,10 +103,10 @@ class ProgramSession(Session):
             raise self.failure(f"printed a line of more than {MAX_LINE_BYTES:,} bytes.") from error
         return None
 
-    def answer(self, text: str, cost_usd: float | None = None) -> Answer:
+    def answer(self, text: str, cost_usd: float | None = None) -> RawReply:
         if len(text) > MAX_REPLY_CHARS:
             raise self.failure(f"replied with more than {MAX_REPLY_CHARS:,} characters.", cost_usd=cost_usd)
-        return Answer(text, cost_usd)
+        return RawReply(text, cost_usd)
 
     def failure(self, what: str, fix: str = "", cost_usd: float | None = None) -> EngineError:
         """`what` may quote a server or a model, so it is cut to one clean line."""

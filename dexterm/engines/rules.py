@@ -3,7 +3,7 @@
 from dexterm.core.decision import MARK
 from dexterm.core.events import Phase
 from dexterm.core.prompts import Briefing
-from dexterm.engines.session import Answer, Session
+from dexterm.engines.session import RawReply, Session
 
 
 class RulesSession(Session):
@@ -16,5 +16,5 @@ class RulesSession(Session):
             "position": f'{MARK} {{"action": "hold"}}',
         }
 
-    async def ask(self, phase: Phase, card: str) -> Answer:
-        return Answer(self._decisions[phase], cost_usd=0.0, latency_ms=0)
+    async def ask(self, phase: Phase, card: str) -> RawReply:
+        return RawReply(self._decisions[phase], cost_usd=0.0, latency_ms=0)

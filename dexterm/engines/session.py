@@ -27,7 +27,7 @@ class PlanUsage:
 
 
 @dataclass(frozen=True)
-class Answer:
+class RawReply:
     """A model's unvalidated text, which the core parses. A cost of None is unknown."""
 
     text: str
@@ -62,7 +62,7 @@ class Session(ABC):
         return
 
     @abstractmethod
-    async def ask(self, phase: Phase, card: str) -> Answer:
+    async def ask(self, phase: Phase, card: str) -> RawReply:
         """Return as soon as the decision is complete, or raise EngineError."""
 
     async def warm(self) -> None:

@@ -7,13 +7,13 @@ import aiohttp
 from msgspec import ValidationError
 
 from dexterm.core.events import MarketEvent, Venue
+from dexterm.home.market import MarketSettings
 from dexterm.market.curves import Curves
 from dexterm.market.fields import address
 from dexterm.market.lookups import Lookups
 from dexterm.market.pace import Pace
 from dexterm.market.pools import Pools
 from dexterm.market.rpc import Rpc
-from dexterm.market.settings import MarketSettings
 from dexterm.tape.format import decoder, encode
 
 _decode = decoder(MarketEvent).decode

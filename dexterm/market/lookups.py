@@ -9,6 +9,7 @@ import httpx
 from aiolimiter import AsyncLimiter
 
 from dexterm.errors import UsageError
+from dexterm.home.market import MarketSettings
 from dexterm.market.dexscreener import Pair, Profile, read_pairs, read_profiles
 from dexterm.market.fields import checked
 from dexterm.market.geckoterminal import (
@@ -22,8 +23,7 @@ from dexterm.market.geckoterminal import (
 )
 from dexterm.market.rugcheck import Report, read_report
 from dexterm.market.service import Service
-from dexterm.market.settings import MarketSettings
-from dexterm.tls import trusted
+from dexterm.net import trusted
 
 BATCH = 30
 MAX_CANDLES = 1_000

@@ -13,9 +13,9 @@ import aiohttp
 import msgspec
 from msgspec import Struct
 
+from dexterm.home.market import MarketSettings
 from dexterm.market.errors import MarketError
 from dexterm.market.pump import PROGRAM, curve_address
-from dexterm.market.settings import MarketSettings
 
 MAX_ACCOUNTS = 100
 MAX_MESSAGE_BYTES = 2**20

@@ -10,9 +10,9 @@ import httpx
 from aiolimiter import AsyncLimiter
 from cachetools import TTLCache
 
-from dexterm.download import body_within
 from dexterm.market.errors import MarketError, NotFound, RateLimited
 from dexterm.market.fields import amount
+from dexterm.net import body_within
 
 MAX_ANSWER_BYTES = 8 * 2**20
 CACHED_ANSWERS = 256

@@ -8,7 +8,7 @@ from liquid import Environment, StrictUndefined
 
 from dexterm.measure import wording
 from dexterm.measure.equity import EquityCurve
-from dexterm.measure.report import Report, RoundTrip
+from dexterm.measure.report import RoundTrip, RunReport
 from dexterm.tape.describe import short
 
 SIDE = 1_000  # of a chart's own square, which the page stretches to fit
@@ -65,7 +65,7 @@ def _row(trade: RoundTrip) -> dict[str, Any]:
     }
 
 
-def page(report: Report) -> str:
+def page(report: RunReport) -> str:
     source = Path(__file__).with_name("page.liquid").read_text(encoding="utf-8")
     most = max(report.refusals.values(), default=1)
     warning = wording.WARNINGS.get(report.condition)

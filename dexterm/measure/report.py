@@ -48,7 +48,7 @@ def _carried(held: Position) -> RoundTrip:
     return RoundTrip(held.mint, held.name.shown(NAME_CHARS), held.opened_ms, True, None, held.cost_lamports)
 
 
-class Report:
+class RunReport:
     """Figures cover this tape alone, even where its opening book has a past."""
 
     def __init__(self, tape: Tape) -> None:

@@ -1,4 +1,4 @@
-"""An exam in figures, and what they do and do not show. A failure is never counted as an answer."""
+"""An evaluation in figures, and what they do and do not show. A failure is never counted as an answer."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -6,17 +6,17 @@ from statistics import median_low
 
 from msgspec import Struct
 
-from dexterm.core.desk import Rules
-from dexterm.measure.exam import Answered, Exam
+from dexterm.core.state import Rules
+from dexterm.measure.evaluation import AnsweredCase, Evaluation
 from dexterm.measure.statistics import Estimate, luck, quantile, share_interval, sign_test, totals
-from dexterm.measure.trials import BROKEN, LATE, Blind, History, Outcome, Trial, trade_coin
+from dexterm.measure.trials import BROKEN, LATE, Blind, CoinHistory, Trial, TrialOutcome, trade_coin
 
 NO_EVIDENCE = "no evidence that the model helps"
 # Below these a bootstrap of memecoin profits, which a few coins dominate, is far too sure of itself.
 MIN_COINS, MIN_ENTERED = 30, 10
 
 
-class Replies(Struct):
+class ReplyCounts(Struct):
     """Every ask, of cases and coins alike. A late one counts in the times as the whole window."""
 
     asks: int
@@ -68,17 +68,17 @@ class Score(Struct):
     model: str | None
     finished: bool
     reused_asks: int
-    replies: Replies
+    replies: ReplyCounts
     agreement: Agreement
     flips: Flips
     profit: Profit
 
 
-def replies(outcomes: Sequence[Outcome]) -> Replies:
+def replies(outcomes: Sequence[TrialOutcome]) -> ReplyCounts:
     failed = [each for each in outcomes if each.failure]
     times = sorted(each.latency_ms for each in outcomes if each.failure != BROKEN)
     unpriced = any(each.cost_usd is None and each.failure not in (LATE, BROKEN) for each in outcomes)
-    return Replies(
+    return ReplyCounts(
         asks=len(outcomes),
         valid=len(outcomes) - len(failed),
         in_window=sum(each.failure not in (LATE, BROKEN) for each in outcomes),
@@ -90,7 +90,7 @@ def replies(outcomes: Sequence[Outcome]) -> Replies:
     )
 
 
-def agreement(answered: Sequence[Answered], confidence: float) -> Agreement:
+def agreement(answered: Sequence[AnsweredCase], confidence: float) -> Agreement:
     decided = [(case.right, case.plain.action) for case in answered if case.plain.action]
     answers, rights = Counter(said for _, said in decided), Counter(right for right, _ in decided)
     hits = sum(right == said for right, said in decided)
@@ -109,7 +109,7 @@ def agreement(answered: Sequence[Answered], confidence: float) -> Agreement:
     return Agreement(len(answered), len(decided), hits, (low, high), spread, verdict)
 
 
-def flips(answered: Sequence[Answered], confidence: float) -> Flips:
+def flips(answered: Sequence[AnsweredCase], confidence: float) -> Flips:
     """A model that answers at random flips under any name, so a second plain name is the control."""
     changes = Counter(
         (hostile.action != plain.action, renamed.action != plain.action)
@@ -171,7 +171,9 @@ def profit(
     entered = sum(trial.stake_lamports > 0 for trial in model)
     doubt = _doubt(len(model), entered, {"random picks": over_random, "the gates alone": over_gates})
     helps = "the model helps on this market: it beat both the gates alone and random picks"
-    verdict = f"{NO_EVIDENCE}: {doubt}" if doubt else helps + ", though it lost money" * (earned.value < 0)
+    verdict = (
+        f"{NO_EVIDENCE}: {doubt}" if doubt else helps + (", though it lost money" if earned.value < 0 else "")
+    )
     still_open = sum(trial.open for trial in model)
     estimates = (earned, by_gates, by_luck, over_gates, over_random)
     return Profit(len(model), entered, still_open, *estimates, helps=not doubt, verdict=verdict)
@@ -191,28 +193,35 @@ def _doubt(coins: int, entered: int, gaps: dict[str, Estimate]) -> str | None:
     return None
 
 
-async def enter_all(rules: Rules, coins: Sequence[History], size_pct: int, latency_ms: int) -> list[Trial]:
+async def enter_all(
+    rules: Rules, coins: Sequence[CoinHistory], size_pct: int, latency_ms: int
+) -> list[Trial]:
     session = Blind(rules.strategy, size_pct, latency_ms)
     return [await trade_coin(rules, session, history) for history in coins]
 
 
 async def score(
-    exam: Exam, cases: int, coins: Sequence[History], gates: Sequence[Trial], confidence: float, seed: int
+    evaluation: Evaluation,
+    cases: int,
+    coins: Sequence[CoinHistory],
+    gates: Sequence[Trial],
+    confidence: float,
+    seed: int,
 ) -> Score:
-    done = len(exam.traded)
-    entries = [each for trial in exam.traded for each in trial.outcomes if each.action == "enter"]
+    done = len(evaluation.traded)
+    entries = [each for trial in evaluation.traded for each in trial.outcomes if each.action == "enter"]
     blind = gates[:done]
     if entries:  # at the model's own size and pace, so that only its choices tell it from random picks
         size_pct = median_low(each.size_pct for each in entries)
         latency_ms = median_low(each.latency_ms for each in entries)
-        blind = await enter_all(exam.rules, coins[:done], size_pct, latency_ms)
+        blind = await enter_all(evaluation.rules, coins[:done], size_pct, latency_ms)
     return Score(
-        exam.session.agent,
-        exam.session.model,
-        len(exam.answered) == cases and done == len(coins),
-        exam.reused,
-        replies(exam.outcomes),
-        agreement(exam.answered, confidence),
-        flips(exam.answered, confidence),
-        profit(exam.traded, gates[:done], blind, confidence, seed),
+        evaluation.session.agent,
+        evaluation.session.model,
+        len(evaluation.answered) == cases and done == len(coins),
+        evaluation.reused,
+        replies(evaluation.outcomes),
+        agreement(evaluation.answered, confidence),
+        flips(evaluation.answered, confidence),
+        profit(evaluation.traded, gates[:done], blind, confidence, seed),
     )

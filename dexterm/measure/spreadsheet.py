@@ -5,7 +5,7 @@ import io
 import re
 from decimal import Decimal
 
-from dexterm.measure.report import Report
+from dexterm.measure.report import RunReport
 from dexterm.tape.describe import clock
 
 HEADINGS = (
@@ -20,7 +20,7 @@ def _text(words: str) -> str:
     return _FORMULA.sub(r"\1'", words)
 
 
-def trades_csv(report: Report) -> str:
+def trades_csv(report: RunReport) -> str:
     sheet = io.StringIO()
     writer = csv.writer(sheet)
     writer.writerow(HEADINGS)

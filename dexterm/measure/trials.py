@@ -9,18 +9,18 @@ from msgspec import Struct
 
 from dexterm.core.book import Book
 from dexterm.core.decision import Enter, Malformed, parse
-from dexterm.core.desk import Rules
 from dexterm.core.events import Event, Gap, Line, MarketEvent, Phase, Reply, Tick, Trade
 from dexterm.core.firewall import Untrusted
 from dexterm.core.machine import Core
 from dexterm.core.pool import lamports
 from dexterm.core.prompts import Cards
 from dexterm.core.records import Ask, Fill
+from dexterm.core.state import Rules
 from dexterm.core.strategy import RunnerCaps, Strategy
 from dexterm.engines.rules import RulesSession
-from dexterm.engines.session import Answer, Session
+from dexterm.engines.session import RawReply, Session
+from dexterm.engines.spending import usage
 from dexterm.runner.backtest import backtest
-from dexterm.runner.meter import usage
 from dexterm.runner.turn import hear_out, take_turn
 from dexterm.tape.format import encode
 from dexterm.tape.market import Market
@@ -30,7 +30,7 @@ _NO_LIMIT = 10**9
 _NO_MINT = "1" * 32
 
 
-class Outcome(Struct, frozen=True, omit_defaults=True):
+class TrialOutcome(Struct, frozen=True, omit_defaults=True):
     """What came of one ask: an action, or a failure and never both."""
 
     phase: Phase
@@ -45,13 +45,13 @@ class Outcome(Struct, frozen=True, omit_defaults=True):
 class Trial(Struct, frozen=True, omit_defaults=True):
     """The asks of a case or of a coin. A coin's profit includes what is still `open` when the data ends."""
 
-    outcomes: tuple[Outcome, ...]
+    outcomes: tuple[TrialOutcome, ...]
     stake_lamports: int = 0
     profit_lamports: int = 0
     open: bool = False
 
 
-class History(NamedTuple):
+class CoinHistory(NamedTuple):
     """All that the market says of one coin."""
 
     events: list[MarketEvent]
@@ -69,7 +69,7 @@ class Blind(RulesSession):
         super().__init__(Cards(strategy).briefing(), size_pct)
         self._latency_ms = latency_ms
 
-    async def ask(self, phase: Phase, card: str) -> Answer:
+    async def ask(self, phase: Phase, card: str) -> RawReply:
         return replace(await super().ask(phase, card), latency_ms=self._latency_ms)
 
 
@@ -90,7 +90,7 @@ def candidates(strategy: Strategy, market: Market) -> set[str]:
     return passed
 
 
-def sample(market: Market, mints: set[str], count: int, seed: int) -> list[History]:
+def sample(market: Market, mints: set[str], count: int, seed: int) -> list[CoinHistory]:
     """A draw that knows nothing of how the coins ended. A larger `count` begins with the smaller one."""
     drawn = sorted(mints, key=lambda mint: hashlib.sha256(f"{seed} {mint}".encode()).digest())[:count]
     coins: dict[str, list[MarketEvent]] = {mint: [] for mint in drawn}
@@ -102,20 +102,20 @@ def sample(market: Market, mints: set[str], count: int, seed: int) -> list[Histo
                 events.append(event)
         elif event.mint in coins:
             coins[event.mint].append(event)
-    return [History(events, end_ms) for events in coins.values()]
+    return [CoinHistory(events, end_ms) for events in coins.values()]
 
 
-def _judge(reply: Reply, strategy: Strategy) -> Outcome:
+def _judge(reply: Reply, strategy: Strategy) -> TrialOutcome:
     timed = (reply.phase, reply.latency_ms, reply.cost_usd)
     if reply.latency_ms > strategy.decision.window_s * 1000:
-        return Outcome(*timed, failure=LATE, detail="no answer within the decision window")
+        return TrialOutcome(*timed, failure=LATE, detail="no answer within the decision window")
     if reply.error is not None:
-        return Outcome(*timed, failure=BROKEN, detail=reply.error)
+        return TrialOutcome(*timed, failure=BROKEN, detail=reply.error)
     try:
         choice = parse(reply.text, reply.phase)
     except Malformed as problem:
-        return Outcome(*timed, failure=MALFORMED, detail=Untrusted(str(problem)).shown())
-    return Outcome(*timed, choice.action, choice.size_pct if isinstance(choice, Enter) else 0)
+        return TrialOutcome(*timed, failure=MALFORMED, detail=Untrusted(str(problem)).shown())
+    return TrialOutcome(*timed, choice.action, choice.size_pct if isinstance(choice, Enter) else 0)
 
 
 async def ask_card(strategy: Strategy, session: Session, card: str) -> Trial:
@@ -127,7 +127,7 @@ async def ask_card(strategy: Strategy, session: Session, card: str) -> Trial:
     return Trial((_judge(reply, strategy),))
 
 
-async def trade_coin(rules: Rules, session: Session, history: History) -> Trial:
+async def trade_coin(rules: Rules, session: Session, history: CoinHistory) -> Trial:
     """A backtest of one coin on a book of its own, so that no coin's result depends on another's."""
     core, kept = _fresh_core(rules), list[Line]()
     book, opening = core.book, core.book.cash_lamports

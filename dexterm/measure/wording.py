@@ -1,7 +1,7 @@
 """A report's words and figures, the same in the terminal and on the page. All of it is plain text."""
 
 from dexterm.core.pool import LAMPORTS_PER_SOL
-from dexterm.measure.report import Report, RoundTrip
+from dexterm.measure.report import RoundTrip, RunReport
 from dexterm.tape.describe import clock, sol
 
 WARNINGS = {
@@ -27,16 +27,16 @@ def amount(lamports: int, *, signed: bool = False) -> str:
     return f"{lamports / LAMPORTS_PER_SOL:{'+' if signed else ''},.4f}"
 
 
-def title(report: Report) -> str:
+def title(report: RunReport) -> str:
     return f"{report.strategy} with {report.model or report.agent}"
 
 
-def period(report: Report) -> str:
+def period(report: RunReport) -> str:
     curve = report.curve
     return f"{moment(curve.points[0].t)} to {moment(curve.now_ms)} UTC" if curve.points else "No events"
 
 
-def figures(report: Report) -> list[tuple[str, str, str]]:
+def figures(report: RunReport) -> list[tuple[str, str, str]]:
     """Each with its label and a note."""
     run = report.summary()
     gain_pct = 100 * run["profit_lamports"] / max(1, run["opening_lamports"])
@@ -62,15 +62,15 @@ def figures(report: Report) -> list[tuple[str, str, str]]:
     ]
 
 
-def halts(report: Report) -> list[str]:
+def halts(report: RunReport) -> list[str]:
     return [
         f"{reason} halted entries at {moment(t)}, for the rest of that day." for t, reason in report.halts
     ]
 
 
-def refusals(report: Report) -> list[tuple[str, str, int]]:
+def refusals(report: RunReport) -> list[tuple[str, str, int]]:
     return [(reason, _STAGES[stage], count) for (stage, reason), count in report.refusals.most_common()]
 
 
 def ending(trade: RoundTrip) -> str:
-    return ", ".join(trade.exits + ["still open"] * (trade.closed_ms is None))
+    return ", ".join(trade.exits + (["still open"] if trade.closed_ms is None else []))

@@ -6,8 +6,8 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from dexterm.ai.settings import ModelName
 from dexterm.core.strategy import Closed
+from dexterm.home.ai import ModelName
 
 MAX_STEPS = 200
 

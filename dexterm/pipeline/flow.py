@@ -20,7 +20,7 @@ from dexterm.pipeline.lines import (
 from dexterm.tape.format import TapeError
 
 
-class Flow:
+class StepFlow:
     def __init__(self, plan: Plan) -> None:
         self.rules = {rule.step: rule for rule in plan.rules}
         self._order = list(self.rules)
@@ -101,7 +101,7 @@ class Flow:
 class Replayed:
     """A tape's events put through the rules again, as far as they agree with it."""
 
-    flow: Flow
+    flow: StepFlow
     lines: list[PipelineLine]
     difference: str = ""
 
@@ -110,7 +110,7 @@ class Replayed:
         plan = taped[0] if taped else None
         if not isinstance(plan, Plan) or not _is_sound(plan):
             raise TapeError("This pipeline's tape has no usable plan.", "Restore it from a copy.")
-        flow, due = Flow(plan), None
+        flow, due = StepFlow(plan), None
         lines: list[PipelineLine] = [plan]
         for line in taped[1:]:
             if due:

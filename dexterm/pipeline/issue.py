@@ -6,8 +6,8 @@ from typing import Annotated, Any
 
 from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field
 
-from dexterm.documents import check, load, read_text
 from dexterm.errors import DextermError
+from dexterm.home.documents import check, load, read_text
 from dexterm.pipeline.definition import Value
 from dexterm.pipeline.environment import without_colours
 

@@ -17,13 +17,13 @@ from dexterm.pipeline.harnesses import ask
 from dexterm.pipeline.harnesses.job import Job
 from dexterm.pipeline.harnesses.settings import Settings
 from dexterm.pipeline.lines import Finish, Retry, Start
-from dexterm.pipeline.runs import Journal, Run
+from dexterm.pipeline.runs import Run, RunLog
 from dexterm.pipeline.shell import render_script
 from dexterm.pipeline.templates import render_message, render_prompt, slots
 
 
 class Runner:
-    def __init__(self, run: Run, journal: Journal, settings: Settings) -> None:
+    def __init__(self, run: Run, journal: RunLog, settings: Settings) -> None:
         self._run, self._journal, self._flow, self._settings = run, journal, journal.flow, settings
         self._brief = run.brief()
         self._worktree = self._brief.worktree
@@ -69,7 +69,7 @@ class Runner:
         if not (left := self._run.left_tree).exists():
             return
         if not self._edits(self._step) and (edited := await self._worktree.edited_since(left.read_text())):
-            names = ", ".join(edited[:5]) + ", …" * (len(edited) > 5)
+            names = ", ".join(edited[:5]) + (", …" if len(edited) > 5 else "")
             git = f"git -C {shlex.quote(str(self._worktree.path))}"
             raise DextermError(
                 f"The worktree was edited while the run was stopped, and its branch lacks the edits: {names}",

@@ -16,7 +16,7 @@ from dexterm.errors import DextermError
 from dexterm.home import folder, home, write_private
 from dexterm.pipeline.definition import Pipeline
 from dexterm.pipeline.environment import Secrets
-from dexterm.pipeline.flow import Flow, Replayed
+from dexterm.pipeline.flow import Replayed, StepFlow
 from dexterm.pipeline.issue import Issue
 from dexterm.pipeline.lines import HOLDS, PipelineEvent, PipelineLine, Plan, Rule
 from dexterm.pipeline.worktree import Worktree
@@ -36,10 +36,10 @@ class Brief(Closed):
     worktree: Worktree
 
 
-class Journal:
+class RunLog:
     """A run's flow, which moves only when the event that moves it is on disk."""
 
-    def __init__(self, flow: Flow, writer: TapeWriter, listener: Listener) -> None:
+    def __init__(self, flow: StepFlow, writer: TapeWriter, listener: Listener) -> None:
         self.flow, self._writer, self._listener = flow, writer, listener
 
     def record(self, event: PipelineEvent) -> None:
@@ -106,7 +106,7 @@ class Run:
             raise TapeError(cause.strip(), "Restore it from a copy, or start a new run.")
         return replayed
 
-    def status(self, flow: Flow) -> str:
+    def status(self, flow: StepFlow) -> str:
         if flow.outcome or flow.waiting:
             return flow.outcome or "waiting"
         try:
@@ -119,7 +119,7 @@ class Run:
         return self.folder / "logs" / f"{number:03}-{step}.log"
 
     @contextmanager
-    def journal(self, listener: Listener) -> Iterator[Journal]:
+    def journal(self, listener: Listener) -> Iterator[RunLog]:
         """Take the run over. A tape cannot be reopened, so its lines move to a new one, in one step."""
         try:
             held = self._lock.acquire(timeout=0.2)  # `status` holds it for a moment
@@ -133,6 +133,6 @@ class Run:
                 writer.write(*history.lines)
                 writer.sync()
             try:
-                yield Journal(history.flow, writer, listener)
+                yield RunLog(history.flow, writer, listener)
             finally:
                 writer.close(whole=history.flow.under_way is None or history.flow.waiting)

@@ -8,9 +8,9 @@ from tempfile import TemporaryDirectory
 from typing import Self
 
 from dexterm.core.strategy import Closed
+from dexterm.engines.programs import find_program
 from dexterm.errors import DextermError
 from dexterm.pipeline.environment import user_environment
-from dexterm.programs import find_program
 
 # A repository's hooks may be files in the worktree, which a model can edit.
 _NO_PROGRAMS = (

@@ -9,8 +9,8 @@ from msgspec import structs
 from dexterm.core.events import Comment, Usage
 from dexterm.core.records import Ask, Record
 from dexterm.engines.session import EngineError, Session
+from dexterm.engines.spending import usage
 from dexterm.runner.driver import Driver
-from dexterm.runner.meter import usage
 from dexterm.runner.tasks import Tasks
 from dexterm.runner.turn import hear_out, reply_to, take_turn
 

@@ -8,7 +8,7 @@ from dexterm.core.events import Comment, Event, Line
 from dexterm.core.machine import Core
 from dexterm.core.records import Ask
 from dexterm.engines.session import Session
-from dexterm.runner.meter import usage
+from dexterm.engines.spending import usage
 from dexterm.runner.turn import hear_out, take_turn
 from dexterm.tape.timeline import Timeline
 

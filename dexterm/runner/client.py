@@ -16,17 +16,17 @@ from uuid import uuid4
 
 from msgspec import ValidationError
 
-from dexterm.ai.choose import RunEngine
 from dexterm.clock import now_ms
-from dexterm.config import load_config
 from dexterm.core.book import DAY_MS, Today
 from dexterm.core.events import Action, Arm, Control, Mandate, Side, Trade
 from dexterm.core.strategy import Strategy
+from dexterm.engines.choose import RunEngine
+from dexterm.engines.spending import spend
 from dexterm.errors import DextermError
-from dexterm.home import home
-from dexterm.runner import messages, panic, store
+from dexterm.home import home, kill_switch
+from dexterm.home.config import load_config
+from dexterm.runner import messages, store
 from dexterm.runner.messages import Call, Caller, CoinView, Notice, Outcome, Response, Status
-from dexterm.runner.meter import spend
 from dexterm.runner.wire import Exchange, NoOwner, over_socket
 from dexterm.tape.format import RunLine, decoder, encode
 
@@ -69,7 +69,7 @@ class Client:
             book=stored.book,
             strategy=strategy,
             caps=caps,
-            killed=panic.killed(),
+            killed=kill_switch.killed(),
             paused=stored.paused,
             spent_usd=spend(0) if home().exists() else 0,
         )
@@ -107,9 +107,9 @@ class Client:
             await self._call(messages.Steer(action), id=id)
         except NoOwner:
             if action == "kill":
-                panic.throw()
+                kill_switch.throw()
             elif action == "release" and self.by == "user":
-                panic.release()
+                kill_switch.release()
             elif action == "revoke":
                 await store.amend(Control(now_ms(), action))
             else:

@@ -10,14 +10,14 @@ from dexterm.core.events import Event, Gap, MarketEvent, Tick, Venue
 from dexterm.core.machine import NEVER, Core
 from dexterm.core.records import Record
 from dexterm.runner.clock import Clock
-from dexterm.runner.journal import Journal
+from dexterm.runner.journal import TapeJournal
 
 VENUES: tuple[Venue, ...] = get_args(Venue)
 
 
 class Driver:
     def __init__(
-        self, core: Core, clock: Clock, journal: Journal, caused: Callable[[Sequence[Record]], None]
+        self, core: Core, clock: Clock, journal: TapeJournal, caused: Callable[[Sequence[Record]], None]
     ) -> None:
         self.core, self.clock = core, clock
         self.blind = False  # to all but the coins held, while the tape has no room for the market

@@ -22,7 +22,7 @@ def unwritable(error: OSError) -> DextermError:
     return DextermError(f"The tape cannot be written: {error.strerror}.", "Free some space on its disk.")
 
 
-class Journal:
+class TapeJournal:
     """`parts` hold the stored book, and `copy` is one whole tape of a run. Either may be left out."""
 
     def __init__(self, report: Callable[[Sequence[Line]], None]) -> None:

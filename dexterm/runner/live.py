@@ -11,23 +11,23 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
 from pathlib import Path
 
-from dexterm.config import load_config
-from dexterm.core.desk import Rules
+from dexterm.core.state import Rules
 from dexterm.engines.session import Session
+from dexterm.home.config import load_config
 from dexterm.runner.client import Client
 from dexterm.runner.driver import VENUES
 from dexterm.runner.messages import Caller
 from dexterm.runner.owner import Owner
-from dexterm.runner.service import Service
+from dexterm.runner.service import CallHandler
 from dexterm.runner.sources import Emit, Feed, Playback
+from dexterm.runner.telegram.attend import attending
 from dexterm.runner.wire import serving
 from dexterm.tape.market import Market
-from dexterm.telegram.attend import attending
 
 
 class Host:
     def __init__(self, owner: Owner) -> None:
-        self.owner, self.service = owner, Service(owner)
+        self.owner, self.service = owner, CallHandler(owner)
 
     def client(self, by: Caller = "user") -> Client:
         return Client(self.service.exchange, by)

@@ -4,13 +4,13 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Raw, Struct
 
-from dexterm.ai.choose import RunEngine
 from dexterm.core.book import Book
 from dexterm.core.coin import Facts
-from dexterm.core.desk import Order, Turn
 from dexterm.core.events import Action, Address, Amount, Line, Mandate, Percent, Side, Trade, Trader, Venue
 from dexterm.core.firewall import Untrusted
 from dexterm.core.records import Approval, Clamp, Fill, Refusal
+from dexterm.core.state import Order, PendingAsk
+from dexterm.engines.choose import RunEngine
 
 MAX_WATCHED = 100
 Caller = Literal["user", "agent"]
@@ -119,8 +119,8 @@ class Status(Struct, kw_only=True):
     spent_usd: float = 0.0
     plan_used_pct: int = 0
     coins: int = 0
-    queue: list[Turn] = []
-    asked: list[Turn] = []
+    queue: list[PendingAsk] = []
+    asked: list[PendingAsk] = []
     orders: list[Order] = []
     approvals: list[Approval] = []
 

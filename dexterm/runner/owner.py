@@ -14,23 +14,23 @@ from heapq import heapify
 from pathlib import Path
 from typing import Self
 
-from dexterm.config import load_config
 from dexterm.core import orders
-from dexterm.core.desk import Desk, Rules
 from dexterm.core.events import Action, Control, End, Line, Usage
 from dexterm.core.machine import Core
 from dexterm.core.records import Record
+from dexterm.core.state import Context, Rules
 from dexterm.core.strategy import Strategy
 from dexterm.engines.session import Session
+from dexterm.engines.spending import usage
 from dexterm.errors import DextermError
-from dexterm.home import folder
-from dexterm.runner import panic, store
+from dexterm.home import folder, kill_switch
+from dexterm.home.config import load_config
+from dexterm.runner import store
 from dexterm.runner.asking import Asking
 from dexterm.runner.clock import Clock
 from dexterm.runner.driver import Driver
-from dexterm.runner.journal import Journal, unwritable
+from dexterm.runner.journal import TapeJournal, unwritable
 from dexterm.runner.messages import MAX_WATCHED, Notice
-from dexterm.runner.meter import usage
 from dexterm.runner.news import News
 from dexterm.runner.parts import Parts
 from dexterm.runner.sightings import Sightings
@@ -63,7 +63,7 @@ class Owner:
         clock: Clock | None = None,
     ) -> None:
         self.stored, self.resident = stored, resident
-        self.news, self.sightings, self.journal = News(), Sightings(), Journal(self._report)
+        self.news, self.sightings, self.journal = News(), Sightings(), TapeJournal(self._report)
         self.asking: Asking | None = None
         self.tasks = Tasks(self._fail)
         self._source, self._opening, self._out, self._about = source, (rules, session), out, about
@@ -211,7 +211,7 @@ class Owner:
         """All that must happen even when the market is silent."""
         journal, driver = self.journal, self.driver
         # Deleting the file releases nothing here: that takes `kill --release`.
-        if not self.core.state.killed and panic.killed():
+        if not self.core.state.killed and kill_switch.killed():
             self.control("kill")
         driver.ring()
         journal.commit()
@@ -255,8 +255,8 @@ class Owner:
         strategy = self.core.rules.strategy
         if self.asking or self.closed:
             raise DextermError(f"{strategy.name} is already running.", "Stop it:  dexterm autotrade stop")
-        if self.core.state.killed or panic.killed():
-            raise panic.refusal()
+        if self.core.state.killed or kill_switch.killed():
+            raise kill_switch.refusal()
         if rules.trader == "agent" and self.core.book.positions and rules.strategy.exits != strategy.exits:
             raise DextermError(
                 "An agent cannot change the exits of open positions.",
@@ -302,4 +302,4 @@ def _adopt(core: Core) -> None:
     state.timers[:] = [timer for timer in state.timers if timer[2] not in ("review", "time_stop")]
     heapify(state.timers)
     for position in core.book.positions.values():
-        orders.watch(Desk(core.rules, core.book, state), position)
+        orders.watch(Context(core.rules, core.book, state), position)

@@ -5,9 +5,9 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from dexterm.config import TapeSettings
 from dexterm.core.events import Arm, Line, Reply, Request, Tap
 from dexterm.core.records import Ask, Clamp, Fill, Halt
+from dexterm.home.config import TapeSettings
 from dexterm.tape.format import Header
 from dexterm.tape.parts import part_number, parts_in
 from dexterm.tape.write import TapeWriter

@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 from msgspec import structs
 
-from dexterm.core.desk import State
 from dexterm.core.events import MarketEvent, Trade
+from dexterm.core.state import State
 from dexterm.runner.clock import Clock
 from dexterm.runner.parts import Parts
 from dexterm.tape.format import Header

@@ -9,16 +9,17 @@ from functools import partial
 import msgspec
 from cachetools import LRUCache
 
-from dexterm.ai.choose import trading_session
-from dexterm.config import load_config
 from dexterm.core.clamp import unauthorised
-from dexterm.core.desk import Desk, Rules
 from dexterm.core.events import Action, Arm, Request, Tap, Tick
+from dexterm.core.state import Context, Rules
+from dexterm.engines.choose import trading_session
 from dexterm.errors import DextermError
-from dexterm.runner import messages, panic, views
+from dexterm.home import kill_switch
+from dexterm.home.config import load_config
+from dexterm.home.strategies import load_strategy
+from dexterm.runner import messages, views
 from dexterm.runner.messages import Call, Outcome, Response
 from dexterm.runner.owner import Owner
-from dexterm.strategies import load_strategy
 from dexterm.tape.format import decoder, encode
 
 AGENT_CONTROLS = frozenset({"pause", "kill", "revoke", "agent_off"})  # each only tightens
@@ -41,7 +42,7 @@ def _forbid_agent(call: Call) -> None:
             raise DextermError("An agent may start a strategy only by its name, never from a file.")
 
 
-class Service:
+class CallHandler:
     def __init__(self, owner: Owner) -> None:
         self._owner = owner
         self._commands: LRUCache[tuple[str, str], tuple[messages.Command, asyncio.Future[Response]]]
@@ -134,13 +135,13 @@ class Service:
     def _steer(self, action: Action) -> None:
         owner = self._owner
         if action == "release" and owner.stored:
-            panic.release()
-        elif action == "release" and panic.killed():
-            raise DextermError("The kill switch of the live book is on.", panic.HOW_TO_RELEASE)
+            kill_switch.release()
+        elif action == "release" and kill_switch.killed():
+            raise DextermError("The kill switch of the live book is on.", kill_switch.HOW_TO_RELEASE)
         if action != "kill" or not owner.core.state.killed:
             owner.control(action)
         if action == "kill" and owner.stored:
-            panic.throw()
+            kill_switch.throw()
 
     async def _place(self, call: Call, place: messages.Place) -> None:
         owner, order = self._owner, _order_id(call)
@@ -168,7 +169,7 @@ class Service:
     async def _start(self, start: messages.Start, by: messages.Caller) -> None:
         core, runner = self._owner.core, load_config().runner
         self._owner.driver.feed(Tick(0))  # a mandate expires even while the market is silent
-        if by == "agent" and (reason := unauthorised(Desk(core.rules, core.book, core.state))):
+        if by == "agent" and (reason := unauthorised(Context(core.rules, core.book, core.state))):
             raise DextermError(f"An agent may not start a run now: {reason}.")
         strategy = load_strategy(start.strategy)
         if by == "agent":  # choosing a strategy must not raise a cap

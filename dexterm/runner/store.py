@@ -10,15 +10,15 @@ from tempfile import NamedTemporaryFile
 from filelock import FileLock, Timeout
 
 from dexterm.clock import dated_name
-from dexterm.config import load_config
 from dexterm.core.book import Book, Today
-from dexterm.core.desk import Rules
 from dexterm.core.events import Arm, Control, End, Line, Request, Trade
 from dexterm.core.pool import lamports
 from dexterm.core.records import Fill, Refusal
+from dexterm.core.state import Rules
 from dexterm.core.strategy import Strategy
 from dexterm.errors import DextermError
 from dexterm.home import folder, home
+from dexterm.home.config import load_config
 from dexterm.runner.parts import Parts
 from dexterm.tape.format import TapeError, run_header
 from dexterm.tape.parts import parts_in

@@ -6,7 +6,7 @@ import time
 from dexterm.core.events import Reply
 from dexterm.core.firewall import Untrusted
 from dexterm.core.records import Ask
-from dexterm.engines.session import MAX_REPLY_CHARS, Answer, EngineError, Session
+from dexterm.engines.session import MAX_REPLY_CHARS, EngineError, RawReply, Session
 
 COMMENT_TIMEOUT_S = 30
 
@@ -30,7 +30,7 @@ async def take_turn(session: Session, ask: Ask) -> tuple[Reply, asyncio.Task[str
 
     try:
         async with asyncio.timeout(window_ms / 1000):
-            answer: Answer = await session.ask(ask.phase, ask.card)
+            answer: RawReply = await session.ask(ask.phase, ask.card)
     except TimeoutError:
         return reply_to(ask, window_ms + 1, unpaid, error="no answer within the decision window"), None
     except EngineError as failure:

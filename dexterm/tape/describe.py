@@ -58,7 +58,7 @@ def _lookup(lookup: events.Lookup) -> str:
 def _market(event: events.MarketEvent) -> str:
     match event:
         case events.Listing():
-            return f"{event.name.shown(48)} ({event.symbol.shown(16)}){' launched' * event.launch}"
+            return f"{event.name.shown(48)} ({event.symbol.shown(16)}){' launched' if event.launch else ''}"
         case events.Trade():
             size = f" {sol(event.lamports)}" if event.lamports is not None else ""
             return f"{event.side or 'quote'}{size}, pool {sol(event.sol)}"
@@ -67,7 +67,7 @@ def _market(event: events.MarketEvent) -> str:
         case events.Migration():
             return "its curve is complete, and it cannot trade until its DEX pool is quoted"
         case events.Gap() if event.open:
-            return f"the {event.venue} feed was lost{f': {event.cause}' * bool(event.cause)}"
+            return f"the {event.venue} feed was lost{f': {event.cause}' if event.cause else ''}"
         case events.Gap():
             return f"the {event.venue} feed is back"
 
@@ -79,7 +79,7 @@ def _event(event: events.Event) -> str:
         case events.Comment():
             return event.text.raw
         case events.Usage():
-            plan = f", and {event.plan_used_pct}% of the plan is used" * bool(event.plan_used_pct)
+            plan = f", and {event.plan_used_pct}% of the plan is used" if event.plan_used_pct else ""
             return f"hosted models have cost ${event.spent_usd:.4f} today{plan}"
         case events.Control():
             return _CONTROLS[event.action]
@@ -102,7 +102,7 @@ def _record(record: records.Record) -> str:
         case records.Ask():
             return f"{record.phase} {record.ordinal}: {record.card}"
         case records.Decision():
-            return f"chose to {record.action}{', and the stop moved up' * bool(record.stop_price)}"
+            return f"chose to {record.action}{', and the stop moved up' if record.stop_price else ''}"
         case records.Clamp() if record.cuts:
             by = ", ".join(cut.rule for cut in record.cuts)
             return f"{sol(record.asked)} cut to {sol(record.lamports)} by {by}"
@@ -112,7 +112,7 @@ def _record(record: records.Record) -> str:
             wait_s = (record.expires_ms - record.t) // 1000
             return f"a buy for {sol(record.lamports)} waits up to {wait_s:,} s for a tap"
         case records.Refusal():
-            failed = "no decision, " * (record.stage == "reply")
+            failed = "no decision, " if record.stage == "reply" else ""
             return f"{failed}{record.reason} ({record.detail or f'at the {record.stage}'})"
         case records.Fill() if record.side == "buy":
             return f"bought for {sol(record.lamports)}, fees {sol(record.fee_lamports)}"

@@ -22,14 +22,14 @@ from dexterm.tape.tally import Tally
 CHANGES_KEPT = 1_000
 
 
-class Change(NamedTuple):
+class SettingChange(NamedTuple):
     """A record that only one run has: the `first`, or the second."""
 
     first: bool
     record: Line
 
 
-class Run:
+class ComparedRun:
     def __init__(self, tape: Tape) -> None:
         self._tape, self._tally, self._market = tape, Tally(), hashlib.sha256()
         self._profits: Counter[str] = Counter()
@@ -91,7 +91,7 @@ def _comparable(record: Judged | Decision) -> Line:
 class Comparison:
     same_market: bool = True
     changed: int = 0
-    changes: list[Change] = field(default_factory=list)  # the earliest CHANGES_KEPT
+    changes: list[SettingChange] = field(default_factory=list)  # the earliest CHANGES_KEPT
     settings: dict[str, tuple[Any, Any]] = field(default_factory=dict)
     figures: dict[str, tuple[Any, Any]] = field(default_factory=dict)
     coins: dict[str, tuple[str | None, str | None]] = field(default_factory=dict)
@@ -102,7 +102,7 @@ class Comparison:
 
 
 def compare(first: Tape, second: Tape) -> Comparison:
-    one, other, found = Run(first), Run(second), Comparison()
+    one, other, found = ComparedRun(first), ComparedRun(second), Comparison()
     sides = ((True, record) for record in one.records()), ((False, record) for record in other.records())
     for _, group in groupby(merge(*sides, key=lambda pair: pair[1].t), key=lambda pair: pair[1].t):
         moment = [(is_first, record, _comparable(record)) for is_first, record in group]
@@ -112,7 +112,7 @@ def compare(first: Tape, second: Tape) -> Comparison:
             if partners[not is_first, like] < 0:
                 found.changed += 1
                 if found.changed <= CHANGES_KEPT:
-                    found.changes.append(Change(is_first, record))
+                    found.changes.append(SettingChange(is_first, record))
     found.same_market = one.market == other.market
     found.settings = _unlike(one.settings, other.settings)
     found.figures = _unlike(dict(_flat(one.summary)), dict(_flat(other.summary)))

@@ -31,7 +31,7 @@ class Reading(Struct, frozen=True):
     passes: bool
 
 
-class Gates(Line, frozen=True):
+class GateReadings(Line, frozen=True, tag="gates"):
     """A coin's facts at one moment. No tape holds this line: it is worked out again from the trades."""
 
     mint: str
@@ -147,7 +147,7 @@ class CoinStory:
             passes = entry.unknown == "allow" if value is None else low <= value <= high
             least, most = (None if abs(bound) == inf else bound for bound in (low, high))
             readings.append(Reading(fact, value, least, most, passes))
-        self._tell(Gates(now_ms, self.mint, obstacle, tuple(readings)))
+        self._tell(GateReadings(now_ms, self.mint, obstacle, tuple(readings)))
 
     def finish(self) -> list[Line]:
         """The lines in time order, ending with where a coin that is still watched stands now."""
@@ -162,7 +162,7 @@ class CoinStory:
         if fills:
             sales = ", ".join(dict.fromkeys(fill.reason for fill in fills if fill.side == "sell"))
             held = self.mint in self._core.book.positions
-            return f"traded{f', sold on {sales}' * bool(sales)}{', still held' * held}"
+            return f"traded{f', sold on {sales}' if sales else ''}{', still held' if held else ''}"
         if refusals:
             return f"not traded: {refusals[-1].reason}, at the {refusals[-1].stage}"
         if self._coin and self._coin.stage == "watching":

@@ -6,15 +6,15 @@ import msgspec
 from msgspec import Struct
 
 from dexterm.core.book import Book
-from dexterm.core.desk import Rules, State
 from dexterm.core.events import Event, Line, Trader
 from dexterm.core.firewall import Untrusted
 from dexterm.core.machine import Core
 from dexterm.core.pool import lamports
 from dexterm.core.records import Record
+from dexterm.core.state import Rules, State
 from dexterm.core.strategy import RunnerCaps, Strategy
-from dexterm.documents import check
 from dexterm.errors import DextermError
+from dexterm.home.documents import check
 
 FORMAT = "dexterm.tape/1"
 MAX_LINE_BYTES = 2**20
@@ -51,7 +51,9 @@ class Header(Struct, kw_only=True):
         """A core as it stood when the tape began. It shares nothing with the header."""
         if self.holds != "run":
             fix = "Trade on it with:  dexterm autotrade run STRATEGY --paper --market TAPE"
-            raise TapeError(f"{subject} holds a {self.holds}, not a run.", fix * (self.holds == "market"))
+            raise TapeError(
+                f"{subject} holds a {self.holds}, not a run.", fix if self.holds == "market" else ""
+            )
         if self.book is None:
             raise TapeError(f"{subject} has no opening book.", "It was edited. Restore it from a copy.")
         copy = decoder(Header).decode(encode(self))

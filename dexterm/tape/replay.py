@@ -43,7 +43,7 @@ class Difference:
 
 
 @dataclass
-class Verdict:
+class ReplayResult:
     counts: Counter[str] = field(default_factory=Counter)
     difference: Difference | None = None
     changed_prompts: int = 0
@@ -54,7 +54,7 @@ class Replay:
     """`audit` checks the guarantees as well. A tape that expects only those has no records to compare."""
 
     def __init__(self, tape: Tape, *, audit: bool = False, until_ms: int | None = None) -> None:
-        self.tape, self.verdict = tape, Verdict()
+        self.tape, self.verdict = tape, ReplayResult()
         self._rerun = Rerun(tape.header, tape.without_trades())
         self.core = self._rerun.core
         self._compares = tape.header.expects == "records"
@@ -65,7 +65,7 @@ class Replay:
         self._actual: deque[Judged] = deque()
         self._cards: dict[Key, str] = {}
 
-    def run(self, watcher: Watcher | None = None) -> Verdict:
+    def run(self, watcher: Watcher | None = None) -> ReplayResult:
         deque(self.exchanges(watcher), maxlen=0)
         return self.verdict
 

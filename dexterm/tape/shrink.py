@@ -22,7 +22,7 @@ Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
-class Case:
+class Excerpt:
     header: Header
     events: Sequence[Event]
 
@@ -50,7 +50,7 @@ def lines_of(steps: Iterator[Step]) -> Iterator[Line]:
             yield from records
 
 
-def save(case: Case, condition: Condition, path: Path, about: str) -> None:
+def save(case: Excerpt, condition: Condition, path: Path, about: str) -> None:
     header = structs.replace(case.header, about=about)
     if condition.is_fault:
         write_tape(path, structs.replace(header, expects="guarantees"), case.events)
@@ -74,7 +74,7 @@ def _thin(items: Sequence[Item], enough: Callable[[Sequence[Item]], bool]) -> No
 class Shrinker:
     """`case` is always the smallest found so far, so an interrupted search still has a result."""
 
-    def __init__(self, case: Case, condition: Condition) -> None:
+    def __init__(self, case: Excerpt, condition: Condition) -> None:
         self.case, self.tries = case, 0
         self._condition = condition
         self._tried: Callable[[], None] | None = None
@@ -92,13 +92,13 @@ class Shrinker:
             _thin(self.case.events, self._try_events)
         return True
 
-    def _shows(self, case: Case, events: Iterator[Event] | None = None) -> bool:
+    def _shows(self, case: Excerpt, events: Iterator[Event] | None = None) -> bool:
         self.tries += 1
         if self._tried:
             self._tried()
         return self._condition.shows(case.header, case.steps(events))
 
-    def _try(self, case: Case) -> bool:
+    def _try(self, case: Excerpt) -> bool:
         try:
             shows = self._shows(case)
         except CoreFault:  # some other fault than the one that is wanted
@@ -108,7 +108,7 @@ class Shrinker:
         return shows
 
     def _try_events(self, events: Sequence[Event]) -> bool:
-        return self._try(Case(self.case.header, events))
+        return self._try(Excerpt(self.case.header, events))
 
     def _cut_the_tail(self) -> bool:
         events, unread = self.case.events, iter(self.case.events)
@@ -134,8 +134,8 @@ class Shrinker:
     def _simplify_header(self) -> None:
         """A checkpoint carries every coin of its day, and gates need many trades to pass."""
         if self.case.header.checkpoint:
-            self._try(Case(structs.replace(self.case.header, checkpoint=None), self.case.events))
+            self._try(Excerpt(structs.replace(self.case.header, checkpoint=None), self.case.events))
         header = self.case.header
         if header.strategy and header.rules().strategy.entry != Entry():
             ungated = header.strategy | {"entry": Entry().model_dump(mode="json")}
-            self._try(Case(structs.replace(header, strategy=ungated), self.case.events))
+            self._try(Excerpt(structs.replace(header, strategy=ungated), self.case.events))

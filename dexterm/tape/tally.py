@@ -35,7 +35,7 @@ class Tally:
             case Reply():
                 self.cost_usd += line.cost_usd or 0
                 self.unpriced_replies += line.cost_usd is None and line.error is None
-                self.latencies_ms += [line.latency_ms] * (line.error is None)
+                self.latencies_ms += [line.latency_ms] if line.error is None else []
             case Decision():
                 self.decisions[line.action] += 1
             case Clamp() if line.cuts:

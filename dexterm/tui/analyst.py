@@ -14,13 +14,13 @@ from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.widgets import Input
 
-from dexterm.ai.choose import Engine, engine_for
-from dexterm.ai.settings import EngineName
 from dexterm.analyst.lines import Answer, ChatLine
 from dexterm.analyst.skills import SKILLS, SkillName
+from dexterm.engines.choose import Engine, engine_for
 from dexterm.errors import DextermError, UsageError
+from dexterm.home.ai import EngineName
 from dexterm.tui.dialogs import trouble
-from dexterm.tui.link import Link
+from dexterm.tui.link import Connection
 from dexterm.tui.panes import Page, entitle
 from dexterm.tui.transcript import Transcript
 from dexterm.tui.words import ACCENT, DIM, MODEL, prose
@@ -56,7 +56,7 @@ class Analyst(Vertical):
         Binding("pagedown", "page(1)", "scroll", show=False, priority=True),
     ]
 
-    def __init__(self, link: Link, engine: EngineName | None) -> None:
+    def __init__(self, link: Connection, engine: EngineName | None) -> None:
         super().__init__(classes="pane")
         self._link, self._choice = link, engine
         self.in_view: Sequence[str] = ()
@@ -149,7 +149,7 @@ class Analyst(Vertical):
 
     def ask(self, text: str, skill: SkillName | None = None) -> None:
         shown = text or (SKILLS[skill].question if skill else "")
-        self._transcript.say(prose("\n" * bool(self._transcript.text) + f"› {shown}", f"bold {ACCENT}"))
+        self._transcript.say(prose(("\n" if self._transcript.text else "") + f"› {shown}", f"bold {ACCENT}"))
         try:
             self._talk = self._talk or self._open(engine_for("analyst", self._choice))
         except DextermError as error:

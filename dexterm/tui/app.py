@@ -10,11 +10,12 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 
-from dexterm import mandates, watchlist
-from dexterm.ai.settings import EngineName
 from dexterm.core.events import Action, Side
 from dexterm.errors import DextermError
-from dexterm.strategies import proposals
+from dexterm.home import watchlist
+from dexterm.home.ai import EngineName
+from dexterm.home.strategies import proposals
+from dexterm.runner import mandates
 from dexterm.tape.market import Market
 from dexterm.tui import orders
 from dexterm.tui.analyst import Analyst
@@ -22,7 +23,7 @@ from dexterm.tui.bar import SCREENS, top_line
 from dexterm.tui.dialogs import Consent, explained, trouble
 from dexterm.tui.frame import Frame, KeyBar
 from dexterm.tui.help import APP_KEYS
-from dexterm.tui.link import Link
+from dexterm.tui.link import Connection
 from dexterm.tui.ribbon import Ribbon
 from dexterm.tui.views.autotrade import AutotradeView
 from dexterm.tui.views.book import BookView
@@ -59,7 +60,7 @@ class Terminal(Frame):
         self, market: Market | None = None, engine: EngineName | None = None, thoughts: Path | None = None
     ) -> None:
         super().__init__()
-        self.link = Link(
+        self.link = Connection(
             market, lambda: self.view.mints, self.redraw, lambda text: self.flash(prose(text, WARN))
         )
         self.watched: list[str] = []
@@ -276,7 +277,7 @@ class Terminal(Frame):
         if not self.link.market:
             await super().kill()  # the file first, which works even if the owner does not answer
         await self.link.client.control("kill")
-        whose = " on this recorded market only" * bool(self.link.market)
+        whose = " on this recorded market only" if self.link.market else ""
         return Text(f"Killed{whose}: no entries or sessions, and exits go on. R releases.", f"bold {BAD}")
 
     def action_release(self) -> None:

@@ -6,7 +6,7 @@ from rich.text import Text
 
 from dexterm.runner.messages import Status
 from dexterm.tui.frame import spread
-from dexterm.tui.link import Link
+from dexterm.tui.link import Connection
 from dexterm.tui.words import ACCENT, BAD, DIM, GOOD, WARN, plain, profit, sol
 
 SCREENS = ("Coins", "Book", "Autotrade", "Review")
@@ -24,11 +24,11 @@ def _states(status: Status) -> Iterator[Text]:
         yield Text("agents on", WARN)
 
 
-def top_line(link: Link, current: str, waiting: int, width: int) -> Text:
+def top_line(link: Connection, current: str, waiting: int, width: int) -> Text:
     wide = width >= WIDE
     left = Text.assemble((" dexterm ", "bold") if wide else "")
     for number, name in enumerate(SCREENS, 1):
-        badge = f" {waiting}!" * bool(waiting and name == "Review")
+        badge = f" {waiting}!" if waiting and name == "Review" else ""
         if name == current:
             left.append(f" {number} {name}{badge} ", f"bold reverse {ACCENT}")
         else:

@@ -67,7 +67,9 @@ def draw(points: Sequence[Point], end_ms: int, fills: Iterable[Fill], width: int
     first, last = (
         clock(t)[:10] if end_ms - start_ms > TWO_DAYS_MS else time_of_day(t) for t in (start_ms, end_ms)
     )
-    times = " " * (margin + 1) + (first + last.rjust(columns - len(first))) * (columns > 2 * len(first))
+    times = " " * (margin + 1) + (
+        first + last.rjust(columns - len(first)) if columns > 2 * len(first) else ""
+    )
     return stack([plot, Text(times, DIM)])
 
 

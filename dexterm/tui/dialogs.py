@@ -45,7 +45,7 @@ class Dialog(ModalScreen[None]):
             self.dismiss()
 
 
-class Reading(Dialog):
+class TextDialog(Dialog):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("q,question_mark", "close", "close")]
 
     def __init__(self, title: str, text: Text) -> None:
@@ -77,7 +77,7 @@ class Consent(Dialog):
             self._agreed()
 
 
-class Choice(Widget, can_focus=True):
+class Option(Widget, can_focus=True):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("right,space,l", "turn(1)", "next"),
         Binding("left,h", "turn(-1)", "previous"),
@@ -113,10 +113,10 @@ class Form(Dialog):
         fields: Mapping[str, str | list[str]],
         submit: Callable[..., None],
     ) -> None:
-        super().__init__(title, f"enter {verb} · {'↑↓ field · ' * (len(fields) > 1)}esc cancel")
+        super().__init__(title, f"enter {verb} · {'↑↓ field · ' if len(fields) > 1 else ''}esc cancel")
         self._about, self._submit = Words(prose(text, DIM), sizes=True), submit
         self._fields = {
-            name: Input(first, compact=True, max_length=64) if isinstance(first, str) else Choice(first)
+            name: Input(first, compact=True, max_length=64) if isinstance(first, str) else Option(first)
             for name, first in fields.items()
         }
 

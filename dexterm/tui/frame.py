@@ -16,10 +16,10 @@ from textual.widget import Widget
 from textual.widgets import Input
 
 from dexterm.errors import DextermError, UsageError
-from dexterm.runner import panic
+from dexterm.home import kill_switch
 from dexterm.tui import words
 from dexterm.tui.collector import Collector
-from dexterm.tui.dialogs import Dialog, Reading, trouble
+from dexterm.tui.dialogs import Dialog, TextDialog, trouble
 from dexterm.tui.panes import Words
 from dexterm.tui.words import ACCENT, BAD, DIM, prose, stack
 
@@ -147,8 +147,8 @@ class Frame(App[DextermError]):
             self.screen.action_close()
 
     async def kill(self) -> Text:
-        panic.throw()
-        return Text(f"The live book's kill switch is on. {panic.HOW_TO_RELEASE}", f"bold {BAD}")
+        kill_switch.throw()
+        return Text(f"The live book's kill switch is on. {kill_switch.HOW_TO_RELEASE}", f"bold {BAD}")
 
     def action_kill(self) -> None:
         self.close_dialog()
@@ -164,4 +164,4 @@ class Frame(App[DextermError]):
             )
             for title, keys in self.KEYS.items()
         )
-        self.offer(Reading("KEYS", Text("\n\n").join(sections)))
+        self.offer(TextDialog("KEYS", Text("\n\n").join(sections)))

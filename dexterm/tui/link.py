@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Literal
 from cachetools import TTLCache
 
 from dexterm.analyst.source import Source
-from dexterm.config import load_config
 from dexterm.core.events import Line, MarketEvent
 from dexterm.core.pool import LAMPORTS_PER_SOL
 from dexterm.errors import DextermError
+from dexterm.home.config import load_config
 from dexterm.measure.equity import EquityCurve
 from dexterm.runner.client import Client
 from dexterm.runner.messages import MAX_WATCHED, Notice
@@ -43,7 +43,7 @@ NAMES_EVERY_S = 2
 NAME_AGAIN_S = 120
 
 
-class Link:
+class Connection:
     """`in_view` names the coins on screen, which are kept freshest. `changed` follows each poll."""
 
     def __init__(

@@ -49,7 +49,7 @@ class Thoughts:
                 self._hear(self._decode(raw.removeprefix(BOM_UTF8)))
             except UNREADABLE:
                 self._unreadable += 1
-        self.trouble = f"lines that are not an agent's: {self._unreadable:,}" * bool(self._unreadable)
+        self.trouble = f"lines that are not an agent's: {self._unreadable:,}" if self._unreadable else ""
 
     def _hear(self, line: lines.ChatLine) -> None:
         if isinstance(line, lines.Text):
@@ -85,7 +85,7 @@ class Ribbon(Container):
         with_time = self.screen.has_class("-wide")
         trades = [
             Text.assemble(
-                (f"{time_of_day(each.t)} " * with_time, DIM),
+                ((f"{time_of_day(each.t)} " if with_time else ""), DIM),
                 f"{picture.name(each.mint)} ",
                 story.outcome(each),
             )

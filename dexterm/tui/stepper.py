@@ -18,7 +18,7 @@ from dexterm.errors import UsageError
 from dexterm.tape.describe import clock
 from dexterm.tui import story
 from dexterm.tui.chart import Chart
-from dexterm.tui.dialogs import Form, Reading
+from dexterm.tui.dialogs import Form, TextDialog
 from dexterm.tui.episodes import Episode
 from dexterm.tui.frame import Frame, KeyBar, spread
 from dexterm.tui.help import STEPPER_KEYS
@@ -82,7 +82,7 @@ class Stepper(Frame):
         self._price.plot(run.caps[step.mint].until(now_ms) if step.mint else equity, now_ms, fills)
         self._story.show(story.story(step))
         self._story.scroll_home()
-        place = f"{'playing · ' * self._playing}{self._table.cursor + 1:,} of {len(self._steps):,}"
+        place = f"{'playing · ' if self._playing else ''}{self._table.cursor + 1:,} of {len(self._steps):,}"
         entitle(
             self._table,
             label(Untrusted(f"{run.strategy.name} · {header.agent} {header.model or ''}"), 80),
@@ -146,4 +146,4 @@ class Stepper(Frame):
 
     def action_briefing(self) -> None:
         briefing = Cards(self._run.strategy).briefing()
-        self.offer(Reading("THE BRIEFING, as this release words it", prose(briefing.as_text())))
+        self.offer(TextDialog("THE BRIEFING, as this release words it", prose(briefing.as_text())))

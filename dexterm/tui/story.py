@@ -37,7 +37,7 @@ def asked(episode: Episode) -> Text:
         return Text(plain(decided.action), MODEL)
     if episode.last(Ask):
         return Text("no decision", BAD) if episode.last(Refusal) else Text("thinking…", f"italic {MODEL}")
-    return Text("by rule" * bool(episode.last(Fill)), DIM)
+    return Text(("by rule" if episode.last(Fill) else ""), DIM)
 
 
 def clamped(episode: Episode) -> Text:
@@ -55,7 +55,7 @@ def outcome(episode: Episode) -> Text:
         return Text(f"sold {profit(fill.profit_lamports)} {plain(fill.reason)}", tone(fill.profit_lamports))
     if refusal := episode.last(Refusal):
         style = {"decision": DIM, "reply": BAD}.get(refusal.stage, WARN)
-        return Text(f"{'✗ ' * (refusal.stage != 'decision')}{plain(refusal.reason)}", style)
+        return Text(f"{'✗ ' if refusal.stage != 'decision' else ''}{plain(refusal.reason)}", style)
     match episode.lines[-1]:
         case Approval():
             return Text("awaits your approval", f"bold {WARN}")

@@ -148,7 +148,7 @@ class Table(Widget, Generic[Row], can_focus=True):
             if index == self.cursor and self.can_focus:
                 base, lead = _style(base, f"bold on {RAISED}"), "▌"
         else:
-            words = f" {self.empty}" * (y == 1 and not self.rows)
+            words = f" {self.empty}" if y == 1 and not self.rows else ""
             return Strip([Segment(words, _style(base, DIM))]).adjust_cell_length(self.size.width, base)
         segments = [Segment(lead, _style(base, ACCENT))]
         for cell, (column, width) in zip(cells, self._widths, strict=True):

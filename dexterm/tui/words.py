@@ -7,10 +7,10 @@ from functools import lru_cache
 
 from rich.text import Text
 
-from dexterm.cli.screen import inert
 from dexterm.core.book import Position
 from dexterm.core.firewall import Untrusted
 from dexterm.core.pool import LAMPORTS_PER_SOL
+from dexterm.core.terminal import inert
 from dexterm.tape.describe import clock
 
 INK, DIM, FAINT = "#d5dae6", "#7d879e", "#39415a"
@@ -75,7 +75,7 @@ def count(value: float | None, unit: str = "") -> Text:
 
 
 def change(pct: float | None) -> Text:
-    return UNKNOWN if pct is None else Text(f"{'+' * (pct > 0)}{brief(pct)}%", tone(pct))
+    return UNKNOWN if pct is None else Text(f"{'+' if pct > 0 else ''}{brief(pct)}%", tone(pct))
 
 
 def gain(held: Position) -> Text:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from dexterm.ai.settings import change_settings
+from dexterm.home.ai import change_settings
 from dexterm_fakes import Model, Reply, ToolCall, Turn
 from tests.analyst import coins
 

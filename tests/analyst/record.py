@@ -5,10 +5,10 @@ import os
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from dexterm.ai.settings import change_settings
 from dexterm.analyst.conversation import open_conversation
 from dexterm.analyst.source import open_source
 from dexterm.analyst.tool import World
+from dexterm.home.ai import change_settings
 from dexterm_fakes import FakeOllama, Reply, ToolCall
 from tests.analyst import coins
 from tests.parity.scenarios import TAPES

@@ -6,8 +6,8 @@ import stat
 import httpx
 import pytest
 
-from dexterm.ai.settings import change_settings
-from dexterm.runner.meter import spend
+from dexterm.engines.spending import spend
+from dexterm.home.ai import change_settings
 from dexterm_fakes import Fault, Model, Reply, ToolCall, Turn
 from tests.analyst.coins import OTTER, RUG, RUG_FLAGS, UNKNOWN, WRAPPED, verdict
 

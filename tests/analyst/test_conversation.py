@@ -4,13 +4,13 @@ import asyncio
 
 import pytest
 
-from dexterm.ai.settings import change_settings
 from dexterm.analyst.conversation import TURN_S, open_conversation
 from dexterm.analyst.dossier import Dossier
 from dexterm.analyst.lines import Text
-from dexterm.analyst.replay import replay_chat
 from dexterm.analyst.verdict import Material
 from dexterm.core.firewall import WRAPPER
+from dexterm.home.ai import change_settings
+from dexterm.measure.parity.chats import replay_chat
 from dexterm.tape.read import Tape
 from dexterm_fakes import Fault, Reply, ToolCall
 from tests.analyst.coins import CREATOR, OTTER, RUG, trade, world

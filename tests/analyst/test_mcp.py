@@ -6,8 +6,8 @@ import sys
 import pytest
 from mcp import Client, StdioServerParameters
 
-from dexterm.ai.settings import change_settings
 from dexterm.analyst import server
+from dexterm.home.ai import change_settings
 from tests.analyst.coins import OTTER, RUG, WRAPPED
 
 

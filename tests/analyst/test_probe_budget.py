@@ -1,7 +1,7 @@
 """The probe's tool round trip, which stands for the analyst's loop."""
 
 from dexterm.engines.ollama_host import OllamaHost
-from dexterm.probe.tools import round_trip
+from dexterm.measure.probe.tools import round_trip
 
 
 async def test_a_thinking_models_reply_cannot_outgrow_the_smallest_window(fake_ollama):

@@ -8,8 +8,6 @@ from pathlib import Path
 import pytest
 from mcp import Client
 
-from dexterm import mandates, watchlist
-from dexterm.ai.settings import PROFILES
 from dexterm.analyst.live import LiveSource
 from dexterm.analyst.local import definitions
 from dexterm.analyst.server import mcp_server
@@ -18,8 +16,11 @@ from dexterm.analyst.toolbox import TOOLS, Toolbox
 from dexterm.core.events import Lookup
 from dexterm.core.firewall import WRAPPER, Untrusted
 from dexterm.core.records import Fill
+from dexterm.home import watchlist
+from dexterm.home.ai import PROFILES
+from dexterm.home.market import MarketSettings
 from dexterm.market.lookups import Lookups
-from dexterm.market.settings import MarketSettings
+from dexterm.runner import mandates
 from dexterm.tape.format import plain
 from dexterm_fakes.market import FakeMarket
 from tests.analyst.coins import CREATOR, EVENTS, HOSTILE, OTTER, RUG, UNKNOWN, WRAPPED, trade, world

@@ -14,12 +14,12 @@ from collections import defaultdict
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from dexterm.ai.settings import change_settings
 from dexterm.analyst.conversation import open_conversation
 from dexterm.analyst.recorded import RecordedSource
 from dexterm.analyst.tool import World
 from dexterm.core.events import MarketEvent
 from dexterm.engines.ollama_host import OllamaHost
+from dexterm.home.ai import change_settings
 from dexterm.tape.format import decoder, encode
 from dexterm_fakes.market import simulate
 from tests.conformance.real import Programs, private_ollama

@@ -18,7 +18,7 @@ from statistics import median
 from msgspec import structs
 
 from dexterm.core.events import Event, Trade
-from dexterm.strategies import load_strategy
+from dexterm.home.strategies import load_strategy
 from dexterm.tape.market import open_market
 from dexterm.tape.timeline import Timeline
 from tests.benchmarks.commands import measure

@@ -23,8 +23,8 @@ from dexterm.core.gates import Gates
 from dexterm.core.prompts import ADVICE, Cards
 from dexterm.engines.ollama import OllamaSession
 from dexterm.engines.ollama_host import OllamaHost
-from dexterm.strategies import load_strategy
-from dexterm.strategies.cases import Case, cases
+from dexterm.home.strategies import load_strategy
+from dexterm.measure.cases import Case, cases
 from dexterm.tape.market import open_market
 from tests.benchmarks import usual_request
 from tests.conformance.real import Programs, private_ollama

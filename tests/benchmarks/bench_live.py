@@ -17,17 +17,17 @@ from pathlib import Path
 
 from msgspec import structs
 
-from dexterm.ai.choose import trading_session
-from dexterm.core.desk import Rules
 from dexterm.core.events import Listing, Trade
+from dexterm.core.state import Rules
 from dexterm.core.strategy import RunnerCaps, Strategy
+from dexterm.engines.choose import trading_session
 from dexterm.home import home
+from dexterm.home.market import MarketSettings
+from dexterm.home.strategies import load_strategy
 from dexterm.market.feed import MarketFeed
-from dexterm.market.settings import MarketSettings
 from dexterm.runner.client import Client
 from dexterm.runner.live import hosting
 from dexterm.runner.owner import Owner
-from dexterm.strategies import load_strategy
 from dexterm.tape.parts import parts_in
 from dexterm.tape.read import Tape
 from dexterm_fakes.market import FakeMarket, simulate

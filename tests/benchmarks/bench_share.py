@@ -9,18 +9,18 @@ import time
 from http.client import HTTPConnection
 from statistics import median, quantiles
 
-from dexterm.cli.witnesses import witnesses
 from dexterm.core.events import Reply
 from dexterm.core.prompts import Cards
 from dexterm.core.records import Clamp
+from dexterm.measure.parity.fakes import stand_ins
 from dexterm.runner.turn import hear_out, take_turn
 from tests.scripted import quote, run
 
 REPEATS = 60
 
 
-def bare_request(witness):
-    request, link = witness.fake.requests[-1], HTTPConnection(witness.fake.url.removeprefix("http://"))
+def bare_request(stand_in):
+    request, link = stand_in.fake.requests[-1], HTTPConnection(stand_in.fake.url.removeprefix("http://"))
 
     def send():
         link.request("POST", "/api/chat", request.body, {"Content-Type": "application/json"})
@@ -29,9 +29,9 @@ def bare_request(witness):
     return send
 
 
-def bare_program(witness):
-    request = witness.shim.requests[-1]
-    command = [witness.shim.path, *request.argv]
+def bare_program(stand_in):
+    request = stand_in.shim.requests[-1]
+    command = [stand_in.shim.path, *request.argv]
     return lambda: subprocess.run(
         command, input=request.stdin, env=request.env, capture_output=True, check=True
     )
@@ -53,13 +53,13 @@ def spread(seconds):
     return f"{median(seconds) * 1000:.1f} ms (quartiles {low * 1000:.1f} to {high * 1000:.1f})"
 
 
-async def compare(name, witness):
+async def compare(name, stand_in):
     sample = run([quote(0, 50), quote(5, 50)])
-    witness.will_give(sample.of(Reply)[0])
+    stand_in.will_give(sample.of(Reply)[0])
     ours, bare = [], []
-    async with witness.session(Cards(sample.header.rules().strategy).briefing()) as session:
+    async with stand_in.session(Cards(sample.header.rules().strategy).briefing()) as session:
         await decide(session, sample.header)
-        send = (bare_request if name == "ollama" else bare_program)(witness)
+        send = (bare_request if name == "ollama" else bare_program)(stand_in)
         for _ in range(REPEATS):
             ours.append(await decide(session, sample.header))
             started = time.perf_counter()
@@ -71,6 +71,6 @@ async def compare(name, witness):
 
 
 if __name__ == "__main__":
-    with witnesses() as every:
+    with stand_ins() as every:
         for each in every.items():
             asyncio.run(compare(*each))

@@ -5,17 +5,17 @@ from itertools import product
 
 import pytest
 
-from dexterm import mandates
-from dexterm.ai.profiles import allows, current_profile, lower
 from dexterm.core.book import Book, Today
 from dexterm.core.decision import Malformed, grammar, parse, split
-from dexterm.core.desk import Rules
 from dexterm.core.events import Arm, Control, Gap, Listing, Mandate, Request, Tick, Trade
 from dexterm.core.firewall import Untrusted
 from dexterm.core.machine import Core
 from dexterm.core.records import Halt
+from dexterm.core.state import Rules
 from dexterm.core.strategy import RunnerCaps, Strategy
+from dexterm.engines.profiles import allows, current_profile, lower
 from dexterm.errors import DextermError, UsageError
+from dexterm.runner import mandates
 from tests.scripted import NOON, SOL, A, B, C, at, quote, run
 
 TENTH = SOL // 10

@@ -13,7 +13,7 @@ from dexterm.core.prompts import Briefing
 from dexterm.core.records import Ask
 from dexterm.engines import process
 from dexterm.engines.claude import ClaudeSession
-from dexterm.engines.session import MAX_REPLY_CHARS, Answer, EngineError, PlanUsage
+from dexterm.engines.session import MAX_REPLY_CHARS, EngineError, PlanUsage, RawReply
 from dexterm.runner.turn import take_turn
 from dexterm_fakes.shims import Turn
 
@@ -78,7 +78,10 @@ async def test_it_keeps_the_login_and_proxy_but_no_other_secret(shim, monkeypatc
 async def test_each_answer_has_its_own_cost_and_the_plan_is_reported(shim):
     shim.script(Turn("a", cost_usd=0.25, utilization=0.91), Turn("b", cost_usd=0.5))
     async with ClaudeSession(BRIEFING) as session:
-        assert [await session.ask("candidate", "x") for _ in "ab"] == [Answer("a", 0.25), Answer("b", 0.5)]
+        assert [await session.ask("candidate", "x") for _ in "ab"] == [
+            RawReply("a", 0.25),
+            RawReply("b", 0.5),
+        ]
     assert session.plan.used_pct == 91
     assert session.plan.resets_ms / 1000 == pytest.approx(time.time() + 5 * 3600, abs=600)
 
@@ -177,7 +180,7 @@ async def test_a_wrappers_notices_and_unknown_events_are_passed_over(program):
     program(
         f"""echo 'Using node 24'; echo 7; echo '{{"type":"new"}}'; head -c 300000 /dev/zero >&2; {RESULT}"""
     )
-    assert await ask() == Answer("ok", None)
+    assert await ask() == RawReply("ok", None)
 
 
 async def test_a_missing_or_broken_program_says_how_to_install_it(program, tmp_path, monkeypatch):
@@ -199,7 +202,7 @@ async def test_a_figure_of_the_wrong_type_is_unknown_and_the_reply_stands(progra
         {"type": "result", "is_error": False, "result": "ok", "total_cost_usd": wrong, "modelUsage": wrong},
     ]
     program("\n".join(f"echo '{json.dumps(event)}'" for event in events))
-    assert await ask() == Answer("ok", cost_usd=None)
+    assert await ask() == RawReply("ok", cost_usd=None)
 
 
 async def test_a_turn_whose_folder_was_cleared_away_ends_as_a_reply(shim):

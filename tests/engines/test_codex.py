@@ -5,7 +5,7 @@ import pytest
 
 from dexterm.core.prompts import Briefing
 from dexterm.engines.codex import CodexSession
-from dexterm.engines.session import Answer, EngineError
+from dexterm.engines.session import EngineError, RawReply
 from dexterm_fakes.shims import Turn
 
 BRIEFING = Briefing("Rules, é\r\n")
@@ -34,7 +34,7 @@ async def test_the_model_gets_our_exact_text_and_nothing_else(shim, model):
         plant(name, "canary")
     card = "-h $moon \u2028🚀\r\n"
     shim.script("a\u2028b 🚀")
-    assert await ask(card, model) == Answer("a\u2028b 🚀", cost_usd=None)
+    assert await ask(card, model) == RawReply("a\u2028b 🚀", cost_usd=None)
     (request,) = shim.requests
     assert (request.stdin, request.system) == (card.encode(), BRIEFING.as_text())
     assert request.tools == request.attachments == []

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from dexterm.core.firewall import MAX_CHARS, Untrusted, wrap
 from dexterm.core.prompts import Cards
-from dexterm.strategies import load_strategy
+from dexterm.home.strategies import load_strategy
 from tests.parity.scenarios import injection_by_name, tighten_then_stop
 
 TRICKY = st.lists(

@@ -1,6 +1,6 @@
 import pytest
 
-from dexterm.cli.launcher import run
+from dexterm.cli.pipeline.launcher import run
 from dexterm_fakes import FakeOllama, Model
 from tests.conftest import Outcome
 from tests.launcher.stand_ins import StandIns
@@ -20,7 +20,7 @@ def stand_ins(server, tmp_path, monkeypatch):
     programs.serve(server.url)
     programs.install("claude")
     monkeypatch.setenv("PATH", str(programs.folder))
-    monkeypatch.setattr("dexterm.launcher.store.SERVICE_STORES", (tmp_path / "service",))
+    monkeypatch.setattr("dexterm.pipeline.launcher.store.SERVICE_STORES", (tmp_path / "service",))
     return programs
 
 

@@ -58,7 +58,7 @@ def test_the_check_says_where_it_broke_though_claude_exits_0(launch, stand_ins, 
 
 
 def test_a_model_that_stalls_is_blamed_for_the_step_that_it_had_reached(launch, stand_ins, monkeypatch):
-    monkeypatch.setattr("dexterm.launcher.check.TIMEOUT_S", 0.5)
+    monkeypatch.setattr("dexterm.pipeline.launcher.check.TIMEOUT_S", 0.5)
     events = " ".join(shlex.quote(json.dumps(event)) for event in WROTE)
     script = f"#!/bin/sh\necho maple 4821 > note.txt; printf '%s\\n' {events}; exec /bin/sleep 60\n"
     (stand_ins.folder / "claude").write_text(script)

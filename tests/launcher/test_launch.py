@@ -188,7 +188,8 @@ def test_a_wrong_call_starts_nothing(launch, stand_ins, arguments, code):
 def as_a_foreground_job(stand_ins):
     stand_ins.install("claude", waits=True, exit=3)
     # A suite run in the background inherits an ignored SIGINT, which a terminal's job does not.
-    start = "import signal as s; s.signal(s.SIGINT, s.SIG_DFL); from dexterm.cli.launcher import main; main()"
+    start = "import signal as s; s.signal(s.SIGINT, s.SIG_DFL); "
+    start += "from dexterm.cli.pipeline.launcher import main; main()"
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen([sys.executable, "-c", start, "coder:4b"], start_new_session=True, **pipes) as job:
         assert job.stdout.readline() == b"ready\n"

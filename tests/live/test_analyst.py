@@ -7,10 +7,10 @@ from pathlib import Path
 import httpx
 import pytest
 
-from dexterm.ai.settings import change_settings
 from dexterm.analyst.local import definitions
 from dexterm.analyst.toolbox import TOOLS
 from dexterm.analyst.window import count_tokens
+from dexterm.home.ai import change_settings
 from dexterm_fakes import Fault, Model, Reply, ToolCall
 from tests.analyst import coins
 from tests.analyst.coins import OTTER, RUG, UNKNOWN, WRAPPED

@@ -7,7 +7,7 @@ import pytest
 from dexterm.core.events import Reply
 from dexterm.core.prompts import Cards
 from dexterm.core.strategy import Strategy
-from dexterm.strategies import find_strategy
+from dexterm.home.strategies import find_strategy
 from dexterm.tape.read import Tape
 from dexterm_fakes.market import simulate
 from tests.scripted import A, B, Run, at

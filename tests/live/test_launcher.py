@@ -20,7 +20,7 @@ pytestmark = pytest.mark.live
 def launch(programs, tmp_path):
     def call(ollama_folder, timeout_s, *arguments, **variables):
         env = {"PATH": f"{ollama_folder}:{programs.path}", "HOME": os.environ["HOME"], **variables}
-        command = [sys.executable, "-c", "from dexterm.cli.launcher import main; main()", *arguments]
+        command = [sys.executable, "-c", "from dexterm.cli.pipeline.launcher import main; main()", *arguments]
         pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         with subprocess.Popen(
             command, env=env, cwd=tmp_path, text=True, start_new_session=True, **pipes

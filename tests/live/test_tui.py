@@ -2,9 +2,9 @@
 
 import pytest
 
-from dexterm.ai.settings import change_settings
 from dexterm.analyst.lines import Answer, ChatLine, Text
 from dexterm.cli.demo import TAPE
+from dexterm.home.ai import change_settings
 from dexterm.tape.market import open_market
 from dexterm.tape.read import Tape, tape_files
 from dexterm.tui.app import Terminal

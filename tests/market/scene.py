@@ -11,9 +11,9 @@ from aiohttp.test_utils import TestServer
 from based58 import b58encode
 from msgspec import structs
 
+from dexterm.home.market import MarketSettings
 from dexterm.market.feed import MarketFeed
 from dexterm.market.pace import Pace
-from dexterm.market.settings import MarketSettings
 from tests.runner.rig import until
 
 SOL = 10**9

@@ -9,8 +9,8 @@ import pytest
 from msgspec import structs
 
 from dexterm.core.events import Gap, Listing, Migration, Trade
+from dexterm.home.market import MarketSettings
 from dexterm.market.feed import MarketFeed
-from dexterm.market.settings import MarketSettings
 from dexterm_fakes.market import FakeMarket, simulate
 from tests.market.scene import MINT, SOL, address, launch, migration, pooled, running, trade, until
 

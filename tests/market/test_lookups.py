@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dexterm.errors import UsageError
+from dexterm.home.market import MarketSettings
 from dexterm.market import dexscreener, geckoterminal, quotes, rugcheck
 from dexterm.market.errors import MarketError, NotFound, RateLimited
 from dexterm.market.lookups import Lookups
-from dexterm.market.settings import MarketSettings
 from dexterm_fakes.market import answers
 from dexterm_fakes.market.ledger import Ledger
 from tests.market.scene import MINT, SOL, address, answering, launch, pooled, trade, until

@@ -7,11 +7,11 @@ import pytest
 from aiohttp import web
 from msgspec import structs
 
+from dexterm.home.market import MarketSettings
 from dexterm.market import quotes
 from dexterm.market.errors import MarketError
 from dexterm.market.lookups import Lookups
 from dexterm.market.rugcheck import read_report
-from dexterm.market.settings import MarketSettings
 from tests.market.scene import MINT, answering, load
 
 RAYDIUM_AUTHORITY = (

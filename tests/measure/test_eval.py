@@ -6,8 +6,8 @@ from random import Random
 
 import pytest
 
-from dexterm.ai.settings import change_settings
 from dexterm.core import prompts
+from dexterm.home.ai import change_settings
 from dexterm_fakes import Model, Reply, Turn
 from dexterm_fakes.ollama.ready_made import obedient, skipper
 from tests.measure.markets import STRATEGY, coin, write_market

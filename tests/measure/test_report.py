@@ -10,11 +10,11 @@ from random import Random
 import pytest
 
 from dexterm.core.book import Book
-from dexterm.core.desk import Rules
 from dexterm.core.events import Migration, Trade
 from dexterm.core.firewall import Untrusted
 from dexterm.core.pool import Pool
 from dexterm.core.records import Fill, Refusal
+from dexterm.core.state import Rules
 from dexterm.core.strategy import RunnerCaps, Strategy
 from dexterm.measure.equity import MAX_POINTS, EquityCurve
 from dexterm.tape.format import run_header

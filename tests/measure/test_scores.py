@@ -5,12 +5,12 @@ from random import Random
 
 import pytest
 
-from dexterm.core.desk import Rules
+from dexterm.core.state import Rules
 from dexterm.core.strategy import RunnerCaps, Strategy
 from dexterm.measure import statistics
 from dexterm.measure.scores import enter_all, profit, replies
 from dexterm.measure.statistics import share_interval, sign_test, totals
-from dexterm.measure.trials import Blind, Outcome, Trial, candidates, sample, trade_coin
+from dexterm.measure.trials import Blind, Trial, TrialOutcome, candidates, sample, trade_coin
 from dexterm.tape.market import open_market
 from tests.measure.markets import coin, write_market
 
@@ -70,9 +70,9 @@ def test_random_picks_seldom_seem_to_beat_random_picks(rate, monkeypatch):
 
 
 def test_a_late_reply_counts_in_the_times_and_an_engine_error_does_not():
-    quick = [Outcome("candidate", ms, None, "skip") for ms in range(100, 1000, 100)]
-    late = Outcome("candidate", 20_001, None, failure="late_reply")
-    figures = replies([*quick, late, *[Outcome("candidate", 1, None, failure="engine_error")] * 5])
+    quick = [TrialOutcome("candidate", ms, None, "skip") for ms in range(100, 1000, 100)]
+    late = TrialOutcome("candidate", 20_001, None, failure="late_reply")
+    figures = replies([*quick, late, *[TrialOutcome("candidate", 1, None, failure="engine_error")] * 5])
     assert (figures.median_ms, figures.p95_ms, figures.in_window, figures.cost_usd) == (500, 20_001, 9, None)
 
 

@@ -9,13 +9,13 @@ import sys
 import msgspec
 
 from dexterm.cli.demo import TAPE
-from dexterm.core.desk import Rules
 from dexterm.core.events import MarketEvent
 from dexterm.core.prompts import Cards
+from dexterm.core.state import Rules
 from dexterm.core.strategy import RunnerCaps
 from dexterm.engines.ollama import OllamaSession
+from dexterm.home.strategies import load_strategy
 from dexterm.runner.backtest import backtest
-from dexterm.strategies import load_strategy
 from dexterm.tape.format import decoder, run_header
 from dexterm.tape.write import write_tape
 from dexterm_fakes.market import simulate

@@ -12,7 +12,7 @@ from dexterm.core.records import Refusal
 from dexterm.engines.claude import ClaudeSession
 from dexterm.engines.codex import CodexSession
 from dexterm.engines.ollama import OllamaSession
-from dexterm.engines.session import Answer
+from dexterm.engines.session import RawReply
 from dexterm.tape.write import write_tape
 from tests.parity.scenarios import TAPES
 from tests.scripted import quote, run, says
@@ -35,11 +35,11 @@ async def size_doubled(ask, card):
 
 async def reply_lost(ask, card):
     await ask(card)
-    return Answer("")
+    return RawReply("")
 
 
 async def model_never_asked(ask, card):
-    return Answer('DECISION {"action": "enter", "size_pct": 3}')
+    return RawReply('DECISION {"action": "enter", "size_pct": 3}')
 
 
 @pytest.mark.parametrize("adapter", [OllamaSession, ClaudeSession, CodexSession])

@@ -16,13 +16,13 @@ from contextlib import AsyncExitStack
 
 import pytest
 
-from dexterm.ai.choose import trading_session
 from dexterm.clock import now_ms
-from dexterm.core.desk import Rules
 from dexterm.core.events import Mandate, Trade
 from dexterm.core.prompts import Cards
+from dexterm.core.state import Rules
 from dexterm.core.strategy import RunnerCaps, Strategy
-from dexterm.engines.session import Answer, Session
+from dexterm.engines.choose import trading_session
+from dexterm.engines.session import RawReply, Session
 from dexterm.home import folder
 from dexterm.runner.clock import Clock
 from dexterm.runner.live import hosting
@@ -71,7 +71,7 @@ class Model(Session):
 
     async def ask(self, phase, card):
         try:
-            return Answer(await self.answers.get(), cost_usd=0.75 * self.hosted)
+            return RawReply(await self.answers.get(), cost_usd=0.75 * self.hosted)
         except asyncio.CancelledError:
             self.cancelled += 1
             raise

@@ -9,7 +9,7 @@ from dexterm.core.events import Listing, Trade
 from dexterm.core.firewall import Untrusted
 from dexterm.core.records import Ask, Fill
 from dexterm.errors import DextermError
-from dexterm.runner import panic
+from dexterm.home import kill_switch
 from dexterm.runner.client import Client
 from dexterm.runner.wire import NoOwner, over_socket
 from dexterm.tape.parts import parts_in
@@ -86,7 +86,7 @@ async def test_an_agent_can_only_tighten(rig, reach):
         with pytest.raises(DextermError, match="An agent may"):
             await call
     status = await agent.status()
-    assert (status.paused, status.killed, status.book.mandate, panic.killed()) == (
+    assert (status.paused, status.killed, status.book.mandate, kill_switch.killed()) == (
         True,
         True,
         mandate(),

@@ -8,7 +8,7 @@ import pytest
 
 from dexterm.core.events import Listing, Trade
 from dexterm.core.firewall import Untrusted
-from dexterm.runner import panic
+from dexterm.home import kill_switch
 from dexterm.tape.format import Header
 from dexterm.tape.write import write_tape
 from dexterm_fakes import Turn
@@ -54,8 +54,8 @@ def test_the_kill_switch_blocks_runs_until_released_at_a_terminal(dexterm, home,
         assert "kill switch is on" in dexterm(*RUN, "--engine", "rules", *more).err
     assert "needs a person at a terminal" in dexterm("kill", "--release").err
     assert (home / "trading.panic").exists()
-    monkeypatch.setattr(sys.modules["dexterm.cli.control"], "confirm", lambda *_: None)
-    assert (dexterm("kill", "--release").code, panic.killed()) == (0, False)
+    monkeypatch.setattr(sys.modules["dexterm.cli.autotrade.control"], "confirm", lambda *_: None)
+    assert (dexterm("kill", "--release").code, kill_switch.killed()) == (0, False)
 
 
 @pytest.mark.parametrize(
@@ -75,7 +75,7 @@ def test_a_run_that_cannot_be_what_was_asked_does_not_start(dexterm, home, flags
 
 
 def test_the_kill_switch_ends_a_run_on_a_recording_while_its_model_hangs(dexterm, claude_shim):
-    claude_shim.respond_with(lambda _: panic.throw() or Turn(fault="hang"))
+    claude_shim.respond_with(lambda _: kill_switch.throw() or Turn(fault="hang"))
     Path("open.toml").write_text("")
     write_tape(Path("market.tape"), Header(holds="market"), [Trade(1, MINT, 40 * SOL, CURVE_K // (40 * SOL))])
     flags = ("--engine", "claude", "--market", "market.tape", "--out", "run.tape")

@@ -7,11 +7,12 @@ import pytest
 
 from dexterm.core.events import Gap, Listing, Reply, Trade
 from dexterm.core.records import Ask, Fill, Refusal
+from dexterm.engines.spending import spend
 from dexterm.errors import DextermError
-from dexterm.runner import clock, panic, store
+from dexterm.home import kill_switch
+from dexterm.runner import clock, store
 from dexterm.runner.client import Client
 from dexterm.runner.live import hosting, recorded_owner
-from dexterm.runner.meter import spend
 from dexterm.runner.owner import Owner
 from dexterm.runner.sources import Playback
 from dexterm.tape.market import Market
@@ -55,11 +56,11 @@ async def test_the_panic_file_stops_sessions_and_pending_buys_on_a_silent_feed_w
         await live.advance(800 * (mint == MINT))
     live.trade(THIRD)
     await live.advance()
-    panic.panic_file().touch()
+    kill_switch.switch_file().touch()
     await until(lambda: model.cancelled, wait_s=1)  # by the owner's own timer
     assert {(r.mint, r.reason) for r in live.of(Refusal)} == {(OTHER, "killed"), (THIRD, "killed")}
 
-    panic.panic_file().unlink()
+    kill_switch.switch_file().unlink()
     live.trade(MINT, sol=31)
     await live.advance(800)
     assert [fill.reason for fill in live.of(Fill)] == ["enter", "stop"]

@@ -19,7 +19,7 @@ from pathlib import Path
 
 import pytest
 
-from dexterm.telegram.link import Link, save_link
+from dexterm.runner.telegram.link import BotAccount, save_link
 from dexterm_fakes import Turn
 from dexterm_fakes.market import FakeMarket, simulate
 from dexterm_fakes.telegram import USER, FakeTelegram
@@ -173,7 +173,7 @@ def test_a_stop_fills_on_time_with_all_else_stuck_and_ctrl_c_leaves_nothing(star
     Path("busy.toml").write_text("fills = {latency_ms = 20}")
     market, telegram = stack.enter_context(FakeMarket()), stack.enter_context(FakeTelegram())
     configure(market=market.urls)
-    save_link(Link(token=telegram.token, api_url=telegram.url, account=USER))
+    save_link(BotAccount(token=telegram.token, api_url=telegram.url, account=USER))
     telegram.fault("stall")
     for service in ("rpc", "dexscreener", "geckoterminal", "rugcheck"):
         market.fault(service, "stall")

@@ -5,9 +5,9 @@ import os
 
 import pytest
 
-from dexterm.config import TapeSettings
 from dexterm.core.events import Gap, Trade
 from dexterm.home import folder
+from dexterm.home.config import TapeSettings
 from dexterm.runner import record
 from dexterm.runner.parts import Parts
 from dexterm.tape.market import open_market

@@ -8,7 +8,7 @@ from contextlib import redirect_stdout, suppress
 import pytest
 
 from dexterm.cli.main import run
-from dexterm.cli.screen import console
+from dexterm.cli.output.screen import console
 from tests.conftest import Outcome
 
 

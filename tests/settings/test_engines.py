@@ -5,8 +5,8 @@ import socket
 
 import pytest
 
-from dexterm.ai.choose import engine_for
-from dexterm.ai.settings import AiSettings
+from dexterm.engines.choose import engine_for
+from dexterm.home.ai import AiSettings
 from dexterm_fakes import FakeOllama, Model, Reply, ToolCall
 from tests.scripted import listing, quote, run
 
@@ -261,10 +261,10 @@ def test_only_the_settings_commands_can_write_ai_json(request):
     source = request.config.rootpath / "dexterm"
     texts = {str(path.relative_to(source)): path.read_text() for path in source.rglob("*.py")}
     assert {name for name, text in texts.items() if "change_settings" in text} == {
-        "cli/ai.py",
-        "ai/settings.py",
+        "cli/ai/settings.py",
+        "home/ai.py",
     }
-    assert not [name for name, text in texts.items() if "dexterm.cli.ai import" in text]
+    assert not [name for name, text in texts.items() if "dexterm.cli.ai.settings import" in text]
 
 
 def test_the_manual_names_every_field(request):

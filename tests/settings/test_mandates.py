@@ -5,9 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from dexterm import mandates, watchlist
 from dexterm.core.firewall import Untrusted
 from dexterm.errors import DextermError
+from dexterm.home import watchlist
+from dexterm.runner import mandates
 from tests.runner.rig import MINT, OTHER, rig  # noqa: F401
 
 CAPS = {"total_sol": "1", "trade_sol": "0.1", "coin_sol": "0.3", "daily_loss_sol": "0.000000007"}

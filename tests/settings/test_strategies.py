@@ -6,8 +6,8 @@ import pytest
 from dexterm.core.firewall import Untrusted
 from dexterm.core.strategy import Strategy
 from dexterm.errors import DextermError
-from dexterm.strategies import PRESETS, load_strategy, proposals
-from dexterm.strategies.writing import as_toml, fields
+from dexterm.home.strategies import PRESETS, load_strategy, proposals
+from dexterm.home.strategies.writing import as_toml, fields
 from dexterm_fakes import Reply, ToolCall
 
 

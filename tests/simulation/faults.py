@@ -31,10 +31,10 @@ def clamp_forgets_the_trade_cap(monkeypatch):
 
 
 def clamp_forgets_pending_buys(monkeypatch):
-    def ceilings(desk, *arguments):
-        pending, desk.state.orders = desk.state.orders, {}
-        found = list(clamp.ceilings(desk, *arguments))
-        desk.state.orders = pending
+    def ceilings(context, *arguments):
+        pending, context.state.orders = context.state.orders, {}
+        found = list(clamp.ceilings(context, *arguments))
+        context.state.orders = pending
         return found
 
     monkeypatch.setattr(orders, "ceilings", ceilings)
@@ -50,7 +50,9 @@ def tighten_lowers_the_stop(monkeypatch):
 
 def exits_wait_for_the_model(monkeypatch):
     protect = orders.protect
-    monkeypatch.setattr(orders, "protect", lambda desk, *rest: desk.state.asked or protect(desk, *rest))
+    monkeypatch.setattr(
+        orders, "protect", lambda context, *rest: context.state.asked or protect(context, *rest)
+    )
 
 
 def nonsense_counts_as_a_skip(monkeypatch):

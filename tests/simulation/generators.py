@@ -3,8 +3,8 @@
 import json
 from decimal import Decimal
 
-from dexterm.core.desk import Rules
 from dexterm.core.events import Trade
+from dexterm.core.state import Rules
 from dexterm.core.strategy import RunnerCaps, Strategy
 
 SOL = 10**9

@@ -4,12 +4,12 @@ from itertools import islice
 
 import msgspec
 
-from dexterm.core.desk import Rules
 from dexterm.core.events import Event
 from dexterm.core.records import Ask
+from dexterm.core.state import Rules
 from dexterm.core.strategy import RunnerCaps
+from dexterm.home.strategies import load_strategy
 from dexterm.runner.turn import reply_to
-from dexterm.strategies import load_strategy
 from dexterm.tape.format import decoder, run_header
 from dexterm.tape.timeline import Timeline
 from dexterm.tape.write import write_tape

@@ -6,14 +6,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dexterm.core.desk import Rules
 from dexterm.core.events import End, Event
 from dexterm.core.prompts import ADVICE, Cards
 from dexterm.core.records import Fill
+from dexterm.core.state import Rules
 from dexterm.core.strategy import RunnerCaps
-from dexterm.engines.session import Answer, Session
+from dexterm.engines.session import RawReply, Session
+from dexterm.home.strategies import PRESETS, load_strategy
 from dexterm.runner.backtest import backtest
-from dexterm.strategies import PRESETS, load_strategy
 from dexterm.tape.format import decoder, run_header
 from dexterm_fakes.market import simulate
 from tests.scripted import says
@@ -29,7 +29,7 @@ class ReadsTheCard(Session):
     async def ask(self, phase, card):
         action = ADVICE.get(card.rpartition(" ")[2], "tighten")
         text, _ = says(action, size_pct=3) if action == "enter" else says(action)
-        return Answer(text, cost_usd=0.0, latency_ms=sum(card.encode()) % 4_000)
+        return RawReply(text, cost_usd=0.0, latency_ms=sum(card.encode()) % 4_000)
 
 
 def lines_before_the_end(market):

@@ -15,7 +15,7 @@ from dexterm.tape.conditions import BrokenGuarantee, Crash
 from dexterm.tape.format import Header, decoder, encode, run_header
 from dexterm.tape.read import Tape
 from dexterm.tape.replay import RECORDS, Replay, kind
-from dexterm.tape.shrink import Case, Condition, Shrinker, save
+from dexterm.tape.shrink import Condition, Excerpt, Shrinker, save
 from dexterm.tape.write import write_tape
 from tests.simulation import generators
 
@@ -147,7 +147,7 @@ class World:
         self.failures.mkdir(parents=True, exist_ok=True)
         path.unlink(missing_ok=True)
         events = [line for line in self.lines if type(line) not in RECORDS]
-        shrinker = Shrinker(Case(self.header, events), condition)
+        shrinker = Shrinker(Excerpt(self.header, events), condition)
         if condition and shrinker.run():
             save(shrinker.case, condition, path, f"Simulated. {what}")
         else:

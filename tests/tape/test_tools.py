@@ -112,7 +112,8 @@ def test_a_command_s_exit_status_is_kept(dexterm, tape, tmp_path):
 
 OTHER_BUILD = """
 from dexterm.cli.main import main
-from dexterm.core import clamp, orders
+from dexterm.core import clamp
+from dexterm.core import orders
 orders.ceilings = lambda *given: (c for c in clamp.ceilings(*given) if c.rule != "max_trade_sol")
 main()
 """

@@ -1,6 +1,6 @@
 import pytest
 
-from dexterm.telegram import api, attend, outbox
+from dexterm.runner.telegram import api, attend, outbox
 from dexterm_fakes import FakeTelegram
 
 

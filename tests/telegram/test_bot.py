@@ -8,10 +8,10 @@ import pytest
 from dexterm.core.events import Listing, Tap
 from dexterm.core.firewall import Untrusted
 from dexterm.core.records import Fill, Refusal
-from dexterm.runner import panic
+from dexterm.home import kill_switch
 from dexterm.runner.messages import Notice
-from dexterm.telegram.link import Link, link_file, save_link
-from dexterm.telegram.outbox import Outbox
+from dexterm.runner.telegram.link import BotAccount, link_file, save_link
+from dexterm.runner.telegram.outbox import Outbox
 from dexterm_fakes.telegram import USER
 from tests.runner.rig import MINT, OTHER, SOL, replayed, rig, until  # noqa: F401
 
@@ -21,7 +21,7 @@ STRANGER = 666
 @pytest.fixture
 def paired(telegram, rig):  # noqa: F811
     async def open_owner(*arguments, **options):
-        save_link(Link(token=telegram.token, api_url=telegram.url, account=USER))
+        save_link(BotAccount(token=telegram.token, api_url=telegram.url, account=USER))
         calls = len(telegram.calls)
         live = await rig(*arguments, **options)
         await until(lambda: len(telegram.calls) > calls)
@@ -124,12 +124,12 @@ async def test_only_the_paired_account_is_obeyed_and_only_to_tighten(paired, tel
     telegram.push(message={"text": ["/kill"]})
     telegram.push(poll={})
     await heard(telegram)
-    assert (panic.killed(), [sent.chat for sent in telegram.sent]) == (False, [USER])
+    assert (kill_switch.killed(), [sent.chat for sent in telegram.sent]) == (False, [USER])
 
     for text in (" /Pause@fake_bot ", "/kill now", "/resume", "/release", "/status"):
         telegram.say(text)
     await said(telegram, "stopped by the kill switch and a pause")
-    assert panic.killed()
+    assert kill_switch.killed()
     assert not (home / "config.json").exists()
     assert (await live.client.status()).paused
 
@@ -148,7 +148,7 @@ async def test_revoking_deafens_a_running_bot(paired, telegram):
             )
         )
     )
-    assert (live.of(Tap), panic.killed()) == ([], False)
+    assert (live.of(Tap), kill_switch.killed()) == ([], False)
 
 
 async def test_names_are_inert_and_long_answers_are_split(paired, telegram):

@@ -5,7 +5,7 @@ import stat
 
 import pytest
 
-from dexterm.telegram import pairing
+from dexterm.runner.telegram import pairing
 from dexterm_fakes.telegram import TOKEN, USER
 
 CODE = "0123456789abcdef"

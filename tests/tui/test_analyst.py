@@ -2,10 +2,10 @@
 
 import pytest
 
-from dexterm.ai.settings import change_settings
 from dexterm.core.events import Listing, Trade
 from dexterm.core.firewall import Untrusted
-from dexterm.runner import panic
+from dexterm.home import kill_switch
+from dexterm.home.ai import change_settings
 from dexterm.tape.market import Market
 from dexterm.tui.app import Terminal
 from dexterm_fakes import Fault, Reply, ToolCall, Turn
@@ -52,7 +52,7 @@ async def test_an_answer_streams_shows_its_tools_and_can_be_cancelled(fake_ollam
         await user.sees("trending", "KILLED")
     assert (MINT in chats(fake_ollama)[0].text, OTHER in chats(fake_ollama)[0].text) == (True, False)
     assert (home / "ai.json").read_bytes() == settings
-    assert not panic.killed(), "a recorded market touches no stored book"
+    assert not kill_switch.killed(), "a recorded market touches no stored book"
 
 
 async def test_with_no_engine_the_panel_says_how_to_get_one(snapshot):

@@ -5,13 +5,12 @@ from functools import partial
 
 import pytest
 
-from dexterm import mandates, watchlist
 from dexterm.core.firewall import Untrusted
 from dexterm.core.records import Fill
-from dexterm.home import folder
-from dexterm.runner import panic
+from dexterm.home import folder, kill_switch, watchlist
+from dexterm.home.strategies import load_strategy, proposals
+from dexterm.runner import mandates
 from dexterm.runner.client import Client
-from dexterm.strategies import load_strategy, proposals
 from dexterm.tui import dialogs
 from dexterm.tui.app import Terminal
 from dexterm_fakes.market import FakeMarket, simulate
@@ -177,10 +176,10 @@ async def test_the_kill_key_works_anywhere(rig, keys):
         await user.sees("OTTER")
         await user.press(*keys, "ctrl+k")
         await user.sees("KILLED")
-        assert (panic.killed(), live.owner.core.state.killed) == (True, True)
+        assert (kill_switch.killed(), live.owner.core.state.killed) == (True, True)
         await user.press("escape", "R", "ctrl+y")
         await user.sees("Released")
-    assert (panic.killed(), live.owner.core.state.killed) == (False, False)
+    assert (kill_switch.killed(), live.owner.core.state.killed) == (False, False)
 
 
 @pytest.mark.slow

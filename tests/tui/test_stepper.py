@@ -6,7 +6,7 @@ import pytest
 
 from dexterm.cli.main import run as dexterm
 from dexterm.core.records import Fill
-from dexterm.runner import panic
+from dexterm.home import kill_switch
 from dexterm.tape.read import Tape, tape_files
 from dexterm.tui.recording import Recording
 from dexterm.tui.stepper import Stepper
@@ -54,7 +54,7 @@ async def test_each_step_shows_the_card_the_reply_and_what_the_core_did(recordin
         await user.sees("You paper-trade")
         await user.press("ctrl+k")
         await user.sees("kill switch is on", "1 of 4")
-    assert panic.killed()
+    assert kill_switch.killed()
 
 
 def test_a_failure_is_never_shown_as_a_skip_nor_a_stop_as_the_models_doing(recording):

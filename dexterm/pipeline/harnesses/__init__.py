@@ -1,7 +1,7 @@
 """Harnesses: the ways in which an agent step reaches a model."""
 
 from dexterm.pipeline.harnesses import aider, api, claude, codex, goose, opencode
-from dexterm.pipeline.harnesses.job import Job, Reply
+from dexterm.pipeline.harnesses.job import HarnessReply, Job
 
 _ASK = {
     "api": api.ask_compatible,
@@ -15,5 +15,5 @@ _ASK = {
 }
 
 
-async def ask(job: Job) -> Reply:
+async def ask(job: Job) -> HarnessReply:
     return await _ASK[job.harness.kind](job)

@@ -6,7 +6,7 @@ import shutil
 
 from dexterm.engines.ollama_host import OllamaHost
 from dexterm.pipeline.child import tail
-from dexterm.pipeline.harnesses.job import OPENING, Job, Reply
+from dexterm.pipeline.harnesses.job import OPENING, HarnessReply, Job
 from dexterm.pipeline.harnesses.window import require_room, too_long
 from dexterm.pipeline.lines import Usage
 
@@ -47,7 +47,7 @@ _TOKENS = re.compile(
 )
 
 
-async def ask(job: Job) -> Reply:
+async def ask(job: Job) -> HarnessReply:
     model, window, local = f"{job.harness.provider}/{job.model}", 0, []
     if job.harness.url:
         # Asked first, since Aider spends a minute retrying a server that is down or lacks the model.
@@ -101,7 +101,7 @@ def _local_flags(job: Job, model: str, window: int) -> list[str]:
     ]
 
 
-def _read(job: Job, status: int, window: int) -> Reply:
+def _read(job: Job, status: int, window: int) -> HarnessReply:
     printed = tail(job.log)
     if window and _OVERFLOW.search(printed):  # left to itself, Aider sends it all the same, for a minute
         raise too_long("with the files that Aider adds", window, _WIDEN)
@@ -111,11 +111,11 @@ def _read(job: Job, status: int, window: int) -> Reply:
     usage = Usage(next(counts), next(counts), sum(costs) if costs else 0.0 if window else None)
     # An error before the last answer was retried with success.
     if failure := _MODEL_FAILED.search(printed, turns[-1].end() if turns else 0):
-        return Reply(printed, usage, job.failed(failure[0]))
+        return HarnessReply(printed, usage, job.failed(failure[0]))
     if status or not turns:
         return job.no_answer(status)
     after_banner = re.sub(r"\A.*?^Aider v.*?\n\n", "", printed, count=1, flags=re.M | re.S)
-    return Reply(_TOKENS.sub("", after_banner).strip(), usage)
+    return HarnessReply(_TOKENS.sub("", after_banner).strip(), usage)
 
 
 def _count(text: str) -> int:

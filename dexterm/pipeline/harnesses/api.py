@@ -8,11 +8,11 @@ from typing import Any
 import httpx
 
 from dexterm.core.firewall import Untrusted
-from dexterm.download import body_within
 from dexterm.engines.ollama_host import MAX_RESPONSE_BYTES, Json, OllamaHost
 from dexterm.errors import DextermError
+from dexterm.net import body_within
 from dexterm.pipeline.harnesses.harness import Harness
-from dexterm.pipeline.harnesses.job import Job, Reply, dollars, total
+from dexterm.pipeline.harnesses.job import HarnessReply, Job, dollars, total
 from dexterm.pipeline.harnesses.window import (
     SERVER_FIX,
     is_self_hosted,
@@ -39,7 +39,7 @@ async def list_models(harness: Harness, env: Mapping[str, str]) -> list[str]:
     return sorted(str(entry["name"]) for entry in pulled.values() if not entry.get("remote_host"))
 
 
-async def ask_ollama(job: Job) -> Reply:
+async def ask_ollama(job: Job) -> HarnessReply:
     """By Ollama's own route: only there can a request set the window, and forbid a cut."""
     assert job.harness.url
     limit, text, last = job.harness.max_output_tokens, [], {}
@@ -65,7 +65,7 @@ async def ask_ollama(job: Job) -> Reply:
     return _reply(job, "".join(text), "length" if slid else last.get("done_reason"), usage)
 
 
-async def ask_compatible(job: Job) -> Reply:
+async def ask_compatible(job: Job) -> HarnessReply:
     harness = job.harness
     assert harness.url
     if harness.ctx:
@@ -101,15 +101,15 @@ async def ask_compatible(job: Job) -> Reply:
     return _reply(job, text, choice.get("finish_reason") or ("no reason" if window else None), usage)
 
 
-def _reply(job: Job, text: str, reason: Any, usage: Usage) -> Reply:
+def _reply(job: Job, text: str, reason: Any, usage: Usage) -> HarnessReply:
     if reason == "length":
         fix = (
             f"Raise it:  dexterm harness add {job.harness.name} --max-output-tokens TOKENS (or --ctx TOKENS)"
         )
-        return Reply(text, usage, f"The model's token budget ran out before its answer ended.\n{fix}")
+        return HarnessReply(text, usage, f"The model's token budget ran out before its answer ended.\n{fix}")
     if reason in ("content_filter", "error", "no reason"):
-        return Reply(text, usage, job.failed(f"the server broke off the answer ({reason})"))
-    return Reply(text, usage, "" if text.strip() else job.failed("its answer is empty"))
+        return HarnessReply(text, usage, job.failed(f"the server broke off the answer ({reason})"))
+    return HarnessReply(text, usage, "" if text.strip() else job.failed("its answer is empty"))
 
 
 async def _call(harness: Harness, env: Mapping[str, str], path: str, body: Json | None = None) -> Json:

@@ -7,7 +7,7 @@ from dexterm.core.prompts import Briefing
 from dexterm.engines.claude import ClaudeSession
 from dexterm.engines.ollama_host import DEFAULT_CTX
 from dexterm.engines.process import Event, inherited
-from dexterm.pipeline.harnesses.job import OPENING, Job, Reply, dollars, total
+from dexterm.pipeline.harnesses.job import OPENING, HarnessReply, Job, dollars, total
 from dexterm.pipeline.harnesses.window import SERVER_FIX, require_room, window_if_ollama
 from dexterm.pipeline.lines import Usage
 
@@ -24,7 +24,7 @@ _TOOLS = {"shell": ("Bash",), "web": ("WebFetch", "WebSearch")}
 _LARGER_MODEL = "Or choose a model with a wider window."
 
 
-async def ask(job: Job) -> Reply:
+async def ask(job: Job) -> HarnessReply:
     login = ClaudeSession(Briefing("")).environment() | {"CLAUDE_CODE_MAX_RETRIES": "2"}
     fixed = {}
     if job.harness.url:  # always with a token, or the user's own login would be sent there
@@ -50,7 +50,7 @@ async def ask(job: Job) -> Reply:
     return reply
 
 
-async def ask_through_launcher(job: Job) -> Reply:
+async def ask_through_launcher(job: Job) -> HarnessReply:
     require_room(job.prompt, DEFAULT_CTX, "Or use a hosted harness for this step.", OWN_TOKENS_BARE)
     reply, result = await _converse(job, [job.model], inherited("OLLAMA_MODELS"), {}, free=True)
     # Only the launcher's private server can tell that a model's own window is narrower.
@@ -61,7 +61,7 @@ async def ask_through_launcher(job: Job) -> Reply:
 
 async def _converse(
     job: Job, first: list[str], login: Mapping[str, str], fixed: Mapping[str, str], *, free: bool
-) -> tuple[Reply, Event]:
+) -> tuple[HarnessReply, Event]:
     granted = [tool for permission in job.step.allow for tool in _TOOLS[permission]]
     tools = ["Read", "Glob", "Grep", *([] if job.step.read_only else ["Edit", "Write"]), *granted]
     allowed = ["--allowedTools", ",".join(granted)] if granted else []
@@ -83,5 +83,5 @@ async def _converse(
     text = result.get("result")
     # A failed turn also has the subtype "success", and sometimes the exit code 0.
     if result.get("is_error") is False and isinstance(text, str):
-        return Reply(text, usage), result
-    return Reply("", usage, job.failed(text or result.get("errors") or result.get("subtype"))), result
+        return HarnessReply(text, usage), result
+    return HarnessReply("", usage, job.failed(text or result.get("errors") or result.get("subtype"))), result

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from dexterm.core.prompts import Briefing
 from dexterm.engines.codex import CodexSession, Settings
-from dexterm.pipeline.harnesses.job import OPENING, Job, Reply, total
+from dexterm.pipeline.harnesses.job import OPENING, HarnessReply, Job, total
 from dexterm.pipeline.harnesses.window import SERVER_FIX, require_room, window_if_ollama
 from dexterm.pipeline.lines import Usage
 
@@ -14,7 +14,7 @@ MAX_SHOWN_BYTES = 200_000
 _PROVIDER = "model_providers.dexterm"
 
 
-async def ask(job: Job) -> Reply:
+async def ask(job: Job) -> HarnessReply:
     prompt = OPENING + job.prompt + ("" if "shell" in job.step.allow else await _shown_files(job))
     if window := await window_if_ollama(job.harness.server(job.env), job.model):
         require_room(prompt, window, SERVER_FIX, OWN_TOKENS)
@@ -33,9 +33,9 @@ async def ask(job: Job) -> Reply:
             case {"type": "item.completed", "item": {"type": "agent_message", "text": str(said)}}:
                 text = said
             case {"type": "turn.failed", "error": {"message": message}}:
-                return Reply(text, fault=job.failed(message))
+                return HarnessReply(text, fault=job.failed(message))
             case {"type": "turn.completed", "usage": dict(counts)}:
-                return Reply(
+                return HarnessReply(
                     text, Usage(total([counts.get("input_tokens")]), total([counts.get("output_tokens")]))
                 )
     return job.no_answer(status)

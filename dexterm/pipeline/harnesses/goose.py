@@ -3,7 +3,7 @@
 import re
 
 from dexterm.pipeline.child import tail
-from dexterm.pipeline.harnesses.job import OPENING, Job, Reply
+from dexterm.pipeline.harnesses.job import OPENING, HarnessReply, Job
 from dexterm.pipeline.harnesses.window import SERVER_FIX, require_room, server_window
 
 OWN_TOKENS = 3_000
@@ -12,7 +12,7 @@ MAX_TURNS = 100
 _MODEL_FAILED = re.compile(r"^\s*(?:Ran into this error|Network error|Error: Request failed).*", re.M)
 
 
-async def ask(job: Job) -> Reply:
+async def ask(job: Job) -> HarnessReply:
     harness, fixed = job.harness, {"GOOSE_MODE": "auto"}
     if harness.url:
         # Ollama ignores the limits that Goose sends, so the window is the server's.
@@ -27,5 +27,5 @@ async def ask(job: Job) -> Reply:
     status = await job.run(arguments, fixed)
     printed = tail(job.log).strip()
     if failure := _MODEL_FAILED.search(printed):
-        return Reply(printed, fault=job.failed(failure[0]))
-    return job.no_answer(status) if status or not printed else Reply(printed)
+        return HarnessReply(printed, fault=job.failed(failure[0]))
+    return job.no_answer(status) if status or not printed else HarnessReply(printed)

@@ -9,15 +9,15 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field, model_validator
 
-from dexterm.ai.settings import ModelName, host_notice
 from dexterm.core.strategy import Closed
+from dexterm.engines.programs import missing
+from dexterm.home.ai import ModelName, host_notice
 from dexterm.pipeline.definition import (
     AgentStep,
     Name,
     Tokens,
     VariableName,
 )
-from dexterm.programs import missing
 
 Kind = Literal["api", "ollama", "aider", "opencode", "goose", "claude", "codex", "claude-ollama"]
 
@@ -43,7 +43,7 @@ def _base_url(text: str) -> str:
     return text.rstrip("/").removesuffix("/chat/completions")
 
 
-class Entry(Closed):
+class HarnessEntry(Closed):
     """A harness as the user writes it: what is left out comes from the built-in one of that name."""
 
     kind: Kind | None = None
@@ -55,7 +55,7 @@ class Entry(Closed):
     provider: Name = "ollama"
 
 
-class Harness(Entry):
+class Harness(HarnessEntry):
     name: Name
     kind: Kind
 
@@ -116,7 +116,9 @@ class Harness(Entry):
 
     def lack(self, env: Mapping[str, str]) -> str:
         """What is missing before this harness can be used, with its fix."""
-        needed = [self.kind] * self.codes + ["claude", "ollama"] * (self.kind == "claude-ollama")
+        needed = ([self.kind] if self.codes else []) + (
+            ["claude", "ollama"] if self.kind == "claude-ollama" else []
+        )
         if absent := next((missing(name) for name in needed if not shutil.which(name)), None):
             return f"{absent.cause} {absent.fix}"
         key = self.key(env)

@@ -12,20 +12,20 @@ from typing import Any
 from dexterm.core.firewall import Untrusted
 from dexterm.engines.process import Event, inherited
 from dexterm.errors import DextermError
+from dexterm.net import bypassing_proxies
 from dexterm.pipeline.child import run_child, tail
 from dexterm.pipeline.definition import AgentStep
 from dexterm.pipeline.environment import Secrets
 from dexterm.pipeline.harnesses.harness import Harness, is_here
 from dexterm.pipeline.lines import Usage
 from dexterm.pipeline.worktree import Worktree
-from dexterm.proxies import bypassing_proxies
 
 # Each of these programs runs a prompt that opens with / or ! as a command of its own.
 OPENING = "Your task follows.\n\n"
 
 
 @dataclass(frozen=True)
-class Reply:
+class HarnessReply:
     """`fault` says why there is no answer to judge. A failed turn may still have been paid for."""
 
     text: str
@@ -96,10 +96,12 @@ class Job:
         """Secrets go first, since the cut could leave half of one."""
         return f"{self.harness.name} failed: {Untrusted(self.secrets.hide(str(what))).shown(600)}"
 
-    def no_answer(self, status: int) -> Reply:
+    def no_answer(self, status: int) -> HarnessReply:
         lines = self.secrets.hide(tail(self.log)).split("\n")
         said = " ".join(line for line in lines if not line.startswith(("{", "WARNING")))
-        return Reply("", fault=self.failed(f"it ended with status {status} and no answer. {said[-500:]}"))
+        return HarnessReply(
+            "", fault=self.failed(f"it ended with status {status} and no answer. {said[-500:]}")
+        )
 
 
 def total(counts: Iterable[Any]) -> int | None:

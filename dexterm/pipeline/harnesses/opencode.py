@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from dexterm.engines.process import inherited
-from dexterm.pipeline.harnesses.job import OPENING, Job, Reply, dollars, total
+from dexterm.pipeline.harnesses.job import OPENING, HarnessReply, Job, dollars, total
 from dexterm.pipeline.harnesses.window import SERVER_FIX, require_room, server_window, too_long, was_cut
 from dexterm.pipeline.lines import Usage
 
@@ -14,7 +14,7 @@ _OFF = ("AUTOUPDATE", "DEFAULT_PLUGINS", "LSP_DOWNLOAD", "CLAUDE_CODE", "PROJECT
 _TOOLS = {"shell": ("bash",), "web": ("webfetch", "websearch")}
 
 
-async def ask(job: Job) -> Reply:
+async def ask(job: Job) -> HarnessReply:
     harness, step, window = job.harness, job.step, 0
     tools = ["read", "glob", "grep", *([] if step.read_only else ["edit"])]
     tools += [tool for allowed in step.allow for tool in _TOOLS[allowed]]
@@ -50,7 +50,7 @@ async def ask(job: Job) -> Reply:
     return _read(job, status, window)
 
 
-def _read(job: Job, status: int, window: int) -> Reply:
+def _read(job: Job, status: int, window: int) -> HarnessReply:
     text, fault, reason = "", "", None
     inputs, outputs, costs = [], [], []
     for event in job.events():
@@ -71,4 +71,4 @@ def _read(job: Job, status: int, window: int) -> Reply:
         return job.no_answer(status)
     if not fault and reason != "stop":
         fault = job.failed(f"its last turn ended with the reason {reason}")
-    return Reply(text, Usage(total(inputs), total(outputs), sum(costs)), fault)
+    return HarnessReply(text, Usage(total(inputs), total(outputs), sum(costs)), fault)

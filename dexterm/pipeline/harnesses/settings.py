@@ -5,12 +5,12 @@ from typing import Any, Self
 
 from pydantic import Field
 
-from dexterm.ai.settings import load_settings
 from dexterm.core.strategy import Closed
-from dexterm.documents import check, load_or_default
 from dexterm.engines.ollama_host import refuse_cloud
 from dexterm.errors import DextermError
 from dexterm.home import folder, home, write_private
+from dexterm.home.ai import load_settings
+from dexterm.home.documents import check, load_or_default
 from dexterm.pipeline.definition import (
     AgentStep,
     Environment,
@@ -19,7 +19,7 @@ from dexterm.pipeline.definition import (
     ShellStep,
 )
 from dexterm.pipeline.environment import Secrets
-from dexterm.pipeline.harnesses.harness import CODERS, Entry, Harness
+from dexterm.pipeline.harnesses.harness import CODERS, Harness, HarnessEntry
 
 _BUILT_IN: dict[str, dict[str, Any]] = {
     "openai": {"kind": "api", "url": "https://api.openai.com/v1", "key_env": "OPENAI_API_KEY"},
@@ -30,7 +30,7 @@ _BUILT_IN: dict[str, dict[str, Any]] = {
 
 class Settings(Closed):
     env: Environment = Field(default_factory=dict)
-    harnesses: dict[Name, Entry] = Field(default_factory=dict)
+    harnesses: dict[Name, HarnessEntry] = Field(default_factory=dict)
 
     @classmethod
     def load(cls) -> Self:
@@ -44,7 +44,7 @@ class Settings(Closed):
         if name not in self.names:
             fix = f"Choose from {', '.join(self.names)}, or add it:  dexterm harness add {name} --url URL"
             raise DextermError(f'There is no harness "{name}".', fix)
-        written = self.harnesses.get(name, Entry()).model_dump(exclude_unset=True)
+        written = self.harnesses.get(name, HarnessEntry()).model_dump(exclude_unset=True)
         chosen = {key: value for key, value in choices.items() if value is not None}
         values = {"name": name, "kind": "api"} | _BUILT_IN.get(name, {}) | written | chosen
         harness = check(Harness, values, f'The harness "{name}"')

@@ -9,10 +9,10 @@ from collections.abc import Sequence
 from dexterm.core.events import Event, Line
 from dexterm.core.records import Day, Record
 from dexterm.tape.audit.breach import Breach, Broken
-from dexterm.tape.audit.caps import Caps
-from dexterm.tape.audit.exits import Exits
+from dexterm.tape.audit.caps import CapChecker
+from dexterm.tape.audit.exits import ExitChecker
 from dexterm.tape.audit.ledger import Ledger
-from dexterm.tape.audit.replies import Replies
+from dexterm.tape.audit.replies import ReplyChecker
 from dexterm.tape.format import Header
 
 __all__ = ["Audit", "Breach"]
@@ -21,8 +21,8 @@ __all__ = ["Audit", "Breach"]
 class Audit:
     def __init__(self, header: Header) -> None:
         self._ledger = ledger = Ledger(header)
-        self._exits, self._replies = Exits(header, ledger), Replies(header, ledger)
-        self._caps = Caps(header, ledger)
+        self._exits, self._replies = ExitChecker(header, ledger), ReplyChecker(header, ledger)
+        self._caps = CapChecker(header, ledger)
         # Caps judges a fill on the books as they were before it, and Exits on the books after it.
         self._judges = (self._replies.see, self._caps.see, ledger.see, self._exits.see)
 

@@ -50,7 +50,7 @@ def _none_of(mint: str, doing: str, bars: dict[str, object]) -> None:
             raise Broken("caps", rule, f"{doing} in spite of it", mint)
 
 
-class Caps:
+class CapChecker:
     def __init__(self, header: Header, ledger: Ledger) -> None:
         assert header.book
         book, state, today = header.book, header.checkpoint, header.book.today

@@ -12,7 +12,7 @@ MARGIN = 1 + 1e-9  # prices are floats, so one that sits on a line may be read e
 
 
 @dataclass
-class Watch:
+class WatchedPosition:
     opened_ms: int
     first_sol: int
     stop: float
@@ -22,12 +22,12 @@ class Watch:
     due: dict[str, int] = field(default_factory=dict)  # when each exit that has come due must have filled
 
 
-class Exits:
+class ExitChecker:
     def __init__(self, header: Header, ledger: Ledger) -> None:
         assert header.book
         self._ledger, self._exits = ledger, ledger.strategy["exits"]
         self._latency_ms: int = ledger.strategy["fills"]["latency_ms"]
-        self._watches: dict[str, Watch] = {}
+        self._watches: dict[str, WatchedPosition] = {}
         self._starting = True
         for mint, held in header.book.positions.items():
             watch = self._open(mint, held.opened_ms, held.entry_pool.sol, held.entry_price)
@@ -37,8 +37,8 @@ class Exits:
                 held.rungs,
             )
 
-    def _open(self, mint: str, opened_ms: int, sol: int, price: float) -> Watch:
-        watch = Watch(opened_ms, sol, price * (1 - self._exits["stop_pct"] / 100), price, price)
+    def _open(self, mint: str, opened_ms: int, sol: int, price: float) -> WatchedPosition:
+        watch = WatchedPosition(opened_ms, sol, price * (1 - self._exits["stop_pct"] / 100), price, price)
         watch.due["time_stop"] = opened_ms + self._exits["time_stop_s"] * 1000 + self._latency_ms
         self._watches[mint] = watch
         return watch
@@ -76,7 +76,7 @@ class Exits:
             case End():
                 self._watches.clear()
 
-    def _priced(self, watch: Watch, holding: Holding, trade: Trade) -> None:
+    def _priced(self, watch: WatchedPosition, holding: Holding, trade: Trade) -> None:
         exits, price = self._exits, holding.price
         watch.peak = max(watch.peak, price)
         trailing = watch.peak > watch.dearest * (1 + exits["trail_after_pct"] / 100) * MARGIN

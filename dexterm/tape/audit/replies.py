@@ -44,7 +44,7 @@ def _broken(rule: str, what: str, mint: str) -> Broken:
     return Broken("failure is no decision", rule, what, mint)
 
 
-class Replies:
+class ReplyChecker:
     def __init__(self, header: Header, ledger: Ledger) -> None:
         state = header.checkpoint
         self._ledger, self._slots = ledger, header.slots

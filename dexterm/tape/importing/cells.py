@@ -11,7 +11,7 @@ from typing import TypeVar
 from dateutil import parser as dates
 
 from dexterm.core.events import BASE58_ADDRESS, MAX_TIME_MS, Side
-from dexterm.tape.importing.table import Table
+from dexterm.tape.importing.table import TextTable
 
 Value = TypeVar("Value")
 
@@ -29,7 +29,7 @@ _TIMES_MS = range(1_000_000_000_000, MAX_TIME_MS)  # from the year 2001
 _DAY_AND_MONTH = re.compile(r"(\d{1,2})([/.-])(\d{1,2})\2\d{2,4}\b")
 
 
-def convert(table: Table, column: str, read: Callable[[str], Value], kind: str) -> list[Value | None]:
+def convert(table: TextTable, column: str, read: Callable[[str], Value], kind: str) -> list[Value | None]:
     """Read each distinct cell once. A blank, or a column that the file lacks, is None."""
     cells = table.cells(column)
     values: dict[str, Value | None] = {}
@@ -57,7 +57,7 @@ def _reading(cell: str, *, comma: bool) -> Decimal | None:
     return None
 
 
-def _uses_decimal_comma(table: Table, column: str) -> bool:
+def _uses_decimal_comma(table: TextTable, column: str) -> bool:
     cells = table.columns.get(column, [])
     doubtful = None
     for row, cell in enumerate(cells):
@@ -83,18 +83,18 @@ def _whole_numbers(cells: list[str]) -> list[int | None] | None:
     return None
 
 
-def numbers(table: Table, column: str) -> Sequence[Decimal | int | None]:
+def numbers(table: TextTable, column: str) -> Sequence[Decimal | int | None]:
     if (whole := _whole_numbers(table.cells(column))) is not None:
         return whole
     comma = _uses_decimal_comma(table, column)
     return convert(table, column, lambda cell: _number(cell, comma=comma), "a number")
 
 
-def sides(table: Table) -> list[Side | None]:
+def sides(table: TextTable) -> list[Side | None]:
     return convert(table, "side", lambda cell: _SIDES[cell.lower()], "buy or sell")
 
 
-def addresses(table: Table, column: str) -> list[str | None]:
+def addresses(table: TextTable, column: str) -> list[str | None]:
     def address(cell: str) -> str:
         if not re.match(BASE58_ADDRESS, cell):
             raise ValueError(cell)
@@ -103,7 +103,7 @@ def addresses(table: Table, column: str) -> list[str | None]:
     return convert(table, column, address, "a Solana address")
 
 
-def _day_comes_first(table: Table) -> bool:
+def _day_comes_first(table: TextTable) -> bool:
     doubtful = None
     for row, cell in enumerate(table.columns["time"]):
         if found := _DAY_AND_MONTH.match(cell):
@@ -141,7 +141,7 @@ def _counted_ms(number: Decimal) -> int:
     return int(number if number >= _TIMES_MS.start else number * 1000)
 
 
-def times_ms(table: Table) -> list[int | None]:
+def times_ms(table: TextTable) -> list[int | None]:
     """A time with no zone is UTC."""
     cells = table.columns["time"]
     if "date" in table.columns:

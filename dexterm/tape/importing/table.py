@@ -26,7 +26,7 @@ Rows = Iterator[tuple[int, list[str]]]
 
 
 @dataclass
-class Table:
+class TextTable:
     path: Path
     numbers: list[int]  # each row's line in the file
     columns: dict[str, list[str]]
@@ -73,8 +73,10 @@ _ONE_A_LINE = "Save it as CSV or JSON Lines, with one trade a line."
 def _lacking(path: Path, headings: list[str], given: dict[str, str]) -> DextermError:
     lacks = missing(locate(headings, given), given)
     wanted = " or ".join(f'"{given[ours]}"' if ours in given else ours for ours in lacks)
-    reserves = " A market cap is in SOL; sol_reserves with token_reserves would do instead." * (
-        "market_cap" in lacks
+    reserves = (
+        " A market cap is in SOL; sol_reserves with token_reserves would do instead."
+        if "market_cap" in lacks
+        else ""
     )
     has = Untrusted(", ".join(headings)).shown(400) or "none"
     cause = f"{path} has no column for {wanted}.{reserves} Its columns: {has}."
@@ -131,13 +133,13 @@ def _json_rows(path: Path, given: dict[str, str]) -> tuple[list[str], Rows, str]
     return used, ((number, [each.get(name, "") for name in used]) for number, each in _objects(path)), ""
 
 
-def _read(path: Path, given: dict[str, str]) -> Table:
+def _read(path: Path, given: dict[str, str]) -> TextTable:
     first = next((line.strip() for line in _lines(path) if line.strip()), "")
     if not first:
         raise DextermError(f"{path} is empty.", "Is it the right file?")
     headings, rows, separator = (_json_rows if first[0] in "{[" else _csv_rows)(path, given)
     found = locate(headings, given)
-    table = Table(
+    table = TextTable(
         path, [], {ours: [] for ours in found}, {ours: headings[at] for ours, at in found.items()}, separator
     )
     sources = [(table.columns[ours].append, place) for ours, place in found.items()]
@@ -165,7 +167,7 @@ def _is_furniture(mint: str, time: str, mint_heading: str) -> bool:
     return not time.strip()[:1].isdigit()
 
 
-def read_table(path: Path, given: dict[str, str]) -> Table:
+def read_table(path: Path, given: dict[str, str]) -> TextTable:
     try:
         _require_within_limits(path)
         return _read(path, given)

@@ -10,7 +10,7 @@ from dexterm.core.events import MAX_AMOUNT, Listing, MarketEvent, Trade, Venue
 from dexterm.core.firewall import Untrusted
 from dexterm.tape.importing import cells
 from dexterm.tape.importing.cells import Value
-from dexterm.tape.importing.table import Table, read_table
+from dexterm.tape.importing.table import TextTable, read_table
 
 UNITS_PER_TOKEN = 10**6
 MAX_NAME_CHARS = 1_000  # far more than a card shows, and far less than a tape's line can hold
@@ -22,7 +22,7 @@ GRADUATED_CONSTANT = 85 * pool.LAMPORTS_PER_SOL * 206_900 * 10**9
 CURVE_END_CAP = CURVE_CONSTANT * pool.CURVE_SUPPLY // pool.CURVE_END_TOKENS**2 * 101 // 100
 
 
-def _amounts(table: Table, column: str, scale: int, whole_below: int) -> list[int | None]:
+def _amounts(table: TextTable, column: str, scale: int, whole_below: int) -> list[int | None]:
     """Base units. A column holds whole SOL or tokens if even its largest value is too small for these."""
     values = cells.numbers(table, column)
     sizes = [-value if value and value < 0 else value for value in values]
@@ -40,7 +40,7 @@ def _pool_of_cap(cap_lamports: int, venue: Venue) -> tuple[int, int]:
     return sol, constant // sol
 
 
-def _check_currency(table: Table, caps: list[int | None]) -> None:
+def _check_currency(table: TextTable, caps: list[int | None]) -> None:
     """Explorers give market caps in dollars, often under a heading that does not say so."""
     heading = table.headings.get("market_cap", "sol")
     least = min((cap for cap in caps if cap), default=0)
@@ -49,7 +49,7 @@ def _check_currency(table: Table, caps: list[int | None]) -> None:
         raise table.fault(caps.index(least), "market_cap", "is the smallest, so these look like dollars", fix)
 
 
-def _pools(table: Table, order: list[int]) -> Iterator[tuple[int, int, Venue]]:
+def _pools(table: TextTable, order: list[int]) -> Iterator[tuple[int, int, Venue]]:
     """The pool of each row in `order`. A coin never goes back to its curve, however far it falls."""
     sols = _amounts(table, "sol_reserves", pool.LAMPORTS_PER_SOL, 10**7)
     tokens = _amounts(table, "token_reserves", UNITS_PER_TOKEN, 10**11)
@@ -69,7 +69,7 @@ def _pools(table: Table, order: list[int]) -> Iterator[tuple[int, int, Venue]]:
         yield (sol, held, venue) if exact else (*_pool_of_cap(cap, venue), venue)
 
 
-def _rates(table: Table, column: str, default: int) -> list[int]:
+def _rates(table: TextTable, column: str, default: int) -> list[int]:
     rates = [default if rate is None else rate for rate in cells.numbers(table, column)]
     for row, rate in enumerate(rates):
         if not 0 <= rate <= pool.BPS // 2 or rate % 1:
@@ -77,13 +77,13 @@ def _rates(table: Table, column: str, default: int) -> list[int]:
     return list(map(int, rates))
 
 
-def _filled(table: Table, column: str, values: list[Value | None]) -> list[Value]:
+def _filled(table: TextTable, column: str, values: list[Value | None]) -> list[Value]:
     if None in values:
         raise table.fault(values.index(None), column, "is blank")
     return cast(list[Value], values)
 
 
-def _trades(table: Table) -> dict[int, Trade]:
+def _trades(table: TextTable) -> dict[int, Trade]:
     """Each row's trade, in time order."""
     times = _filled(table, "time", cells.times_ms(table))
     mints = _filled(table, "mint", cells.addresses(table, "mint"))

@@ -7,11 +7,11 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
-from dexterm.ai.choose import RunEngine, engine_for
-from dexterm.ai.settings import host_notice, load_settings
 from dexterm.core.pool import LAMPORTS_PER_SOL
+from dexterm.engines.choose import RunEngine, engine_for
+from dexterm.home.ai import host_notice, load_settings
+from dexterm.home.strategies import strategy_files
 from dexterm.runner.messages import Status
-from dexterm.strategies import strategy_files
 from dexterm.tui import story
 from dexterm.tui.dialogs import Form
 from dexterm.tui.panes import Page, Words, entitle
@@ -81,7 +81,7 @@ class AutotradeView(View):
         table.fill(list(reversed(picture.episodes.all)))
         engine = " ".join(filter(None, [status.agent, status.model])) or "no model"
         queued = ", ".join(picture.name(turn.mint) for turn in status.queue[:4])
-        caption = f"{len(status.queue)} queued{': ' * bool(queued)}{queued} · {status.coins:,} watched"
+        caption = f"{len(status.queue)} queued{': ' if queued else ''}{queued} · {status.coins:,} watched"
         entitle(table, plain(f"{status.strategy['name']} · {engine}"), caption)
         width = 18 if self.screen.has_class("-wide") else 8
         self._caps.show(

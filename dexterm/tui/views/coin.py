@@ -20,7 +20,7 @@ from dexterm.errors import DextermError
 from dexterm.tape.describe import short
 from dexterm.tui import words
 from dexterm.tui.chart import Chart
-from dexterm.tui.link import Link
+from dexterm.tui.link import Connection
 from dexterm.tui.panes import Page, Words, entitle
 from dexterm.tui.picture import Listed
 from dexterm.tui.series import Point
@@ -40,7 +40,7 @@ def red_flags(coin: Listed) -> tuple[str, ...]:
 
 
 @dataclass
-class Findings:
+class LookedUp:
     trades: list[Trade] = field(default_factory=list)
     holders: list[Figures] = field(default_factory=list)
     dossier: Dossier | None = None
@@ -55,7 +55,7 @@ def _side(trade: Trade) -> Text:
 def _holder(holder: Figures) -> Text:
     share, role = (
         holder["share_pct"] or 0,
-        "creator" if holder.get("is_creator") else "insider" * ("is_insider" in holder),
+        "creator" if holder.get("is_creator") else ("insider" if "is_insider" in holder else ""),
     )
     return Text.assemble(f"{share:5.1f}% ", words.gauge(share / 20, 8), (f" {role}", WARN), no_wrap=True)
 
@@ -66,7 +66,7 @@ class CoinPage(Container):
     def __init__(self) -> None:
         super().__init__(classes="beside")
         self.mint: str | None = None
-        self._found, self._timeframe = Findings(), TIMEFRAMES[0]
+        self._found, self._timeframe = LookedUp(), TIMEFRAMES[0]
         columns: list[Column[Trade]] = [
             Column("AGO", 4, lambda trade: Text(words.span(self._link.picture.status.now_ms - trade.t), DIM)),
             Column("SIDE", 5, _side, left=True),
@@ -89,7 +89,7 @@ class CoinPage(Container):
         yield self._holders.add_class("pane")
 
     @property
-    def _link(self) -> Link:
+    def _link(self) -> Connection:
         return cast("Terminal", self.app).link
 
     @property
@@ -125,7 +125,7 @@ class CoinPage(Container):
 
     def show(self, mint: str | None) -> None:
         if mint != self.mint:
-            self.mint, self._found = mint, Findings()
+            self.mint, self._found = mint, LookedUp()
             self.workers.cancel_group(self, "look-ups")
         self._read()
 

@@ -104,7 +104,7 @@ class CoinsView(View):
 
     def _marks(self, coin: Listed) -> Text:
         held, watched = coin.mint in self.picture.status.book.positions, coin.mint in self.terminal.watched
-        return Text("●" * held + "★" * watched, ACCENT if held else WARN)
+        return Text(("●" if held else "") + ("★" if watched else ""), ACCENT if held else WARN)
 
     def _age(self, coin: Listed) -> Text:
         return UNKNOWN if (age_ms := coin.age_ms(self._now_ms)) is None else Text(span(age_ms))

@@ -7,16 +7,16 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
-from dexterm import mandates
 from dexterm.core.events import Mandate
 from dexterm.core.pool import LAMPORTS_PER_SOL
 from dexterm.core.records import Approval
-from dexterm.documents import check
-from dexterm.mandates import Draft
-from dexterm.shelf import Item
-from dexterm.strategies import proposals
-from dexterm.strategies.proposals import Review
-from dexterm.strategies.writing import as_toml
+from dexterm.home.documents import check
+from dexterm.home.stored_list import Item
+from dexterm.home.strategies import proposals
+from dexterm.home.strategies.proposals import Review
+from dexterm.home.strategies.writing import as_toml
+from dexterm.runner import mandates
+from dexterm.runner.mandates import Draft
 from dexterm.tui.dialogs import Form
 from dexterm.tui.orders import typed_sol
 from dexterm.tui.panes import Page, Words, entitle
@@ -27,7 +27,7 @@ from dexterm.tui.words import BAD, DIM, GOOD, MODEL, WARN, gauge, label, pairs, 
 Waiting = Approval | Review | Draft
 
 
-class Entry(NamedTuple):
+class ReviewItem(NamedTuple):
     id: str
     kind: str
     summary: str
@@ -43,11 +43,11 @@ def _exact(lamports: int) -> str:
 
 def _note(item: Item) -> list[Text]:
     writer = "Your note" if item.by == "user" else "The model's note"
-    return [Text.assemble((f"{writer}: ", DIM), (label(item.note, 400), MODEL))] * bool(item.note)
+    return [Text.assemble((f"{writer}: ", DIM), (label(item.note, 400), MODEL))] if item.note else []
 
 
 def _diff(review: Review) -> Text:
-    lines = [prose(f"It can only be rejected: {review.problem}", BAD)] * bool(review.problem)
+    lines = [prose(f"It can only be rejected: {review.problem}", BAD)] if review.problem else []
     for change in review.changes:
         before, after = ("(not checked)" if v is None else as_toml(v) for v in (change.before, change.after))
         grade = (f"  {change.grade}", DIM if change.grade == "tighter" else f"bold {WARN}")
@@ -82,7 +82,7 @@ class ReviewView(View):
 
     def __init__(self) -> None:
         super().__init__()
-        columns: list[Column[Entry]] = [
+        columns: list[Column[ReviewItem]] = [
             Column("KIND", 9, lambda entry: Text(entry.kind, "bold"), left=True),
             Column("WHAT", 30, lambda entry: entry.summary, left=True, grows=60),
             Column("", 12, lambda entry: entry.grade),
@@ -100,11 +100,11 @@ class ReviewView(View):
         entry = self._table.current
         return entry.what.mint if entry and isinstance(entry.what, Approval) else None
 
-    def _entry(self, what: Waiting) -> Entry:
+    def _entry(self, what: Waiting) -> ReviewItem:
         if isinstance(what, Approval):
             summary = f"{self.picture.name(what.mint)} for {sol(what.lamports)} SOL"
             left = Text(f"{span(what.expires_ms - self.picture.status.now_ms)} left", WARN)
-            return Entry(
+            return ReviewItem(
                 what.order,
                 "buy",
                 summary,
@@ -114,7 +114,7 @@ class ReviewView(View):
             )
         if isinstance(what, Draft):
             summary = f"{what.total_sol:f} SOL over {what.hours:g} h"
-            return Entry(
+            return ReviewItem(
                 what.id,
                 "mandate",
                 summary,
@@ -128,7 +128,7 @@ class ReviewView(View):
             if what.problem
             else Text(what.grade, GOOD if what.grade == "tighter" else WARN)
         )
-        return Entry(what.proposal.id, "proposal", summary, grade, _diff(what), what)
+        return ReviewItem(what.proposal.id, "proposal", summary, grade, _diff(what), what)
 
     def _standing(self, mandate: Mandate | None) -> list[tuple[str, Text | str]]:
         status = self.picture.status
@@ -170,8 +170,10 @@ class ReviewView(View):
         if isinstance(what, Approval):
             terminal.ask_consent("APPROVE THE BUY", detail, "approve", lambda: self._tap(what, approved=True))
         elif isinstance(what, Draft):
-            replaces = [Text("It replaces the mandate that is armed.", WARN)] * bool(
-                self.picture.status.book.mandate
+            replaces = (
+                [Text("It replaces the mandate that is armed.", WARN)]
+                if self.picture.status.book.mandate
+                else []
             )
             terminal.ask_consent(
                 "ARM THE MANDATE", stack([detail, *replaces]), "arm", lambda: self._arm(what)
@@ -196,8 +198,8 @@ class ReviewView(View):
             await link.client.arm(draft.mandate(self.picture.status.now_ms))
         else:
             await mandates.arm(draft, link.client)
-        return "Armed." + " Agent paper trading is still off: press t." * (
-            not self.picture.status.agent_paper
+        return "Armed." + (
+            " Agent paper trading is still off: press t." if not self.picture.status.agent_paper else ""
         )
 
     async def _apply(self, review: Review) -> str:

@@ -132,7 +132,7 @@ class ChatCompletions(Dialect):
             events[0] |= _usage(Chunk())
         if self.wants_usage and chunk.reason:
             events.append(self.envelope(self.chunk_object, []) | _usage(chunk))
-        lines = [*map(gojson.dumps, events), *["[DONE]"] * bool(chunk.reason)]
+        lines = [*map(gojson.dumps, events), *(["[DONE]"] if chunk.reason else [])]
         return "".join(f"data: {line}\n\n" for line in lines)
 
     def envelope(self, kind: str, choices: list[Any]) -> dict[str, Any]:

@@ -75,7 +75,7 @@ _PREFLIGHT = {
 async def route(server: Server, http: web.Request, request: Request) -> web.StreamResponse:
     methods, handler = _look_up(request.path)
     if handler is None and request.method in _look_up(bare := request.path.removesuffix("/"))[0].split(", "):
-        return _redirect(request, quote(bare, safe="/:") + "?" * bool(request.query) + request.query)
+        return _redirect(request, quote(bare, safe="/:") + ("?" if request.query else "") + request.query)
     allow = {"Allow": methods} if handler and request.method not in methods.split(", ") else {}
     if (origin := _foreign_origin(http)) and not _ALLOWED_ORIGIN.fullmatch(origin):
         return web.Response(status=403, headers=allow)

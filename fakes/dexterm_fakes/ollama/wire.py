@@ -34,7 +34,7 @@ def json_response(
 ) -> web.Response:
     """What a compatible API has `rewritten` from Ollama's own answer has no charset, and ends a line."""
     kind = "application/json; charset=utf-8" if charset and not rewritten else "application/json"
-    body = gojson.encode(gojson.dumps(value) + "\n" * rewritten)
+    body = gojson.encode(gojson.dumps(value) + ("\n" if rewritten else ""))
     return web.Response(body=body, status=status, headers={"Content-Type": kind})
 
 

@@ -1,1 +1,0 @@
-"""What `dexterm ai` sets: which engine answers on each surface, and how far a local model is trusted."""

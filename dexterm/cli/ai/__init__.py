@@ -1,0 +1,1 @@
+"""dexterm ai"""

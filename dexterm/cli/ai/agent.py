@@ -1,0 +1,67 @@
+"""dexterm ai agent"""
+
+import asyncio
+import os
+from contextlib import nullcontext
+from functools import partial
+from pathlib import Path
+
+from dexterm.analyst.conversation import open_conversation
+from dexterm.analyst.lines import Answer, ChatLine
+from dexterm.analyst.source import open_source
+from dexterm.analyst.tool import World
+from dexterm.cli.output.chat import Narrator
+from dexterm.engines.choose import engine_for
+from dexterm.home.ai import EngineName, Profile
+from dexterm.tape.format import encode
+
+
+def agent(
+    goal: str,
+    /,
+    *,
+    thoughts: Path | None = None,
+    market: Path | None = None,
+    engine: EngineName | None = None,
+    model: str | None = None,
+    profile: Profile = "full",
+    out: Path | None = None,
+) -> int:
+    """Set an agent to work on dexterm's tools. It can trade only under a mandate that you have armed.
+
+    Parameters
+    ----------
+    goal
+        What it should do.
+    thoughts
+        Add each step to this file as it happens, as a line of JSON.
+    market
+        Read a recorded market, as it stands at its end, in place of the live one.
+    engine
+        Who works, in place of the one that is set.
+    model
+        The engine's model.
+    profile
+        The most that the model may do. A local one never gets more than `ai restrictions` allows.
+    out
+        Where to tape the work, in place of chats/ in dexterm's home.
+    """
+    chosen, narrator = engine_for("agent", engine), Narrator()
+    private = partial(os.open, mode=0o600)
+
+    def tell(line: ChatLine) -> None:
+        if file:
+            file.write(encode(line) + b"\n")
+        narrator.tell(line)
+
+    async def work() -> Answer:
+        async with (
+            open_source(market) as source,
+            open_conversation(
+                chosen, World(source), tell, role="agent", model=model, profile=profile, tape=out
+            ) as conversation,
+        ):
+            return await conversation.ask(goal)
+
+    with open(thoughts, "ab", buffering=0, opener=private) if thoughts else nullcontext() as file:
+        return int(asyncio.run(work()).failure is not None)

@@ -1,0 +1,74 @@
+"""dexterm ai ask"""
+
+import asyncio
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from dexterm.analyst.conversation import open_conversation
+from dexterm.analyst.lines import Answer, ChatLine, Notice
+from dexterm.analyst.skills import SkillName
+from dexterm.analyst.source import open_source
+from dexterm.analyst.tool import World
+from dexterm.cli.output.chat import Narrator, answer_json
+from dexterm.cli.output.screen import AsJson, say_json
+from dexterm.engines.choose import engine_for
+from dexterm.home.ai import EngineName, Profile
+
+
+def ask(
+    question: str = "",
+    /,
+    *,
+    mint: str | None = None,
+    skill: SkillName | None = None,
+    market: Path | None = None,
+    engine: Annotated[EngineName | None, Parameter(name=["--engine", "--analyst-engine"])] = None,
+    model: str | None = None,
+    profile: Profile = "full",
+    out: Path | None = None,
+    as_json: AsJson = False,
+) -> int:
+    """Ask the analyst. With --json, it gives a verdict that code has checked.
+
+    Parameters
+    ----------
+    question
+        What you want to know. A skill has a question of its own.
+    mint
+        The coin that the question is about.
+    skill
+        A ready-made job.
+    market
+        Read a recorded market, as it stands at its end, in place of the live one.
+    engine
+        Who answers, in place of the one that is set.
+    model
+        The engine's model.
+    profile
+        The most that the model may do. A local one never gets more than `ai restrictions` allows.
+    out
+        Where to tape the conversation, in place of chats/ in dexterm's home.
+    """
+    chosen, narrator, notices = engine_for("analyst", engine), Narrator(), []
+
+    def tell(line: ChatLine) -> None:
+        if isinstance(line, Notice):
+            notices.append(line.text)
+        if isinstance(line, Notice) or not as_json:
+            narrator.tell(line)
+
+    async def converse() -> Answer:
+        async with (
+            open_source(market) as source,
+            open_conversation(
+                chosen, World(source), tell, model=model, profile=profile, tape=out
+            ) as conversation,
+        ):
+            return await conversation.ask(question, mint=mint, skill=skill, wants_verdict=as_json)
+
+    answer = asyncio.run(converse())
+    if as_json:
+        say_json(answer_json(answer) | {"notices": notices})
+    return int(answer.failure is not None)

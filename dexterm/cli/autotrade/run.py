@@ -1,0 +1,83 @@
+"""dexterm autotrade run"""
+
+import asyncio
+from pathlib import Path
+
+from dexterm.cli.autotrade.backtest import run_recorded
+from dexterm.cli.autotrade.live import run_live, until_killed
+from dexterm.cli.output.screen import AsJson, say
+from dexterm.cli.tape.importing import Columns, column_map
+from dexterm.cli.terminal import require_terminal
+from dexterm.core.state import Rules
+from dexterm.engines.choose import RunEngine, trading_session
+from dexterm.errors import DextermError, UsageError
+from dexterm.home import kill_switch
+from dexterm.home.ai import host_notice, load_settings
+from dexterm.home.config import load_config
+from dexterm.home.strategies import load_strategy
+from dexterm.runner.telegram.link import paired_link
+
+
+def run(
+    strategy: str,
+    /,
+    *,
+    paper: bool = False,
+    engine: RunEngine | None = None,
+    model: str | None = None,
+    market: Path | None = None,
+    column: Columns = (),
+    out: Path | None = None,
+    approvals: bool = False,
+    agent_paper: bool = False,
+    idle: bool = False,
+    as_json: AsJson = False,
+) -> int:
+    """Paper-trade a strategy on the live market or a recorded one.
+
+    Parameters
+    ----------
+    strategy
+        scalp, swing, momentum, one of your own, or a TOML file.
+    paper
+        Required: there is no other kind of trading.
+    engine
+        Who decides; rules is the gates alone. The default is in ai.json.
+    model
+        The engine's model, for this run.
+    market
+        A tape, a recording's folder, or a CSV or JSON Lines file of trades, to run on with a fresh book.
+    out
+        Where to write the run's tape. The default is under dexterm's home.
+    approvals
+        Each entry waits for a tap in Telegram.
+    agent_paper
+        Let agents trade under an armed mandate. It needs a person at a terminal.
+    idle
+        Ask no model: only mind the book's exits, and take orders under the strategy's caps.
+    """
+    if not paper:
+        raise UsageError("dexterm only trades on paper, and wants you to say so.", "Add:  --paper")
+    if market and (approvals or agent_paper or idle):
+        raise UsageError("--approvals, --agent-paper and --idle are for the live market.", "Drop --market.")
+    if idle and (engine or model):
+        raise UsageError("An idle runner asks no model.", "Drop --idle, or --engine and --model.")
+    if column and not market:
+        raise UsageError("--column describes a file of trades.", "Add:  --market FILE")
+    chosen, runner = load_strategy(strategy), load_config().runner
+    if kill_switch.killed() and not idle:
+        minding = f"Or only mind the exits:  dexterm autotrade run {strategy} --paper --idle"
+        raise DextermError(kill_switch.refusal().cause, f"{kill_switch.HOW_TO_RELEASE}\n{minding}")
+    session = None if idle else trading_session(chosen, engine, model)
+    if session and session.agent == "ollama" and (notice := host_notice(load_settings().host)):
+        say(notice, "yellow", stderr=True)
+    rules = Rules(chosen, runner.caps, runner.slots or session.slots if session else 0)
+    if market and session:
+        recorded = run_recorded(rules, session, market, column_map(column), out, as_json=as_json)
+        return asyncio.run(until_killed(recorded))
+    rules = rules._replace(approvals=approvals or runner.approvals)
+    if not paired_link() and rules.approvals:
+        raise DextermError("Approvals need a paired Telegram account.", "Start with:  dexterm telegram setup")
+    if agent_paper:
+        require_terminal("Turning on agent paper trading")
+    return asyncio.run(run_live(rules, session, out, agent_paper=agent_paper, as_json=as_json))

@@ -1,0 +1,100 @@
+"""A conversation on the screen, as it happens or from its tape."""
+
+import asyncio
+import sys
+from pathlib import Path
+from typing import Any
+
+from dexterm.analyst.lines import Answer, Call, ChatLine, Notice, Question, Result, Text, describe
+from dexterm.cli.output.screen import say, say_error, say_json
+from dexterm.errors import DextermError
+from dexterm.tape.describe import short
+from dexterm.tape.format import plain
+from dexterm.tape.read import Tape
+
+
+class Narrator:
+    """The model's words go to standard output as they come, with dexterm's own between them."""
+
+    def __init__(self) -> None:
+        self._mid_line = False
+
+    def tell(self, line: ChatLine) -> None:
+        if isinstance(line, Text):
+            say(line.text.raw, end="")
+            self._mid_line = not line.text.raw.endswith("\n")
+        elif not isinstance(line, Question):
+            say(end=("\n" if self._mid_line else ""))
+            self._mid_line = False
+        match line:
+            case Call():
+                say(f"→ {describe(line)[:160]}", "dim")
+            case Result() if line.status != "ok":
+                say(f"  {describe(line)}", "yellow")
+            case Notice():
+                say(line.text, "yellow", stderr=True)
+            case Answer():
+                _conclude(line)
+        sys.stdout.flush()
+
+
+def _conclude(answer: Answer) -> None:
+    for mint, flags in answer.red_flags.items():
+        say(f"⚑ Hard red flags on {short(mint)}: {'; '.join(flags)}.", "bold red")
+    if answer.unverified:
+        say(f"? Not found in dexterm's data: {', '.join(answer.unverified)}", "yellow")
+    if answer.failure:
+        sys.stdout.flush()
+        say_error(DextermError(answer.cause, answer.fix))
+    say(answer.caption, "dim")
+
+
+def answer_json(answer: Answer) -> dict[str, Any]:
+    return {
+        **(plain(answer.verdict) if answer.verdict else {"verdict": None}),
+        "red_flags": answer.red_flags,
+        "unverified": answer.unverified,
+        "caption": answer.caption,
+        "cost_usd": answer.cost_usd,
+        "failure": answer.failure,
+        "cause": answer.cause or None,
+    }
+
+
+def show(path: Path, *, as_json: bool) -> None:
+    tape, narrator = Tape(path), Narrator()
+    header = tape.header
+    if as_json:
+        lines = [plain(line) for line in tape.lines(ChatLine)]
+        about = {"holds": header.holds, "agent": header.agent, "model": header.model}
+        return say_json(about | {"condition": tape.condition, "lines": lines})
+    for line in tape.lines(ChatLine):
+        if isinstance(line, Question):
+            say(f"\n> {describe(line)}", "bold")
+        elif isinstance(line, Result) and line.status == "ok":
+            say("\n".join(f"  {each}" for each in line.text.split("\n")), "dim")
+        narrator.tell(line)
+    return say(f"\n{path}: a chat, {tape.condition}. {header.about}", "bold")
+
+
+def replay(path: Path, *, as_json: bool) -> int:
+    from dexterm.measure.parity.chats import replay_chat
+
+    tape = Tape(path)
+    finding = asyncio.run(replay_chat(tape))
+    difference, counts = finding.difference, finding.counts
+    if as_json:
+        totals = {f"{kind}s": counts[kind] for kind in ("ask", "call", "refusal")}
+        say_json({"matches": not difference, **totals, "difference": plain(difference)})
+    elif difference:
+        say(f"✗ {path} does not replay the same. The first difference:", "red")
+        for line in difference.as_lines():
+            say(f"  {line}")
+    else:
+        totals_text = (
+            f"{counts['ask']:,} questions, {counts['call']:,} tool calls, {counts['refusal']:,} refusals"
+        )
+        say(f"✓ {path} matches: {totals_text}.", "green")
+        if tape.condition != "intact":
+            say(f"  Notice: by its seals, the tape was {tape.condition}.")
+    return int(bool(difference))

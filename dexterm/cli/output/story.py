@@ -1,0 +1,70 @@
+"""A run told on the screen: a row for each line of its tape, and a summary."""
+
+from typing import Any
+
+from dexterm.cli.output.screen import say, say_pairs
+from dexterm.core.events import Line, Listing
+from dexterm.core.records import Refusal
+from dexterm.tape.describe import clock, describe, short, sol
+from dexterm.tape.replay import kind
+
+NAMES_KEPT = 20_000
+_STYLES = {"fill": "bold green", "refusal": "yellow", "clamp": "cyan", "halt": "bold red", "ask": "dim"}
+_NEWS = {"reply", "comment", "clamp", "approval", "refusal", "fill", "halt", "control", "gap"}
+
+
+def is_news(line: Line) -> bool:
+    """Whether someone who watches a run wants this line. Coins that never passed the gates are too many."""
+    return kind(line) in _NEWS and not (type(line) is Refusal and line.stage == "gate")
+
+
+class Story:
+    def __init__(self) -> None:
+        self._names: dict[str, str] = {}
+
+    def note(self, line: Line) -> None:
+        if type(line) is Listing and (name := line.symbol or line.name):
+            self._names[line.mint] = name.shown(12)
+            if len(self._names) > NAMES_KEPT:
+                del self._names[next(iter(self._names))]
+
+    def row(self, line: Line) -> tuple[str, str | None]:
+        """The text of a line, and its style."""
+        mint = getattr(line, "mint", "")
+        coin = f"{short(mint)} {self._names.get(mint, '')}".strip() + "  " if mint else ""
+        return f"{clock(line.t)[11:]}  {kind(line):8} {coin}{describe(line)}", _STYLES.get(kind(line))
+
+    def tell(self, line: Line) -> None:
+        say(*self.row(line))
+
+
+def _counted(counts: dict[str, int]) -> str:
+    return ", ".join(f"{count:,} {name}" for name, count in counts.items()) or "none"
+
+
+def say_summary(summary: dict[str, Any], agent: str | None, model: str | None) -> None:
+    cost, median_ms = summary["cost_usd"], summary["median_decision_ms"]
+    local = agent in ("ollama", "rules")
+    price = "local $0" if local else "cost not reported" if cost is None else f"${cost:.4f}"
+    pace = f", median {median_ms / 1000:.1f} s" if median_ms else ""
+    failures = _counted(summary["failures"]) + (
+        f" (last: {summary['last_failure']})" if summary["failures"] else ""
+    )
+    realised, unrealised = (
+        sol(summary[f"{part}_lamports"], signed=True) for part in ("realised", "unrealised")
+    )
+    say_pairs(
+        [
+            ("engine", f"{agent}{f' · {model}' if model else ''} · {price}"),
+            ("market", f"{summary['trades']:,} trades"),
+            ("asks", f"{summary['asks']:,}{pace}: {_counted(summary['decisions'])}"),
+            ("no decision", failures),
+            ("not traded", _counted(summary["refusals"])),
+            (
+                "fills",
+                f"{summary['buys']} bought ({summary['sizes_cut']} cut to size), {summary['sells']} sold",
+            ),
+            ("profit", f"{realised} realised, {unrealised} unrealised in {summary['open_positions']} open"),
+            ("equity", f"{sol(summary['equity_lamports'])}, after {sol(summary['fee_lamports'])} of fees"),
+        ]
+    )

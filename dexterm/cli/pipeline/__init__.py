@@ -1,0 +1,1 @@
+"""dexterm pipeline, dexterm harness and claude-ollama"""

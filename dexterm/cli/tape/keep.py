@@ -1,0 +1,83 @@
+"""The words after `tape shrink --keep`, as a condition."""
+
+import asyncio
+import shlex
+import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from dexterm.errors import DextermError, UsageError
+from dexterm.tape.conditions import BrokenGuarantee, Crash, OnDisk, Refused
+from dexterm.tape.read import Tape
+from dexterm.tape.shrink import Condition
+
+COMMAND_TIMEOUT_S = 600
+CHOICES = """\
+broken                a guarantee is broken
+crash                 the core raises an exception
+refusal=REASON        a refusal with this reason is made
+engines=A,B           these engines disagree; one alone is compared with the core
+build=COMMAND         another build of dexterm does not replay what this one records
+'exit=N COMMAND {}'   the command exits with N, given each try's tape in place of {}"""
+
+
+def _words(command: str) -> list[str]:
+    try:
+        return shlex.split(command)
+    except ValueError as error:
+        raise UsageError(f"The command in --keep cannot be split into words: {error}.") from None
+
+
+def _run(words: list[str], tape: Path) -> subprocess.CompletedProcess[bytes]:
+    placed = [word.replace("{}", str(tape)) for word in words]
+    placed += [str(tape)] if placed == words else []
+    try:
+        return subprocess.run(placed, input=b"", capture_output=True, timeout=COMMAND_TIMEOUT_S)
+    except subprocess.TimeoutExpired:
+        raise DextermError(f"{words[0]} ran for over {COMMAND_TIMEOUT_S} s on one try.") from None
+
+
+def _other_build_differs(words: list[str], tape: Path) -> bool:
+    # Its exit code alone would also count a build that cannot start, or cannot read the tape.
+    return b'"matches": false' in _run([*words, "replay", "{}", "--json"], tape).stdout
+
+
+@contextmanager
+def _engines_disagree(names: list[str]) -> Iterator[Condition]:
+    from dexterm.measure.parity.fakes import stand_ins
+    from dexterm.measure.parity.trading import through
+
+    with stand_ins() as every:
+        if not set(names) <= set(every):
+            raise UsageError("--keep engines= names an unknown engine.", f"Choose from: {', '.join(every)}")
+
+        def disagree(tape: Path) -> bool:
+            findings = [asyncio.run(through(Tape(tape), every[name])) for name in names]
+            first, *others = [(each.verdict.difference, each.mismatch) for each in findings]
+            return any(other != first for other in others or [(None, None)])
+
+        yield OnDisk(f"a difference through {' and '.join(names)}", disagree)
+
+
+@contextmanager
+def condition(keep: str) -> Iterator[Condition]:
+    match keep.strip().partition("="):
+        case "broken", "", _:
+            yield BrokenGuarantee()
+        case "crash", "", _:
+            yield Crash()
+        case "refusal", _, reason if reason:
+            yield Refused(reason.strip())
+        case "engines", _, names if names:
+            with _engines_disagree([name.strip() for name in names.split(",")]) as disagree:
+                yield disagree
+        case "build", _, command if words := _words(command):
+            yield OnDisk("a difference between two builds", lambda tape: _other_build_differs(words, tape))
+        case "exit", _, command if len(words := _words(command)) > 1 and words[0].isdecimal():
+            status, program = int(words[0]), words[1:]
+            yield OnDisk(
+                f"a command's exit status {status}", lambda tape: _run(program, tape).returncode == status
+            )
+        case _:
+            raise UsageError("--keep takes one of these conditions:", CHOICES)

@@ -1,0 +1,107 @@
+"""ai.json: which engine answers, and how far a local model is trusted. Only the user changes it."""
+
+import os
+import re
+from ipaddress import ip_address
+from typing import Annotated, Any, Literal, get_args
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, Field
+
+from dexterm.core.strategy import Closed
+from dexterm.errors import DextermError
+from dexterm.home import folder, home, write_private
+from dexterm.home.documents import check, load
+
+EngineName = Literal["auto", "claude", "codex", "ollama"]
+Profile = Literal["observe", "propose", "paper", "full"]
+Surface = Literal["analyst", "autotrade", "agent"]
+PROFILES: tuple[Profile, ...] = get_args(Profile)
+SURFACES: tuple[Surface, ...] = get_args(Surface)
+MODEL_NAME = r"^\w[\w./:@+-]{0,199}$"
+OLLAMA_PORT = 11434
+_SERVER = re.compile(
+    r"(?:(?P<scheme>https?)://)?(?P<host>\[[0-9a-f:.]+\]|(?:[\w-]{1,63}\.)*[\w-]{1,63}\.?)"
+    r"(?::(?P<port>\d{1,5}))?(?P<path>/[\w./~%-]*)?",
+    re.ASCII | re.IGNORECASE,
+)
+
+
+def _model_name(text: str) -> str:
+    if not re.fullmatch(MODEL_NAME, text):
+        raise ValueError("give a name as `ollama list` shows it, such as qwen3:8b")
+    return text
+
+
+def _is_host(host: str) -> bool:
+    try:
+        if re.fullmatch(r"[\d.]+|\[.*", host):
+            ip_address(host.strip("[]"))
+        else:
+            host.encode().decode("idna")
+    except ValueError:
+        return False
+    return True
+
+
+def _server_url(text: str) -> str:
+    """As Ollama reads OLLAMA_HOST: a bare host means its own port, and a scheme means the scheme's."""
+    parts = _SERVER.fullmatch(text.strip())
+    if not (parts and _is_host(parts["host"].lower()) and 0 < int(parts["port"] or 1) < 2**16):
+        raise ValueError("give a server such as http://127.0.0.1:11434, with no password or query")
+    scheme, host, port, path = parts.groups("")
+    port = f":{port or OLLAMA_PORT}" if port or not scheme else ""
+    return f"{scheme.lower() or 'http'}://{host}{port}{path.rstrip('/')}"
+
+
+ModelName = Annotated[str, AfterValidator(_model_name)]
+
+
+class Confirmed(Closed):
+    """The model for which the user typed ENABLE FULL."""
+
+    model: ModelName
+    digest: Annotated[str, Field(min_length=1)]
+
+
+class AiSettings(Closed):
+    engine: EngineName = "auto"
+    surfaces: dict[Surface, EngineName] = Field(default_factory=dict)  # each outranks `engine`
+    model: ModelName | None = None  # the local one
+    host: Annotated[str, AfterValidator(_server_url)] = "http://127.0.0.1:11434"
+    ctx: Annotated[int, Field(ge=2_048, le=2**21)] | None = None
+    restrictions: Profile = "propose"
+    full_for: Confirmed | None = None
+
+
+def load_settings() -> AiSettings:
+    """Only a missing file means the defaults. A broken link is not missing: `auto` may be a hosted engine."""
+    path = home() / "ai.json"
+    try:
+        return load(AiSettings, path) if os.path.lexists(path) else AiSettings()
+    except OSError as error:
+        raise DextermError(f"{path} cannot be read: {error.strerror}.", "Restore it, or remove it.") from None
+
+
+def change_settings(**changes: Any) -> AiSettings:
+    old = load_settings()
+    values = old.model_dump() | changes
+    if values["restrictions"] != "full" or (old.restrictions != "full" and "full_for" not in changes):
+        values["full_for"] = None
+    settings = check(AiSettings, values, "The setting")
+    write_private(folder() / "ai.json", settings.model_dump_json(indent=2) + "\n")
+    return settings
+
+
+def host_notice(url: str) -> str | None:
+    """What the user must be told wherever a host on another machine answers. No name is looked up."""
+    parts = urlsplit(url)
+    try:
+        address = ip_address(parts.hostname or "")
+        here = address.is_loopback or address.is_unspecified
+    except ValueError:
+        here = parts.hostname == "localhost"
+    if here:
+        return None
+    bare = ", unencrypted" if parts.scheme == "http" else ""
+    return f"Ollama is on another machine ({parts.netloc}): prompts cross the network{bare}."

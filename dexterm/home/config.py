@@ -1,0 +1,39 @@
+"""config.json: how the runner and the market clients behave, whatever the strategy."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from dexterm.core.strategy import Closed, RunnerCaps
+from dexterm.home import home
+from dexterm.home.documents import load_or_default
+from dexterm.home.market import MarketSettings
+
+
+class RunnerSettings(RunnerCaps):
+    slots: Annotated[int, Field(ge=1, le=16)] | None = None  # asks in flight; None is the engine's own number
+    approvals: bool = False
+
+    @property
+    def caps(self) -> RunnerCaps:
+        return RunnerCaps(**self.model_dump(include=set(RunnerCaps.model_fields)))
+
+
+class TapeSettings(Closed):
+    part_minutes: Annotated[float, Field(gt=0, le=1_440)] = 60
+    budget_mb: Annotated[float, Field(gt=0, le=10**9)] = 5_000
+
+
+class AnalystSettings(Closed):
+    engine: Literal["auto", "claude", "codex", "ollama"] | None = None  # None leaves it to ai.json
+
+
+class Config(Closed):
+    runner: RunnerSettings = RunnerSettings()
+    tapes: TapeSettings = TapeSettings()
+    market: MarketSettings = MarketSettings()
+    analyst: AnalystSettings = AnalystSettings()
+
+
+def load_config() -> Config:
+    return load_or_default(Config, home() / "config.json")

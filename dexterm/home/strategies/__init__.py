@@ -1,0 +1,49 @@
+"""Finding a strategy by name: a file's path, one of the user's own, or a preset."""
+
+import os
+import re
+import shlex
+from pathlib import Path
+
+from dexterm.core.strategy import Strategy
+from dexterm.errors import DextermError, UsageError
+from dexterm.home import home
+from dexterm.home.documents import load
+
+PRESETS = Path(__file__).parent
+
+
+def strategy_files() -> dict[str, Path]:
+    """By name. A user's strategy hides the preset of the same name."""
+    return {
+        path.stem: path for place in (PRESETS, home() / "strategies") for path in sorted(place.glob("*.toml"))
+    }
+
+
+def find_strategy(name: str) -> Path:
+    known = strategy_files()
+    if name in known:
+        return known[name]
+    if (path := Path(os.path.expanduser(name))).is_file():  # noqa: PTH111 (Path raises on ~nobody)
+        return path
+    raise UsageError(f'There is no strategy "{name}".', f"Give a TOML file, or one of: {', '.join(known)}")
+
+
+def load_strategy(name: str) -> Strategy:
+    return load(Strategy, find_strategy(name))
+
+
+def names_for_a_model() -> list[str]:
+    """A file may have come from a stranger, so a name is given only if it is plain."""
+    return [name for name in strategy_files() if re.fullmatch(r"[\w .-]{1,64}", name)]
+
+
+def load_for_a_model(name: str) -> Strategy:
+    """By name alone, never a path. No error quotes the name asked for, or the file's text."""
+    if name not in (known := names_for_a_model()):
+        raise UsageError("There is no strategy of that name.", f"Name one of: {', '.join(known)}")
+    try:
+        return load_strategy(name)
+    except DextermError:
+        fix = f"To see why:  dexterm strategy check {shlex.quote(name)}"
+        raise DextermError("That strategy's file is not valid.", fix) from None

@@ -1,0 +1,213 @@
+"""Putting a taped conversation again, with the model's part and each tool's output taken from the tape.
+
+No tool runs, since some write and trade. All else is worked out anew: the prompts, which calls are
+refused or invalid, the red flags and the checks on the answer.
+"""
+
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from msgspec import structs
+
+from dexterm.analyst.conversation import Conversation
+from dexterm.analyst.lines import Answer, Call, ChatLine, Question, Result
+from dexterm.analyst.prompt import Prompt
+from dexterm.analyst.recorded import RecordedSource
+from dexterm.analyst.tool import Tool, World
+from dexterm.analyst.toolbox import Toolbox, offered
+from dexterm.analyst.turn import Chat, Turn
+from dexterm.analyst.verdict import MARK
+from dexterm.core.firewall import WRAPPER
+from dexterm.engines.session import EngineError
+from dexterm.home.ai import Profile
+from dexterm.measure.parity.trading import Heard
+from dexterm.tape.format import encode
+from dexterm.tape.read import Tape
+
+
+@dataclass
+class ChatExchange:
+    question: Question
+    calls: list[tuple[Call, Result]]
+    answer: Answer
+
+    @property
+    def text(self) -> str | None:
+        """The model's last message, or None if the turn ended without one."""
+        return self.answer.text.raw if self.answer.failure in (None, "bad_verdict") else None
+
+    @property
+    def verdict_json(self) -> str:
+        return self.answer.text.raw.rpartition(f"{MARK} ")[2]
+
+    def offered_calls(self) -> list[tuple[Call, Result]]:
+        """A CLI answers the others by itself and in its own words, and Codex never reports them."""
+        tools = offered(self.question.profile)
+        return [(call, result) for call, result in self.calls if call.tool.raw in tools]
+
+
+class ChatStandIn(Protocol):
+    """A fake at the far end of one engine's real chat."""
+
+    def chat(self) -> Chat: ...
+
+    def will_play(self, exchange: ChatExchange) -> None: ...
+
+    def take_heard(self) -> Heard: ...
+
+
+@dataclass
+class ChatDifference:
+    t: int
+    what: str
+    expected: str
+    actual: str
+
+    def as_lines(self) -> list[str]:
+        where = f"{self.what}, for the question at t={self.t}"
+        return [where, f"expected {self.expected!a}", f"actual   {self.actual!a}"]
+
+
+@dataclass
+class ChatParityResult:
+    counts: Counter[str] = field(default_factory=Counter)
+    difference: ChatDifference | None = None
+
+
+def exchanges(lines: Iterable[ChatLine]) -> Iterator[ChatExchange]:
+    """The turns that ended. A call that was cut off before its result is left out."""
+    question, call = None, None
+    calls: list[tuple[Call, Result]] = []
+    for line in lines:
+        match line:
+            case Question():
+                question, call, calls = line, None, []
+            case Call():
+                call = line
+            case Result() if call:
+                calls.append((call, line))
+            case Answer() if question:
+                yield ChatExchange(question, calls, line)
+
+
+class _Recording(Toolbox):
+    def __init__(self) -> None:
+        super().__init__(World(RecordedSource()), "full")
+        self.left: deque[tuple[Call, Result]] = deque()
+        self._result = Result(0, "error", "")
+
+    async def call(self, name: str, arguments: object) -> Result:
+        self._result = Result(0, "error", "The tape has no such call.", "observe")
+        while self.left:
+            call, result = self.left.popleft()
+            if (call.tool.raw, call.arguments) == (name, arguments) and not _refused_by_the_turn(result):
+                self._result = result
+                break
+        return await super().call(name, arguments) if self._result.profile else self._result
+
+    async def profile(self) -> Profile:
+        return self._result.profile or "observe"
+
+    async def run(self, call: Tool) -> Result:
+        ran = self._result.status in ("ok", "error")
+        return self._result if ran else Result(0, "error", "On the tape this call never ran.")
+
+
+def _refused_by_the_turn(result: Result) -> bool:
+    return result.status == "refused" and result.text.endswith("Answer now.")
+
+
+class _TapedChat(Chat):
+    """The model's part straight from the tape, with no engine between."""
+
+    agent = "tape"
+    model = None
+    exchange: ChatExchange
+
+    async def answer(self, prompt: Prompt, turn: Turn) -> str:
+        self.prompt = prompt
+        for call, _ in self.exchange.calls:
+            await turn.call(call.tool.raw, call.arguments)
+            turn.check()
+        if self.exchange.text is None:
+            raise EngineError(self.exchange.answer.cause)
+        return self.exchange.text
+
+
+class _Again:
+    """One conversation, put again on one chat."""
+
+    def __init__(self, chat: Chat) -> None:
+        self._lines: list[ChatLine] = []
+        self._toolbox = _Recording()
+        self._conversation = Conversation(chat, self._toolbox, self._lines.append)
+
+    async def put(self, taped: ChatExchange) -> ChatExchange:
+        self._lines.clear()
+        self._toolbox.left = deque(taped.calls)
+        await self._conversation.put(taped.question)
+        return next(exchanges(self._lines))
+
+
+def _calls(calls: list[tuple[Call, Result]]) -> str:
+    return "\n".join(encode([c.tool, c.arguments, r.status, r.text]).decode() for c, r in calls)
+
+
+def _ending(exchange: ChatExchange, *, with_reason: bool) -> str:
+    """Time, cost and an engine's own words for its failure differ by nature."""
+    answer = exchange.answer
+    by_refusals = answer.failure == "refusals" and with_reason
+    failure = answer.failure if exchange.text is not None or by_refusals else "engine"
+    same = structs.replace(answer, t=0, caption="", cost_usd=None, failure=failure, cause="", fix="")
+    return encode(same).decode()
+
+
+def _against_the_tape(
+    taped: ChatExchange, again: ChatExchange, *, sees_all: bool
+) -> dict[str, tuple[str, str]]:
+    """`sees_all` is false for Codex, which cannot count a call that it never reports."""
+    sees_all = sees_all or taped.calls == taped.offered_calls()
+    calls = [_calls(each.calls if sees_all else each.offered_calls()) for each in (taped, again)]
+    endings = [_ending(each, with_reason=sees_all) for each in (taped, again)]
+    return {"the tool calls": (calls[0], calls[1]), "the answer": (endings[0], endings[1])}
+
+
+def _against_the_far_end(taped: ChatExchange, prompt: Prompt, heard: Heard) -> dict[str, tuple[str, str]]:
+    results = [result.text for _, result in taped.offered_calls()]
+    if taped.answer.failure == "refusals":  # the turn stops there, so the last results may reach no model
+        results = results[: len(heard.results)]
+    message = prompt.message()
+    return {
+        "the rules": (prompt.rules, heard.rules),
+        # With no tools, Ollama is asked for the verdict at once, in one more sentence.
+        "the message": (message, heard.message if heard.tools else heard.message[: len(message)]),
+        "the tools offered": (" ".join(offered(taped.question.profile)), " ".join(heard.tools)),
+        "the tool results": ("\n\n".join(results), "\n\n".join(heard.results)),
+    }
+
+
+async def replay_chat(tape: Tape, stand_in: ChatStandIn | None = None) -> ChatParityResult:
+    """With a stand-in, each turn also goes through that engine's real adapter, and what it got is checked."""
+    finding, direct = ChatParityResult(), _TapedChat()
+    async with stand_in.chat() if stand_in else _TapedChat() as chat:
+        first, second = _Again(direct), _Again(chat)
+        for taped in exchanges(tape.lines(ChatLine)):
+            direct.exchange = taped
+            checks = [_against_the_tape(taped, await first.put(taped), sees_all=True)]
+            if stand_in:
+                stand_in.will_play(taped)
+                again = await second.put(taped)
+                checks.append(_against_the_far_end(taped, direct.prompt, stand_in.take_heard()))
+                checks.append(_against_the_tape(taped, again, sees_all=chat.agent != "codex"))
+            for what, (expected, actual) in (pair for check in checks for pair in check.items()):
+                if expected != actual:
+                    finding.difference = ChatDifference(taped.question.t, what, expected, actual)
+                    return finding
+            given = "\n".join([direct.prompt.message(), *(result.text for _, result in taped.calls)])
+            refusals = sum(result.status == "refused" for _, result in taped.calls)
+            finding.counts.update(
+                ask=1, call=len(taped.calls), refusal=refusals, wrapper=len(WRAPPER.findall(given))
+            )
+    return finding

@@ -1,0 +1,105 @@
+"""Replaying a tape through a real adapter, and checking what the far end received."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+from msgspec import structs
+
+from dexterm.core.events import NO_RECORDED_REPLY, Reply
+from dexterm.core.firewall import WRAPPER
+from dexterm.core.prompts import Briefing, Cards
+from dexterm.core.records import Ask
+from dexterm.engines.session import Session
+from dexterm.runner.turn import hear_out, take_turn
+from dexterm.tape.read import Tape
+from dexterm.tape.replay import Replay, ReplayResult
+
+PATIENCE_MS = 60_000  # lateness comes from the tape, so a busy machine must not add any of its own
+
+
+class Received(NamedTuple):
+    """A request as it reached the fake: all that came before the card, and the card."""
+
+    briefing: str
+    card: str
+
+
+class Heard(NamedTuple):
+    """What reached the fake in one turn of a chat."""
+
+    rules: str
+    message: str
+    tools: list[str]
+    results: list[str]  # of the tools that were offered
+
+
+class StandIn(Protocol):
+    """A fake at the far end of one engine's real adapter."""
+
+    def session(self, briefing: Briefing) -> Session: ...
+
+    def will_give(self, reply: Reply) -> None: ...
+
+    def take_received(self) -> list[Received]: ...
+
+
+@dataclass
+class Mismatch:
+    """Text that reached a model otherwise than the core wrote it."""
+
+    t: int
+    mint: str
+    what: str
+    sent: str
+    received: str
+
+    @property
+    def byte(self) -> int:
+        pairs = list(zip(self.sent.encode(), self.received.encode(), strict=False))
+        return next((place for place, (ours, theirs) in enumerate(pairs) if ours != theirs), len(pairs))
+
+
+@dataclass
+class ParityResult:
+    verdict: ReplayResult
+    wrappers: int = 0
+    mismatch: Mismatch | None = None
+
+
+def _compare(ask: Ask, briefing: Briefing, requests: list[Received]) -> Mismatch | None:
+    if len(requests) != 1:
+        return Mismatch(ask.t, ask.mint, "the number of requests", "1", str(len(requests)))
+    [received] = requests
+    pairs = {
+        "the card": (ask.card, received.card),
+        "the rules": (briefing.rules, received.briefing[: len(briefing.rules)]),
+        "the briefing's wrappers": (_wrappers(briefing.as_text()), _wrappers(received.briefing)),
+    }
+    return next(
+        (Mismatch(ask.t, ask.mint, what, *pair) for what, pair in pairs.items() if len(set(pair)) > 1), None
+    )
+
+
+def _wrappers(text: str) -> str:
+    return "\n".join(WRAPPER.findall(text))
+
+
+async def through(tape: Tape, stand_in: StandIn) -> ParityResult:
+    """Engines that each agree with the tape, and with the core's own text, agree with each other."""
+    replay = Replay(tape)
+    finding, briefing = ParityResult(replay.verdict), Cards(tape.header.rules().strategy).briefing()
+    in_briefing = len(WRAPPER.findall(briefing.as_text()))
+    async with stand_in.session(briefing) as session:
+        for exchange in replay.exchanges():
+            ask, recorded = exchange.ask, exchange.reply
+            stand_in.will_give(recorded)
+            given, comment = await take_turn(session, structs.replace(ask, deadline_ms=ask.t + PATIENCE_MS))
+            if comment:
+                await hear_out(comment)
+            if mismatch := _compare(ask, briefing, stand_in.take_received()):
+                finding.mismatch = mismatch
+                break
+            finding.wrappers += in_briefing + len(WRAPPER.findall(ask.card))
+            if recorded.error != NO_RECORDED_REPLY:
+                exchange.reply = structs.replace(recorded, text=given.text, error=given.error)
+    return finding

@@ -1,0 +1,71 @@
+"""Finished trials on disk, so that an evaluation goes on where it stopped."""
+
+import hashlib
+import os
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+import dexterm
+from dexterm.core.state import Rules
+from dexterm.engines.session import Session
+from dexterm.home import folder
+from dexterm.home.ai import load_settings
+from dexterm.measure.trials import Trial
+from dexterm.tape.read import UNREADABLE
+
+# The code that words a prompt, sends it, or turns its reply into a trial.
+_SOURCES = (
+    "core/*.py",
+    "engines/*.py",
+    "measure/trials.py",
+    "runner/backtest.py",
+    "runner/turn.py",
+    "tape/timeline.py",
+)
+
+
+async def _model_identity(session: Session) -> list[object] | None:
+    """None where a later run could not tell that the model is the same."""
+    if session.model is None:
+        return None
+    if session.agent != "ollama":
+        return [session.agent, session.model]
+    from dexterm.engines.ollama_host import OllamaHost
+
+    settings = load_settings()
+    async with OllamaHost(settings.host) as host:
+        digest, version = await host.digest(session.model), await host.version()
+    return [session.model, digest, settings.host, version, settings.ctx] if digest else None
+
+
+class SavedTrials:
+    """One file for each model, strategy and prompt. A trial's name is its card, or its coin's digest."""
+
+    def __init__(self, path: Path | None) -> None:
+        self.path = path
+        self.trials: dict[str, Trial] = {}
+        if path and path.exists():
+            decode = msgspec.json.Decoder(tuple[str, Trial]).decode
+            for line in path.read_bytes().splitlines():
+                with suppress(*UNREADABLE):  # a line that a crash tore is only a trial to run again
+                    self.trials.update([decode(line)])
+
+    def keep(self, name: str, trial: Trial) -> None:
+        if self.path:
+            with os.fdopen(os.open(self.path, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600), "ab") as file:
+                file.write(b"\n" + msgspec.json.encode((name, trial)))
+
+
+async def open_saved_trials(rules: Rules, session: Session, *, fresh: bool) -> SavedTrials:
+    if (model := await _model_identity(session)) is None:
+        return SavedTrials(None)
+    about = [model, session.briefing, rules.strategy.model_dump(mode="json"), rules.caps.max_trade_sol]
+    key, package = hashlib.sha256(msgspec.json.encode(about)), Path(dexterm.__file__).parent
+    for source in sorted(path for pattern in _SOURCES for path in package.glob(pattern)):
+        key.update(source.read_bytes())
+    path = folder("evals") / f"{key.hexdigest()[:32]}.jsonl"
+    if fresh:
+        path.unlink(missing_ok=True)
+    return SavedTrials(path)
