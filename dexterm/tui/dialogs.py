@@ -77,7 +77,7 @@ class Consent(Dialog):
             self._agreed()
 
 
-class Option(Widget, can_focus=True):
+class Picker(Widget, can_focus=True):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("right,space,l", "turn(1)", "next"),
         Binding("left,h", "turn(-1)", "previous"),
@@ -116,7 +116,7 @@ class Form(Dialog):
         super().__init__(title, f"enter {verb} · {'↑↓ field · ' if len(fields) > 1 else ''}esc cancel")
         self._about, self._submit = Words(prose(text, DIM), sizes=True), submit
         self._fields = {
-            name: Input(first, compact=True, max_length=64) if isinstance(first, str) else Option(first)
+            name: Input(first, compact=True, max_length=64) if isinstance(first, str) else Picker(first)
             for name, first in fields.items()
         }
 
