@@ -38,6 +38,7 @@ class Listing(Line, frozen=True):
     born_ms: Time | None = None
     launch: bool = False
     supply: Positive = CURVE_SUPPLY
+    mayhem: bool = False  # pump.fun alters its curve's reserves, so its price is not backed by its SOL
 
 
 class Trade(Line, frozen=True):
@@ -54,6 +55,8 @@ class Trade(Line, frozen=True):
     fee_bps: Bps = CURVE_FEE_BPS
     creator_fee_bps: Bps = CURVE_CREATOR_FEE_BPS
     real_sol: Amount | None = None  # given where a curve's virtual reserves are not the standard ones
+    mayhem: bool = False  # as on a listing, for a coin that is first seen through a trade
+    delay_ms: Amount = 0  # how old its source's quotes may be: it shows the pool as of `t - delay_ms`
 
     @property
     def pool(self) -> Pool:
@@ -76,6 +79,13 @@ class Migration(Line, frozen=True):
     """A curve is complete, and the coin cannot trade until its DEX pool is quoted."""
 
     mint: Address
+
+
+class Unpriced(Line, frozen=True):
+    """One coin has no price any more: no service lists it, or its pool is gone. A later trade ends that."""
+
+    mint: Address
+    cause: str = ""
 
 
 class Gap(Line, frozen=True):
@@ -161,5 +171,5 @@ class End(Line, frozen=True):
     """The data ran out, or the run was stopped."""
 
 
-MarketEvent = Listing | Trade | Lookup | Migration | Gap
+MarketEvent = Listing | Trade | Lookup | Migration | Unpriced | Gap
 Event = MarketEvent | Reply | Comment | Usage | Control | Arm | Request | Tap | Tick | End

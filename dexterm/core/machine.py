@@ -21,6 +21,7 @@ from dexterm.core.events import (
     Tap,
     Tick,
     Trade,
+    Unpriced,
     Usage,
 )
 from dexterm.core.exits import Sale
@@ -117,6 +118,8 @@ class Core:
                 if coin.last is None or coin.last.venue == "curve":
                     coin.migrating = True
                     coin.lose_track()
+            case Unpriced() if coin := state.coins.get(event.mint):
+                coin.interrupted = True
             case Gap():
                 self._gap(event)
             case Reply():

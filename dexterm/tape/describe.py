@@ -66,6 +66,8 @@ def _market(event: events.MarketEvent) -> str:
             return _lookup(event)
         case events.Migration():
             return "its curve is complete, and it cannot trade until its DEX pool is quoted"
+        case events.Unpriced():
+            return f"it has no price any more{f': {event.cause}' if event.cause else ''}"
         case events.Gap() if event.open:
             return f"the {event.venue} feed was lost{f': {event.cause}' if event.cause else ''}"
         case events.Gap():
