@@ -10,7 +10,7 @@ from cachetools import LRUCache
 from dexterm.analyst.dossier import Dossier, Figures, from_core, known
 from dexterm.analyst.source import MAX_ROWS, Period, Ranking, Source
 from dexterm.core.coin import Coin, facts
-from dexterm.core.events import Gap, Listing, Lookup, MarketEvent, Migration, Trade
+from dexterm.core.events import Gap, Hole, Listing, Lookup, MarketEvent, Migration, Trade
 from dexterm.core.pool import LAMPORTS_PER_SOL
 from dexterm.errors import DextermError
 
@@ -60,9 +60,8 @@ class RecordedSource(Source):
     def absorb(self, event: MarketEvent) -> None:
         self._now_ms = max(self._now_ms, event.t)
         if isinstance(event, Gap):
-            for each in list(self._stories.values()) * event.open:
-                if (each.coin.last.venue if each.coin.last else "curve") == event.venue:
-                    each.coin.lose_track()
+            for each in list(self._stories.values()):
+                each.coin.cross(event)
             return
         if (story := self._stories.get(event.mint)) is None:
             story = self._stories[event.mint] = _Story(Coin(event.mint, event.t, WINDOW_MS))
@@ -70,6 +69,8 @@ class RecordedSource(Source):
         match event:
             case Trade():
                 story.absorb(event)
+            case Hole():
+                coin.miss(event)
             case Listing():
                 coin.describe(event)
             case Lookup():

@@ -1,16 +1,20 @@
 """What is known of one coin. A fact that its feed cannot tell is None, never zero."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right, insort
 from collections.abc import Callable
 from math import inf
 from typing import Literal
 
 from msgspec import field, structs
 
-from dexterm.core.events import Listing, Lookup, Trade
+from dexterm.core.chain import hole_before, same, tokens_before
+from dexterm.core.events import Gap, Hole, Listing, Lookup, Trade
 from dexterm.core.firewall import NO_TEXT, Untrusted
-from dexterm.core.pool import CURVE_START_SOL, CURVE_SUPPLY, LAMPORTS_PER_SOL
+from dexterm.core.holes import Unseen, seller
+from dexterm.core.pool import CURVE_START_SOL, CURVE_START_TOKENS, CURVE_SUPPLY, LAMPORTS_PER_SOL
 from dexterm.core.price import Priced
+
+SHORT_GAP_MS = 15_000  # what a coin missed in a longer one cannot be read as one trade
 
 
 class Coin(Priced):
@@ -28,7 +32,12 @@ class Coin(Priced):
     history: list[tuple[int, float, int, int]] = field(default_factory=list)  # time, price, buys, sells
     buys: int = 0
     sells: int = 0
-    balances: dict[str, int] | None = None  # None unless every trade was seen
+    balances: dict[str, int] | None = None  # None unless it was followed from its launch
+    ranked: list[int] = field(default_factory=list)  # the balances, smallest first
+    unseen: Unseen | None = None
+    counted_tokens: int | None = None  # the curve's token reserve after the last trade that was counted
+    gap_opened_ms: int | None = None
+    gap_ms: int | None = None  # how long its feed was lost, until its reserves show what was missed
     unmatched_units: int = 0
     creator_sells: int = 0
     creator_sold_ms: int | None = None
@@ -39,6 +48,9 @@ class Coin(Priced):
     asks: dict[str, int] = field(default_factory=dict)
     waits: int = 0
 
+    def __post_init__(self) -> None:
+        self.ranked = sorted(self.balances.values()) if self.balances else []
+
     def describe(self, listing: Listing) -> None:
         self.name = listing.name or self.name
         self.symbol = listing.symbol or self.symbol
@@ -48,7 +60,7 @@ class Coin(Priced):
             self.born_ms = listing.born_ms
         if listing.launch and self.last is None:
             self.born_ms = listing.t if listing.born_ms is None else listing.born_ms
-            self.balances = {}
+            self.balances, self.counted_tokens = {}, CURVE_START_TOKENS
             self.looked_up["authorities"] = 0  # the launch program revokes both
 
     def learn(self, lookup: Lookup) -> None:
@@ -69,16 +81,18 @@ class Coin(Priced):
         self.seen_ms = trade.t
         if not self.believe(trade):
             return False
+        if self.gap_ms is not None:
+            self._bridge(trade)
         if trade.side is not None:
             self._count(trade)
         elif self.balances and trade.venue == "dex":
-            self.balances = None
+            self._lose_balances()
         self.last, self.interrupted = trade, False
         self.history.append((trade.t, self.price, self.buys, self.sells))
         return True
 
     def _count(self, trade: Trade) -> None:
-        buying = trade.side == "buy"
+        buying, self.counted_tokens = trade.side == "buy", trade.tokens
         if buying:
             self.buys += 1
         else:
@@ -89,27 +103,104 @@ class Coin(Priced):
         if self.balances is None:
             return
         if trade.wallet is None or trade.units is None:
-            self.balances = None
-            return
-        balance = self.balances.pop(trade.wallet, 0) + (trade.units if buying else -trade.units)
-        if balance > 0:
-            self.balances[trade.wallet] = balance
+            self._lose_balances()
         else:
-            # Tokens that came by transfer: past 1% of the supply the estimate is worthless.
-            self.unmatched_units -= balance
-            if self.unmatched_units * 100 > self.supply:
-                self.balances = None
+            self._move(self.balances, trade.wallet, trade.units if buying else -trade.units)
+
+    def _move(self, balances: dict[str, int], wallet: str, units: int) -> None:
+        if held := balances.pop(wallet, 0):
+            del self.ranked[bisect_left(self.ranked, held)]
+        balance = held + units
+        if balance > 0:
+            balances[wallet] = balance
+            insort(self.ranked, balance)
+            return
+        if self.unseen:
+            found = min(-balance, self.unseen.bought_units)
+            self.unseen.bought_units -= found
+            balance += found
+        # Tokens that came by transfer: past 1% of the supply the estimate is worthless.
+        self.unmatched_units -= balance
+        if self.unmatched_units * 100 > self.supply:
+            self._lose_balances()
+
+    def miss(self, hole: Hole) -> None:
+        """Allow for trades that were not seen, so that only what they could have changed is in doubt."""
+        if self.gap_ms is not None and self._gap_so_far_ms(hole.t) > SHORT_GAP_MS:
+            self.lose_track()
+            return
+        unseen = self.unseen = self.unseen or Unseen()
+        if self.counted_tokens is not None:
+            self.counted_tokens += hole.units if hole.side == "sell" else -hole.units
+        if hole.side == "buy":
+            self.buys += 1
+            unseen.buys += 1
+            unseen.bought_units += hole.units
+            return
+        self.sells += 1
+        unseen.sales += 1
+        unseen.sold_units += hole.units
+        if self.balances is None or self.creator is None:
+            return
+        others = (units for wallet, units in self.balances.items() if wallet != self.creator)
+        who = seller(hole.units, self.balances.get(self.creator, 0), others, unseen.bought_units)
+        if who == "creator":
+            self.creator_sells += 1
+            self.creator_sold_ms = hole.t
+        elif who == "anyone":
+            unseen.creator_sales += 1
+
+    def cross(self, gap: Gap) -> None:
+        """Its feed was lost, or is back. A curve's counts wait for its reserves to show what was missed."""
+        if (self.last.venue if self.last else "curve") != gap.venue:
+            return
+        if not gap.open:
+            if self.gap_ms is not None:
+                self.gap_ms = self._gap_so_far_ms(gap.t)
+            self.gap_opened_ms = None
+        elif gap.venue == "dex" or self.counted_tokens is None:
+            self.lose_track()
+        else:
+            self.interrupted = True
+            self.gap_ms, self.gap_opened_ms = self._gap_so_far_ms(gap.t), gap.t
+
+    def _gap_so_far_ms(self, now_ms: int) -> int:
+        return (self.gap_ms or 0) + (0 if self.gap_opened_ms is None else now_ms - self.gap_opened_ms)
+
+    def _bridge(self, trade: Trade) -> None:
+        """Hold the first news after a gap against the reserves that the counts stopped at."""
+        if trade.venue != "curve" or (trade.side is not None and tokens_before(trade) is None):
+            self.lose_track()
+        elif trade.side is not None:
+            if hole := hole_before(trade, self.counted_tokens):
+                self.miss(hole)
+            self.gap_ms = None
+        elif self.gap_opened_ms is None and same(trade.tokens, self.counted_tokens or 0):
+            self.gap_ms = None
 
     def lose_track(self) -> None:
-        """Trades were missed, so nothing counted from them can be relied on."""
+        """Trades were missed, and nothing says how many, so nothing counted from them can be relied on."""
         self.interrupted = True
-        self.balances = None
+        self._lose_balances()
+        self.counted_tokens = self.gap_ms = self.gap_opened_ms = None
         self.history.clear()
         self.looked_up = {fact: value for fact, value in self.looked_up.items() if fact == "authorities"}
+
+    def _lose_balances(self) -> None:
+        self.balances, self.ranked = None, []
+
+    @property
+    def holdings(self) -> dict[str, int] | None:
+        """The balances, unless a gap has left them unchecked."""
+        return self.balances if self.gap_ms is None else None
 
     def window_start(self, now_ms: int) -> int:
         """The index of the last mark before the window opened, or else of the first."""
         return max(0, bisect_right(self.history, (now_ms - self.window_ms, inf)) - 1)
+
+
+Span = tuple[float, float]
+_NOTHING = Unseen()
 
 
 def _age_s(coin: Coin, now_ms: int) -> float | None:
@@ -129,6 +220,8 @@ def _liquidity_sol(coin: Coin, now_ms: int) -> float | None:
 
 
 def _momentum_pct(coin: Coin, now_ms: int) -> float | None:
+    if coin.gap_ms is not None:
+        return None
     history = coin.history
     whole_window = bool(history) and history[0][0] <= now_ms - coin.window_ms
     if not whole_window and (len(history) < 2 or "momentum_pct" in coin.looked_up):
@@ -137,30 +230,52 @@ def _momentum_pct(coin: Coin, now_ms: int) -> float | None:
 
 
 def _buy_ratio(coin: Coin, now_ms: int) -> float | None:
-    if coin.last is None or coin.last.side is None or len(coin.history) < 2:
+    if coin.last is None or coin.last.side is None or len(coin.history) < 2 or coin.gap_ms is not None:
         return coin.looked_up.get("buy_ratio")
     _, _, buys, sells = coin.history[coin.window_start(now_ms)]
     return (coin.buys - buys) / max(1, coin.sells - sells)
 
 
 def _holders(coin: Coin, now_ms: int) -> float | None:
-    return len(coin.balances) if coin.balances else coin.looked_up.get("holders")
+    return _holders_span(coin)[0] if coin.holdings else coin.looked_up.get("holders")
+
+
+def _holders_span(coin: Coin) -> Span:
+    holders, unseen = len(coin.ranked), coin.unseen or _NOTHING
+    return max(0, holders - unseen.sales), holders + unseen.buys
 
 
 def _creator_sells(coin: Coin, now_ms: int) -> float | None:
-    return coin.creator_sells if coin.creator_sells or (coin.creator and coin.balances) else None
+    counted = coin.creator and coin.holdings and not (coin.unseen and coin.unseen.creator_sales)
+    return coin.creator_sells if coin.creator_sells or counted else None
+
+
+def _creator_sells_span(coin: Coin) -> Span:
+    return coin.creator_sells, coin.creator_sells + (coin.unseen or _NOTHING).creator_sales
+
+
+def _share_span(coin: Coin, units: int) -> Span:
+    unseen = coin.unseen or _NOTHING
+    least, most = max(0, units - unseen.sold_units), units + unseen.bought_units
+    return least * 100 / coin.supply, most * 100 / coin.supply
 
 
 def _creator_pct(coin: Coin, now_ms: int) -> float | None:
-    if not coin.balances or coin.creator is None:
+    if not coin.holdings or coin.creator is None:
         return coin.looked_up.get("creator_pct")
-    return coin.balances.get(coin.creator, 0) * 100 / coin.supply
+    return _creator_pct_span(coin)[1]
+
+
+def _creator_pct_span(coin: Coin) -> Span:
+    return _share_span(coin, (coin.balances or {}).get(coin.creator or "", 0))
 
 
 def _top10_pct(coin: Coin, now_ms: int) -> float | None:
-    if not coin.balances:
-        return coin.looked_up.get("top10_pct")
-    return sum(sorted(coin.balances.values())[-10:]) * 100 / coin.supply
+    return _top10_span(coin)[1] if coin.holdings else coin.looked_up.get("top10_pct")
+
+
+def _top10_span(coin: Coin) -> Span:
+    return _share_span(coin, sum(coin.ranked[-10:]))
 
 
 def _authorities(coin: Coin, now_ms: int) -> float | None:
@@ -187,3 +302,19 @@ Facts = dict[str, float | None]
 
 def facts(coin: Coin, now_ms: int) -> Facts:
     return {fact: read(coin, now_ms) for fact, read in FACTS.items()}
+
+
+# The facts that a hole can move. Each reads as the end of its span that speaks against the coin.
+_SPANS: dict[str, Callable[[Coin], Span]] = {
+    "holders": _holders_span,
+    "creator_sells": _creator_sells_span,
+    "creator_pct": _creator_pct_span,
+    "top10_pct": _top10_span,
+}
+
+
+def span(coin: Coin, fact: str) -> Span | None:
+    """The least and the most that a fact can be, if holes have left it open."""
+    if not (coin.unseen and coin.holdings and fact in _SPANS):
+        return None
+    return None if coin.creator is None and fact.startswith("creator_") else _SPANS[fact](coin)

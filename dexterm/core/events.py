@@ -39,6 +39,8 @@ class Listing(Line, frozen=True):
     launch: bool = False
     supply: Positive = CURVE_SUPPLY
     mayhem: bool = False  # pump.fun alters its curve's reserves, so its price is not backed by its SOL
+    description: Untrusted = NO_TEXT
+    links: tuple[Untrusted, ...] = ()  # its website and social accounts
 
 
 class Trade(Line, frozen=True):
@@ -57,10 +59,19 @@ class Trade(Line, frozen=True):
     real_sol: Amount | None = None  # given where a curve's virtual reserves are not the standard ones
     mayhem: bool = False  # as on a listing, for a coin that is first seen through a trade
     delay_ms: Amount = 0  # how old its source's quotes may be: it shows the pool as of `t - delay_ms`
+    slot: Amount | None = None
 
     @property
     def pool(self) -> Pool:
         return Pool(self.sol, self.tokens, self.fee_bps, self.creator_fee_bps)
+
+
+class Hole(Line, frozen=True):
+    """Trades that were missed just before a coin's next one. Together they bought or sold `units`."""
+
+    mint: Address
+    side: Side
+    units: Positive
 
 
 class Lookup(Line, frozen=True):
@@ -171,5 +182,5 @@ class End(Line, frozen=True):
     """The data ran out, or the run was stopped."""
 
 
-MarketEvent = Listing | Trade | Lookup | Migration | Unpriced | Gap
+MarketEvent = Listing | Trade | Hole | Lookup | Migration | Unpriced | Gap
 Event = MarketEvent | Reply | Comment | Usage | Control | Arm | Request | Tap | Tick | End

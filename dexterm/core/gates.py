@@ -3,7 +3,7 @@
 from math import inf
 from typing import NamedTuple
 
-from dexterm.core.coin import FACTS, Coin, Reader
+from dexterm.core.coin import FACTS, Coin, Reader, Span, span
 from dexterm.core.strategy import Bounds, Entry
 
 
@@ -23,6 +23,16 @@ def ranges(bounds: Bounds) -> list[Range]:
     ]
 
 
+def _missed(fact: str, ends: Span, low: float, high: float) -> str | None:
+    """Under holes a gate must hold whoever made the missing trades, even where unknown facts are allowed."""
+    least, most = ends
+    if most < low:
+        return "min_" + fact
+    if least > high:
+        return "max_" + fact
+    return "unknown_" + fact if least < low or most > high else None
+
+
 class Gates:
     def __init__(self, entry: Entry) -> None:
         self._ranges = ranges(entry)
@@ -34,8 +44,10 @@ class Gates:
         if self._venue and coin.last and coin.last.venue != self._venue:
             return "venue"
         for fact, read, low, high in self._ranges:
-            value = read(coin, now_ms)
-            if value is None:
+            if coin.unseen and (ends := span(coin, fact)):
+                if reason := _missed(fact, ends, low, high):
+                    return reason
+            elif (value := read(coin, now_ms)) is None:
                 if self._refuse_unknown:
                     return "unknown_" + fact
             elif value < low:

@@ -13,6 +13,7 @@ from dexterm.core.events import (
     End,
     Event,
     Gap,
+    Hole,
     Listing,
     Lookup,
     Migration,
@@ -110,6 +111,8 @@ class Core:
                 self._fire(event.t)
             case Listing():
                 self._coin(event.mint).describe(event)
+            case Hole() if coin := state.coins.get(event.mint):
+                coin.miss(event)
             case Lookup() if coin := state.coins.get(event.mint):
                 coin.learn(event)
                 if coin.stage == "watching" and coin.last:
@@ -138,10 +141,8 @@ class Core:
     def _gap(self, gap: Gap) -> None:
         state = self.state
         state.gaps = [venue for venue in state.gaps if venue != gap.venue] + ([gap.venue] if gap.open else [])
-        if gap.open:
-            for coin in state.coins.values():
-                if (coin.last.venue if coin.last else "curve") == gap.venue:
-                    coin.lose_track()
+        for coin in state.coins.values():
+            coin.cross(gap)
 
     def _control(self, action: Action) -> None:
         context, state = self._context, self.state

@@ -62,6 +62,9 @@ def _market(event: events.MarketEvent) -> str:
         case events.Trade():
             size = f" {sol(event.lamports)}" if event.lamports is not None else ""
             return f"{event.side or 'quote'}{size}, pool {sol(event.sol)}"
+        case events.Hole():
+            moved = "bought" if event.side == "buy" else "sold"
+            return f"trades that {moved} {event.units / 10**6:,.0f} tokens are missing"
         case events.Lookup():
             return _lookup(event)
         case events.Migration():
