@@ -107,8 +107,11 @@ async def generate(
                 if isinstance(step, str):
                     slot.tokens.append(step)
                     await costs.spend(costs.write_s)
-                else:
-                    yield step
+                    continue
+                if isinstance(step, Chunk):
+                    request.answer.add(step.content, step.thinking, [call for _, call in step.calls])
+                yield step
+            request.answer.done_reason = turn.reason
             context = [] if chat.raw or verb == "chat" else list(map(prompts.token_id, slot.tokens))
         yield Chunk(reason=turn.reason, metrics=turn.metrics(time.monotonic() - started), context=context)
 

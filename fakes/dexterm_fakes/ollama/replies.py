@@ -46,6 +46,21 @@ class Chat:
 
 
 @dataclass
+class Answer:
+    """What the client was sent of a reply. `done_reason` is empty until the reply has ended."""
+
+    text: str = ""
+    thinking: str = ""
+    tool_calls: list[ToolCall] = field(default_factory=list)
+    done_reason: str = ""
+
+    def add(self, text: str, thinking: str, tool_calls: Sequence[ToolCall]) -> None:
+        self.text += text
+        self.thinking += thinking
+        self.tool_calls += tool_calls
+
+
+@dataclass
 class Request:
     """One HTTP request as it arrived, then what the server made of it."""
 
@@ -61,6 +76,7 @@ class Request:
     left_machine: bool = False
     cancelled: bool = False
     fault: Fault | None = None
+    answer: Answer = field(default_factory=Answer, repr=False)
 
     @property
     def json(self) -> Any:
