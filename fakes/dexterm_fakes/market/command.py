@@ -3,45 +3,35 @@
 import json
 from math import inf
 from pathlib import Path
-from typing import Annotated
 
-from cyclopts import Parameter, validators
+import click
 
-from dexterm_fakes.cli import Port
+from dexterm_fakes import options
 from dexterm_fakes.market.simulator import simulate
 
 ESTABLISHED_PAIRS = 8
+RATE = click.FloatRange(0, 100_000, min_open=True)
 
-Rate = Annotated[float, Parameter(validator=validators.Number(gt=0, lte=100_000))]
 
-
+@click.command("market")
+@options.port
+@click.option("--tape", type=options.FILE, help="A dexterm tape to play instead of the simulator.")
+@click.option("--seed", default=1, help="Chooses the simulated market.")
+@click.option("--speed", type=RATE, default=1, help="How many times faster than life it plays.")
+@click.option("--launches-per-min", type=RATE, default=30, help="How many coins the simulator launches.")
+@click.option(
+    "--noise",
+    type=click.IntRange(0, 100),
+    default=1,
+    help="Failed and foreign transactions sent with each trade. The real stream has about 6.",
+)
 def serve(
-    *,
-    port: Port = 0,
-    tape: Path | None = None,
-    seed: int = 1,
-    speed: Rate = 1,
-    launches_per_min: Rate = 30,
-    noise: Annotated[int, Parameter(validator=validators.Number(gte=0, lte=100))] = 1,
+    *, port: int, tape: Path | None, seed: int, speed: float, launches_per_min: float, noise: int
 ) -> None:
-    """Serve a simulated market, or a tape's, as Solana's RPC, DexScreener, GeckoTerminal and RugCheck.
+    """Serve a simulated market, or a tape's.
 
-    After its URL it prints the config.json that points dexterm at it. Play starts with the first client.
-
-    Parameters
-    ----------
-    port
-        0 takes a free port.
-    tape
-        A dexterm tape to play instead of the simulator.
-    seed
-        Chooses the simulated market.
-    speed
-        How many times faster than life it plays.
-    launches_per_min
-        How many coins the simulator launches.
-    noise
-        Failed and foreign transactions sent with each trade. The real stream has about 6.
+    It answers as Solana's RPC, DexScreener, GeckoTerminal and RugCheck. After its URL it prints the
+    config.json that points dexterm at it. Play starts with the first client.
     """
     from dexterm_fakes.market.server import FakeMarket
     from dexterm_fakes.serving import announce_and_wait

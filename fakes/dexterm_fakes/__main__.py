@@ -1,0 +1,3 @@
+from dexterm_fakes.cli import main
+
+main()
