@@ -52,9 +52,9 @@ def test_facts_follow_from_the_trades():
     [
         LAUNCHED[1:],
         [*LAUNCHED, trade(101, 49, "sell", 1.01, "F" * 40)],
-        [*LAUNCHED, Gap(at(75), "curve", True), Gap(at(76), "curve", False)],
+        [*LAUNCHED, Gap(at(31), "curve", True), Gap(at(69), "curve", False)],
     ],
-    ids=["launch missed", "unmatched sells", "gap"],
+    ids=["launch missed", "unmatched sells", "long gap"],
 )
 def test_holders_are_unknown_when_trades_were_missed(events):
     assert [known(events)[fact] for fact in ("holders", "top10_pct", "creator_pct", "creator_sells")] == [
