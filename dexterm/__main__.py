@@ -1,3 +1,3 @@
-from dexterm.cli.main import main
+from dexterm.cli.scripts import dexterm
 
-main()
+dexterm()

@@ -6,6 +6,8 @@ DextermError            exit 1, shown as a cause and a fix
 └── EngineError         (engines.session) a model gave no answer
 """
 
+import errno
+
 INTERRUPTED = 130  # the exit code after Ctrl-C
 
 
@@ -20,3 +22,11 @@ class DextermError(Exception):
 
 class UsageError(DextermError):
     exit_code = 2
+
+
+def explained(error: DextermError | OSError) -> DextermError:
+    if isinstance(error, DextermError):
+        return error
+    full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+    fix = "Free some space on its disk." if full else "Check the path."
+    return DextermError(f"{error.filename or 'A file'}: {error.strerror or error}.", fix)

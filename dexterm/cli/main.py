@@ -2,7 +2,6 @@
 
 import gc
 import io
-import os
 import sys
 from functools import cache
 from pathlib import Path
@@ -11,7 +10,8 @@ from typing import Literal
 from cyclopts import App, CycloptsError, Parameter, UnusedCliTokensError
 
 from dexterm.cli.output.screen import say_error
-from dexterm.errors import DextermError, UsageError
+from dexterm.cli.output.streams import NOBODY_READS, output_failure, shield
+from dexterm.errors import DextermError, UsageError, explained
 
 GROUPS = {
     "autotrade": "Run a strategy on paper, and control the run.",
@@ -104,9 +104,9 @@ def _open_app(
     spectate_thoughts
         Show the words of an agent that was started with --thoughts FILE.
     """
-    from dexterm.cli.app import app
+    from dexterm.tui import open_app
 
-    app(analyst_engine=analyst_engine, market=market, spectate_thoughts=spectate_thoughts)
+    open_app(market, analyst_engine, spectate_thoughts)
 
 
 @cache
@@ -143,13 +143,8 @@ def run(arguments: list[str]) -> int:
         failure: DextermError = UsageError(
             _plainly(error), "See:  dexterm --help, or add --help to the command"
         )
-    except DextermError as error:
-        failure = error
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains as it exits
-        return 0
-    except OSError as error:
-        failure = DextermError(f"{error.filename or 'A file'}: {error.strerror or error}.", "Check the path.")
+    except (DextermError, OSError) as error:
+        failure = explained(error)
     say_error(failure)
     return failure.exit_code
 
@@ -157,9 +152,13 @@ def run(arguments: list[str]) -> int:
 def main() -> None:
     gc.set_threshold(100_000)  # by default, a third of a short command goes on collecting fresh imports
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(
-            errors="replace"
-        )  # a coin's name must not crash a terminal that lacks its letters
+        sys.stdout = shield(sys.stdout, "replace")  # a terminal may lack the letters of a coin's name
+    if isinstance(sys.stderr, io.TextIOWrapper):
+        sys.stderr = shield(sys.stderr, "backslashreplace")
     code = run(sys.argv[1:])
+    print(end="", flush=True)
+    if (lost := output_failure()) and lost.errno not in NOBODY_READS:
+        say_error(DextermError(f"The output was cut short: {lost.strerror}.", "Send it somewhere else."))
+        code = code or 1
     gc.freeze()  # nothing is gained by walking the heap on the way out
     sys.exit(code)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from dexterm.cli.output.screen import AsJson, console, say, say_json, say_pairs, say_table
 from dexterm.errors import DextermError, UsageError
+from dexterm.home import write_new
 from dexterm.measure import wording
 from dexterm.measure.equity import EquityCurve
 from dexterm.measure.report import RoundTrip, RunReport
@@ -31,7 +32,7 @@ def report(
     csv
         Also write the trades, to this new file.
     """
-    if html and html == csv:
+    if html and csv and html.resolve() == csv.resolve():
         raise UsageError("--html and --csv name the same file.", "Give each its own.")
     for path in (html, csv):
         if path and path.exists():
@@ -40,9 +41,9 @@ def report(
     if html:
         from dexterm.measure.page import page
 
-        html.write_text(page(run), encoding="utf-8")
+        write_new(html, page(run).encode())
     if csv:  # without a byte order mark, Excel garbles any name that is not ASCII
-        csv.write_text(trades_csv(run), encoding="utf-8-sig", newline="")
+        write_new(csv, trades_csv(run).encode("utf-8-sig"))
     if as_json:
         say_json(run.summary())
     else:

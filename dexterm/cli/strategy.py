@@ -9,12 +9,10 @@ from cyclopts import Parameter
 from dexterm.cli.output.checks import say_warnings
 from dexterm.cli.output.screen import AsJson, say, say_json, say_table
 from dexterm.cli.terminal import confirm, require_terminal
-from dexterm.core.strategy import Strategy
 from dexterm.errors import DextermError, UsageError
 from dexterm.home import folder, write_private
 from dexterm.home.config import load_config
-from dexterm.home.documents import load
-from dexterm.home.strategies import PRESETS, find_strategy, load_strategy, strategy_files
+from dexterm.home.strategies import PRESETS, find_strategy, load_strategy, read_strategy, strategy_files
 from dexterm.home.strategies import proposals as stored
 from dexterm.home.strategies.advice import surprises
 from dexterm.home.strategies.writing import filled_in, with_values
@@ -39,7 +37,7 @@ def list_(*, as_json: AsJson = False) -> None:
 
 def _about(path: Path) -> str:
     try:
-        load(Strategy, path)
+        read_strategy(path)
     except (DextermError, OSError):
         return f"not valid:  dexterm strategy check {path.stem}"
     first = path.read_text(encoding="utf-8-sig").partition("\n")[0]
@@ -76,7 +74,7 @@ def new(name: str, /, *, base: Annotated[str, Parameter(name="--from")] = "scalp
 def check(strategy: str, /, *, as_json: AsJson = False) -> None:
     """Check a strategy, by name or path, and point out settings that work against each other."""
     path = find_strategy(strategy)
-    warnings = list(surprises(load(Strategy, path), load_config().runner.caps))
+    warnings = list(surprises(read_strategy(path), load_config().runner.caps))
     if as_json:
         say_json({"path": str(path), "valid": True, "warnings": warnings})
     else:

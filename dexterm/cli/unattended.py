@@ -6,7 +6,7 @@ import os
 import signal
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Any
 
 from dexterm.cli.output.screen import say
@@ -27,9 +27,7 @@ def cancel_on_signals(task: asyncio.Task[Any]) -> None:
 
 
 def show(text: str, style: str | None = None) -> None:
-    with suppress(OSError):  # a closed pipe or a full disk takes the screen, not the run
-        say(text, style, stderr=True)
-        sys.stderr.flush()
+    say(text, style, stderr=True)
 
 
 @contextmanager

@@ -1,7 +1,6 @@
 """Finished trials on disk, so that an evaluation goes on where it stopped."""
 
 import hashlib
-import os
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,7 +9,7 @@ import msgspec
 import dexterm
 from dexterm.core.state import Rules
 from dexterm.engines.session import Session
-from dexterm.home import folder
+from dexterm.home import append_private, folder
 from dexterm.home.ai import load_settings
 from dexterm.measure.trials import Trial
 from dexterm.tape.read import UNREADABLE
@@ -54,8 +53,7 @@ class SavedTrials:
 
     def keep(self, name: str, trial: Trial) -> None:
         if self.path:
-            with os.fdopen(os.open(self.path, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600), "ab") as file:
-                file.write(b"\n" + msgspec.json.encode((name, trial)))
+            append_private(self.path, b"\n" + msgspec.json.encode((name, trial)))
 
 
 async def open_saved_trials(rules: Rules, session: Session, *, fresh: bool) -> SavedTrials:

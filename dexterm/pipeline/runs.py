@@ -13,7 +13,7 @@ from pydantic import ValidationError
 from dexterm.clock import now_ms
 from dexterm.core.strategy import Closed
 from dexterm.errors import DextermError
-from dexterm.home import folder, home, write_private
+from dexterm.home import folder, home, replacing, write_private
 from dexterm.pipeline.definition import Pipeline
 from dexterm.pipeline.environment import Secrets
 from dexterm.pipeline.flow import Replayed, StepFlow
@@ -22,7 +22,7 @@ from dexterm.pipeline.lines import HOLDS, PipelineEvent, PipelineLine, Plan, Rul
 from dexterm.pipeline.worktree import Worktree
 from dexterm.tape.format import Header, TapeError
 from dexterm.tape.read import Tape
-from dexterm.tape.write import TapeWriter, replacing, write_tape
+from dexterm.tape.write import TapeWriter, write_tape
 
 Listener = Callable[[PipelineLine], None]
 

@@ -9,7 +9,7 @@ A failure is a DextermError. Sending a command again under the same `id` never d
 
 import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator, Iterable
-from contextlib import aclosing, asynccontextmanager
+from contextlib import aclosing, asynccontextmanager, suppress
 from functools import cache
 from typing import Any
 from uuid import uuid4
@@ -17,7 +17,7 @@ from uuid import uuid4
 from msgspec import ValidationError
 
 from dexterm.clock import now_ms
-from dexterm.core.book import DAY_MS, Today
+from dexterm.core.book import DAY_MS, Book, Today
 from dexterm.core.events import Action, Arm, Control, Mandate, Side, Trade
 from dexterm.core.strategy import Strategy
 from dexterm.engines.choose import RunEngine
@@ -31,6 +31,9 @@ from dexterm.runner.wire import Exchange, NoOwner, over_socket
 from dexterm.tape.format import RunLine, decoder, encode
 
 ANSWER_S = 10
+POLL_S = 0.05
+FLATTEN_S = 5
+STOP_S = 15
 START_S = 600  # a local model may have to load
 
 _decoder = cache(decoder)
@@ -159,6 +162,38 @@ class Client:
     async def stop(self, *, id: str | None = None) -> None:
         """End the run. An agent can end only a run that an agent started."""
         await self._call(messages.Stop(), id=id)
+
+    async def stop_and_wait(self) -> int:
+        """End the run, and give the number of positions that nothing minds now. No setting is read."""
+        await self.stop()
+        for _ in range(round(STOP_S / POLL_S)):
+            try:
+                if (await self.status()).resident:
+                    return 0
+            except NoOwner:
+                return len((await self.book()).positions)
+            except DextermError:  # it is sealing its tape
+                pass
+            await asyncio.sleep(POLL_S)
+        raise DextermError(f"The runner has not ended after {STOP_S} s.", "Look at its terminal.")
+
+    async def flatten(self) -> Status:
+        """Sell every position, and pause. The status is from when the book is flat, or a few seconds on."""
+        await self.control("flatten")
+        status = await self.status()
+        with suppress(TimeoutError):
+            async with asyncio.timeout(FLATTEN_S + status.strategy["fills"]["latency_ms"] / 1000):
+                while status.book.positions:
+                    await asyncio.sleep(POLL_S)
+                    status = await self.status()
+        return status
+
+    async def book(self) -> Book:
+        """The owner's book, or else the stored one. No setting is read, so a bad one cannot stop this."""
+        try:
+            return (await self.status()).book
+        except NoOwner:
+            return (await asyncio.to_thread(store.restore) or store.fresh(Strategy())).book
 
     def _send(self, what: messages.Question | messages.Command, id: str | None) -> AsyncGenerator[bytes]:
         return self._exchange(encode(Call(id or uuid4().hex, self.by, what)))

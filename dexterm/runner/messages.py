@@ -106,6 +106,7 @@ class Status(Struct, kw_only=True):
     pid: int | None = None  # None when nobody owns the book
     resident: bool = False  # the owner outlasts its run, as the app does
     running: bool = False
+    awaits_model: bool = False  # it is loading, or down
     trader: Trader = "session"
     agent: str | None = None
     model: str | None = None

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Self
 
 from dexterm.core import orders
-from dexterm.core.events import Action, Control, End, Line, Usage
+from dexterm.core.events import Action, Control, End, Gap, Line, MarketEvent, Usage
 from dexterm.core.machine import Core
 from dexterm.core.records import Record
 from dexterm.core.state import Context, Rules
@@ -41,6 +41,7 @@ from dexterm.tape.write import TapeWriter
 
 BEAT_S = 0.2
 CHORES_EVERY_MS = 2_000
+RETRY_MODEL_S = 10
 
 
 class Owner:
@@ -64,9 +65,11 @@ class Owner:
     ) -> None:
         self.stored, self.resident = stored, resident
         self.news, self.sightings, self.journal = News(), Sightings(), TapeJournal(self._report)
-        self.asking: Asking | None = None
+        self.session = session
+        self.asking: Asking | None = None  # once the session is open and warm
+        self._loading: asyncio.Task[None] | None = None
         self.tasks = Tasks(self._fail)
-        self._source, self._opening, self._out, self._about = source, (rules, session), out, about
+        self._source, self._rules, self._out, self._about = source, rules, out, about
         self._clock = clock or Clock()
         self._config = load_config()
         self._wanted: dict[str, None] = {}  # by clients, oldest first
@@ -82,7 +85,7 @@ class Owner:
         return self.driver.core
 
     async def __aenter__(self) -> Self:
-        rules, session = self._opening
+        rules, session = self._rules, self.session
         async with AsyncExitStack() as stack:
             if self.stored:
                 await stack.enter_async_context(store.holding_book())
@@ -94,10 +97,7 @@ class Owner:
             core = Core(rules if session else rules._replace(slots=0), found.book)
             self.driver = Driver(core, self._clock, self.journal, self._caused)
             stack.push_async_callback(self.close)
-            if session:
-                # Exits must not wait while a model loads.
-                self.asking = await self._open(session, warm=not found.book.positions)
-            self._open_tapes(self._header(core, self.asking, checkpoint=False))
+            self._open_tapes(self._header(core, session, checkpoint=False))
             self._begin(found)
             self._stack = stack.pop_all()
         return self
@@ -105,19 +105,48 @@ class Owner:
     async def __aexit__(self, *failure: object) -> None:
         await self._stack.aclose()
 
-    async def _open(self, session: Session, *, warm: bool) -> Asking:
+    async def _open(self, session: Session) -> Asking:
         asking = Asking(await session.__aenter__(), self.driver, self.complain)
         try:
-            if warm:
-                await session.warm()
-                asking.rest()
+            await session.warm()
         except BaseException:
             await asking.close()
             raise
+        asking.rest()
         return asking
 
-    def _header(self, core: Core, asking: Asking | None, *, checkpoint: bool = True) -> Header:
-        agent, model = (asking.session.agent, asking.session.model) if asking else (store.NO_ENGINE, None)
+    async def _load(self, session: Session) -> None:
+        """Get the model ready while the socket answers. A book with positions outwaits one that is down."""
+        if minding := bool(self.core.book.positions):
+            self.tasks.spawn(self._feed.run())
+        told = None
+        while not self.asking:
+            try:
+                self.asking = await self._open(session)
+            except DextermError as error:
+                if not minding:
+                    raise
+                if error.cause != told:
+                    self.notify(f"{error.cause} Exits go on, and entries wait for the model. {error.fix}")
+                told = error.cause
+                await asyncio.sleep(RETRY_MODEL_S)
+        self.driver.feed(usage(session, 0))
+        if told:
+            self.notify("The model answers again, so entries are allowed.")
+        if not minding:
+            self.tasks.spawn(self._feed.run())
+
+    @property
+    def awaits_model(self) -> bool:
+        return self.session is not None and self.asking is None
+
+    def _hear(self, event: MarketEvent) -> None:
+        """Until the model is ready, a coin that is not held or ordered could only use up turns."""
+        if not self.awaits_model or isinstance(event, Gap) or event.mint in self._watched:
+            self.driver.hear(event)
+
+    def _header(self, core: Core, session: Session | None, *, checkpoint: bool = True) -> Header:
+        agent, model = (session.agent, session.model) if session else (store.NO_ENGINE, None)
         state = core.state if checkpoint else None
         return run_header(core.rules, agent, model, about=self._about, book=core.book, checkpoint=state)
 
@@ -130,17 +159,20 @@ class Owner:
                 raise unwritable(error) from None
 
     def _begin(self, found: store.Stored) -> None:
-        self._feed = self._source(self.driver.hear)
+        self._feed = self._source(self._hear)
         self.sightings.note(found.settled.values())
-        self.driver.feed(usage(self.asking.session, 0) if self.asking else Usage(0))
+        self.driver.feed(usage(self.session, 0) if self.session else Usage(0))
         for event in found.unfinished(self.core.state.now_ms):
             self.driver.feed(event)
         if found.closing:
             self.notify(f"Sales that the last run left unfinished: {len(found.closing)}. They go ahead now.")
         self.journal.seek_room()
         self.beat()
-        self.tasks.spawn(self._feed.run())
         self.tasks.spawn(self._keep_beating())
+        if self.session:
+            self._loading = self.tasks.spawn(self._load(self.session))
+        else:
+            self.tasks.spawn(self._feed.run())
 
     async def close(self) -> None:
         """End the run and seal the tapes. The lock is held until the `with` block is left."""
@@ -152,12 +184,21 @@ class Owner:
                 self.driver.feed(End(0))
             self.driver.stop()
             self.journal.close()
+            if self._out and self.journal.copy and self.awaits_model and not self.sightings.trades:
+                self._out.unlink()  # the run never began, and the next try may want the name
         finally:
             self.sightings.wake()
             self.news.end()
             await self.tasks.close()
             if self.asking:
                 await self.asking.close()
+
+    async def ready(self) -> None:
+        """Until the run's model is ready or, if it cannot be, the owner is ending."""
+        if self._loading:
+            await asyncio.wait([self._loading])
+        if self._failure:
+            raise self._failure
 
     async def wait(self) -> None:
         """Until `finish` is called. It raises whatever broke the feed."""
@@ -170,7 +211,8 @@ class Owner:
 
     def _fail(self, failure: BaseException) -> None:
         self._failure = self._failure or failure
-        self.complain(failure)
+        if self.resident or not self.awaits_model:  # a runner that cannot start says why as it exits
+            self.complain(failure)
         self.finish()
 
     def complain(self, failure: BaseException) -> None:
@@ -220,7 +262,7 @@ class Owner:
             self.asking.beat(now_ms)
         # A reply to an ask in an earlier part could not be replayed, so rotation waits for the model.
         if journal.parts and journal.parts.is_due(now_ms) and not (self.core.state.asked or journal.trouble):
-            journal.rotate(self._header(self.core, self.asking))
+            journal.rotate(self._header(self.core, self.session))
         if now_ms >= self._chores_ms:
             self._chores_ms = now_ms + CHORES_EVERY_MS
             self.sightings.keep_only(self.core.state.coins)
@@ -242,18 +284,27 @@ class Owner:
         """Run a strategy in an idle owner. A pause stays as it is."""
         async with self._switching:
             self._check_start(rules)
-            asking = await self._open(session, warm=True)
+            self._loading = loading = asyncio.create_task(self._start(rules, session))
             try:
-                self._check_start(rules)  # much can happen while a model loads
-                self._switch(rules, asking)
-            except BaseException:
-                await asking.close()
-                raise
-            self.driver.feed(usage(session, 0))
+                await loading
+            except asyncio.CancelledError:
+                if self.closed:
+                    raise
+                raise DextermError("The run was stopped while its model loaded.") from None
+
+    async def _start(self, rules: Rules, session: Session) -> None:
+        asking = await self._open(session)
+        try:
+            self._check_start(rules)  # much can happen while a model loads
+            self._switch(rules, asking)
+        except BaseException:
+            await asking.close()
+            raise
+        self.driver.feed(usage(session, 0))
 
     def _check_start(self, rules: Rules) -> None:
         strategy = self.core.rules.strategy
-        if self.asking or self.closed:
+        if self.session or self.closed:
             raise DextermError(f"{strategy.name} is already running.", "Stop it:  dexterm autotrade stop")
         if self.core.state.killed or kill_switch.killed():
             raise kill_switch.refusal()
@@ -265,6 +316,8 @@ class Owner:
 
     async def stop_run(self) -> None:
         """Back to idle, keeping the positions and their exits."""
+        if self._loading and not self.session:
+            self._loading.cancel()
         async with self._switching:
             if not (asking := self.asking):
                 return
@@ -281,16 +334,17 @@ class Owner:
     def _switch(self, rules: Rules, asking: Asking | None) -> None:
         """Rules are fixed for a tape, so new ones take a new part and a new core."""
         self.driver.catch_up()
+        session = asking.session if asking else None
         copy = decoder(Header).decode(encode(self._header(self.core, None)))
         core = Core(rules, copy.book, copy.checkpoint)
         if asking and rules.trader != "agent":
             store.fund(core.book, rules.strategy)
         _adopt(core)
-        if not self.journal.rotate(self._header(core, asking)):
+        if not self.journal.rotate(self._header(core, session)):
             assert self.journal.trouble, "only a failed write stops a rotation"
             raise unwritable(self.journal.trouble)
         self.journal.end_copy()
-        self.driver.core, self.asking = core, asking
+        self.driver.core, self.session, self.asking = core, session, asking
         self.driver.ring()
 
 

@@ -18,6 +18,7 @@ def entries(status: Status) -> str:
     stops = {
         "the kill switch": status.killed,
         "a pause": status.paused,
+        "a model that is not ready": status.awaits_model,
         "a full disk": status.disk_full,
         f"{status.book.today.halt}, for the rest of the UTC day": status.book.today.halt,
         f"a gap in the {' and '.join(status.gaps)} feed": status.gaps and not status.disk_full,

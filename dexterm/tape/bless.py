@@ -10,14 +10,14 @@ from tempfile import TemporaryDirectory
 from msgspec import structs
 
 from dexterm.core.events import NO_RECORDED_REPLY, Line, Reply, Tick
-from dexterm.home import home
+from dexterm.home import home, replacing
 from dexterm.tape.audit import Audit
 from dexterm.tape.diff import Comparison, compare
 from dexterm.tape.format import TapeError
 from dexterm.tape.read import Condition, Tape
 from dexterm.tape.replay import events_of
 from dexterm.tape.rerun import core_faults, regenerate
-from dexterm.tape.write import replacing, write_tape
+from dexterm.tape.write import write_tape
 
 
 @dataclass

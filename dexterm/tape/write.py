@@ -3,13 +3,13 @@
 import hashlib
 import os
 import zlib
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Self
 
 from dexterm.core.events import Line
 from dexterm.core.records import Fill
+from dexterm.home import replacing
 from dexterm.tape.format import Header, Seal, TapeError, encode
 
 SEAL_EVERY_LINES = 1_000
@@ -115,17 +115,6 @@ class TapeWriter:
 
     def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
         self.close(whole=failure is None)
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A name to write under, which takes the place of `path` only if all goes well."""
-    draft = path.with_name(f".{os.getpid()}.{path.name}")
-    try:
-        yield draft
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def write_tape(path: Path, header: Header, lines: Iterable[Line], *, replace: bool = False) -> None:

@@ -2,6 +2,21 @@
 
 from pathlib import Path
 
+from dexterm.errors import UsageError
+from dexterm.home.ai import EngineName
+from dexterm.tape.market import open_market
+
+
+def open_app(market: Path | None, engine: EngineName | None, thoughts: Path | None) -> None:
+    from dexterm.tui.app import Terminal
+    from dexterm.tui.frame import require_terminal
+
+    require_terminal("For a script or a pipe, use a command:  dexterm --help")
+    if thoughts and thoughts.exists() and not thoughts.is_file():
+        fix = "Name the file that you gave to:  dexterm ai agent GOAL --thoughts FILE"
+        raise UsageError(f"{thoughts} is not a plain file.", fix)
+    Terminal(open_market(market) if market else None, engine, thoughts).open()
+
 
 def step_through(path: Path) -> None:
     """Open a run's tape, to step and seek through it."""

@@ -11,7 +11,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 
 from dexterm.core.events import Action, Side
-from dexterm.errors import DextermError
+from dexterm.errors import DextermError, explained
 from dexterm.home import watchlist
 from dexterm.home.ai import EngineName
 from dexterm.home.strategies import proposals
@@ -20,7 +20,7 @@ from dexterm.tape.market import Market
 from dexterm.tui import orders
 from dexterm.tui.analyst import Analyst
 from dexterm.tui.bar import SCREENS, top_line
-from dexterm.tui.dialogs import Consent, explained, trouble
+from dexterm.tui.dialogs import Consent, trouble
 from dexterm.tui.frame import Frame, KeyBar
 from dexterm.tui.help import APP_KEYS
 from dexterm.tui.link import Connection

@@ -17,7 +17,7 @@ def _states(status: Status) -> Iterator[Text]:
     """The gravest first, since a narrow screen shows only one."""
     alarms = {"KILLED": status.killed, "DISK FULL": status.disk_full, "HALTED": status.book.today.halt}
     yield from (Text(f" {word} ", f"bold reverse {BAD}") for word, holds in alarms.items() if holds)
-    warnings = {"NO FEED": status.gaps, "PAUSED": status.paused}
+    warnings = {"NO FEED": status.gaps, "NO MODEL": status.awaits_model, "PAUSED": status.paused}
     yield from (Text(f" {word} ", f"bold reverse {WARN}") for word, holds in warnings.items() if holds)
     yield Text(f"● {plain(status.strategy['name'])[:12]}", GOOD) if status.running else Text("idle", DIM)
     if status.agent_paper:

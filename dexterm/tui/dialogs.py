@@ -13,18 +13,12 @@ from textual.screen import ModalScreen
 from textual.widget import Widget
 from textual.widgets import Input
 
-from dexterm.errors import DextermError
+from dexterm.errors import DextermError, explained
 from dexterm.tui.panes import Page, Words, entitle
 from dexterm.tui.words import ACCENT, BAD, DIM, prose, stack
 
 CONSENT_KEY = "ctrl+y"
 QUIET_S = 0.25  # a terminal that does not mark a paste sends it as keys, far quicker than this
-
-
-def explained(error: DextermError | OSError) -> DextermError:
-    if isinstance(error, DextermError):
-        return error
-    return DextermError(f"{error.filename or 'A file'}: {error.strerror or error}.")
 
 
 def trouble(error: DextermError | OSError) -> Text:

@@ -2,7 +2,8 @@
 
 It serves getMe, getUpdates, sendMessage, editMessageText and answerCallbackQuery for one bot, as JSON over
 POST. It is written from the Bot API's documentation, and has not been compared with the real service. It
-has no webhooks, files or rate limit of its own, and of markup it knows only that a lone marker is refused.
+delivers to no webhook, and has no files or rate limit of its own. Of markup it knows only that a lone marker
+is refused.
 """
 
 import asyncio
@@ -19,7 +20,7 @@ from aiohttp import web
 from dexterm_fakes.serving import BackgroundServer
 
 Json = dict[str, Any]
-Fault = Literal["down", "drop", "stall", "429", "conflict", "blocked", "late", "garbage", "huge"]
+Fault = Literal["down", "drop", "stall", "429", "conflict", "webhook", "blocked", "late", "garbage", "huge"]
 
 TOKEN = "1000001:" + "fake-token-" * 3
 BOT = {"id": 1_000_001, "is_bot": True, "first_name": "Fake", "username": "fake_bot"}
@@ -31,6 +32,11 @@ _REFUSALS: dict[str, tuple[int, str]] = {
     "down": (502, "Bad Gateway"),
     "429": (429, "Too Many Requests: retry after 1"),
     "conflict": (409, "Conflict: terminated by other getUpdates request"),
+    "webhook": (
+        409,
+        "Conflict: can't use getUpdates method while webhook is active; "
+        "use deleteWebhook to delete the webhook first",
+    ),
     "late": (400, "Bad Request: query is too old and response timeout expired or query ID is invalid"),
     "blocked": (403, "Forbidden: bot was blocked by the user"),
 }
@@ -132,6 +138,8 @@ class FakeTelegram(BackgroundServer):
     def _fault_for(self, method: str) -> Fault | None:
         for key in (method, None):
             fault, times = self._faults.get(key, (None, 0))
+            if fault == "webhook" and method != "getUpdates":  # a bot with a webhook can still send
+                continue
             if fault and times > 0:
                 self._faults[key] = fault, times - 1
                 return fault

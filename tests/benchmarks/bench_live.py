@@ -109,6 +109,7 @@ async def day(hours, url):
 
     began_ms = clock.ms
     async with hosting(Owner(source, rules, trading_session(scalp, "rules", None), clock=clock)) as host:
+        await host.owner.ready()
         for hour in range(1, hours + 1):
             while clock.ms < began_ms + hour * HOUR_MS:  # noqa: ASYNC110
                 await asyncio.sleep(0.1)

@@ -96,12 +96,14 @@ class Live:
         self.clock, self.watched, self.lines = HandClock(), set(), []
         self._stack = AsyncExitStack()
 
-    async def open(self, rules, session, **options):
+    async def open(self, rules, session, *, ready=True, **options):
         self.owner = Owner(self._connect, rules, session, clock=self.clock, **options)
         tell = self.owner.news.tell
         self.owner.news.tell = lambda lines: (self.lines.extend(lines), tell(lines))
         self.host = await self._stack.enter_async_context(hosting(self.owner))
         self.client, self.agent = self.host.client(), self.host.client("agent")
+        if ready:
+            await self.owner.ready()
 
     async def close(self):
         await self._stack.aclose()

@@ -76,7 +76,7 @@ def test_a_run_that_cannot_be_what_was_asked_does_not_start(dexterm, home, flags
 
 def test_the_kill_switch_ends_a_run_on_a_recording_while_its_model_hangs(dexterm, claude_shim):
     claude_shim.respond_with(lambda _: kill_switch.throw() or Turn(fault="hang"))
-    Path("open.toml").write_text("")
+    Path("open.toml").write_text("size_pct = 3")
     write_tape(Path("market.tape"), Header(holds="market"), [Trade(1, MINT, 40 * SOL, CURVE_K // (40 * SOL))])
     flags = ("--engine", "claude", "--market", "market.tape", "--out", "run.tape")
     outcome = dexterm("autotrade", "run", "open.toml", "--paper", *flags)

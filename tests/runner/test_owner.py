@@ -7,6 +7,7 @@ import pytest
 
 from dexterm.core.events import Gap, Listing, Reply, Trade
 from dexterm.core.records import Ask, Fill, Refusal
+from dexterm.engines.session import EngineError
 from dexterm.engines.spending import spend
 from dexterm.errors import DextermError
 from dexterm.home import kill_switch
@@ -196,3 +197,68 @@ async def test_a_broken_feed_ends_the_run_with_its_cause_and_frees_the_book():
         async with Owner(partial(Playback, events())) as owner:
             await asyncio.wait_for(owner.wait(), 5)
     assert await store.reset()
+
+
+class Down(Model):
+    """Its server refuses until `up` is set."""
+
+    up = False
+
+    async def __aenter__(self):
+        if not self.up:
+            raise EngineError("Nothing answers.")
+        return self
+
+
+class Loading(Model):
+    async def warm(self):
+        self.warmed += 1
+        await asyncio.Event().wait()
+
+
+async def test_a_restart_minds_the_exits_while_the_model_is_down_and_trades_once_it_is_back(rig, monkeypatch):
+    monkeypatch.setattr("dexterm.runner.owner.RETRY_MODEL_S", 0.001)
+    first = await rig()
+    await buy(first)
+    await first.close()
+    model = Down()
+    live = await rig(model, ready=False)
+    live.trade(OTHER)
+    live.trade(MINT, sol=31)
+    await live.advance(800)
+    assert ([fill.reason for fill in live.of(Fill)], live.of(Ask)) == (["stop"], [])
+    assert (await live.client.status()).awaits_model
+    model.up = True
+    await live.owner.ready()
+    live.trade(OTHER)
+    assert [ask.mint for ask in live.of(Ask)] == [OTHER]
+    await live.close()
+    assert replayed(live.owner.journal.parts.path) == 1
+
+
+async def test_with_nothing_held_a_model_that_is_down_ends_the_run_and_leaves_no_copy(rig, tmp_path):
+    live = await rig(Down(), ready=False, out=tmp_path / "run.tape")
+    with pytest.raises(EngineError, match="Nothing answers"):
+        await live.owner.wait()
+    await live.close()
+    assert not (tmp_path / "run.tape").exists()
+
+
+async def test_status_and_stop_work_while_the_model_loads_and_the_settings_are_broken(rig, home):
+    live = await rig(Loading(), ready=False)
+    (home / "config.json").write_text("{,}")
+    status = await Client().status()
+    assert (status.running, status.awaits_model) == (True, True)
+    stopping = asyncio.create_task(Client().stop_and_wait())
+    await live.owner.wait()
+    await live.close()
+    assert await stopping == 0
+
+
+async def test_stop_gives_up_a_model_that_the_app_is_loading(rig):
+    live, model = await rig(resident=True), Loading()
+    starting = asyncio.create_task(live.owner.start(live.owner.core.rules._replace(slots=1), model))
+    await until(lambda: model.warmed)
+    await live.client.stop()
+    with pytest.raises(DextermError, match="stopped while its model loaded"):
+        await starting

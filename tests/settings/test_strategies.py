@@ -57,7 +57,7 @@ def test_list_goes_on_past_a_broken_file_and_check_names_its_field(dexterm, home
         ("caps.max_coin_sol = 0.005", "caps.max_coin_sol is under fills.min_trade_sol"),
         ("bankroll_sol = 0.1", "size_pct of bankroll_sol is under"),
         ("caps.max_positions = 0", "nothing can be bought"),
-        ("", "every coin is offered"),
+        ("size_pct = 3", "every coin is offered"),
         ("entry.min_holders = 5", "graded strong"),
     ],
 )

@@ -57,3 +57,11 @@ def test_pairing_that_fails_says_why(dexterm, telegram, setup, monkeypatch):
     setup()
     telegram.fault("conflict")
     assert "Another program is reading" in dexterm("telegram", "pair").err
+
+
+def test_a_webhook_is_named_at_the_first_refusal(dexterm, telegram, setup):
+    telegram.fault("webhook")
+    assert setup().code == 0
+    refused = dexterm("telegram", "pair")
+    assert (refused.code, telegram.calls.count("getUpdates")) == (1, 1)
+    assert "has a webhook" in refused.err

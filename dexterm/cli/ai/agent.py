@@ -1,19 +1,16 @@
 """dexterm ai agent"""
 
 import asyncio
-import os
-from contextlib import nullcontext
-from functools import partial
 from pathlib import Path
 
 from dexterm.analyst.conversation import open_conversation
 from dexterm.analyst.lines import Answer, ChatLine
 from dexterm.analyst.source import open_source
+from dexterm.analyst.thoughts import open_thoughts
 from dexterm.analyst.tool import World
 from dexterm.cli.output.chat import Narrator
 from dexterm.engines.choose import engine_for
 from dexterm.home.ai import EngineName, Profile
-from dexterm.tape.format import encode
 
 
 def agent(
@@ -47,11 +44,11 @@ def agent(
         Where to tape the work, in place of chats/ in dexterm's home.
     """
     chosen, narrator = engine_for("agent", engine), Narrator()
-    private = partial(os.open, mode=0o600)
+    keep = open_thoughts(thoughts, out) if thoughts else None
 
     def tell(line: ChatLine) -> None:
-        if file:
-            file.write(encode(line) + b"\n")
+        if keep:
+            keep(line)
         narrator.tell(line)
 
     async def work() -> Answer:
@@ -63,5 +60,4 @@ def agent(
         ):
             return await conversation.ask(goal)
 
-    with open(thoughts, "ab", buffering=0, opener=private) if thoughts else nullcontext() as file:
-        return int(asyncio.run(work()).failure is not None)
+    return int(asyncio.run(work()).failure is not None)

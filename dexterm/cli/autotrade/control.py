@@ -14,11 +14,6 @@ from dexterm.home import kill_switch
 
 if TYPE_CHECKING:
     from dexterm.runner.client import Client
-    from dexterm.runner.messages import Status
-
-POLL_S = 0.05
-FLATTEN_S = 5
-STOP_S = 15
 
 
 def _client() -> "Client":
@@ -53,41 +48,19 @@ def flatten() -> None:
     """Sell every position, and pause."""
     from dexterm.runner.status_text import money
 
-    after = asyncio.run(_flatten(_client()))
+    after = asyncio.run(_client().flatten())
     if left := len(after.book.positions):
         fix = "Each will be sold at its next fresh price. Follow it:  dexterm autotrade status"
         raise DextermError(f"Paused, but not all is sold yet: {left} still open.", fix)
     say(f"✓ Flat and paused, with {money(after)}. Trade again:  dexterm autotrade resume", "green")
 
 
-async def _flatten(client: "Client") -> "Status":
-    await client.control("flatten")
-    current = await client.status()
-    with suppress(TimeoutError):
-        async with asyncio.timeout(FLATTEN_S + current.strategy["fills"]["latency_ms"] / 1000):
-            while current.book.positions:
-                await asyncio.sleep(POLL_S)
-                current = await client.status()
-    return current
-
-
 def stop() -> None:
     """End the run, keeping its positions."""
-    after = asyncio.run(_stop(_client()))
+    left = asyncio.run(_client().stop_and_wait())
     say("✓ The run has stopped.", "green")
-    if after.pid is None and (left := len(after.book.positions)):
+    if left:
         say(f"  Positions still open: {left}. Nothing minds their exits until the next run.")
-
-
-async def _stop(client: "Client") -> "Status":
-    await client.stop()
-    for _ in range(round(STOP_S / POLL_S)):
-        with suppress(DextermError):  # it is sealing its tape
-            current = await client.book_status()
-            if current.pid is None or current.resident:
-                return current
-        await asyncio.sleep(POLL_S)
-    raise DextermError(f"The runner has not ended after {STOP_S} s.", "Look at its terminal.")
 
 
 def kill(*, release: bool = False) -> None:

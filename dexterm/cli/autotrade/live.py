@@ -9,7 +9,7 @@ from typing import Any
 from dexterm.cli.output.screen import say, say_json
 from dexterm.cli.output.story import Story, is_news, say_summary
 from dexterm.cli.paths import typed
-from dexterm.cli.unattended import cancel_on_signals, last_words, show
+from dexterm.cli.unattended import cancel_on_signals, show
 from dexterm.core.events import Line
 from dexterm.core.state import Rules
 from dexterm.engines.session import Session
@@ -60,12 +60,21 @@ async def _narrate(owner: Owner, lines: AsyncIterator[Line], tally: Tally) -> No
             await asyncio.to_thread(show, f"{clock(line.t)[11:]}  {'book':8} {progress_text}", "dim")
 
 
+async def _announce(owner: Owner) -> None:
+    with suppress(DextermError):  # `wait` raises it too
+        await owner.ready()
+        owner.notify("Running. Stop it with Ctrl-C, or from anywhere:  dexterm autotrade stop")
+
+
 async def _run(owner: Owner, agent_paper: bool) -> None:
     async with hosting(owner) as host:
         if agent_paper:
             await host.client().control("agent_on")
-        owner.notify("Running. Stop it with Ctrl-C, or from anywhere:  dexterm autotrade stop")
-        await owner.wait()
+        announcing = asyncio.create_task(_announce(owner))
+        try:
+            await owner.wait()
+        finally:
+            announcing.cancel()
 
 
 async def run_live(
@@ -86,11 +95,11 @@ async def run_live(
         finally:
             owner.news.end()
             await narrating
-    with last_words():
-        if owner.journal.parts is None:
-            show("Stopped before the run began.")
-        else:
-            _say_end(out or owner.journal.parts.path, tally.summary(owner.core.book), agent, model, as_json)
+    if owner.journal.parts is None:
+        show("Stopped before the run began.")
+    else:
+        tape = out if out and out.exists() else owner.journal.parts.path
+        _say_end(tape, tally.summary(owner.core.book), agent, model, as_json)
     return 0
 
 

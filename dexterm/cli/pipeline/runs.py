@@ -12,7 +12,7 @@ from dexterm.cli.output.screen import AsJson, say, say_json, say_table
 from dexterm.cli.pipeline.report import listener, report, summarise
 from dexterm.cli.unattended import last_words
 from dexterm.errors import DextermError, UsageError
-from dexterm.home import documents
+from dexterm.home import documents, write_new
 from dexterm.pipeline.check import Finding, examine
 from dexterm.pipeline.definition import Pipeline
 from dexterm.pipeline.example import Flavour, example
@@ -43,8 +43,7 @@ def new(flavour: Flavour, file: Path = Path("pipeline.toml"), /) -> None:
         Where to write it.
     """
     try:
-        with file.open("x", encoding="utf-8") as written:
-            written.write(example(flavour))
+        write_new(file, example(flavour).encode())
     except FileExistsError:
         raise DextermError(
             f"{file} already exists.", f"Name another:  dexterm pipeline new {flavour} FILE"

@@ -5,6 +5,7 @@ from typing import Literal
 
 from dexterm.cli.output.screen import AsJson, say, say_json
 from dexterm.cli.output.story import Story, say_summary
+from dexterm.cli.output.streams import output_failure
 from dexterm.cli.output.why import coin_json, say_coin
 from dexterm.cli.paths import typed
 from dexterm.core.events import MarketEvent, Tick
@@ -68,6 +69,8 @@ def _show_all(tape: Tape, *, market: bool, as_json: bool) -> None:
     header, story, tally, kept = tape.header, Story(), Tally(), []
     market = market or header.expects != "records"  # or there would be little to see
     for line in tape:
+        if output_failure():  # as after `| head`
+            return
         story.note(line)
         tally.add(line)
         if header.book:

@@ -29,8 +29,17 @@ def find_strategy(name: str) -> Path:
     raise UsageError(f'There is no strategy "{name}".', f"Give a TOML file, or one of: {', '.join(known)}")
 
 
+def read_strategy(path: Path) -> Strategy:
+    """A file that sets nothing is an accident, and as a strategy it would let every coin through."""
+    strategy = load(Strategy, path)
+    if not strategy.model_fields_set:
+        fix = "A shell's > empties a file before it is read. Delete it, then:  dexterm strategy new NAME"
+        raise DextermError(f"{path} is empty: it sets nothing.", fix)
+    return strategy
+
+
 def load_strategy(name: str) -> Strategy:
-    return load(Strategy, find_strategy(name))
+    return read_strategy(find_strategy(name))
 
 
 def names_for_a_model() -> list[str]:

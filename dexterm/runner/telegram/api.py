@@ -140,15 +140,19 @@ class BotApi:
 
     def _refusal(self, status: int, answer: _Envelope) -> TelegramError:
         said = Untrusted(answer.description.replace(self._link.token, "TOKEN")).shown()
+        webhook = status == 409 and "webhook" in said.lower()
         if status in (401, 404):
             fix = "Get it from @BotFather, then:  dexterm telegram setup"
             error = TelegramError("Telegram does not accept the bot's token.", fix)
+        elif webhook:
+            fix = "Give dexterm a bot of its own, or remove the webhook with the Bot API's deleteWebhook."
+            error = TelegramError("This bot has a webhook, and Telegram sends its messages only there.", fix)
         elif status == 409:
-            fix = "Give dexterm a bot of its own, with no webhook."
+            fix = "Stop that program, or give dexterm a bot of its own."
             error = TelegramError("Another program is reading this bot's messages.", fix)
         else:
             error = TelegramError(f"Telegram answered {status}: {said}")
-        error.lasting = status in (400, 401, 403, 404)
+        error.lasting = webhook or status in (400, 401, 403, 404)
         error.wait_s = min(answer.parameters.retry_after, 3_600)
         return error
 

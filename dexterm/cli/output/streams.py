@@ -1,0 +1,31 @@
+"""Standard streams that cannot stop a command, so that it finishes its work and exits by its own outcome."""
+
+import errno
+import io
+import sys
+
+NOBODY_READS = (errno.EIO, errno.EPIPE)  # a closed terminal, and a closed pipe
+
+
+class Stream(io.FileIO):
+    """What cannot be written is dropped, and `failure` says why."""
+
+    failure: OSError | None = None
+
+    def write(self, block: bytes, /) -> int:  # type: ignore[override]
+        try:
+            return super().write(block)
+        except OSError as error:
+            self.failure = error
+            return len(block)
+
+
+def shield(stream: io.TextIOWrapper, errors: str) -> io.TextIOWrapper:
+    raw = Stream(stream.fileno(), "w", closefd=False)
+    by_line = stream.line_buffering or stream.write_through
+    return io.TextIOWrapper(io.BufferedWriter(raw), stream.encoding, errors, line_buffering=by_line)
+
+
+def output_failure() -> OSError | None:
+    raw = getattr(getattr(sys.stdout, "buffer", None), "raw", None)
+    return raw.failure if isinstance(raw, Stream) else None
