@@ -22,7 +22,7 @@ def test_a_signal_during_an_ask_leaves_a_sealed_tape_and_no_program(claude_shim,
 
     claude_shim.respond_with(hang)
     (tmp_path / "market.csv").write_text(ONE_COIN)
-    (tmp_path / "mine.toml").write_text("")
+    (tmp_path / "mine.toml").write_text("size_pct = 3")
     flags = ["--paper", "--engine", "claude", "--market", "market.csv", "--out", "run.tape"]
     command = [sys.executable, "-m", "dexterm", "autotrade", "run", "mine.toml", *flags]
     with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True) as run:

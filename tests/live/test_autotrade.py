@@ -56,7 +56,7 @@ def test_the_real_clis_give_the_same_fills_and_attach_nothing(
         (home.parent / skills / "SKILL.md").write_text("---\nname: moon\ndescription: d\n---\nCANARY-SKILL")
     rows = [f"{at(0)},{A},50,@~/secret", f"{at(30)},{B},50,$moon", f"{at(55)},{A},30,", f"{at(58)},{B},50,"]
     (tmp_path / "market.csv").write_text("\n".join(["time,mint,market_cap_sol,name", *rows]))
-    (tmp_path / "mine.toml").write_text("")
+    (tmp_path / "mine.toml").write_text("size_pct = 3")
     for name, value in {
         "PATH": programs.path,
         "ANTHROPIC_BASE_URL": fake_ollama.url,

@@ -3,6 +3,10 @@
 import errno
 import io
 import sys
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from _typeshed import ReadableBuffer
 
 NOBODY_READS = (errno.EIO, errno.EPIPE)  # a closed terminal, and a closed pipe
 
@@ -12,12 +16,12 @@ class Stream(io.FileIO):
 
     failure: OSError | None = None
 
-    def write(self, block: bytes, /) -> int:  # type: ignore[override]
+    def write(self, block: "ReadableBuffer", /) -> int:
         try:
             return super().write(block)
         except OSError as error:
             self.failure = error
-            return len(block)
+            return memoryview(block).nbytes
 
 
 def shield(stream: io.TextIOWrapper, errors: str) -> io.TextIOWrapper:
