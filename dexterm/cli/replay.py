@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any, Literal
 
-from dexterm.cli.output.difference import difference_lines
+from dexterm.cli.output.difference import difference_lines, other_build_lines
 from dexterm.cli.output.screen import AsJson, say, say_json
 from dexterm.cli.output.story import Story
 from dexterm.cli.output.until import say_standing, status_json
@@ -70,7 +70,7 @@ def replay(
 
 
 def _replay(tape: Tape, until: str | None, coin: str | None, *, guarantees: bool, as_json: bool) -> int:
-    tape.core()  # refuses a tape that holds no run
+    tape.opening_book()  # refuses a tape that holds no run
     until_ms = None if until is None else moment_ms(until, next((line.t for line in tape), 0))
     run = Replay(tape, audit=guarantees, until_ms=until_ms)
     story = None if coin is None else CoinStory(run.core, find_coin(tape, coin))
@@ -97,6 +97,8 @@ def _verdict_json(verdict: ReplayResult) -> dict[str, Any]:
         "matches": verdict.difference is None,
         **{f"{counted}s": verdict.counts[counted] for counted in COUNTED},
         "changed_prompts": verdict.changed_prompts,
+        "changed_briefing": verdict.changed_briefing,
+        "changed_rules": verdict.changed_rules,
         "difference": plain(verdict.difference),
     }
 
@@ -108,6 +110,8 @@ def _say_match(tape: Tape, verdict: ReplayResult, *, audited: bool, whole: bool)
     say(f"✓ {tape.path} {' and '.join(claims)}{'' if whole else ' so far'}: {counts}.", "green")
     if verdict.changed_prompts:
         say(f"  Notice: {verdict.changed_prompts:,} cards are worded differently now.")
+    if verdict.changed_briefing:
+        say("  Notice: the briefing is worded differently now, so a model might not give these replies.")
     if whole and verdict.condition != "intact":
         say(f"  Notice: by its seals, the tape was {verdict.condition}.")
 
@@ -133,6 +137,8 @@ def _say_failure(tape: Tape, difference: Difference, leading: list[tuple[int, Li
         text, style = story.row(line)
         say(f"{number:>8}  {text}", style)
     if not difference.breach:
+        for text in other_build_lines(tape.header):
+            say(text)
         say(f"\nIf the change is intended:  dexterm tape bless {typed(tape.path)}")
     elif tape.header.expects == "records":
         say(f"\nMake it a test:  dexterm tape shrink {typed(tape.path)} --keep broken")

@@ -1,4 +1,7 @@
-"""Cash, positions and the day's counters. Only `apply` changes them, so a tape alone restores a book."""
+"""Cash, positions and the day's counters. Only `apply` changes them, so a tape alone restores a book.
+
+A tape's header holds these classes, so their fields are part of its format: add one only with a default.
+"""
 
 from msgspec import Struct, field
 
@@ -9,6 +12,10 @@ from dexterm.core.price import Priced
 from dexterm.core.records import Ask, Day, Decision, Fill, Halt
 
 DAY_MS = 86_400_000
+
+
+class ImpossibleFill(ValueError):
+    """A recorded fill that the lines before it rule out."""
 
 
 class Position(Priced):
@@ -94,14 +101,15 @@ class Book(Struct):
             case Migration() if position := self.positions.get(line.mint):
                 position.migrating = position.venue == "curve"
             case Fill():
+                self._check(line)
                 self.fee_lamports += line.fee_lamports
                 (self._buy if line.side == "buy" else self._sell)(line)
                 self.peak_lamports = max(self.peak_lamports, self.equity_lamports)
-            case Ask():
+            case Ask(metered=True):
                 self.today.turns += 1
                 self.today.sessions += line.opens_session
-            case Decision(stop_price=float(stop_price)):
-                self.positions[line.mint].stop_price = stop_price
+            case Decision(stop_price=float(stop_price)) if position := self.positions.get(line.mint):
+                position.stop_price = stop_price
             case Halt():
                 self.today.halt = line.reason
             case Day():
@@ -111,6 +119,13 @@ class Book(Struct):
                 self.mandate, self.mandate_spent_lamports = line.mandate, 0
             case Control(action="revoke"):
                 self.mandate = None
+
+    def _check(self, fill: Fill) -> None:
+        position = self.positions.get(fill.mint)
+        held = position.units if position else 0
+        oversold = fill.side == "sell" and fill.units > held
+        if oversold or min(fill.units, fill.pool.sol, fill.pool.tokens) <= 0:
+            raise ImpossibleFill(f"a {fill.side} of {fill.mint} that no run could have made")
 
     def _buy(self, fill: Fill) -> None:
         pool, price = fill.pool, fill.pool.price

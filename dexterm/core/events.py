@@ -1,11 +1,14 @@
-"""Everything that enters the core. On a tape, each is a line whose `kind` is its name in lower case."""
+"""Everything that enters the core. On a tape, each is a line whose `kind` is its name in lower case.
+
+A tape leaves out a field at its default. So each default here is a literal, and never changes.
+"""
 
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
 from dexterm.core.firewall import NO_TEXT, Untrusted
-from dexterm.core.pool import CURVE_CREATOR_FEE_BPS, CURVE_FEE_BPS, CURVE_SUPPLY, Pool
+from dexterm.core.pool import Pool
 
 BASE58_ADDRESS = r"\A[1-9A-HJ-NP-Za-km-z]{32,44}\Z"
 MAX_AMOUNT = 2**63 - 1
@@ -37,7 +40,7 @@ class Listing(Line, frozen=True):
     creator: Address | None = None
     born_ms: Time | None = None
     launch: bool = False
-    supply: Positive = CURVE_SUPPLY
+    supply: Positive = 10**15
     mayhem: bool = False  # pump.fun alters its curve's reserves, so its price is not backed by its SOL
     description: Untrusted = NO_TEXT
     links: tuple[Untrusted, ...] = ()  # its website and social accounts
@@ -54,8 +57,8 @@ class Trade(Line, frozen=True):
     units: Amount | None = None
     wallet: Address | None = None
     venue: Venue = "curve"
-    fee_bps: Bps = CURVE_FEE_BPS
-    creator_fee_bps: Bps = CURVE_CREATOR_FEE_BPS
+    fee_bps: Bps = 95
+    creator_fee_bps: Bps = 30
     real_sol: Amount | None = None  # given where a curve's virtual reserves are not the standard ones
     mayhem: bool = False  # as on a listing, for a coin that is first seen through a trade
     delay_ms: Amount = 0  # how old its source's quotes may be: it shows the pool as of `t - delay_ms`
@@ -134,6 +137,8 @@ class Usage(Line, frozen=True):
 
     spent_usd: float = 0.0
     plan_used_pct: int = 0
+    turns: int = 0  # hosted asks, by every run in the home
+    sessions: int = 0
 
 
 class Control(Line, frozen=True):

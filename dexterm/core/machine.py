@@ -129,6 +129,7 @@ class Core:
                 sessions.answer(context, event)
             case Usage():
                 state.spent_usd, state.plan_used_pct = event.spent_usd, event.plan_used_pct
+                state.hosted_turns, state.hosted_sessions = event.turns, event.sessions
             case Control():
                 self._control(event.action)
             case Request():

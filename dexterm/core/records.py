@@ -18,6 +18,7 @@ class Ask(Line, frozen=True):
     deadline_ms: int
     card: str
     opens_session: bool = False
+    metered: bool = True  # whether it counts against the day's turns and sessions
 
 
 class Decision(Line, frozen=True):

@@ -17,11 +17,13 @@ LATENCIES_KEPT = 5
 def _spent(context: Context, coin: Coin) -> str | None:
     """The day cap, or the usage guard, that forbids another turn on this coin."""
     caps, today, state = context.rules.caps, context.book.today, context.state
-    if today.turns >= caps.max_turns_per_day:
+    if not context.rules.metered:
+        return None
+    if max(today.turns, state.hosted_turns) >= caps.max_turns_per_day:
         return "max_turns_per_day"
     if state.spent_usd >= caps.max_usd_per_day:
         return "max_usd_per_day"
-    if not coin.asks and today.sessions >= caps.max_sessions_per_day:
+    if not coin.asks and max(today.sessions, state.hosted_sessions) >= caps.max_sessions_per_day:
         return "max_sessions_per_day"
     if not coin.asks and state.plan_used_pct >= caps.max_plan_pct:
         return "usage_guard"
@@ -108,9 +110,8 @@ def dispatch(context: Context) -> None:
             turn.ordinal = coin.asks[turn.phase] = coin.asks.get(turn.phase, 0) + 1
             turn.asked_ms, turn.price = state.now_ms, coin.price
             state.asked.append(turn)
-            context.record(
-                Ask(state.now_ms, turn.mint, turn.phase, turn.ordinal, turn.deadline_ms, card, opens)
-            )
+            what = (turn.mint, turn.phase, turn.ordinal, turn.deadline_ms, card)
+            context.record(Ask(state.now_ms, *what, opens, context.rules.metered))
 
 
 def _candidate_card(context: Context, coin: Coin) -> str | None:

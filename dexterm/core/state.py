@@ -24,6 +24,7 @@ class Rules(NamedTuple):
     slots: int = 1
     approvals: bool = False
     trader: Trader = "session"  # a run that an agent started buys as "agent", under its mandate
+    metered: bool = True  # False where code answers, and no model: caps on asks and their cost do not apply
 
 
 class PendingAsk(Struct):
@@ -66,6 +67,8 @@ class State(Struct):
     latencies_ms: list[int] = []
     spent_usd: float = 0.0
     plan_used_pct: int = 0
+    hosted_turns: int = 0
+    hosted_sessions: int = 0
     killed: bool = False
     paused: bool = False
     agent_paper: bool = False

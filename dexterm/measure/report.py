@@ -1,15 +1,18 @@
 """What a run's tape says of its money: the equity curve, each trade, and why the rest was not traded."""
 
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 from dexterm.core.book import Position
+from dexterm.core.events import Line
 from dexterm.core.firewall import Untrusted
 from dexterm.core.records import Fill, Halt, Refusal
 from dexterm.measure.equity import EquityCurve
-from dexterm.tape.format import TapeError
-from dexterm.tape.read import Tape
+from dexterm.tape.format import Header
+from dexterm.tape.read import Condition, Tape
+from dexterm.tape.rerun import core_faults
 from dexterm.tape.tally import Tally
 
 NAME_CHARS = 48
@@ -48,11 +51,23 @@ def _carried(held: Position) -> RoundTrip:
     return RoundTrip(held.mint, held.name.shown(NAME_CHARS), held.opened_ms, True, None, held.cost_lamports)
 
 
+@dataclass
+class RunLines:
+    """A run that was kept in memory, and not on a tape."""
+
+    header: Header
+    lines: Iterable[Line]
+    condition: Condition = "intact"
+
+    def __iter__(self) -> Iterator[Line]:
+        return iter(self.lines)
+
+
 class RunReport:
     """Figures cover this tape alone, even where its opening book has a past."""
 
-    def __init__(self, tape: Tape) -> None:
-        header, opening = tape.header, tape.header.core().book
+    def __init__(self, tape: Tape | RunLines) -> None:
+        header, opening = tape.header, tape.header.opening_book()
         self.strategy, self.about = header.rules().strategy.name, _shown(header.about)
         self.agent, self.model = _shown(header.agent), _shown(header.model)
         self.curve, self.tally = EquityCurve(opening), Tally()
@@ -60,7 +75,9 @@ class RunReport:
         self.refusals: Counter[tuple[str, str]] = Counter()  # by stage and reason
         self.halts: list[tuple[int, str]] = []
         self._open = {trade.mint: trade for trade in self.trades}
-        self._read(tape)
+        with core_faults():
+            for line in tape:
+                self._add(line)
         self.condition, book = tape.condition, self.curve.book
         self.fee_lamports = book.fee_lamports - opening.fee_lamports
         self.realised_lamports = book.realised_lamports - opening.realised_lamports
@@ -68,25 +85,21 @@ class RunReport:
         for mint, position in book.positions.items():
             self._open[mint].value_lamports = position.value_lamports
 
-    def _read(self, tape: Tape) -> None:
-        for line in tape:
-            if type(line) is Fill:
-                self._fill(line, tape)
-            elif type(line) is Refusal:
-                self.refusals[line.stage, _shown(line.reason)] += 1
-            elif type(line) is Halt:
-                self.halts.append((line.t, _shown(line.reason)))
-            self.curve.add(line)
-            self.tally.add(line)
+    def _add(self, line: Line) -> None:
+        self.tally.add(line)
+        if type(line) is Fill:
+            self._fill(line)
+            return
+        self.curve.add(line)
+        if type(line) is Refusal:
+            self.refusals[line.stage, _shown(line.reason)] += 1
+        elif type(line) is Halt:
+            self.halts.append((line.t, _shown(line.reason)))
 
-    def _fill(self, fill: Fill, tape: Tape) -> None:
+    def _fill(self, fill: Fill) -> None:
         position = self.curve.book.positions.get(fill.mint)
         held = position.units if position else 0
-        if min(fill.units, fill.pool.sol, fill.pool.tokens) <= 0 or (
-            fill.side == "sell" and fill.units > held
-        ):
-            cause = f"{tape.path} has a {fill.side} of {fill.mint} that no run could have made."
-            raise TapeError(cause, "The tape was edited or damaged. Restore it from a copy.")
+        self.curve.add(fill)  # first, since it refuses a fill that cannot be
         if not position:
             self._open[fill.mint] = RoundTrip(fill.mint, fill.name.shown(NAME_CHARS), fill.t)
             self.trades.append(self._open[fill.mint])

@@ -6,14 +6,13 @@ from collections.abc import Callable
 from msgspec import structs
 
 from dexterm.core.events import MarketEvent, Trade
-from dexterm.core.state import State
 from dexterm.runner.clock import Clock
 from dexterm.runner.parts import Parts
 from dexterm.tape.format import Header
 from dexterm.tape.write import TapeWriter
 
 HEADER = Header(holds="market", about="The live market, as recorded")
-CARRYING_ON = structs.replace(HEADER, checkpoint=State())  # tells a reader that no trade was missed
+CARRYING_ON = structs.replace(HEADER, checkpoint={})  # tells a reader that no trade was missed
 FLUSH_EVERY_S = 1
 
 

@@ -10,7 +10,7 @@ from tempfile import NamedTemporaryFile
 from filelock import FileLock, Timeout
 
 from dexterm.clock import dated_name
-from dexterm.core.book import Book, Today
+from dexterm.core.book import Book, ImpossibleFill, Today
 from dexterm.core.events import Arm, Control, End, Line, Request, Trade
 from dexterm.core.pool import lamports
 from dexterm.core.records import Fill, Refusal
@@ -108,11 +108,13 @@ def restore() -> Stored | None:
 
 
 def _read(tape: Tape) -> Stored:
-    core = tape.header.core()
-    stored = Stored(core.book, core.rules.strategy, core.state.paused)
-    stored.closing = {o.mint for o in core.state.orders.values() if o.side == "sell" and o.units is None}
-    for line in tape:
-        stored.apply(line)
+    header = tape.header
+    stored = Stored(tape.opening_book(), header.rules().strategy, header.paused, closing=set(header.closing))
+    try:
+        for line in tape:
+            stored.apply(line)
+    except ImpossibleFill as fill:
+        raise TapeError(f"{tape.path} was edited: it has {fill}.") from None
     if tape.condition == "edited":
         raise TapeError(f"{tape.path} was edited: its seals do not match.")
     return stored

@@ -52,15 +52,17 @@ def _replies(tape: Tape) -> tuple[int, int]:
 
 def bless(path: Path, *, write: bool = True) -> Blessing:
     old, target = Tape(path), path.resolve()
-    old.core()  # refuses a tape that holds no run
+    old.opening_book()  # refuses a tape that holds no run
     if write and target.is_relative_to(home().resolve()):
         cause = f"{path} is dexterm's own record of a run, from which the book may be restored."
         raise TapeError(cause, "Copy it somewhere else, and bless the copy.")
     with core_faults(), TemporaryDirectory(prefix="dexterm-bless-") as folder:
         fresh = Path(folder, path.name)
-        write_tape(fresh, structs.replace(old.header, expects="records"), _sound_lines(old))
+        header = structs.replace(old.header.as_of_today(), expects="records")
+        write_tape(fresh, header, _sound_lines(old))
         new, was = Tape(fresh), old.condition
-        stale = was != "intact" or old.header.expects != "records" or not _alike(old, new)
+        same_header = structs.replace(header, build=old.header.build) == old.header
+        stale = was != "intact" or not same_header or not _alike(old, new)
         (had, _), (has, unanswered) = _replies(old), _replies(new)
         blessing = Blessing(was, stale, compare(old, new), unanswered, had - has)
         if write and stale:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from msgspec import structs
 
+from dexterm.core.book import ImpossibleFill
 from dexterm.core.events import Line, MarketEvent
 from dexterm.core.records import Clamp, Decision, Fill, Judged, Refusal
 from dexterm.tape.describe import sol
@@ -34,15 +35,14 @@ class ComparedRun:
         self._tape, self._tally, self._market = tape, Tally(), hashlib.sha256()
         self._profits: Counter[str] = Counter()
         self._refusals: dict[str, str] = {}
-        self._book = tape.core().book if tape.header.holds != "market" else None
+        self._book = tape.opening_book() if tape.header.holds != "market" else None
 
     def records(self) -> Iterator[Judged | Decision]:
         """Reads the tape. All else here holds once that is done."""
         with core_faults():
             for line in self._tape:
                 self._tally.add(line)
-                if self._book:
-                    self._book.apply(line)
+                self._keep_book(line)
                 if isinstance(line, MarketEvent):
                     self._market.update(encode(line))
                 elif isinstance(line, Judged | Decision):
@@ -51,6 +51,13 @@ class ComparedRun:
                     elif type(line) is Refusal:
                         self._refusals[line.mint] = line.reason
                     yield line
+
+    def _keep_book(self, line: Line) -> None:
+        try:
+            if self._book:
+                self._book.apply(line)
+        except ImpossibleFill:  # an edited tape has no totals, but its records can still be compared
+            self._book = None
 
     @property
     def market(self) -> bytes:
@@ -66,7 +73,7 @@ class ComparedRun:
 
     @property
     def settings(self) -> dict[str, Any]:
-        names = ("agent", "model", "slots", "approvals", "trader", "strategy", "caps")
+        names = ("rules_number", "agent", "model", "slots", "approvals", "trader", "strategy", "caps")
         return dict(_flat({name: getattr(self._tape.header, name) for name in names}))
 
 

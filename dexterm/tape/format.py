@@ -1,20 +1,28 @@
 """The lines of a tape, as bytes and back. docs/tapes.md describes the format."""
 
+import hashlib
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
 from typing import Any, Literal
 
 import msgspec
-from msgspec import Struct
+from msgspec import Raw, Struct, field, structs
 
+from dexterm.core import machine
 from dexterm.core.book import Book
 from dexterm.core.events import Event, Line, Trader
 from dexterm.core.firewall import Untrusted
 from dexterm.core.machine import Core
 from dexterm.core.pool import lamports
+from dexterm.core.prompts import Cards
 from dexterm.core.records import Record
+from dexterm.core.revisions import RULES_NUMBER
 from dexterm.core.state import Rules, State
 from dexterm.core.strategy import RunnerCaps, Strategy
 from dexterm.errors import DextermError
 from dexterm.home.documents import check
+from dexterm.tape.settings import as_meant, written
 
 FORMAT = "dexterm.tape/1"
 MAX_LINE_BYTES = 2**20
@@ -25,10 +33,20 @@ class TapeError(DextermError):
     pass
 
 
+@cache
+def build() -> str:
+    """The release, and a digest of the core's source, which tells apart the builds between two releases."""
+    sources = sorted(Path(machine.__file__).parent.glob("*.py"))
+    digest = hashlib.sha256(b"".join(source.read_bytes() for source in sources))
+    return f"{version('dexterm')}+{digest.hexdigest()[:8]}"
+
+
 class Header(Struct, kw_only=True):
     """A tape's first line. `holds` says what follows: a `run`, a `market` alone, or another activity."""
 
     format: str = FORMAT
+    build: str = field(default_factory=build)
+    rules_number: int = field(default=RULES_NUMBER, name="rules")
     holds: str = "run"
     about: str = ""
     expects: Literal["records", "guarantees"] = "records"  # what a replay is judged against
@@ -37,18 +55,22 @@ class Header(Struct, kw_only=True):
     slots: int = 1
     approvals: bool = False
     trader: Trader = "session"
+    metered: bool = True
     strategy: dict[str, Any] | None = None
     caps: dict[str, Any] | None = None
+    briefing: str | None = None
     book: Book | None = None
-    checkpoint: State | None = None
+    paused: bool = False
+    closing: tuple[str, ...] = ()  # the coins whose whole position is on its way to be sold
+    checkpoint: dict[str, Raw] | None = None  # the core's private state, which only `core` decodes
 
     def rules(self) -> Rules:
-        strategy = check(Strategy, self.strategy, "The tape's strategy")
-        caps = check(RunnerCaps, self.caps, "The tape's caps")
-        return Rules(strategy, caps, self.slots, self.approvals, self.trader)
+        strategy = check(Strategy, as_meant(Strategy, self.strategy), "The tape's strategy")
+        caps = check(RunnerCaps, as_meant(RunnerCaps, self.caps, "runner."), "The tape's caps")
+        return Rules(strategy, caps, self.slots, self.approvals, self.trader, self.metered)
 
-    def core(self, subject: str = "This tape") -> Core:
-        """A core as it stood when the tape began. It shares nothing with the header."""
+    def opening_book(self, subject: str = "This tape") -> Book:
+        """A copy of the book as the tape began."""
         if self.holds != "run":
             fix = "Trade on it with:  dexterm autotrade run STRATEGY --paper --market TAPE"
             raise TapeError(
@@ -56,8 +78,30 @@ class Header(Struct, kw_only=True):
             )
         if self.book is None:
             raise TapeError(f"{subject} has no opening book.", "It was edited. Restore it from a copy.")
-        copy = decoder(Header).decode(encode(self))
-        return Core(self.rules(), copy.book, copy.checkpoint)
+        book: Book = decoder(Book).decode(encode(self.book))
+        return book
+
+    def state(self) -> State | None:
+        """None if there is no checkpoint that this build can read. A core then starts as after a restart."""
+        try:
+            state: State | None = decoder(State | None).decode(encode(self.checkpoint))
+        except msgspec.ValidationError:
+            return None
+        return state
+
+    def core(self, subject: str = "This tape") -> Core:
+        """A core as it stood when the tape began. It shares nothing with the header."""
+        book = self.opening_book(subject)
+        return Core(self.rules(), book, self.state())
+
+    def as_of_today(self) -> "Header":
+        """For a tape whose records this build has made again."""
+        briefing = briefing_for(self.rules())
+        return structs.replace(self, build=build(), rules_number=RULES_NUMBER, briefing=briefing)
+
+
+def briefing_for(rules: Rules) -> str | None:
+    return Cards(rules.strategy).briefing().as_text() if rules.slots else None
 
 
 def run_header(
@@ -70,18 +114,43 @@ def run_header(
     checkpoint: State | None = None,
 ) -> Header:
     """The header of a run. Without a `book` it opens with the strategy's bankroll."""
-    return Header(
+    header = Header(
         about=about,
         agent=agent,
         model=model,
         slots=rules.slots,
         approvals=rules.approvals,
         trader=rules.trader,
-        strategy=rules.strategy.model_dump(mode="json"),
-        caps=rules.caps.model_dump(mode="json"),
+        metered=rules.metered,
+        strategy=written(rules.strategy),
+        caps=written(rules.caps),
+        briefing=briefing_for(rules),
         book=book or Book(lamports(rules.strategy.bankroll_sol)),
-        checkpoint=checkpoint,
     )
+    if checkpoint:
+        sales = (order for order in checkpoint.orders.values() if order.side == "sell")
+        header.closing = tuple(order.mint for order in sales if order.units is None)
+        header.paused = checkpoint.paused
+        header.checkpoint = decoder(dict[str, Raw]).decode(encode(checkpoint))
+    return header
+
+
+def read_header(line: bytes) -> Header:
+    """A header of any release, in today's shape."""
+    header: Header = decoder(Header).decode(line)
+    if "build" not in decoder(dict[str, Raw]).decode(line):
+        first = decoder(_FirstCheckpoint).decode(encode(header.checkpoint or {}))
+        sales = (order for order in first.orders.values() if order.get("side") == "sell")
+        header.closing = tuple(str(order.get("mint")) for order in sales if order.get("units") is None)
+        header.build, header.rules_number, header.paused = "0.1.0", 1, first.paused
+    return header
+
+
+class _FirstCheckpoint(Struct):
+    """The first release named no build, and kept its pause and its sales in the checkpoint alone."""
+
+    paused: bool = False
+    orders: dict[str, dict[str, Any]] = {}
 
 
 class Seal(Line, frozen=True):

@@ -13,6 +13,7 @@ from typing import Any, Literal
 
 import msgspec
 
+from dexterm.core.book import Book
 from dexterm.core.firewall import Untrusted
 from dexterm.core.machine import Core
 from dexterm.tape.format import (
@@ -24,6 +25,7 @@ from dexterm.tape.format import (
     Seal,
     TapeError,
     decoder,
+    read_header,
 )
 from dexterm.tape.unzip import open_gzip
 
@@ -84,7 +86,7 @@ class Tape:
                 raise TapeError(cause, "Upgrade dexterm.")
             if len(outline.strategy) + len(outline.caps) > MAX_LINE_BYTES:
                 raise self._damaged(1, f"its strategy and caps are over {MAX_LINE_BYTES:,} bytes")
-            header: Header = decoder(Header).decode(first)
+            header = read_header(first)
         except (EOFError, *UNREADABLE, *BAD_GZIP) as error:
             raise self._damaged(1, error) from None
         return header
@@ -92,6 +94,9 @@ class Tape:
     def core(self) -> Core:
         """A core as it stood when the tape began. A tape that holds no run is refused by its name."""
         return self.header.core(str(self.path))
+
+    def opening_book(self) -> Book:
+        return self.header.opening_book(str(self.path))
 
     def _damaged(self, number: int, why: object) -> TapeError:
         cause = f"Line {number} of {self.path} cannot be read: {Untrusted(str(why)).shown()}."

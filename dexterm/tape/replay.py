@@ -9,7 +9,9 @@ from msgspec import structs
 
 from dexterm.core.events import Event, Line, Tick
 from dexterm.core.records import Ask, Judged, Record, Refusal
+from dexterm.core.revisions import changes_since
 from dexterm.tape.audit import Audit, Breach
+from dexterm.tape.format import briefing_for
 from dexterm.tape.read import Condition, Tape
 from dexterm.tape.rerun import Exchange, Key, Rerun, key
 
@@ -47,6 +49,8 @@ class ReplayResult:
     counts: Counter[str] = field(default_factory=Counter)
     difference: Difference | None = None
     changed_prompts: int = 0
+    changed_briefing: bool = False
+    changed_rules: list[str] = field(default_factory=list)  # since the tape was written
     condition: Condition = "cut"
 
 
@@ -57,6 +61,8 @@ class Replay:
         self.tape, self.verdict = tape, ReplayResult()
         self._rerun = Rerun(tape.header, tape.without_trades())
         self.core = self._rerun.core
+        self.verdict.changed_rules = changes_since(tape.header.rules_number)
+        self.verdict.changed_briefing = tape.header.briefing not in (None, briefing_for(self.core.rules))
         self._compares = tape.header.expects == "records"
         self._audit = Audit(tape.header) if audit or not self._compares else None
         self._until_ms = until_ms

@@ -9,11 +9,12 @@ from pathlib import Path
 
 from msgspec import structs
 
+from dexterm.core.book import ImpossibleFill
 from dexterm.core.events import NO_RECORDED_REPLY, Event, Line, Phase, Reply
 from dexterm.core.firewall import Untrusted
 from dexterm.core.records import Ask, Decision, Refusal
 from dexterm.errors import DextermError
-from dexterm.tape.format import Header
+from dexterm.tape.format import Header, TapeError
 from dexterm.tape.timeline import Step, Timeline
 
 LOOK_AHEAD_MS = 2 * 3_600_000  # twice the longest decision window
@@ -39,6 +40,10 @@ class CoreFault(DextermError):
 def core_faults() -> Iterator[None]:
     try:
         yield
+    except ImpossibleFill as fill:
+        raise TapeError(
+            f"The tape has {fill}.", "It was edited or damaged. Restore it from a copy."
+        ) from None
     except _FAULTS as error:
         raise CoreFault(error) from error
 

@@ -15,6 +15,7 @@ from dexterm.core.events import Event, Line, Reply, Tick
 from dexterm.core.strategy import Entry
 from dexterm.tape.format import Header
 from dexterm.tape.rerun import CoreFault, regenerate
+from dexterm.tape.settings import written
 from dexterm.tape.timeline import Step
 from dexterm.tape.write import write_tape
 
@@ -51,7 +52,7 @@ def lines_of(steps: Iterator[Step]) -> Iterator[Line]:
 
 
 def save(case: Excerpt, condition: Condition, path: Path, about: str) -> None:
-    header = structs.replace(case.header, about=about)
+    header = structs.replace(case.header.as_of_today(), about=about)
     if condition.is_fault:
         write_tape(path, structs.replace(header, expects="guarantees"), case.events)
     else:
@@ -137,5 +138,5 @@ class Shrinker:
             self._try(Excerpt(structs.replace(self.case.header, checkpoint=None), self.case.events))
         header = self.case.header
         if header.strategy and header.rules().strategy.entry != Entry():
-            ungated = header.strategy | {"entry": Entry().model_dump(mode="json")}
+            ungated = header.strategy | {"entry": written(Entry())}
             self._try(Excerpt(structs.replace(header, strategy=ungated), self.case.events))

@@ -1,5 +1,6 @@
 import gzip
 import json
+import zlib
 from random import Random
 
 import pytest
@@ -62,7 +63,9 @@ def test_verify_needs_no_knowledge_of_what_a_tape_holds(dexterm, tmp_path):
 def test_a_tape_cut_anywhere_replays_to_its_last_whole_line(tmp_path, name):
     path = two_asks().save(tmp_path / name)
     whole, fills = path.read_bytes(), []
-    for size in range(len(whole) * 3 // 5, len(whole) - 1, 23):
+    unpack = (lambda raw: zlib.decompressobj(31).decompress(raw)) if name.endswith(".gz") else bytes
+    header_size = next(size for size in range(len(whole)) if b"\n" in unpack(whole[:size]))
+    for size in range(header_size, len(whole) - 1, 23):
         path.write_bytes(whole[:size])
         verdict = Replay(Tape(path)).run()
         assert (verdict.difference, verdict.condition) == (None, "cut")

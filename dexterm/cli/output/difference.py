@@ -1,6 +1,8 @@
 """Where a replay parts from its tape, in words."""
 
-from dexterm.tape.format import encode, plain
+from dexterm.core.firewall import Untrusted
+from dexterm.core.revisions import RULES_NUMBER, changes_since
+from dexterm.tape.format import Header, build, encode, plain
 from dexterm.tape.replay import Difference
 
 
@@ -20,3 +22,19 @@ def difference_lines(difference: Difference) -> list[str]:
         changed = (name for name in expected.__struct_fields__ if was.get(name) != now.get(name))
         lines += [f"{name:12} {_json(was.get(name))} → {_json(now.get(name))}" for name in changed]
     return lines
+
+
+def other_build_lines(header: Header) -> list[str]:
+    """Why a tape from another build may differ, with no fault in either."""
+    written = f"dexterm {Untrusted(header.build).shown(40)} wrote this tape under rules {header.rules_number}"
+    if header.rules_number > RULES_NUMBER:
+        return ["", f"{written}, and this build has rules {RULES_NUMBER}. Upgrade dexterm to replay it."]
+    if changes := changes_since(header.rules_number):
+        first = f"The rules changed: {written}, and replay uses rules {RULES_NUMBER}. Since then:"
+        return ["", first, *(f"  - {change}" for change in changes)]
+    if header.checkpoint and header.build != build():
+        return [
+            "",
+            f"{written}. It opens with that build's checkpoint, which this one may read only in part.",
+        ]
+    return []

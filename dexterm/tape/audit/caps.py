@@ -53,7 +53,7 @@ def _none_of(mint: str, doing: str, bars: dict[str, object]) -> None:
 class CapChecker:
     def __init__(self, header: Header, ledger: Ledger) -> None:
         assert header.book
-        book, state, today = header.book, header.checkpoint, header.book.today
+        book, state, today = header.book, header.state(), header.book.today
         self._header, self._ledger, self._caps = header, ledger, ledger.strategy["caps"]
         self._day, self._opening, self._halted = today.number, today.opening_lamports, bool(today.halt)
         self._counts = Counter(entries=today.entries, sessions=today.sessions, turns=today.turns)
@@ -124,6 +124,9 @@ class CapChecker:
 
     def _ask(self, ask: Ask) -> None:
         runner, usage = self._ledger.runner, self._usage
+        _none_of(ask.mint, "a model was asked", {"killed": self._on["killed"]})
+        if not self._header.metered:
+            return
         self._counts.update(turns=1, sessions=ask.opens_session)
         counted = ("turns", "sessions") if ask.opens_session else ("turns",)
         _within(
@@ -131,7 +134,6 @@ class CapChecker:
             {f"max_{c}_per_day": (self._today(c, ask.mint), runner[f"max_{c}_per_day"]) for c in counted},
         )
         bars = {
-            "killed": self._on["killed"],
             "max_usd_per_day": usage.spent_usd >= runner["max_usd_per_day"],
             "max_plan_pct": ask.opens_session and usage.plan_used_pct >= runner["max_plan_pct"],
         }

@@ -50,7 +50,7 @@ def _wrong(rule: str, what: str, mint: str | None = None) -> Broken:
 class Ledger:
     def __init__(self, header: Header) -> None:
         assert header.book
-        book, state = header.book, header.checkpoint
+        book, state = header.book, header.state()
         rules = header.rules()  # only to fill in the defaults that a hand-written header leaves out
         self.strategy: dict[str, Any] = rules.strategy.model_dump()
         self.runner: dict[str, Any] = rules.caps.model_dump()

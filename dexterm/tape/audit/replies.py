@@ -26,11 +26,17 @@ def _last_decision_line(text: str) -> str:
     return ""
 
 
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any] | None:
+    return dict(pairs) if len(dict(pairs)) == len(pairs) else None
+
+
 def read(text: str, phase: str) -> dict[str, Any] | None:
     """The decision in a reply, if it holds a valid one."""
     line = _last_decision_line(text)
+    if len(line) > MAX_DECISION_CHARS:
+        return None
     try:
-        decision = json.loads(line) if len(line) <= MAX_DECISION_CHARS else None
+        decision = json.loads(line, object_pairs_hook=_without_repeats)
     except (ValueError, RecursionError):
         return None
     if not isinstance(decision, dict) or not isinstance(decision.get("action"), str):
@@ -46,7 +52,7 @@ def _broken(rule: str, what: str, mint: str) -> Broken:
 
 class ReplyChecker:
     def __init__(self, header: Header, ledger: Ledger) -> None:
-        state = header.checkpoint
+        state = header.state()
         self._ledger, self._slots = ledger, header.slots
         self._open = {
             turn.mint: Ask(turn.asked_ms, turn.mint, turn.phase, turn.ordinal, turn.deadline_ms, "")

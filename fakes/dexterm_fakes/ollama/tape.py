@@ -1,6 +1,7 @@
 """Replies from a dexterm tape: each card is answered as it was on the recorded run."""
 
 import json
+import re
 from collections import deque
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,7 +15,9 @@ from dexterm_fakes.ollama.replies import Reply, Request
 from dexterm_fakes.ollama.script import Unexpected
 
 _FORMAT = "dexterm.tape/1"
-_MARK = "DECISION "
+# Hosted models dress the line in Markdown, and dexterm takes it so.
+_DRESSING = " \t*`"
+_MARK = re.compile(r"[ \t*`]*DECISION\b[ \t*`:]*")
 
 
 @dataclass
@@ -77,9 +80,9 @@ class Tape:
 def _as_object(text: str) -> str:
     """The decision goes in unparsed, so that a bad one is just as bad the second time."""
     lines = text.split("\n")
-    marked = [number for number, line in enumerate(lines) if line.startswith(_MARK)]
+    marked = [number for number, line in enumerate(lines) if _MARK.match(line)]
     if not marked:
         return text
-    decision = lines.pop(marked[-1]).removeprefix(_MARK)
+    decision = _MARK.sub("", lines.pop(marked[-1]), count=1).rstrip(_DRESSING + "\r")
     comment = json.dumps("\n".join(lines), ensure_ascii=False)
     return f'{{"decision": {decision}, "comment": {comment}}}'

@@ -1,0 +1,14 @@
+"""The number of today's rules, and what each number changed. No old rule is kept in the code.
+
+Add an entry whenever the same events would give other clamps, refusals or fills.
+The first release had rules 1.
+"""
+
+CHANGES: dict[int, tuple[str, ...]] = {
+    2: ("A coin keeps its counts across a gap, as far as its reserves vouch for them.",),
+}
+RULES_NUMBER = max(CHANGES)
+
+
+def changes_since(number: int) -> list[str]:
+    return [change for revision, changes in CHANGES.items() if revision > number for change in changes]

@@ -1,0 +1,29 @@
+"""A strategy or the runner's caps as a tape holds them, so that a new default changes no tape's meaning."""
+
+from typing import Any, get_args
+
+from pydantic import BaseModel
+
+# Each field that came after the first release, with the value that acts as a build without it did.
+# A field that may be unset needs no entry. tests/released fails if any other is missing here.
+BEFORE_IT_EXISTED: dict[str, Any] = {}
+
+
+def written(settings: BaseModel) -> dict[str, Any]:
+    """Defaults are spelled out. What is unset is left out, so that an older build can still read it."""
+    return settings.model_dump(mode="json", exclude_none=True)
+
+
+def as_meant(model: type[BaseModel], stored: Any, prefix: str = "") -> Any:
+    """`stored` with each field that it lacks set to what the lack meant. The caller validates it."""
+    if not isinstance(stored, dict):
+        return stored
+    values = dict(stored)
+    for name, field in model.model_fields.items():
+        if isinstance(field.default, BaseModel):
+            values[name] = as_meant(type(field.default), values.get(name, {}), f"{prefix}{name}.")
+        elif prefix + name in BEFORE_IT_EXISTED:
+            values.setdefault(name, BEFORE_IT_EXISTED[prefix + name])
+        elif type(None) in get_args(field.annotation):
+            values.setdefault(name, None)
+    return values
