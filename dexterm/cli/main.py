@@ -34,7 +34,7 @@ COMMANDS = [
     ("autotrade resume", "autotrade.control:resume", "Allow entries again."),
     ("autotrade stop", "autotrade.control:stop", "End the run, keeping its positions."),
     ("autotrade flatten", "autotrade.control:flatten", "Sell every position, and pause."),
-    ("kill", "autotrade.control:kill", "Stop all entries and sessions at once, until released."),
+    ("kill", "kill:kill", "Stop all entries and sessions at once, until released."),
     ("book show", "book:show", "Show cash, positions and today's caps."),
     ("book reset", "book:reset", "Start a fresh book, keeping the old one."),
     ("replay", "replay:replay", "Run a tape through the core again, and compare."),

@@ -1,16 +1,14 @@
 """dexterm mandate"""
 
 import asyncio
-from decimal import Decimal
 
 from dexterm.cli.output.screen import AsJson, say, say_json, say_pairs
 from dexterm.cli.terminal import confirm, require_terminal
-from dexterm.core.events import Mandate
 from dexterm.core.firewall import Untrusted
-from dexterm.core.pool import lamports
 from dexterm.runner import mandates
 from dexterm.runner.client import Client
 from dexterm.runner.messages import Status
+from dexterm.tape.describe import exact_sol
 from dexterm.tape.format import plain
 
 
@@ -71,8 +69,8 @@ def list_(*, as_json: AsJson = False) -> None:
         return
     if armed:
         say(f"{armed.id}  {'expired' if expired else 'armed'}", "bold")
-        left = _hours(max(0, armed.expires_ms - status.now_ms))
-        say_pairs([*_terms(armed), ("spent", _sol(spent)), ("time left", left)])
+        left = f"{max(0, armed.expires_ms - status.now_ms) / 3_600_000:.3g} h"
+        say_pairs([*mandates.limits(armed), ("spent", exact_sol(spent)), ("time left", left)])
         _say_switch(status)
     else:
         say("No mandate is armed.")
@@ -108,30 +106,10 @@ def revoke(id: str | None = None, /) -> None:
         say("No mandate is armed.")
 
 
-def _sol(amount: int) -> str:
-    """Exact, since the user is agreeing to it."""
-    return f"{Decimal(amount) / lamports(Decimal(1)):f} SOL"
-
-
-def _hours(ms: int) -> str:
-    return f"{ms / 3_600_000:.3g} h"
-
-
-def _terms(mandate: Mandate) -> list[tuple[str, str]]:
-    return [
-        ("tier", f"{mandate.tier}: {mandates.TIERS[mandate.tier]}"),
-        ("in total", _sol(mandate.total_lamports)),
-        ("a trade", _sol(mandate.trade_lamports)),
-        ("a coin", _sol(mandate.coin_lamports)),
-        ("a day's loss", _sol(mandate.daily_loss_lamports)),
-    ]
-
-
 def _say_draft(draft: mandates.Draft) -> None:
     say(f"{draft.id}  draft, by {'you' if draft.by == 'user' else 'a model'}", "bold")
-    terms = draft.mandate(now_ms=0)
     note = [("note", f'"{draft.note.shown(400)}"')] if draft.note else []
-    say_pairs([*_terms(terms), ("lasts", f"{_hours(terms.expires_ms)} from arming"), *note])
+    say_pairs([*draft.terms, *note])
 
 
 def _say_switch(status: Status) -> None:

@@ -8,13 +8,14 @@ A failure is a DextermError. Sending a command again under the same `id` never d
 """
 
 import asyncio
-from collections.abc import AsyncGenerator, AsyncIterator, Iterable
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterable
 from contextlib import aclosing, asynccontextmanager, suppress
 from functools import cache
-from typing import Any
+from typing import Any, TypeVar, cast
 from uuid import uuid4
 
 from msgspec import ValidationError
+from msgspec.json import Decoder
 
 from dexterm.clock import now_ms
 from dexterm.core.book import DAY_MS, Book, Today
@@ -26,7 +27,16 @@ from dexterm.errors import DextermError
 from dexterm.home import home, kill_switch
 from dexterm.home.config import load_config
 from dexterm.runner import messages, store
-from dexterm.runner.messages import Call, Caller, CoinView, Notice, Outcome, Response, Status
+from dexterm.runner.messages import (
+    Caller,
+    ClientCall,
+    CoinView,
+    Outcome,
+    Response,
+    RunNotice,
+    Status,
+    Subject,
+)
 from dexterm.runner.wire import Exchange, NoOwner, over_socket
 from dexterm.tape.format import RunLine, decoder, encode
 
@@ -36,7 +46,8 @@ FLATTEN_S = 5
 STOP_S = 15
 START_S = 600  # a local model may have to load
 
-_decoder = cache(decoder)
+Result = TypeVar("Result")
+_decoder: Callable[[Any], Decoder[Any]] = cache(decoder)
 
 
 def _valid(mandate: Mandate) -> Mandate:
@@ -53,8 +64,7 @@ class Client:
         self._exchange, self.by = exchange, by
 
     async def status(self) -> Status:
-        status: Status = await self._call(messages.GetStatus(), Status)
-        return status
+        return await self._call(messages.GetStatus(), Status)
 
     async def book_status(self) -> Status:
         """As `status`, but with no owner it reads the stored book, and `pid` is None."""
@@ -79,24 +89,22 @@ class Client:
 
     async def coins(self, limit: int = 200) -> list[CoinView]:
         """The most lately traded first."""
-        coins: list[CoinView] = await self._call(messages.GetCoins(limit=limit), list[CoinView])
-        return coins
+        return await self._call(messages.GetCoins(limit=limit), list[CoinView])
 
     async def coin(self, mint: str) -> CoinView | None:
-        coins: list[CoinView] = await self._call(messages.GetCoins(mint), list[CoinView])
+        coins = await self._call(messages.GetCoins(mint), list[CoinView])
         return coins[0] if coins else None
 
     async def trades(self, mint: str) -> list[Trade]:
         """A coin's latest trades and quotes, oldest first."""
-        trades: list[Trade] = await self._call(messages.GetTrades(mint), list[Trade])
-        return trades
+        return await self._call(messages.GetTrades(mint), list[Trade])
 
     @asynccontextmanager
-    async def subscribe(self, *, market: bool = False) -> AsyncIterator[AsyncIterator[RunLine | Notice]]:
+    async def subscribe(self, *, market: bool = False) -> AsyncIterator[AsyncIterator[RunLine | RunNotice]]:
         """Tape lines from now until the owner stops. A reader who lags loses the market's lines first."""
         async with aclosing(self._send(messages.Subscribe(market), None)) as raw:
             await self._response(raw, ANSWER_S)
-            decode = _decoder(RunLine | Notice).decode
+            decode = _decoder(RunLine | RunNotice).decode
             async with aclosing(decode(line) async for line in raw) as lines:
                 yield lines
 
@@ -130,8 +138,7 @@ class Client:
     ) -> Outcome:
         """Buy for `lamports` or sell `sell_pct`, through the clamp, and wait for the fill or the refusal."""
         place = messages.Place(mint, side, lamports, sell_pct, wait_s)
-        outcome: Outcome = await self._call(place, Outcome, id, wait_s + ANSWER_S)
-        return outcome
+        return await self._call(place, Outcome, id, wait_s + ANSWER_S)
 
     async def tap(self, order: str, *, approved: bool, id: str | None = None) -> None:
         await self._call(messages.Decide(order, approved), id=id)
@@ -157,7 +164,7 @@ class Client:
         id: str | None = None,
     ) -> None:
         """Run a strategy in an idle owner. An agent needs a mandate, and the run then buys under it."""
-        await self._call(messages.Start(strategy, engine, model), id=id, wait_s=START_S)
+        await self._call(messages.StartRun(strategy, engine, model), id=id, wait_s=START_S)
 
     async def stop(self, *, id: str | None = None) -> None:
         """End the run. An agent can end only a run that an agent started."""
@@ -195,18 +202,18 @@ class Client:
         except NoOwner:
             return (await asyncio.to_thread(store.restore) or store.fresh(Strategy())).book
 
-    def _send(self, what: messages.Question | messages.Command, id: str | None) -> AsyncGenerator[bytes]:
-        return self._exchange(encode(Call(id or uuid4().hex, self.by, what)))
+    def _send(self, what: Subject, id: str | None) -> AsyncGenerator[bytes]:
+        return self._exchange(encode(ClientCall(id or uuid4().hex, self.by, what)))
 
     async def _call(
         self,
-        what: messages.Question | messages.Command,
-        shape: Any = None,
+        what: Subject,
+        shape: type[Result] | None = None,
         id: str | None = None,
         wait_s: float = ANSWER_S,
-    ) -> Any:
+    ) -> Result:
         async with aclosing(self._send(what, id)) as raw:
-            return _decoder(shape).decode((await self._response(raw, wait_s)).result)
+            return cast(Result, _decoder(shape).decode((await self._response(raw, wait_s)).result))
 
     async def _response(self, raw: AsyncGenerator[bytes], wait_s: float) -> Response:
         try:

@@ -8,7 +8,7 @@ from pathlib import Path
 from dexterm.core.events import Arm, Control, Line
 from dexterm.core.records import Fill
 from dexterm.errors import DextermError
-from dexterm.runner.news import CHATTER
+from dexterm.runner.news import MARKET_LINES
 from dexterm.runner.parts import Parts
 from dexterm.tape.format import Header
 from dexterm.tape.write import TapeWriter
@@ -48,7 +48,7 @@ class TapeJournal:
     def write(self, lines: Sequence[Line]) -> None:
         for tape in self._tapes:
             tape.add(*lines)
-        if len(lines) == 1 and type(lines[0]) in CHATTER:
+        if len(lines) == 1 and type(lines[0]) in MARKET_LINES:
             self._report(lines)
             return
         self._unreported += lines

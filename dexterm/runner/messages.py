@@ -62,7 +62,7 @@ class ArmMandate(Message):
     mandate: Mandate
 
 
-class Start(Message):
+class StartRun(Message, tag="start"):
     strategy: str
     engine: RunEngine | None = None
     model: str | None = None
@@ -72,14 +72,14 @@ class Stop(Message):
     pass
 
 
-Question = GetStatus | GetCoins | GetTrades | Subscribe
-Command = Watch | Steer | Place | Decide | ArmMandate | Start | Stop
+Command = Watch | Steer | Place | Decide | ArmMandate | StartRun | Stop
+Subject = GetStatus | GetCoins | GetTrades | Subscribe | Command
 
 
-class Call(Struct):
+class ClientCall(Struct):
     id: Annotated[str, Meta(pattern=r"\A[\w.:-]{1,64}\Z")]
     by: Caller
-    what: Question | Command
+    what: Subject
 
 
 class Response(Struct):
@@ -90,7 +90,7 @@ class Response(Struct):
     fix: str = ""
 
 
-class Notice(Line, frozen=True):
+class RunNotice(Line, frozen=True, tag="notice"):
     """Words for whoever watches a run. Subscribers get it, but no tape does."""
 
     text: str

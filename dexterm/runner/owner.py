@@ -30,10 +30,10 @@ from dexterm.runner.asking import Asking
 from dexterm.runner.clock import Clock
 from dexterm.runner.driver import Driver
 from dexterm.runner.journal import TapeJournal, unwritable
-from dexterm.runner.messages import MAX_WATCHED, Notice
+from dexterm.runner.messages import MAX_WATCHED, RunNotice
 from dexterm.runner.news import News
 from dexterm.runner.parts import Parts
-from dexterm.runner.sightings import Sightings
+from dexterm.runner.recent import RecentLines
 from dexterm.runner.sources import Source
 from dexterm.runner.tasks import Tasks
 from dexterm.tape.format import Header, decoder, encode, run_header
@@ -64,7 +64,7 @@ class Owner:
         clock: Clock | None = None,
     ) -> None:
         self.stored, self.resident = stored, resident
-        self.news, self.sightings, self.journal = News(), Sightings(), TapeJournal(self._report)
+        self.news, self.recent, self.journal = News(), RecentLines(), TapeJournal(self._report)
         self.session = session
         self.asking: Asking | None = None  # once the session is open and warm
         self._loading: asyncio.Task[None] | None = None
@@ -160,7 +160,7 @@ class Owner:
 
     def _begin(self, found: store.Stored) -> None:
         self._feed = self._source(self._hear)
-        self.sightings.note(found.settled.values())
+        self.recent.note(found.settled.values())
         self.driver.feed(usage(self.session, 0) if self.session else Usage(0))
         for event in found.unfinished(self.core.state.now_ms):
             self.driver.feed(event)
@@ -184,10 +184,10 @@ class Owner:
                 self.driver.feed(End(0))
             self.driver.stop()
             self.journal.close()
-            if self._out and self.journal.copy and self.awaits_model and not self.sightings.trades:
+            if self._out and self.journal.copy and self.awaits_model and not self.recent.trades:
                 self._out.unlink()  # the run never began, and the next try may want the name
         finally:
-            self.sightings.wake()
+            self.recent.wake()
             self.news.end()
             await self.tasks.close()
             if self.asking:
@@ -219,10 +219,10 @@ class Owner:
         self.notify(failure.cause if isinstance(failure, DextermError) else f"Unexpected fault: {failure!r}")
 
     def notify(self, text: str) -> None:
-        self.news.tell([Notice(self._clock.now_ms(), text)])
+        self.news.tell([RunNotice(self._clock.now_ms(), text)])
 
     def _report(self, lines: Sequence[Line]) -> None:
-        self.sightings.note(lines)
+        self.recent.note(lines)
         self.news.tell(lines)
 
     def _caused(self, records: Sequence[Record]) -> None:
@@ -265,7 +265,7 @@ class Owner:
             journal.rotate(self._header(self.core, self.session))
         if now_ms >= self._chores_ms:
             self._chores_ms = now_ms + CHORES_EVERY_MS
-            self.sightings.keep_only(self.core.state.coins)
+            self.recent.keep_only(self.core.state.coins)
             self.watch(())
             if driver.blind:
                 journal.seek_room()

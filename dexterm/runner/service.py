@@ -18,7 +18,7 @@ from dexterm.home import kill_switch
 from dexterm.home.config import load_config
 from dexterm.home.strategies import load_strategy
 from dexterm.runner import messages, views
-from dexterm.runner.messages import Call, Outcome, Response
+from dexterm.runner.messages import ClientCall, Outcome, Response
 from dexterm.runner.owner import Owner
 from dexterm.tape.format import decoder, encode
 
@@ -27,18 +27,18 @@ CALLS_KEPT = 1_000
 FIRST_PRICE_S = 5
 LAST_SALES_S = 3
 
-_decode_call = decoder(Call).decode
+_decode_call = decoder(ClientCall).decode
 
 
-def _forbid_agent(call: Call) -> None:
+def _forbid_agent(call: ClientCall) -> None:
     match call.what:
         case messages.Steer(action=action) if action not in AGENT_CONTROLS:
             raise DextermError(f"An agent may not {action}.", "Only the user can.")
         case messages.Decide() | messages.ArmMandate():
             raise DextermError("An agent may not answer an approval or arm a mandate.", "Only the user can.")
-        case messages.Start() as start if start.model or start.engine not in (None, "rules"):
+        case messages.StartRun() as start if start.model or start.engine not in (None, "rules"):
             raise DextermError("An agent may not choose the engine or the model.", "Leave them out.")
-        case messages.Start(strategy=name) if not re.fullmatch(r"[\w -]+", name):
+        case messages.StartRun(strategy=name) if not re.fullmatch(r"[\w -]+", name):
             raise DextermError("An agent may start a strategy only by its name, never from a file.")
 
 
@@ -51,7 +51,7 @@ class CallHandler:
     async def exchange(self, request: bytes) -> AsyncGenerator[bytes]:
         """A Response and then, for a subscription, its lines."""
         try:
-            call: Call = _decode_call(request)
+            call: ClientCall = _decode_call(request)
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
             yield encode(Response(cause=f"The request is not valid: {error}."))
             return
@@ -67,7 +67,7 @@ class CallHandler:
             response = Response(cause=error.cause, fix=error.fix)
         yield encode(response)
 
-    async def _answer(self, call: Call) -> Response:
+    async def _answer(self, call: ClientCall) -> Response:
         owner, result = self._owner, object()
         if owner.closed:
             raise DextermError("The book's owner has stopped.")
@@ -79,7 +79,7 @@ class CallHandler:
             case messages.GetCoins(mint=mint, limit=limit):
                 result = views.coins(owner, mint, limit)
             case messages.GetTrades(mint=mint):
-                result = list(owner.sightings.trades.get(mint, ()))
+                result = list(owner.recent.trades.get(mint, ()))
             case what:
                 assert not isinstance(what, messages.Subscribe)
                 response = await self._once(call, what)
@@ -88,7 +88,7 @@ class CallHandler:
                 result = await self._outcome(_order_id(call), what.wait_s)
         return Response(msgspec.Raw(encode(result)))
 
-    async def _once(self, call: Call, command: messages.Command) -> Response:
+    async def _once(self, call: ClientCall, command: messages.Command) -> Response:
         """The work is the owner's own task, so that a caller who hangs up leaves nothing half done."""
         if isinstance(command, messages.Place):
             command = msgspec.structs.replace(command, wait_s=0)
@@ -102,7 +102,7 @@ class CallHandler:
             raise DextermError(f"The id {call.id} was already used for another request.", "Use a new id.")
         return await asyncio.shield(done)
 
-    async def _carry_out(self, call: Call, done: asyncio.Future[Response]) -> None:
+    async def _carry_out(self, call: ClientCall, done: asyncio.Future[Response]) -> None:
         try:
             await self._do(call)
             done.set_result(Response())
@@ -111,7 +111,7 @@ class CallHandler:
         except Exception as failure:  # no request may end the owner, and its exits with it
             done.set_result(Response(cause=f"The request failed: {failure}."))
 
-    async def _do(self, call: Call) -> None:
+    async def _do(self, call: ClientCall) -> None:
         owner = self._owner
         match call.what:
             case messages.Watch(mints=mints):
@@ -122,12 +122,12 @@ class CallHandler:
                 await self._place(call, place)
             case messages.Decide(order=order, approved=approved):
                 owner.driver.catch_up()
-                if order not in owner.sightings.approvals:
+                if order not in owner.recent.approvals:
                     raise DextermError("That order is not waiting for approval: it was answered, or expired.")
                 owner.driver.feed(Tap(0, order, approved))
             case messages.ArmMandate(mandate=mandate):
                 owner.driver.feed(Arm(0, mandate))
-            case messages.Start() as start:
+            case messages.StartRun() as start:
                 await self._start(start, call.by)
             case messages.Stop():
                 await self._stop(call.by)
@@ -143,19 +143,19 @@ class CallHandler:
         if action == "kill" and owner.stored:
             kill_switch.throw()
 
-    async def _place(self, call: Call, place: messages.Place) -> None:
+    async def _place(self, call: ClientCall, place: messages.Place) -> None:
         owner, order = self._owner, _order_id(call)
-        if order in owner.sightings.outcomes:  # settled before a restart
+        if order in owner.recent.outcomes:  # settled before a restart
             return
         owner.watch([place.mint])
         if place.side == "buy":
-            await self._until(lambda: place.mint in owner.sightings.trades, FIRST_PRICE_S)
+            await self._until(lambda: place.mint in owner.recent.trades, FIRST_PRICE_S)
         owner.beat()  # so that a kill a moment ago counts
         owner.driver.feed(Request(0, order, call.by, place.mint, place.side, place.lamports, place.sell_pct))
 
     async def _outcome(self, order: str, wait_s: float) -> Outcome:
         def outcome() -> Outcome:
-            return self._owner.sightings.outcomes.get(order) or Outcome(order)
+            return self._owner.recent.outcomes.get(order) or Outcome(order)
 
         await self._until(lambda: bool(outcome().fill or outcome().refusal), wait_s)
         return outcome()
@@ -164,9 +164,9 @@ class CallHandler:
         with suppress(TimeoutError):
             async with asyncio.timeout(wait_s):
                 while not (holds() or self._owner.closed):
-                    await self._owner.sightings.changed.wait()
+                    await self._owner.recent.changed.wait()
 
-    async def _start(self, start: messages.Start, by: messages.Caller) -> None:
+    async def _start(self, start: messages.StartRun, by: messages.Caller) -> None:
         core, runner = self._owner.core, load_config().runner
         self._owner.driver.feed(Tick(0))  # a mandate expires even while the market is silent
         if by == "agent" and (reason := unauthorised(Context(core.rules, core.book, core.state))):
@@ -200,5 +200,5 @@ def _cut_short(done: asyncio.Future[Response], _: object) -> None:
         done.set_result(Response(cause="The book's owner stopped before it could do that."))
 
 
-def _order_id(call: Call) -> str:
+def _order_id(call: ClientCall) -> str:
     return f"{call.by}-{call.id}"

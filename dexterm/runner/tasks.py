@@ -34,3 +34,15 @@ class Tasks:
             await asyncio.wait(self._running, timeout=grace_s)
         self.cancel()
         await asyncio.gather(*self._running, return_exceptions=True)
+
+
+async def first_of(*works: Coroutine[Any, Any, Any]) -> Any:
+    """The result of whichever ends first. The others are cancelled, and waited for."""
+    tasks = [asyncio.create_task(work) for work in works]
+    try:
+        done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+        return next(task for task in tasks if task in done).result()
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)

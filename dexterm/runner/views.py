@@ -40,7 +40,7 @@ def status(owner: Owner) -> Status:
         queue=state.queue,
         asked=state.asked,
         orders=list(state.orders.values()),
-        approvals=list(owner.sightings.approvals.values()),
+        approvals=list(owner.recent.approvals.values()),
     )
 
 

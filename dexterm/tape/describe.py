@@ -11,8 +11,18 @@ from dexterm.core.pool import LAMPORTS_PER_SOL
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
+def sol_figure(lamports: int, digits: int = 4, *, signed: bool = False) -> str:
+    """For a column or a chart whose heading gives the unit."""
+    return f"{Decimal(lamports) / LAMPORTS_PER_SOL:{'+' if signed else ''},.{digits}f}"
+
+
 def sol(lamports: int, *, signed: bool = False) -> str:
-    return f"{Decimal(lamports) / LAMPORTS_PER_SOL:{'+' if signed else ''},.4f} SOL"
+    return f"{sol_figure(lamports, signed=signed)} SOL"
+
+
+def exact_sol(lamports: int) -> str:
+    """For a figure that the user agrees to, and so must not be rounded."""
+    return f"{Decimal(lamports) / LAMPORTS_PER_SOL:f} SOL"
 
 
 def clock(t: int) -> str:

@@ -21,7 +21,7 @@ from dexterm.errors import DextermError, UsageError
 from dexterm.home.ai import EngineName
 from dexterm.tui.dialogs import trouble
 from dexterm.tui.link import Connection
-from dexterm.tui.panes import Page, entitle
+from dexterm.tui.panes import Page, set_title
 from dexterm.tui.transcript import Transcript
 from dexterm.tui.words import ACCENT, DIM, MODEL, prose
 
@@ -112,7 +112,7 @@ class Analyst(Vertical):
             self._ticker.pause()
         else:
             caption = f"thinking, {monotonic() - self._since_s:.0f} s · esc cancels"
-        entitle(self, Text.assemble((f"ANALYST · {engine}", MODEL), about), caption)
+        set_title(self, Text.assemble((f"ANALYST · {engine}", MODEL), about), caption)
         self._page.follow(self._transcript.text.copy())
 
     def on_input_submitted(self, event: Input.Submitted) -> None:

@@ -1,6 +1,5 @@
 """The app: four screens over one picture of the book, with the analyst and an agent's ribbon beside them."""
 
-import asyncio
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import ClassVar, TypeVar
@@ -16,6 +15,8 @@ from dexterm.home import watchlist
 from dexterm.home.ai import EngineName
 from dexterm.home.strategies import proposals
 from dexterm.runner import mandates
+from dexterm.runner.tasks import Tasks
+from dexterm.tape.describe import sol_figure
 from dexterm.tape.market import Market
 from dexterm.tui import orders
 from dexterm.tui.analyst import Analyst
@@ -30,9 +31,9 @@ from dexterm.tui.views.book import BookView
 from dexterm.tui.views.coins import CoinsView
 from dexterm.tui.views.review import ReviewView, Waiting
 from dexterm.tui.views.view import View
-from dexterm.tui.words import BAD, WARN, prose, sol
+from dexterm.tui.words import BAD, WARN, prose
 
-SHELVES_EVERY_S = 2
+LISTS_EVERY_S = 2
 ABOUT_A_COIN = ("ask", "buy", "sell", "watch", "open_coin", "copy")
 Kept = TypeVar("Kept")
 
@@ -64,7 +65,7 @@ class Terminal(Frame):
             market, lambda: self.view.mints, self.redraw, lambda text: self.flash(prose(text, WARN))
         )
         self.watched: list[str] = []
-        self._shelved: list[Waiting] = []
+        self._stored_items: list[Waiting] = []
         self._broken: set[Callable[[], object]] = set()
         self._leaving: Consent | None = None
         self._coins, self._current = CoinsView(), SCREENS[0]
@@ -73,7 +74,7 @@ class Terminal(Frame):
         )
         self._analyst = Analyst(self.link, engine)
         self._main, self._ribbon = Horizontal(id="main"), Ribbon(thoughts) if thoughts else None
-        self._following: asyncio.Task[None] | None = None
+        self._tasks = Tasks(self._failed)
 
     @property
     def view(self) -> View:
@@ -81,7 +82,7 @@ class Terminal(Frame):
 
     @property
     def waiting(self) -> list[Waiting]:
-        return [*self.link.picture.status.approvals, *self._shelved] if self.link.picture.ready else []
+        return [*self.link.picture.status.approvals, *self._stored_items] if self.link.picture.ready else []
 
     def compose(self) -> ComposeResult:
         yield self.bar
@@ -90,7 +91,8 @@ class Terminal(Frame):
                 view.set_class(view is self.view, "current")
                 yield view
             yield self._analyst
-        yield from filter(None, [self._ribbon])
+        if self._ribbon:
+            yield self._ribbon
         yield self.message
         yield KeyBar()
 
@@ -99,31 +101,27 @@ class Terminal(Frame):
         self.call_after_refresh(self._connect)  # the first frame does not wait for the book
 
     def _connect(self) -> None:
-        self._following = asyncio.create_task(self._follow())
-        self._read_shelves()
-        self.set_interval(SHELVES_EVERY_S, self._read_shelves)
+        self._tasks.spawn(self.link.run())
+        self._read_lists()
+        self.set_interval(LISTS_EVERY_S, self._read_lists)
 
-    async def _follow(self) -> None:
-        try:
-            await self.link.run()
-        except (DextermError, OSError) as error:
-            self.exit(explained(error))
-        except Exception as fault:
-            self.call_next(_raise, fault)  # into Textual, which restores the terminal before it reports
+    def _failed(self, failure: BaseException) -> None:
+        if isinstance(failure, DextermError | OSError):
+            self.exit(explained(failure))
+        else:
+            self.call_next(_raise, failure)  # into Textual, which restores the terminal before it reports
 
     async def on_unmount(self) -> None:
         await self._analyst.close()
-        if self._following:
-            self._following.cancel()
-            await asyncio.gather(self._following, return_exceptions=True)
+        await self._tasks.close()
 
-    def _read_shelves(self) -> None:
+    def _read_lists(self) -> None:
         """Models and other commands write these files too."""
-        self.watched = [coin.mint for coin in self._shelf(watchlist.watched)]
-        self._shelved = [*self._shelf(proposals.pending), *self._shelf(mandates.drafts)]
+        self.watched = [coin.mint for coin in self._read_list(watchlist.watched)]
+        self._stored_items = [*self._read_list(proposals.pending), *self._read_list(mandates.drafts)]
         self.link.watch(self.watched)
 
-    def _shelf(self, read: Callable[[], list[Kept]]) -> list[Kept]:
+    def _read_list(self, read: Callable[[], list[Kept]]) -> list[Kept]:
         """A broken file is told of once, or it would hide every other message."""
         try:
             kept = read()
@@ -149,7 +147,7 @@ class Terminal(Frame):
             self.refresh_bindings()
 
     def after_a_change(self) -> None:
-        self._read_shelves()
+        self._read_lists()
         self.link.hurry()
         self.redraw()
 
@@ -247,7 +245,7 @@ class Terminal(Frame):
 
     def action_buy(self) -> None:
         mint, picture = self._picked(), self.link.picture
-        cash, strategy = sol(picture.status.book.cash_lamports), picture.status.strategy["name"]
+        cash, strategy = sol_figure(picture.status.book.cash_lamports), picture.status.strategy["name"]
         about = f"{mint}\nCash: {cash} SOL. The caps and exits of the strategy “{strategy}” apply."
         self.offer(
             orders.buy_form(picture.name(mint), about, lambda amount: self._order(mint, "buy", amount))
@@ -256,7 +254,7 @@ class Terminal(Frame):
     def action_sell(self) -> None:
         mint, picture = self._picked(), self.link.picture
         held = picture.status.book.positions[mint]
-        about = f"{mint}\nIt cost {sol(held.cost_lamports)} SOL, and is worth {sol(held.value_lamports)}."
+        about = f"{mint}\nIt cost {sol_figure(held.cost_lamports)} SOL, and is worth {sol_figure(held.value_lamports)}."
         self.offer(
             orders.sell_form(
                 picture.name(mint), about, lambda share: self._order(mint, "sell", sell_pct=share)
@@ -299,5 +297,5 @@ class Terminal(Frame):
         return self.offer(self._leaving)
 
 
-def _raise(fault: Exception) -> None:
+def _raise(fault: BaseException) -> None:
     raise fault

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from rich.text import Text
 
 from dexterm.runner.messages import Status
+from dexterm.tape.describe import sol_figure
 from dexterm.tui.frame import spread
 from dexterm.tui.link import Connection
-from dexterm.tui.words import ACCENT, BAD, DIM, GOOD, WARN, plain, profit, sol
+from dexterm.tui.words import ACCENT, BAD, DIM, GOOD, WARN, plain, profit
 
 SCREENS = ("Coins", "Book", "Autotrade", "Review")
 WIDE = 130
@@ -36,7 +37,10 @@ def top_line(link: Connection, current: str, waiting: int, width: int) -> Text:
     if not link.picture.ready:
         return spread(left, Text("opening… ", DIM), width)
     status, book = link.picture.status, link.picture.status.book
-    states, equity = list(_states(status)), Text(f"{sol(book.equity_lamports, 4 if wide else 2)} SOL", "bold")
+    states, equity = (
+        list(_states(status)),
+        Text(f"{sol_figure(book.equity_lamports, 4 if wide else 2)} SOL", "bold"),
+    )
     market = {"recorded": "recorded market", "owner": "live market", "attached": "live, attached"}[link.role]
     if wide:
         today = Text.assemble(profit(book.equity_lamports - book.today.opening_lamports), (" today", DIM))

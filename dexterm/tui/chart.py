@@ -32,7 +32,7 @@ def _axis(low: float, high: float, rows: int) -> list[str]:
     digits = min(12, max(0, 1 - floor(log10((high - low) / rows * 3))))
     form = f",.{digits}f" if high < 1e12 else ".2e"
     values = (high - (high - low) * row / (rows - 1) for row in range(rows))
-    return [format(value, form) * (row % 2 == 0) for row, value in enumerate(values)]
+    return ["" if row % 2 else format(value, form) for row, value in enumerate(values)]
 
 
 def draw(points: Sequence[Point], end_ms: int, fills: Iterable[Fill], width: int, height: int) -> Text:

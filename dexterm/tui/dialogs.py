@@ -14,7 +14,7 @@ from textual.widget import Widget
 from textual.widgets import Input
 
 from dexterm.errors import DextermError, explained
-from dexterm.tui.panes import Page, Words, entitle
+from dexterm.tui.panes import Page, Words, set_title
 from dexterm.tui.words import ACCENT, BAD, DIM, prose, stack
 
 CONSENT_KEY = "ctrl+y"
@@ -32,7 +32,7 @@ class Dialog(ModalScreen[None]):
     def __init__(self, title: str, keys: str) -> None:
         super().__init__()
         self._box = Vertical(id="dialog")
-        entitle(self._box, title, keys)
+        set_title(self._box, title, keys)
 
     def action_close(self) -> None:
         if self.is_active:

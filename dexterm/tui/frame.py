@@ -50,6 +50,10 @@ def _hints(keys: Iterable[tuple[str, str]]) -> Text:
     return Text().join(Text.assemble((f" {key}", f"bold {ACCENT}"), (f" {does} ", DIM)) for key, does in keys)
 
 
+def _key_list(keys: dict[str, str]) -> Text:
+    return stack(Text.assemble((f"  {key:14}", ACCENT), does) for key, does in keys.items())
+
+
 class KeyBar(Widget):
     """The keys that work here, nearest first, for as many as fit."""
 
@@ -155,13 +159,5 @@ class Frame(App[DextermError]):
         self.attempt(self.kill)
 
     def action_help(self) -> None:
-        sections = (
-            stack(
-                [
-                    Text(title, "bold"),
-                    *(Text.assemble((f"  {key:14}", ACCENT), does) for key, does in keys.items()),
-                ]
-            )
-            for title, keys in self.KEYS.items()
-        )
+        sections = (stack([Text(title, "bold"), _key_list(keys)]) for title, keys in self.KEYS.items())
         self.offer(TextDialog("KEYS", Text("\n\n").join(sections)))

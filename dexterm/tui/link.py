@@ -17,8 +17,9 @@ from dexterm.errors import DextermError
 from dexterm.home.config import load_config
 from dexterm.measure.equity import EquityCurve
 from dexterm.runner.client import Client
-from dexterm.runner.messages import MAX_WATCHED, Notice
+from dexterm.runner.messages import MAX_WATCHED, RunNotice
 from dexterm.runner.store import BookBusy
+from dexterm.runner.tasks import first_of
 from dexterm.tape.market import Market
 from dexterm.tape.parts import parts_in
 from dexterm.tape.read import Tape
@@ -105,19 +106,11 @@ class Connection:
 
     async def _follow(self, host: "Host | None" = None) -> None:
         async with self.client.subscribe(market=True) as lines:
-            jobs = [self._listen(lines), self._poll(), *([host.owner.wait()] if host else [])]
-            tasks = [asyncio.create_task(job) for job in jobs]
-            try:
-                done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
-                done.pop().result()
-            finally:
-                for task in tasks:
-                    task.cancel()
-                await asyncio.gather(*tasks, return_exceptions=True)
+            await first_of(self._listen(lines), self._poll(), *([host.owner.wait()] if host else []))
 
     async def _listen(self, lines: AsyncIterator[Line]) -> None:
         async for line in lines:
-            if isinstance(line, Notice):
+            if isinstance(line, RunNotice):
                 self._notify(line.text)
             else:
                 self.picture.hear(line)
@@ -186,7 +179,7 @@ class Connection:
             tried.update(dict.fromkeys(nameless))
             with suppress(DextermError):  # the address is shown meanwhile
                 for mint, pair in (await lookups.pairs(nameless)).items():
-                    self.picture.listed(mint).christen(pair.name, pair.symbol)
+                    self.picture.listed(mint).set_name(pair.name, pair.symbol)
 
     async def _recall(self, part: Path, until_ms: int) -> None:
         """What the book did before the app opened, from its latest tapes."""

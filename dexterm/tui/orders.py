@@ -46,9 +46,6 @@ def told(name: str, outcome: Outcome) -> Text:
     cuts = "".join(f" {describe(clamp)}." for clamp in outcome.clamps if clamp.cuts)
     if outcome.fill:
         return Text.assemble((f"✓ {name}: {describe(outcome.fill)}.", GOOD), (cuts, WARN))
-    return Text(
-        f"✗ {name}: refused, {describe(outcome.refusal)}.{cuts}"
-        if outcome.refusal
-        else f"{name}: still pending.",
-        WARN,
-    )
+    if outcome.refusal:
+        return Text(f"✗ {name}: refused, {describe(outcome.refusal)}.{cuts}", WARN)
+    return Text(f"{name}: still pending.", WARN)

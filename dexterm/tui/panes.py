@@ -1,5 +1,7 @@
 """The plain parts of a screen."""
 
+from typing import TypeVar
+
 from rich.text import Text
 from textual.containers import VerticalScroll
 from textual.content import Content
@@ -8,8 +10,10 @@ from textual.widgets import Static
 
 from dexterm.tui.words import prose
 
+Shown = TypeVar("Shown", bound=Widget)
 
-def entitle(widget: Widget, title: Text | str, caption: Text | str = "") -> None:
+
+def set_title(widget: Widget, title: Text | str, caption: Text | str = "") -> None:
     """Textual reads a `str` title as markup, so titles are set only here."""
     for name, words in (("border_title", title), ("border_subtitle", caption)):
         content = Content.from_rich_text(prose(words) if isinstance(words, str) else words)
@@ -28,6 +32,11 @@ class Words(Static):
         if (text, text.style) != (self._text, self._text.style):
             self._text = text
             self.update(text, layout=self._sizes)
+
+
+def pane(widget: Shown, title: str) -> Shown:
+    set_title(widget, title)
+    return widget.add_class("pane") if isinstance(widget, Words) else widget
 
 
 class Page(VerticalScroll):

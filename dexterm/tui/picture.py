@@ -35,7 +35,7 @@ class Listed:
     words: str = ""  # what a filter is matched against
     traded_ms: int = 0
 
-    def christen(self, name: Untrusted, symbol: Untrusted) -> None:
+    def set_name(self, name: Untrusted, symbol: Untrusted) -> None:
         self.name, self.symbol, self.words = name, symbol, f"{symbol.shown(16)} {name.shown(48)}".casefold()
 
     def hear(self, trade: Trade) -> None:
@@ -57,11 +57,8 @@ class Picture:
     def __init__(self) -> None:
         self.coins: dict[str, Listed] = {}
         self.changed: set[str] = set()  # since the owner was last asked
-        self.episodes, self.equity, self.heard = (
-            Episodes(EPISODES_KEPT),
-            Series(limit=1_000),
-            RecordedSource(),
-        )
+        self.episodes, self.equity = Episodes(EPISODES_KEPT), Series(limit=1_000)
+        self.heard = RecordedSource()
         self.names: LRUCache[str, Untrusted] = LRUCache(NAMES_KEPT)  # for coins that the owner has forgotten
         self._status: Status | None = None
 
@@ -107,7 +104,7 @@ class Picture:
     def learn(self, view: CoinView) -> None:
         coin = self.listed(view.mint)
         if (view.name or view.symbol) and (coin.name, coin.symbol) != (view.name, view.symbol):
-            coin.christen(view.name, view.symbol)
+            coin.set_name(view.name, view.symbol)
         coin.view, coin.told_ms = view, self.status.now_ms
         if view.last and not coin.prices.points:
             coin.prices.add(view.last.t, view.price)

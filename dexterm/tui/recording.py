@@ -31,10 +31,8 @@ class Recording:
         self.caps: dict[str, Series] = defaultdict(lambda: Series(limit=POINTS_A_COIN))
         self._names: dict[str, Untrusted] = {mint: held.name for mint, held in core.book.positions.items()}
         self._names |= {mint: coin.symbol or coin.name for mint, coin in core.state.coins.items()}
-        supplies, curve = (
-            {mint: coin.supply for mint, coin in core.state.coins.items()},
-            EquityCurve(core.book),
-        )
+        supplies = {mint: coin.supply for mint, coin in core.state.coins.items()}
+        curve = EquityCurve(core.book)
         # The curve of a long run is thinned, so it cannot give a step's own figure.
         self.opening_lamports = curve.opening_lamports
         self.equity_after = {episode.lines[-1]: curve.lamports for episode in self.episodes.all}

@@ -14,7 +14,7 @@ from dexterm.core.firewall import Untrusted
 from dexterm.tape.format import decoder
 from dexterm.tape.read import UNREADABLE
 from dexterm.tui import story
-from dexterm.tui.panes import Words, entitle
+from dexterm.tui.panes import Words, pane, set_title
 from dexterm.tui.picture import Picture
 from dexterm.tui.transcript import aside
 from dexterm.tui.words import ACCENT, DIM, label, stack, time_of_day
@@ -57,7 +57,7 @@ class Thoughts:
             self.said.append(f"{before}{line.text.raw}"[-SPEECH_CHARS:])
         elif isinstance(line, lines.Question):
             self.said.append(Text(f"› {lines.describe(line)}", f"bold {ACCENT}"))
-        elif (words := aside(line)) and getattr(line, "status", None) != "ok":
+        elif words := aside(line):
             self.said.append(words)
 
 
@@ -67,13 +67,12 @@ class Ribbon(Container):
         self._thoughts, self._words, self._trades = Thoughts(path), Words(id="thoughts"), Words(id="deeds")
 
     def compose(self) -> ComposeResult:
-        entitle(self._trades, "ITS TRADES")
-        yield from (self._words.add_class("pane"), self._trades.add_class("pane"))
+        yield from (pane(self._words, "AGENT"), pane(self._trades, "ITS TRADES"))
 
     def redraw(self, picture: Picture) -> None:
         thoughts, (width, height) = self._thoughts, self._words.size
         thoughts.catch_up()
-        entitle(self._words, f"AGENT · {label(Untrusted(thoughts.path.name))}", thoughts.trouble)
+        set_title(self._words, f"AGENT · {label(Untrusted(thoughts.path.name))}", thoughts.trouble)
         rows: list[Text] = []
         for said in thoughts.said:
             if isinstance(said, str):

@@ -15,17 +15,17 @@ from dexterm.core.firewall import Untrusted
 from dexterm.core.prompts import Cards
 from dexterm.core.records import Fill, Refusal
 from dexterm.errors import UsageError
-from dexterm.tape.describe import clock
+from dexterm.tape.describe import clock, sol_figure
 from dexterm.tui import story
 from dexterm.tui.chart import Chart
 from dexterm.tui.dialogs import Form, TextDialog
 from dexterm.tui.episodes import Episode
 from dexterm.tui.frame import Frame, KeyBar, spread
 from dexterm.tui.help import STEPPER_KEYS
-from dexterm.tui.panes import Page, entitle
+from dexterm.tui.panes import Page, pane, set_title
 from dexterm.tui.recording import Recording
 from dexterm.tui.table import Table
-from dexterm.tui.words import ACCENT, DIM, WARN, gauge, label, profit, prose, sol, time_of_day
+from dexterm.tui.words import ACCENT, DIM, WARN, gauge, label, profit, prose, time_of_day
 
 PLAY_STEP_S = 1.0
 
@@ -55,7 +55,9 @@ class Stepper(Frame):
 
     def compose(self) -> ComposeResult:
         yield self.bar
-        yield Container(self._table, self._price, self._story, self._equity, id="stepper")
+        yield Container(
+            self._table, self._price, self._story, pane(self._equity, "EQUITY, SOL"), id="stepper"
+        )
         yield self.message
         yield KeyBar()
 
@@ -83,20 +85,16 @@ class Stepper(Frame):
         self._story.show(story.story(step))
         self._story.scroll_home()
         place = f"{'playing · ' if self._playing else ''}{self._table.cursor + 1:,} of {len(self._steps):,}"
-        entitle(
-            self._table,
-            label(Untrusted(f"{run.strategy.name} · {header.agent} {header.model or ''}"), 80),
-            place,
-        )
-        entitle(self._price, f"{run.name(step.mint)} · cap, SOL" if step.mint else "EQUITY, SOL")
-        entitle(self._equity, "EQUITY, SOL")
-        entitle(self._story, clock(step.t), label(Untrusted(header.about), 120))
+        title = Untrusted(f"{run.strategy.name} · {header.agent} {header.model or ''}")
+        set_title(self._table, label(title, 80), place)
+        set_title(self._price, f"{run.name(step.mint)} · cap, SOL" if step.mint else "EQUITY, SOL")
+        set_title(self._story, clock(step.t), label(Untrusted(header.about), 120))
         opening, now = run.opening_lamports, run.equity_after[step.lines[-1]]
         start_ms, end_ms = self._steps[0].t, self._steps[-1].t
         progress = gauge((step.t - start_ms) / max(1, end_ms - start_ms), max(10, self.size.width - 62))
         progress.highlight_regex("━+", ACCENT)  # the end of a tape is no warning
         left = Text.assemble((" dexterm replay ", "bold"), (f" {time_of_day(step.t)} ", DIM), progress)
-        right = Text.assemble((f"{sol(now)} SOL ", "bold"), profit(now - opening), " ")
+        right = Text.assemble((f"{sol_figure(now)} SOL ", "bold"), profit(now - opening), " ")
         self.bar.show(spread(left, right, self.size.width))
 
     def action_step(self, by: int) -> None:
@@ -125,7 +123,7 @@ class Stepper(Frame):
 
     def action_leap(self, by: int) -> None:
         index = self._index_at(self._step.t + by * (self._steps[-1].t - self._steps[0].t) // 10)
-        self._table.action_go(index + by * (index == self._table.cursor))
+        self._table.action_go(index + by if index == self._table.cursor else index)
 
     def action_time(self) -> None:
         about = f"The run goes from {time_of_day(self._steps[0].t)} to {time_of_day(self._steps[-1].t)}."
@@ -135,13 +133,10 @@ class Stepper(Frame):
         with suppress(ValueError):
             hours, _, rest = typed.partition(":")
             wanted, start_ms = time.fromisoformat(f"{hours:0>2}:{rest or '00'}"), self._steps[0].t
-            t = (
-                start_ms
-                - start_ms % DAY_MS
-                + ((wanted.hour * 60 + wanted.minute) * 60 + wanted.second) * 1000
-            )
+            midnight_ms = start_ms - start_ms % DAY_MS
+            t = midnight_ms + ((wanted.hour * 60 + wanted.minute) * 60 + wanted.second) * 1000
             after_midnight = t < start_ms - 1000 and t + DAY_MS <= self._steps[-1].t
-            return self._table.action_go(self._index_at(t + DAY_MS * after_midnight))
+            return self._table.action_go(self._index_at(t + DAY_MS if after_midnight else t))
         raise UsageError("That is not a time of day.", "Type one such as 12:05 or 12:05:30.")
 
     def action_briefing(self) -> None:

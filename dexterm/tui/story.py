@@ -7,25 +7,11 @@ from rich.text import Text
 from dexterm.core import decision
 from dexterm.core.events import Arm, Comment, Control, Gap, Line, Reply, Request
 from dexterm.core.records import Approval, Ask, Clamp, Decision, Fill, Halt, Refusal
-from dexterm.tape.describe import describe
+from dexterm.tape.describe import describe, sol_figure
 from dexterm.tape.replay import kind
 from dexterm.tui.episodes import Episode
 from dexterm.tui.table import Column
-from dexterm.tui.words import (
-    ACCENT,
-    BAD,
-    DIM,
-    GOOD,
-    MODEL,
-    WARN,
-    plain,
-    profit,
-    prose,
-    sol,
-    stack,
-    time_of_day,
-    tone,
-)
+from dexterm.tui.words import ACCENT, BAD, DIM, GOOD, MODEL, WARN, plain, prose, stack, time_of_day, tone
 
 MAX_REPLY_CHARS = 8_000
 
@@ -44,15 +30,20 @@ def clamped(episode: Episode) -> Text:
     if (clamp := episode.last(Clamp)) is None:
         return Text("")
     if not clamp.cuts:
-        return Text(f"{sol(clamp.lamports, 2)} allowed", DIM)
-    return Text(f"{sol(clamp.asked, 2)}→{sol(clamp.lamports, 2)} {plain(clamp.cuts[-1].rule)}", WARN)
+        return Text(f"{sol_figure(clamp.lamports, 2)} allowed", DIM)
+    return Text(
+        f"{sol_figure(clamp.asked, 2)}→{sol_figure(clamp.lamports, 2)} {plain(clamp.cuts[-1].rule)}", WARN
+    )
 
 
 def outcome(episode: Episode) -> Text:
     if fill := episode.last(Fill):
         if fill.side == "buy":
-            return Text(f"bought {sol(fill.lamports)}", f"bold {ACCENT}")
-        return Text(f"sold {profit(fill.profit_lamports)} {plain(fill.reason)}", tone(fill.profit_lamports))
+            return Text(f"bought {sol_figure(fill.lamports)}", f"bold {ACCENT}")
+        return Text(
+            f"sold {sol_figure(fill.profit_lamports, signed=True)} {plain(fill.reason)}",
+            tone(fill.profit_lamports),
+        )
     if refusal := episode.last(Refusal):
         style = {"decision": DIM, "reply": BAD}.get(refusal.stage, WARN)
         return Text(f"{'✗ ' if refusal.stage != 'decision' else ''}{plain(refusal.reason)}", style)
@@ -108,7 +99,7 @@ def _reply(reply: Reply) -> Text:
     return text
 
 
-def _deed(line: Line) -> Text:
+def _step(line: Line) -> Text:
     style = {Fill: GOOD, Refusal: WARN, Halt: BAD}.get(type(line), "")
     return Text.assemble((f"{kind(line):9}", DIM), (describe(line), style))
 
@@ -121,6 +112,6 @@ def story(episode: Episode) -> Text:
         parts += [_heading("IT REPLIED", f"in {reply.latency_ms:,} ms"), _reply(reply)]
     if comment := episode.last(Comment):
         parts.append(Text(comment.text.shown(400), MODEL))
-    if deeds := [_deed(line) for line in episode.lines if not isinstance(line, Ask | Reply | Comment)]:
-        parts += [_heading("THE CORE DID", "" if ask else "with no model asked"), *deeds]
+    if steps := [_step(line) for line in episode.lines if not isinstance(line, Ask | Reply | Comment)]:
+        parts += [_heading("THE CORE DID", "" if ask else "with no model asked"), *steps]
     return stack(parts)

@@ -3,37 +3,14 @@
 from rich.text import Text
 
 from dexterm.analyst import lines
-from dexterm.errors import DextermError
-from dexterm.tape.describe import short
-from dexterm.tui.dialogs import trouble
-from dexterm.tui.words import BAD, DIM, MODEL, WARN, prose, stack
+from dexterm.analyst.asides import asides
+from dexterm.tui.words import BAD, DIM, WARN, prose, stack
 
-CALL_CHARS = 160
+_STYLES = {"quiet": DIM, "warning": WARN, "alarm": BAD, "notice": WARN, "error": BAD}
 
 
-def aside(line: lines.ChatLine) -> Text | None:
-    """What dexterm says between the model's words."""
-    match line:
-        case lines.Call():
-            return Text(f"→ {lines.describe(line)[:CALL_CHARS]}", MODEL)
-        case lines.Result(status="ok"):
-            return Text(f"  ✓ {len(line.text):,} characters", DIM)
-        case lines.Result():
-            return Text(f"  ✗ {lines.describe(line)}", WARN)
-        case lines.Notice():
-            return prose(line.text, WARN)
-        case lines.Answer():
-            return _conclusion(line)
-    return None
-
-
-def _conclusion(answer: lines.Answer) -> Text:
-    parts = [prose(f"⚑ {short(mint)}: {'; '.join(flags)}", BAD) for mint, flags in answer.red_flags.items()]
-    if answer.unverified:
-        parts.append(prose(f"? Not found in dexterm's data: {', '.join(answer.unverified)}", WARN))
-    if answer.failure:
-        parts.append(trouble(DextermError(answer.cause, answer.fix)))
-    return stack([*parts, prose(answer.caption, DIM)])
+def aside(line: lines.ChatLine) -> Text:
+    return stack(prose(text, _STYLES[tone]) for text, tone in asides(line))
 
 
 class Transcript:
@@ -49,5 +26,7 @@ class Transcript:
     def tell(self, line: lines.ChatLine) -> None:
         if isinstance(line, lines.Text):
             self.text.append_text(prose(line.text.raw))
+        elif isinstance(line, lines.Result) and line.status == "ok":
+            self.say(Text(f"  ✓ {len(line.text):,} characters", DIM))
         elif words := aside(line):
             self.say(words)

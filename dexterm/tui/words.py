@@ -9,9 +9,8 @@ from rich.text import Text
 
 from dexterm.core.book import Position
 from dexterm.core.firewall import Untrusted
-from dexterm.core.pool import LAMPORTS_PER_SOL
 from dexterm.core.terminal import inert
-from dexterm.tape.describe import clock
+from dexterm.tape.describe import clock, sol_figure
 
 INK, DIM, FAINT = "#d5dae6", "#7d879e", "#39415a"
 ACCENT, GOOD, BAD, WARN, MODEL = "#6cb6ff", "#63d297", "#ff7585", "#f0c069", "#c9a0ff"
@@ -45,16 +44,12 @@ def plain(words: str) -> str:
     return label(Untrusted(words), 200)
 
 
-def sol(lamports: int, digits: int = 4) -> str:
-    return f"{lamports / LAMPORTS_PER_SOL:,.{digits}f}"
-
-
 def tone(change: float) -> str:
     return GOOD if change > 0 else BAD if change < 0 else DIM
 
 
 def profit(lamports: int) -> Text:
-    return Text(f"{lamports / LAMPORTS_PER_SOL:+,.4f}", tone(lamports))
+    return Text(sol_figure(lamports, signed=True), tone(lamports))
 
 
 def brief(value: float) -> str:

@@ -9,7 +9,7 @@ import pytest
 from dexterm.core.records import Fill
 from dexterm.errors import DextermError
 from dexterm.runner import store
-from dexterm.runner.messages import Notice
+from dexterm.runner.messages import RunNotice
 from dexterm.tape.parts import parts_in
 from dexterm.tape.read import Tape
 from tests.runner.rig import ENTER, MINT, OTHER, SOL, Model, configure, replayed
@@ -72,7 +72,7 @@ async def test_past_the_budget_only_market_only_parts_are_dropped(rig, home):
             await live.settle(live.client.order(MINT, "buy", lamports=SOL // 10))
         await live.advance(3_000)
     assert [int(part.name[:8]) for part in parts_in(home / "book")] == [2, 4, 6]
-    notices = [notice.text for notice in live.of(Notice)]
+    notices = [notice.text for notice in live.of(RunNotice)]
     assert sum("Market-only parts dropped: 1" in text for text in notices) == 3
     assert sum("hold decisions or fills" in text for text in notices) == 1
 
@@ -82,7 +82,7 @@ async def test_a_full_disk_stops_entries_and_still_records_an_exit(rig, home, di
     disk.room = 10
     live.trade()
     await live.advance()
-    assert "No space left on device. Entries are stopped" in live.of(Notice)[0].text
+    assert "No space left on device. Entries are stopped" in live.of(RunNotice)[0].text
     live.trade(OTHER)
     live.trade(MINT, sol=31)
     await live.advance(800)

@@ -183,7 +183,7 @@ async def test_no_entry_happens_in_a_gap(rig):
 async def test_a_recording_plays_as_if_it_were_now(home):
     events = [Listing(5_000, MINT, born_ms=2_000), Trade(5_020, MINT, 40 * SOL, CURVE_K // (40 * SOL))]
     async with hosting(recorded_owner(Market("A recording", 1, 1, lambda: events))) as host:
-        await until(lambda: host.owner.sightings.trades)
+        await until(lambda: host.owner.recent.trades)
         assert 3 <= (await host.client().coin(MINT)).facts["age_s"] < 13
     assert not home.exists()
 

@@ -9,7 +9,7 @@ from dexterm.core.events import Listing, Tap
 from dexterm.core.firewall import Untrusted
 from dexterm.core.records import Fill, Refusal
 from dexterm.home import kill_switch
-from dexterm.runner.messages import Notice
+from dexterm.runner.messages import RunNotice
 from dexterm.runner.telegram.link import BotAccount, link_file, save_link
 from dexterm.runner.telegram.outbox import Outbox
 from dexterm_fakes.telegram import USER
@@ -176,7 +176,7 @@ async def test_a_halt_arrives_once_after_an_outage(paired, telegram, fault):
         await live.advance(800)
     await said(telegram, "Halted by max_loss_streak")
     assert [sent.text.split()[1] for sent in telegram.sent] == ["bought", "sold", "by"]
-    assert len([notice for notice in live.of(Notice) if "working again" not in notice.text]) == 1
+    assert len([notice for notice in live.of(RunNotice) if "working again" not in notice.text]) == 1
 
 
 async def test_a_refused_message_is_not_sent_again(paired, telegram):
@@ -195,7 +195,7 @@ async def test_a_tap_that_is_answered_too_late_still_buys_and_alarms_nobody(pair
     telegram.press(buttons["Buy"])
     await heard(telegram)
     await live.advance(800)
-    assert (len(live.of(Fill)), telegram.toasts, live.of(Notice)) == (1, [], [])
+    assert (len(live.of(Fill)), telegram.toasts, live.of(RunNotice)) == (1, [], [])
 
 
 async def test_the_token_reaches_no_log(paired, telegram, caplog):

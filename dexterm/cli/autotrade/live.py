@@ -16,13 +16,13 @@ from dexterm.engines.session import Session
 from dexterm.errors import DextermError
 from dexterm.home import kill_switch
 from dexterm.runner.live import hosting, live_owner
-from dexterm.runner.messages import Notice
+from dexterm.runner.messages import RunNotice
 from dexterm.runner.owner import BEAT_S, Owner
 from dexterm.runner.store import NO_ENGINE
 from dexterm.tape.describe import clock, sol
 from dexterm.tape.tally import Tally
 
-STANDING_EVERY_MS = 60_000
+BOOK_EVERY_MS = 60_000
 
 
 async def until_killed(run: Coroutine[Any, Any, int]) -> int:
@@ -47,7 +47,7 @@ async def _narrate(owner: Owner, lines: AsyncIterator[Line], tally: Tally) -> No
     async for line in lines:
         tally.add(line)
         story.note(line)
-        if type(line) is Notice:
+        if type(line) is RunNotice:
             await asyncio.to_thread(show, f"{clock(line.t)[11:]}  {'notice':8} {line.text}", "bold")
         elif is_news(line):
             await asyncio.to_thread(show, *story.row(line))
@@ -56,7 +56,7 @@ async def _narrate(owner: Owner, lines: AsyncIterator[Line], tally: Tally) -> No
             progress_text = (
                 f"{sol(book.equity_lamports)}, {len(book.positions)} open, {tally.trades:,} trades seen"
             )
-            due_ms = line.t + STANDING_EVERY_MS
+            due_ms = line.t + BOOK_EVERY_MS
             await asyncio.to_thread(show, f"{clock(line.t)[11:]}  {'book':8} {progress_text}", "dim")
 
 

@@ -5,12 +5,13 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from dexterm.analyst.lines import Answer, Call, ChatLine, Notice, Question, Result, Text, describe
-from dexterm.cli.output.screen import say, say_error, say_json
-from dexterm.errors import DextermError
-from dexterm.tape.describe import short
+from dexterm.analyst.asides import asides
+from dexterm.analyst.lines import Answer, ChatLine, Question, Result, Text, describe
+from dexterm.cli.output.screen import say, say_json
 from dexterm.tape.format import plain
 from dexterm.tape.read import Tape
+
+_STYLES = {"quiet": "dim", "warning": "yellow", "alarm": "bold red", "notice": "yellow", "error": "red"}
 
 
 class Narrator:
@@ -26,27 +27,10 @@ class Narrator:
         elif not isinstance(line, Question):
             say(end=("\n" if self._mid_line else ""))
             self._mid_line = False
-        match line:
-            case Call():
-                say(f"→ {describe(line)[:160]}", "dim")
-            case Result() if line.status != "ok":
-                say(f"  {describe(line)}", "yellow")
-            case Notice():
-                say(line.text, "yellow", stderr=True)
-            case Answer():
-                _conclude(line)
+        for text, tone in asides(line):
+            sys.stdout.flush()
+            say(text, _STYLES[tone], stderr=tone in ("notice", "error"))
         sys.stdout.flush()
-
-
-def _conclude(answer: Answer) -> None:
-    for mint, flags in answer.red_flags.items():
-        say(f"⚑ Hard red flags on {short(mint)}: {'; '.join(flags)}.", "bold red")
-    if answer.unverified:
-        say(f"? Not found in dexterm's data: {', '.join(answer.unverified)}", "yellow")
-    if answer.failure:
-        sys.stdout.flush()
-        say_error(DextermError(answer.cause, answer.fix))
-    say(answer.caption, "dim")
 
 
 def answer_json(answer: Answer) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from dexterm.core.events import Control, End, Line
 from dexterm.core.records import Approval, Clamp, Fill, Halt, Refusal
 from dexterm.errors import DextermError
 from dexterm.runner.client import Client
-from dexterm.runner.messages import Notice
+from dexterm.runner.messages import RunNotice
 from dexterm.runner.status_text import holding, overview
 from dexterm.runner.telegram.api import BotApi, BotMessage, Press, TelegramError, inert, pieces
 from dexterm.runner.telegram.link import BotAccount, paired_link
@@ -91,7 +91,7 @@ class Bot:
                     self._say(f"Halted by {line.reason}: no entries for the rest of the UTC day.")
                 case Control() if line.action in CONTROLS:
                     self._say(CONTROLS[line.action], urgent=True)
-                case Notice() if not line.text.startswith(TROUBLE):
+                case RunNotice() if not line.text.startswith(TROUBLE):
                     self._say(line.text)
                 case End():
                     self._say("The run has stopped.")

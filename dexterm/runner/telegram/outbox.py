@@ -12,20 +12,20 @@ KEPT = 200  # through an outage, the latest
 BURST = 10
 SPACING_S = 1.0  # after a burst: Telegram asks for about one message a second in a chat
 
-Errand = Callable[[], Awaitable[object]]
+ApiCall = Callable[[], Awaitable[object]]
 
 
 class Outbox:
     def __init__(self, trouble: Callable[[TelegramError | None], None]) -> None:
         self._trouble = trouble
-        self._urgent: deque[Errand] = deque(maxlen=KEPT)
-        self._ordinary: deque[Errand] = deque(maxlen=KEPT)
+        self._urgent: deque[ApiCall] = deque(maxlen=KEPT)
+        self._ordinary: deque[ApiCall] = deque(maxlen=KEPT)
         self._posted = asyncio.Event()
         self.empty = asyncio.Event()
         self.empty.set()
 
-    def post(self, errand: Errand, *, urgent: bool = False) -> None:
-        (self._urgent if urgent else self._ordinary).append(errand)
+    def post(self, call: ApiCall, *, urgent: bool = False) -> None:
+        (self._urgent if urgent else self._ordinary).append(call)
         self.empty.clear()
         self._posted.set()
 
@@ -39,14 +39,14 @@ class Outbox:
                 continue
             await pace.acquire()  # before choosing, so that an approval posted meanwhile goes first
             queue = self._urgent or self._ordinary
-            errand = queue.popleft()
+            call = queue.popleft()
             try:
-                await errand()
+                await call()
             except TelegramError as error:
                 self._trouble(error)
                 if not error.lasting:
                     if len(queue) < KEPT:
-                        queue.appendleft(errand)
+                        queue.appendleft(call)
                     await asyncio.sleep(max(error.wait_s, next(waits)))
             else:
                 waits = retry_waits()

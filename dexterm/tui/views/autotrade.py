@@ -14,7 +14,7 @@ from dexterm.home.strategies import strategy_files
 from dexterm.runner.messages import Status
 from dexterm.tui import story
 from dexterm.tui.dialogs import Form
-from dexterm.tui.panes import Page, Words, entitle
+from dexterm.tui.panes import Page, Words, pane, set_title
 from dexterm.tui.table import Table
 from dexterm.tui.views.view import View
 from dexterm.tui.words import WARN, gauge, pairs, plain
@@ -29,11 +29,8 @@ def caps_used(status: Status) -> Iterator[tuple[str, float, float]]:
     yield "entries", today.entries, own["max_entries_per_day"]
     yield "positions", len(book.positions), own["max_positions"]
     yield "exposure", book.exposure_lamports / LAMPORTS_PER_SOL, float(own["max_exposure_sol"])
-    yield (
-        "loss, SOL",
-        max(0, today.opening_lamports - equity) / LAMPORTS_PER_SOL,
-        float(own["max_daily_loss_sol"]),
-    )
+    lost = max(0, today.opening_lamports - equity)
+    yield "loss, SOL", lost / LAMPORTS_PER_SOL, float(own["max_daily_loss_sol"])
     yield "drawdown %", max(0, 100 - equity * 100 / max(1, book.peak_lamports)), own["max_drawdown_pct"]
     yield "losing run", today.loss_streak, own["max_loss_streak"]
     yield "sessions", today.sessions, runner["max_sessions_per_day"]
@@ -59,9 +56,7 @@ class AutotradeView(View):
         self._story, self._caps = Page(id="story"), Words(id="caps")
 
     def compose(self) -> ComposeResult:
-        entitle(self._caps, "CAPS USED TODAY")
-        entitle(self._story, "WHAT HAPPENED")
-        yield from (self._table, self._story, self._caps.add_class("pane"))
+        yield from (self._table, pane(self._story, "WHAT HAPPENED"), pane(self._caps, "CAPS USED TODAY"))
 
     @property
     def mint(self) -> str | None:
@@ -82,7 +77,7 @@ class AutotradeView(View):
         engine = " ".join(filter(None, [status.agent, status.model])) or "no model"
         queued = ", ".join(picture.name(turn.mint) for turn in status.queue[:4])
         caption = f"{len(status.queue)} queued{': ' if queued else ''}{queued} · {status.coins:,} watched"
-        entitle(table, plain(f"{status.strategy['name']} · {engine}"), caption)
+        set_title(table, plain(f"{status.strategy['name']} · {engine}"), caption)
         width = 18 if self.screen.has_class("-wide") else 8
         self._caps.show(
             pairs(

@@ -9,11 +9,12 @@ from textual.binding import Binding, BindingType
 
 from dexterm.core.book import Position
 from dexterm.core.records import Fill
+from dexterm.tape.describe import sol_figure
 from dexterm.tui.chart import Chart
-from dexterm.tui.panes import Words, entitle
+from dexterm.tui.panes import Words, pane
 from dexterm.tui.table import Column, Table
 from dexterm.tui.views.view import View
-from dexterm.tui.words import ACCENT, DIM, change, gain, pairs, plain, profit, sol, span, time_of_day
+from dexterm.tui.words import ACCENT, DIM, change, gain, pairs, plain, profit, span, time_of_day
 
 TRADERS = {"user": "you", "agent": "agent", "session": "runner"}
 
@@ -29,8 +30,8 @@ class BookView(View):
         held: list[Column[Position]] = [
             Column("COIN", 12, lambda each: Text(self.picture.name(each.mint), "bold"), left=True),
             Column("HELD", 5, lambda each: span(self.picture.status.now_ms - each.opened_ms)),
-            Column("COST", 9, lambda each: sol(each.cost_lamports)),
-            Column("VALUE", 9, lambda each: sol(each.value_lamports)),
+            Column("COST", 9, lambda each: sol_figure(each.cost_lamports)),
+            Column("VALUE", 9, lambda each: sol_figure(each.value_lamports)),
             Column("UNREALISED", 11, lambda each: profit(each.value_lamports - each.cost_lamports)),
             Column("GAIN", 7, gain),
             Column(
@@ -42,8 +43,8 @@ class BookView(View):
             Column("UTC", 8, lambda fill: Text(time_of_day(fill.t), DIM), left=True),
             Column("COIN", 12, lambda fill: self.picture.name(fill.mint), left=True),
             Column("SIDE", 4, lambda fill: Text(fill.side, ACCENT if fill.side == "buy" else ""), left=True),
-            Column("SOL", 9, lambda fill: sol(fill.lamports)),
-            Column("FEES", 7, lambda fill: Text(sol(fill.fee_lamports), DIM), spare=1),
+            Column("SOL", 9, lambda fill: sol_figure(fill.lamports)),
+            Column("FEES", 7, lambda fill: Text(sol_figure(fill.fee_lamports), DIM), spare=1),
             Column("PROFIT", 9, lambda fill: profit(fill.profit_lamports) if fill.side == "sell" else ""),
             Column("BY", 6, lambda fill: TRADERS[fill.by], left=True),
             Column("WHY", 14, lambda fill: Text(plain(fill.reason), DIM), left=True, grows=10),
@@ -55,14 +56,10 @@ class BookView(View):
         self._fills = Table(filled, lambda fill: (fill.order, fill.t), id="fills", empty="None yet.")
 
     def compose(self) -> ComposeResult:
-        for pane, title in (
-            (self._totals, "BOOK, SOL"),
-            (self._positions, "POSITIONS"),
-            (self._fills, "FILLS"),
-        ):
-            entitle(pane, title)
-        entitle(self._chart, "EQUITY, SOL")
-        yield from (self._chart, self._totals.add_class("pane"), self._positions, self._fills)
+        yield pane(self._chart, "EQUITY, SOL")
+        yield pane(self._totals, "BOOK, SOL")
+        yield pane(self._positions, "POSITIONS")
+        yield pane(self._fills, "FILLS")
 
     @property
     def mint(self) -> str | None:
@@ -80,12 +77,12 @@ class BookView(View):
         self._positions.fill(list(book.positions.values()))
         self._fills.fill(list(reversed(picture.episodes.fills)))
         rows: list[tuple[str, Text | str]] = [
-            ("equity", Text(f" {sol(equity)}", "bold")),
-            ("cash", f" {sol(book.cash_lamports)}"),
+            ("equity", Text(f" {sol_figure(equity)}", "bold")),
+            ("cash", f" {sol_figure(book.cash_lamports)}"),
             ("today", profit(equity - book.today.opening_lamports)),
             ("realised", profit(book.realised_lamports)),
             ("unrealised", profit(book.unrealised_lamports)),
-            ("fees", f" {sol(book.fee_lamports)}"),
+            ("fees", f" {sol_figure(book.fee_lamports)}"),
             ("off peak", change(min(0, equity * 100 / max(1, book.peak_lamports) - 100))),
         ]
         self._totals.show(pairs(rows, 12))

@@ -17,11 +17,11 @@ from dexterm.analyst.dossier import Dossier, Figures, from_core
 from dexterm.core.events import Trade
 from dexterm.core.firewall import NO_TEXT
 from dexterm.errors import DextermError
-from dexterm.tape.describe import short
+from dexterm.tape.describe import short, sol_figure
 from dexterm.tui import words
 from dexterm.tui.chart import Chart
 from dexterm.tui.link import Connection
-from dexterm.tui.panes import Page, Words, entitle
+from dexterm.tui.panes import Page, Words, pane, set_title
 from dexterm.tui.picture import Listed
 from dexterm.tui.series import Point
 from dexterm.tui.table import Column, Table
@@ -39,6 +39,12 @@ def red_flags(coin: Listed) -> tuple[str, ...]:
     return Dossier(coin.mint, facts=from_core(coin.view.facts)).red_flags if coin.view else ()
 
 
+def gates(coin: Listed) -> Text:
+    if coin.view is None:
+        return words.UNKNOWN
+    return Text(coin.view.gate, DIM) if coin.view.gate else Text("✓ passes", GOOD)
+
+
 @dataclass
 class LookedUp:
     trades: list[Trade] = field(default_factory=list)
@@ -52,11 +58,13 @@ def _side(trade: Trade) -> Text:
     return Text(trade.side or "quote", {"buy": GOOD, "sell": BAD, None: DIM}[trade.side])
 
 
+def _size(trade: Trade) -> Text | str:
+    return words.UNKNOWN if trade.lamports is None else sol_figure(trade.lamports, 3)
+
+
 def _holder(holder: Figures) -> Text:
-    share, role = (
-        holder["share_pct"] or 0,
-        "creator" if holder.get("is_creator") else ("insider" if "is_insider" in holder else ""),
-    )
+    share = holder["share_pct"] or 0
+    role = "creator" if holder.get("is_creator") else ("insider" if "is_insider" in holder else "")
     return Text.assemble(f"{share:5.1f}% ", words.gauge(share / 20, 8), (f" {role}", WARN), no_wrap=True)
 
 
@@ -70,11 +78,7 @@ class CoinPage(Container):
         columns: list[Column[Trade]] = [
             Column("AGO", 4, lambda trade: Text(words.span(self._link.picture.status.now_ms - trade.t), DIM)),
             Column("SIDE", 5, _side, left=True),
-            Column(
-                "SOL",
-                8,
-                lambda trade: words.UNKNOWN if trade.lamports is None else words.sol(trade.lamports, 3),
-            ),
+            Column("SOL", 8, _size),
             Column("CAP", 6, lambda trade: figure(self._cap(trade.pool.price)), spare=1),
             Column("WALLET", 9, self._wallet, left=True, spare=2),
         ]
@@ -83,10 +87,8 @@ class CoinPage(Container):
         self._trades.can_focus = self._flags.can_focus = False
 
     def compose(self) -> ComposeResult:
-        for pane, title in ((self._flags, "RED FLAGS"), (self._trades, "TRADES"), (self._holders, "HOLDERS")):
-            entitle(pane, title)
-        yield from (self._chart, self._facts.add_class("pane"), self._flags, self._trades)
-        yield self._holders.add_class("pane")
+        yield from (self._chart, pane(self._facts, "FACTS"), pane(self._flags, "RED FLAGS"))
+        yield from (pane(self._trades, "TRADES"), pane(self._holders, "HOLDERS"))
 
     @property
     def _link(self) -> Connection:
@@ -182,14 +184,13 @@ class CoinPage(Container):
         name = label(coin.name or (found.dossier and found.dossier.name) or NO_TEXT, 32)
         title = Text.assemble(picture.name(coin.mint), (f" {name}", f"not bold {DIM}")) if coin.mint else ""
         if self._timeframe:
-            entitle(self._chart, title, f"price, USD · {self._timeframe} candles")
+            set_title(self._chart, title, f"price, USD · {self._timeframe} candles")
             self._chart.plot(found.candles, 0)
         else:
-            entitle(self._chart, title, "cap, SOL")
+            set_title(self._chart, title, "cap, SOL")
             fills, scale = [fill for fill in picture.episodes.fills if fill.mint == coin.mint], self._cap(1)
             caps = [(t, price * scale) for t, price in coin.prices.points] if scale else []
             self._chart.plot(caps, picture.status.now_ms, fills)
-        entitle(self._facts, "FACTS")
         self._facts.show(self._describe() if coin.mint else Text())
         self._flags.show(self._warn() if coin.mint else Text())
         self._trades.fill(found.trades[::-1])
@@ -209,8 +210,7 @@ class CoinPage(Container):
             in_sol = fact(f"{name}_sol")
             return figure(fact(f"{name}_usd"), " USD") if in_sol is None else figure(in_sol, " SOL")
 
-        gates = coin.view and (Text(coin.view.gate, DIM) if coin.view.gate else Text("✓ passes", GOOD))
-        position = held and Text.assemble(words.sol(held.value_lamports, 2), " ", words.gain(held))
+        position = held and Text.assemble(sol_figure(held.value_lamports, 2), " ", words.gain(held))
         rows: list[tuple[str, Text | str]] = [
             *([("held", position)] if position else []),
             ("cap", money("market_cap")),
@@ -221,24 +221,18 @@ class CoinPage(Container):
             ("top 10", figure(fact("top10_pct"), "%")),
             ("creator", figure(fact("creator_pct"), "%")),
             ("age", words.UNKNOWN if age_ms is None else words.span(age_ms)),
-            ("gates", gates or words.UNKNOWN),
+            ("gates", gates(coin)),
         ]
         return words.pairs(rows, 9)
 
     def _warn(self) -> Text:
         coin, dossier = self._coin, self._found.dossier or Dossier("")
-        flags = [Text(f"⚑ {flag}", BAD) for flag in dict.fromkeys([*red_flags(coin), *dossier.red_flags])]
-        stale = [Text(f"! no fresh price: {coin.view.stale}", WARN)] if coin.view and coin.view.stale else []
-        return stack(
-            [
-                *(flags or [Text("None in what is known.", DIM)]),
-                *stale,
-                *(Text(f"! {label(risk, 160)}", WARN) for risk in dossier.risks),
-                *(prose(f"? {gap}", DIM) for gap in dict.fromkeys([*dossier.gaps, *self._found.missing])),
-                *(
-                    [Text(f"\n“{label(dossier.description, 400)}”", f"italic {DIM}")]
-                    if dossier.description
-                    else []
-                ),
-            ]
-        )
+        flags = dict.fromkeys([*red_flags(coin), *dossier.red_flags])
+        rows = [Text(f"⚑ {flag}", BAD) for flag in flags] or [Text("None in what is known.", DIM)]
+        if coin.view and coin.view.stale:
+            rows.append(Text(f"! no fresh price: {coin.view.stale}", WARN))
+        rows += [Text(f"! {label(risk, 160)}", WARN) for risk in dossier.risks]
+        rows += [prose(f"? {gap}", DIM) for gap in dict.fromkeys([*dossier.gaps, *self._found.missing])]
+        if dossier.description:
+            rows.append(Text(f"\n“{label(dossier.description, 400)}”", f"italic {DIM}"))
+        return stack(rows)

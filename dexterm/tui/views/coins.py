@@ -12,12 +12,12 @@ from textual.containers import Vertical
 from textual.widgets import Input
 
 from dexterm.market.fields import address
-from dexterm.tui.panes import entitle
+from dexterm.tui.panes import set_title
 from dexterm.tui.picture import Listed
 from dexterm.tui.table import Column, Table
-from dexterm.tui.views.coin import CoinPage, red_flags
+from dexterm.tui.views.coin import CoinPage, gates, red_flags
 from dexterm.tui.views.view import View
-from dexterm.tui.words import ACCENT, BAD, DIM, GOOD, UNKNOWN, WARN, change, count, figure, label, span, tone
+from dexterm.tui.words import ACCENT, BAD, DIM, UNKNOWN, WARN, change, count, figure, label, span, tone
 
 # Each list, the column that it starts sorted by, and what it says when empty.
 LISTS = {
@@ -44,11 +44,7 @@ def _spark(coin: Listed) -> Text:
 
 
 def _gates(coin: Listed) -> Text:
-    if coin.view is None:
-        return UNKNOWN
-    if coin.view.stale:
-        return Text(coin.view.stale, WARN)
-    return Text(coin.view.gate, DIM) if coin.view.gate else Text("✓ passes", GOOD)
+    return Text(coin.view.stale, WARN) if coin.view and coin.view.stale else gates(coin)
 
 
 class CoinsView(View):
@@ -78,14 +74,7 @@ class CoinsView(View):
         return [
             Column("", 2, self._marks, left=True),
             Column("COIN", 10, lambda c: Text(self.picture.name(c.mint), "bold"), left=True),
-            Column(
-                "NAME",
-                13,
-                lambda c: Text(label(c.name), DIM),
-                left=True,
-                grows=30,
-                spare=2,
-            ),
+            Column("NAME", 13, lambda c: Text(label(c.name), DIM), left=True, grows=30, spare=2),
             Column("AGE", 4, self._age),
             Column("CAP", 5, lambda c: figure(c.fact("market_cap_sol"))),
             Column("POOL", 5, lambda c: figure(c.fact("liquidity_sol")), spare=1),
@@ -156,7 +145,7 @@ class CoinsView(View):
                 Text(f"[{n}]", f"bold {ACCENT}") if n == self._list else Text(n, f"not bold {DIM}")
                 for n in LISTS
             )
-            entitle(
+            set_title(
                 table, Text(" ").join(names), f"{len(table.rows):,} {'match' if typed else 'listed'} · SOL"
             )
         self.show_selected()

@@ -1,6 +1,6 @@
 """What waits for the user: buys to approve, edits to a strategy, and mandates. Also the agent's switch."""
 
-from decimal import Decimal
+from functools import partial
 from typing import ClassVar, NamedTuple
 
 from rich.text import Text
@@ -8,21 +8,20 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
 from dexterm.core.events import Mandate
-from dexterm.core.pool import LAMPORTS_PER_SOL
 from dexterm.core.records import Approval
-from dexterm.home.documents import check
 from dexterm.home.stored_list import Item
 from dexterm.home.strategies import proposals
 from dexterm.home.strategies.proposals import Review
 from dexterm.home.strategies.writing import as_toml
 from dexterm.runner import mandates
 from dexterm.runner.mandates import Draft
+from dexterm.tape.describe import exact_sol, sol_figure
 from dexterm.tui.dialogs import Form
 from dexterm.tui.orders import typed_sol
-from dexterm.tui.panes import Page, Words, entitle
+from dexterm.tui.panes import Page, Words, pane, set_title
 from dexterm.tui.table import Column, Table
 from dexterm.tui.views.view import View
-from dexterm.tui.words import BAD, DIM, GOOD, MODEL, WARN, gauge, label, pairs, plain, prose, sol, span, stack
+from dexterm.tui.words import BAD, DIM, GOOD, MODEL, WARN, gauge, label, pairs, plain, prose, span, stack
 
 Waiting = Approval | Review | Draft
 
@@ -34,11 +33,6 @@ class ReviewItem(NamedTuple):
     grade: Text
     detail: Text
     what: Waiting
-
-
-def _exact(lamports: int) -> str:
-    """The user is agreeing to it, so it is not rounded."""
-    return f"{Decimal(lamports) / LAMPORTS_PER_SOL:f} SOL"
 
 
 def _note(item: Item) -> list[Text]:
@@ -56,19 +50,6 @@ def _diff(review: Review) -> Text:
             Text.assemble(prose(f"+ {change.field} = {after}", GOOD), grade),
         ]
     return stack([*lines, *_note(review.proposal)])
-
-
-def _terms(draft: Draft) -> Text:
-    terms = draft.mandate(now_ms=0)
-    rows = [
-        ("tier", f"{terms.tier}: {mandates.TIERS[terms.tier]}"),
-        ("in total", _exact(terms.total_lamports)),
-        ("a trade", _exact(terms.trade_lamports)),
-        ("a coin", _exact(terms.coin_lamports)),
-        ("a day's loss", _exact(terms.daily_loss_lamports)),
-        ("lasts", f"{draft.hours:g} h from arming"),
-    ]
-    return stack([pairs(rows, 14), *_note(draft)])
 
 
 class ReviewView(View):
@@ -91,9 +72,7 @@ class ReviewView(View):
         self._agent, self._detail = Words(id="agent"), Page(id="detail")
 
     def compose(self) -> ComposeResult:
-        entitle(self._agent, "AGENT")
-        entitle(self._table, "WAITING FOR YOU")
-        yield from (self._agent.add_class("pane"), self._table, self._detail)
+        yield from (pane(self._agent, "AGENT"), pane(self._table, "WAITING FOR YOU"), self._detail)
 
     @property
     def mint(self) -> str | None:
@@ -102,43 +81,28 @@ class ReviewView(View):
 
     def _entry(self, what: Waiting) -> ReviewItem:
         if isinstance(what, Approval):
-            summary = f"{self.picture.name(what.mint)} for {sol(what.lamports)} SOL"
+            summary = f"{self.picture.name(what.mint)} for {sol_figure(what.lamports)} SOL"
             left = Text(f"{span(what.expires_ms - self.picture.status.now_ms)} left", WARN)
-            return ReviewItem(
-                what.order,
-                "buy",
-                summary,
-                left,
-                stack([f"Buy {summary}, on paper.", Text(what.mint, DIM)]),
-                what,
-            )
+            detail = stack([f"Buy {summary}, on paper.", Text(what.mint, DIM)])
+            return ReviewItem(what.order, "buy", summary, left, detail, what)
         if isinstance(what, Draft):
             summary = f"{what.total_sol:f} SOL over {what.hours:g} h"
-            return ReviewItem(
-                what.id,
-                "mandate",
-                summary,
-                Text(what.tier, WARN if what.tier == "alone" else DIM),
-                _terms(what),
-                what,
-            )
+            tier = Text(what.tier, WARN if what.tier == "alone" else DIM)
+            detail = stack([pairs(what.terms, 14), *_note(what)])
+            return ReviewItem(what.id, "mandate", summary, tier, detail, what)
         summary = plain(f"{what.proposal.strategy}: {', '.join(what.proposal.edits)}")
-        grade = (
-            Text("out of date", BAD)
-            if what.problem
-            else Text(what.grade, GOOD if what.grade == "tighter" else WARN)
-        )
+        grade = Text(what.grade, GOOD if what.grade == "tighter" else WARN)
+        if what.problem:
+            grade = Text("out of date", BAD)
         return ReviewItem(what.proposal.id, "proposal", summary, grade, _diff(what), what)
 
-    def _standing(self, mandate: Mandate | None) -> list[tuple[str, Text | str]]:
+    def _mandate_rows(self, mandate: Mandate | None) -> list[tuple[str, Text | str]]:
         status = self.picture.status
         if mandate is None:
             return [("mandate", Text("none armed, so no agent can trade", DIM))]
         left_ms, spent = mandate.expires_ms - status.now_ms, status.book.mandate_spent_lamports
         state = Text(f"ARMED for {span(left_ms)}", f"bold {WARN}") if left_ms > 0 else Text("expired", DIM)
-        caps = (
-            f" {sol(spent, 2)} of {_exact(mandate.total_lamports)}; {_exact(mandate.trade_lamports)} a trade"
-        )
+        caps = f" {sol_figure(spent, 2)} of {exact_sol(mandate.total_lamports)}; {exact_sol(mandate.trade_lamports)} a trade"
         return [
             ("mandate", Text.assemble(state, f": {mandates.TIERS[mandate.tier]}")),
             ("spent", Text.assemble(gauge(spent / mandate.total_lamports), caps)),
@@ -147,7 +111,7 @@ class ReviewView(View):
     def redraw(self) -> None:
         status = self.picture.status
         switch = Text("ON", f"bold {WARN}") if status.agent_paper else Text("off", DIM)
-        self._agent.show(pairs([("paper trading", switch), *self._standing(status.book.mandate)], 15))
+        self._agent.show(pairs([("paper trading", switch), *self._mandate_rows(status.book.mandate)], 15))
         self._table.fill([self._entry(each) for each in self.terminal.waiting])
         self._table.holds_on = bool(self._table.rows)  # a new arrival must not slip under the user's key
         self.show_selected()
@@ -155,7 +119,7 @@ class ReviewView(View):
     def show_selected(self) -> None:
         entry = self._table.current
         self._detail.show(entry.detail if entry else Text("A model's proposals and drafts come here.", DIM))
-        entitle(self._detail, entry.kind.upper() if entry else "")
+        set_title(self._detail, entry.kind.upper() if entry else "")
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if not self.picture.ready:
@@ -170,14 +134,9 @@ class ReviewView(View):
         if isinstance(what, Approval):
             terminal.ask_consent("APPROVE THE BUY", detail, "approve", lambda: self._tap(what, approved=True))
         elif isinstance(what, Draft):
-            replaces = (
-                [Text("It replaces the mandate that is armed.", WARN)]
-                if self.picture.status.book.mandate
-                else []
-            )
-            terminal.ask_consent(
-                "ARM THE MANDATE", stack([detail, *replaces]), "arm", lambda: self._arm(what)
-            )
+            if self.picture.status.book.mandate:
+                detail = stack([detail, Text("It replaces the mandate that is armed.", WARN)])
+            terminal.ask_consent("ARM THE MANDATE", detail, "arm", lambda: self._arm(what))
         elif what.problem:
             terminal.flash(detail)
         elif what.grade == "looser":
@@ -222,14 +181,9 @@ class ReviewView(View):
         if self.picture.status.agent_paper:
             self.terminal.control("agent_off", "Agent paper trading is off.")
             return
-
         about = "A model may then buy and sell on paper, within an armed mandate and every cap."
-        self.terminal.ask_consent(
-            "LET AGENTS TRADE",
-            about,
-            "turn on",
-            lambda: self.terminal.steer("agent_on", "Agent paper trading is on."),
-        )
+        turn_on = partial(self.terminal.steer, "agent_on", "Agent paper trading is on.")
+        self.terminal.ask_consent("LET AGENTS TRADE", about, "turn on", turn_on)
 
     def action_revoke(self) -> None:
         self.terminal.control("revoke", "Revoked. Open positions stay, under their exits.")
@@ -241,8 +195,7 @@ class ReviewView(View):
                 typed_sol(field, words) if field.endswith("SOL") else words
                 for field, words in zip(fields, typed, strict=True)
             )
-            terms = check(Draft, dict(zip(names, values, strict=True)), "The mandate")
-            mandates.draft(**terms.model_dump(include=set(names)), by="user")
+            mandates.draft(**dict(zip(names, values, strict=True)), by="user")
             self.terminal.after_a_change()
 
         fields: dict[str, str | list[str]] = {

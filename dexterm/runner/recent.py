@@ -14,7 +14,7 @@ TRADES_KEPT = 100
 ORDERS_KEPT = 1_000
 
 
-class Sightings:
+class RecentLines:
     def __init__(self) -> None:
         self.trades: dict[str, deque[Trade]] = {}
         self.approvals: dict[str, Approval] = {}

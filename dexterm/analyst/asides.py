@@ -1,0 +1,28 @@
+"""What dexterm says between a model's words, the same on the command line and in the app."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+from dexterm.analyst.lines import Answer, Call, ChatLine, Notice, Result, describe
+from dexterm.tape.describe import short
+
+CALL_CHARS = 160
+Tone = Literal["quiet", "warning", "alarm", "notice", "error"]
+
+
+def asides(line: ChatLine) -> Iterator[tuple[str, Tone]]:
+    match line:
+        case Call():
+            yield f"→ {describe(line)[:CALL_CHARS]}", "quiet"
+        case Result() if line.status != "ok":
+            yield f"  {describe(line)}", "warning"
+        case Notice():
+            yield line.text, "notice"
+        case Answer():
+            for mint, flags in line.red_flags.items():
+                yield f"⚑ Hard red flags on {short(mint)}: {'; '.join(flags)}.", "alarm"
+            if line.unverified:
+                yield f"? Not found in dexterm's data: {', '.join(line.unverified)}", "warning"
+            if line.failure:
+                yield "\n  ".join([f"✗ {line.cause}", *line.fix.splitlines()]), "error"
+            yield line.caption, "quiet"
