@@ -102,7 +102,8 @@ class ReviewView(View):
             return [("mandate", Text("none armed, so no agent can trade", DIM))]
         left_ms, spent = mandate.expires_ms - status.now_ms, status.book.mandate_spent_lamports
         state = Text(f"ARMED for {span(left_ms)}", f"bold {WARN}") if left_ms > 0 else Text("expired", DIM)
-        caps = f" {sol_figure(spent, 2)} of {exact_sol(mandate.total_lamports)}; {exact_sol(mandate.trade_lamports)} a trade"
+        total, trade = exact_sol(mandate.total_lamports), exact_sol(mandate.trade_lamports)
+        caps = f" {sol_figure(spent, 2)} of {total}; {trade} a trade"
         return [
             ("mandate", Text.assemble(state, f": {mandates.TIERS[mandate.tier]}")),
             ("spent", Text.assemble(gauge(spent / mandate.total_lamports), caps)),
