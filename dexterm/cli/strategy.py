@@ -1,7 +1,5 @@
 """dexterm strategy"""
 
-import re
-from pathlib import Path
 from typing import Annotated, Any
 
 from cyclopts import Parameter
@@ -10,12 +8,18 @@ from dexterm.cli.output.checks import say_warnings
 from dexterm.cli.output.screen import AsJson, say, say_json, say_table
 from dexterm.cli.terminal import confirm, require_terminal
 from dexterm.errors import DextermError, UsageError
-from dexterm.home import folder, write_private
 from dexterm.home.config import load_config
-from dexterm.home.strategies import PRESETS, find_strategy, load_strategy, read_strategy, strategy_files
+from dexterm.home.strategies import (
+    PRESETS,
+    about,
+    find_strategy,
+    load_strategy,
+    read_strategy,
+    strategy_files,
+)
 from dexterm.home.strategies import proposals as stored
 from dexterm.home.strategies.advice import surprises
-from dexterm.home.strategies.writing import filled_in, with_values
+from dexterm.home.strategies.writing import copy_strategy, filled_in
 
 
 def list_(*, as_json: AsJson = False) -> None:
@@ -24,7 +28,7 @@ def list_(*, as_json: AsJson = False) -> None:
         {
             "name": name,
             "kind": "preset" if path.parent == PRESETS else "yours",
-            "about": _about(path),
+            "about": about(path),
             "path": str(path),
         }
         for name, path in strategy_files().items()
@@ -33,15 +37,6 @@ def list_(*, as_json: AsJson = False) -> None:
         say_json(rows)
     else:
         say_table(["strategy", "kind", "about"], ([*row.values()][:3] for row in rows), left=3)
-
-
-def _about(path: Path) -> str:
-    try:
-        read_strategy(path)
-    except (DextermError, OSError):
-        return f"not valid:  dexterm strategy check {path.stem}"
-    first = path.read_text(encoding="utf-8-sig").partition("\n")[0]
-    return first.lstrip("# ")[:200] if first.startswith("#") else ""
 
 
 def show(strategy: str, /, *, as_json: AsJson = False) -> None:
@@ -61,14 +56,8 @@ def new(name: str, /, *, base: Annotated[str, Parameter(name="--from")] = "scalp
     base
         The strategy, or the file, to copy.
     """
-    name = name.removesuffix(".toml")
-    if not re.fullmatch(r"\w[\w-]{0,63}", name):
-        raise UsageError("That is not a name for a strategy.", "Use up to 64 letters, digits, - and _.")
-    text = with_values(filled_in(load_strategy(base)), {"name": name})
-    if (path := folder("strategies") / f"{name}.toml").exists():
-        raise DextermError(f"{path} already exists.", "Edit it, or choose another name.")
-    write_private(path, text)
-    say(f"Wrote {path}\nEdit it, then:  dexterm strategy check {name}")
+    path = copy_strategy(base, name)
+    say(f"Wrote {path}\nEdit it, then:  dexterm strategy check {path.stem}")
 
 
 def check(strategy: str, /, *, as_json: AsJson = False) -> None:

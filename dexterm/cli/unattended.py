@@ -5,12 +5,13 @@ import errno
 import os
 import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Coroutine, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 from dexterm.cli.output.screen import say
 
+Result = TypeVar("Result")
 NOBODY_READS = (errno.EIO, errno.EPIPE)  # a closed terminal, and a closed pipe
 
 
@@ -24,6 +25,15 @@ def cancel_on_signals(task: asyncio.Task[Any]) -> None:
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
             asyncio.get_running_loop().add_signal_handler(number, cancel_once)
+
+
+def run_until_signalled(work: Coroutine[Any, Any, Result]) -> Result:
+    async def run() -> Result:
+        task = asyncio.create_task(work)
+        cancel_on_signals(task)
+        return await task
+
+    return asyncio.run(run())
 
 
 def show(text: str, style: str | None = None) -> None:

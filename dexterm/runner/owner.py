@@ -23,10 +23,11 @@ from dexterm.core.strategy import Strategy
 from dexterm.engines.session import Session
 from dexterm.engines.spending import usage
 from dexterm.errors import DextermError
-from dexterm.home import folder, kill_switch
+from dexterm.home import folder, home, kill_switch
 from dexterm.home.config import load_config
 from dexterm.runner import store
 from dexterm.runner.asking import Asking
+from dexterm.runner.budget import Budget
 from dexterm.runner.clock import Clock
 from dexterm.runner.driver import Driver
 from dexterm.runner.journal import TapeJournal, unwritable
@@ -72,6 +73,7 @@ class Owner:
         self._source, self._rules, self._out, self._about = source, rules, out, about
         self._clock = clock or Clock()
         self._config = load_config()
+        self._budget = Budget(home() / "book", self._config.tapes.budget_mb, self.notify)
         self._wanted: dict[str, None] = {}  # by clients, oldest first
         self._watched: set[str] = set()
         self._chores_ms = 0
@@ -154,7 +156,7 @@ class Owner:
         self.journal.copy = TapeWriter(self._out, header) if self._out else None
         if self.stored:
             try:
-                self.journal.parts = Parts(folder("book"), header, self._config.tapes, self.notify)
+                self.journal.parts = Parts(folder("book"), header, self._config.tapes.part_minutes)
             except OSError as error:
                 raise unwritable(error) from None
 
@@ -169,6 +171,8 @@ class Owner:
         self.journal.seek_room()
         self.beat()
         self.tasks.spawn(self._keep_beating())
+        if self.stored:
+            self.tasks.spawn(self._budget.run())
         if self.session:
             self._loading = self.tasks.spawn(self._load(self.session))
         else:
@@ -263,6 +267,7 @@ class Owner:
         # A reply to an ask in an earlier part could not be replayed, so rotation waits for the model.
         if journal.parts and journal.parts.is_due(now_ms) and not (self.core.state.asked or journal.trouble):
             journal.rotate(self._header(self.core, self.session))
+            self._budget.check_soon()
         if now_ms >= self._chores_ms:
             self._chores_ms = now_ms + CHORES_EVERY_MS
             self.recent.keep_only(self.core.state.coins)

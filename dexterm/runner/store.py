@@ -15,10 +15,9 @@ from dexterm.core.events import Arm, Control, End, Line, Request, Trade
 from dexterm.core.pool import lamports
 from dexterm.core.records import Fill, Refusal
 from dexterm.core.state import Rules
-from dexterm.core.strategy import Strategy
+from dexterm.core.strategy import RunnerCaps, Strategy
 from dexterm.errors import DextermError
 from dexterm.home import folder, home
-from dexterm.home.config import load_config
 from dexterm.runner.parts import Parts
 from dexterm.tape.format import TapeError, run_header
 from dexterm.tape.parts import parts_in
@@ -135,10 +134,10 @@ def fund(book: Book, strategy: Strategy) -> None:
 async def amend(line: Arm | Control) -> None:
     """Arm or revoke a mandate in a book that nobody owns."""
     async with holding_book():
-        stored, config = restore() or fresh(Strategy()), load_config()
-        rules = Rules(stored.strategy, config.runner.caps, slots=0)
+        stored = restore() or fresh(Strategy())
+        rules = Rules(stored.strategy, RunnerCaps(), slots=0)  # nothing trades here, so no setting is read
         header = run_header(rules, NO_ENGINE, None, about="A change of mandate", book=stored.book)
-        parts = Parts(folder("book"), header, config.tapes, notify=lambda _: None)
+        parts = Parts(folder("book"), header)
         parts.add(*stored.unfinished(line.t), line)
         parts.close()
 

@@ -1,6 +1,7 @@
 """The app: four screens over one picture of the book, with the analyst and an agent's ribbon beside them."""
 
 from collections.abc import Awaitable, Callable
+from functools import partial
 from pathlib import Path
 from typing import ClassVar, TypeVar
 
@@ -16,7 +17,7 @@ from dexterm.home.ai import EngineName
 from dexterm.home.strategies import proposals
 from dexterm.runner import mandates
 from dexterm.runner.tasks import Tasks
-from dexterm.tape.describe import sol_figure
+from dexterm.tape.describe import sol
 from dexterm.tape.market import Market
 from dexterm.tui import orders
 from dexterm.tui.analyst import Analyst
@@ -245,21 +246,16 @@ class Terminal(Frame):
 
     def action_buy(self) -> None:
         mint, picture = self._picked(), self.link.picture
-        cash, strategy = sol_figure(picture.status.book.cash_lamports), picture.status.strategy["name"]
-        about = f"{mint}\nCash: {cash} SOL. The caps and exits of the strategy “{strategy}” apply."
-        self.offer(
-            orders.buy_form(picture.name(mint), about, lambda amount: self._order(mint, "buy", amount))
-        )
+        cash, strategy = sol(picture.status.book.cash_lamports), picture.status.strategy["name"]
+        about = f"{mint}\nCash: {cash}. The caps and exits of the strategy “{strategy}” apply."
+        self.offer(orders.buy_form(picture.name(mint), about, partial(self._order, mint, "buy")))
 
     def action_sell(self) -> None:
         mint, picture = self._picked(), self.link.picture
         held = picture.status.book.positions[mint]
-        about = f"{mint}\nIt cost {sol_figure(held.cost_lamports)} SOL, and is worth {sol_figure(held.value_lamports)}."
-        self.offer(
-            orders.sell_form(
-                picture.name(mint), about, lambda share: self._order(mint, "sell", sell_pct=share)
-            )
-        )
+        about = f"{mint}\nIt cost {sol(held.cost_lamports)}, and is worth {sol(held.value_lamports)}."
+        sell = partial(self._order, mint, "sell", 0)
+        self.offer(orders.sell_form(picture.name(mint), about, sell))
 
     def action_flatten(self) -> None:
         about = (

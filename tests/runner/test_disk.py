@@ -6,13 +6,14 @@ import os
 
 import pytest
 
+from dexterm.core.events import Trade
 from dexterm.core.records import Fill
 from dexterm.errors import DextermError
 from dexterm.runner import store
 from dexterm.runner.messages import RunNotice
 from dexterm.tape.parts import parts_in
 from dexterm.tape.read import Tape
-from tests.runner.rig import ENTER, MINT, OTHER, SOL, Model, configure, replayed
+from tests.runner.rig import ENTER, MINT, OTHER, SOL, Model, configure, replayed, until
 
 
 @pytest.fixture
@@ -63,18 +64,24 @@ async def test_each_part_replays_alone_and_rotation_waits_for_the_model(rig, hom
     assert store.restore().book.cash_lamports == 10 * SOL - buy.lamports + sale.lamports
 
 
-async def test_past_the_budget_only_market_only_parts_are_dropped(rig, home):
+async def test_past_the_budget_market_only_parts_go_and_the_others_are_thinned(rig, home):
     configure(tapes={"part_minutes": 0.05, "budget_mb": 0.001})
     live = await rig()
     for number in range(1, 6):
         live.trade()
+        live.trade(OTHER)
         if number in (2, 4):
             await live.settle(live.client.order(MINT, "buy", lamports=SOL // 10))
         await live.advance(3_000)
-    assert [int(part.name[:8]) for part in parts_in(home / "book")] == [2, 4, 6]
-    notices = [notice.text for notice in live.of(RunNotice)]
-    assert sum("Market-only parts dropped: 1" in text for text in notices) == 3
-    assert sum("hold decisions or fills" in text for text in notices) == 1
+
+    def told(words):
+        return sum(words in notice.text for notice in live.of(RunNotice))
+
+    await until(lambda: (told("was deleted"), told("was thinned")) == (3, 2) and told("decisions or fills"))
+    parts = parts_in(home / "book")
+    assert [(int(part.name[:8]), replayed(part)) for part in parts] == [(2, 1), (4, 1), (6, 0)]
+    assert {line.mint for line in Tape(parts[1]) if type(line) is Trade} == {MINT}
+    assert told("decisions or fills") == 1
 
 
 async def test_a_full_disk_stops_entries_and_still_records_an_exit(rig, home, disk):

@@ -7,7 +7,6 @@ import pytest
 
 from dexterm.core.events import Gap, Trade
 from dexterm.home import folder
-from dexterm.home.config import TapeSettings
 from dexterm.runner import record
 from dexterm.runner.parts import Parts
 from dexterm.tape.market import open_market
@@ -20,7 +19,7 @@ from tests.runner.rig import MINT, configure
 
 def recording(*times_ms):
     """One sitting, with a trade in each part."""
-    parts = Parts(folder("recordings"), record.HEADER, TapeSettings(), print)
+    parts = Parts(folder("recordings"), record.HEADER)
     for t in times_ms:
         if t != times_ms[0]:
             parts.rotate(record.CARRYING_ON)
@@ -88,3 +87,13 @@ def test_recording_on_a_full_disk_says_to_free_space(dexterm, monkeypatch):
         patch.setattr(os, "write", write)
         outcome = dexterm("tape", "record")
     assert (outcome.code, "Free some space" in outcome.err) == (1, True)
+
+
+@pytest.mark.parametrize(("flags", "left"), [((), [1, 2, 3]), (("--drop-oldest",), [3])])
+def test_past_the_budget_a_recording_is_deleted_only_when_asked(dexterm, flags, left):
+    place = recording(10, 20)
+    with FakeMarket() as market:
+        configure(market=market.urls, tapes={"budget_mb": 0.0001})
+        outcome = dexterm("tape", "record", "--venue", "curve", "--minutes", 0.001, *flags)
+    assert [int(part.name[:8]) for part in parts_in(place)] == left
+    assert "passed their budget" in outcome.err

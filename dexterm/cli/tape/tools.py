@@ -6,8 +6,8 @@ from typing import Any
 from dexterm.cli.output.screen import AsJson, console, say, say_json, say_table
 from dexterm.cli.output.story import Story
 from dexterm.cli.paths import named_tapes
-from dexterm.cli.tape.keep import condition
 from dexterm.errors import INTERRUPTED, DextermError
+from dexterm.measure.shrink_conditions import condition
 from dexterm.tape import bless as blessing
 from dexterm.tape.describe import short, sol
 from dexterm.tape.diff import Comparison, compare

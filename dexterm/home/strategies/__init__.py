@@ -56,3 +56,13 @@ def load_for_a_model(name: str) -> Strategy:
     except DextermError:
         fix = f"To see why:  dexterm strategy check {shlex.quote(name)}"
         raise DextermError("That strategy's file is not valid.", fix) from None
+
+
+def about(path: Path) -> str:
+    """The comment that opens a strategy's file."""
+    try:
+        read_strategy(path)
+    except (DextermError, OSError):
+        return f"not valid:  dexterm strategy check {path.stem}"
+    first = path.read_text(encoding="utf-8-sig").partition("\n")[0]
+    return first.lstrip("# ")[:200] if first.startswith("#") else ""

@@ -1,12 +1,17 @@
 """Strategies as TOML text."""
 
+import re
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import tomlkit
 from pydantic import BaseModel
 
 from dexterm.core.strategy import Strategy
+from dexterm.errors import DextermError, UsageError
+from dexterm.home import folder, write_private
+from dexterm.home.strategies import load_strategy
 
 
 def fields(model: BaseModel, prefix: str = "") -> dict[str, Any]:
@@ -60,3 +65,15 @@ def with_values(text: str, values: Mapping[str, Any]) -> str:
         else:
             table[name] = tomlkit.value(as_toml(value))
     return tomlkit.dumps(document)
+
+
+def copy_strategy(base: str, name: str) -> Path:
+    """Start one of the user's own, with every field written out."""
+    name = name.removesuffix(".toml")
+    if not re.fullmatch(r"\w[\w-]{0,63}", name):
+        raise UsageError("That is not a name for a strategy.", "Use up to 64 letters, digits, - and _.")
+    text = with_values(filled_in(load_strategy(base)), {"name": name})
+    if (path := folder("strategies") / f"{name}.toml").exists():
+        raise DextermError(f"{path} already exists.", "Edit it, or choose another name.")
+    write_private(path, text)
+    return path
