@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from dexterm_fakes.market.server import FakeMarket as FakeMarket
+    from dexterm_fakes.ollama.cassette import Cassette as Cassette
     from dexterm_fakes.ollama.fake import FakeOllama as FakeOllama
     from dexterm_fakes.ollama.faults import Fault as Fault
     from dexterm_fakes.ollama.models import Model as Model
     from dexterm_fakes.ollama.ready_made import READY_MADE as READY_MADE
     from dexterm_fakes.ollama.recorder import Recorder as Recorder
+    from dexterm_fakes.ollama.replies import Embedding as Embedding
     from dexterm_fakes.ollama.replies import Reply as Reply
     from dexterm_fakes.ollama.replies import Request as Request
     from dexterm_fakes.ollama.replies import ToolCall as ToolCall
@@ -23,6 +25,8 @@ if TYPE_CHECKING:
     from dexterm_fakes.telegram import FakeTelegram as FakeTelegram
 
 _HOMES = {
+    "Cassette": "ollama.cassette",
+    "Embedding": "ollama.replies",
     "FakeOllama": "ollama.fake",
     "Fault": "ollama.faults",
     "Model": "ollama.models",

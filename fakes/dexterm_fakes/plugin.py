@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Generator, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 import pytest
@@ -12,6 +13,28 @@ if TYPE_CHECKING:
     from dexterm_fakes import ClaudeShim, CodexShim, FakeOllama
 
 _CHECKS = pytest.StashKey[list[Callable[[], None]]]()
+_OLLAMA = pytest.StashKey["FakeOllama"]()
+_PASSED = pytest.StashKey[bool]()
+_MARKERS = {
+    "fake_ollama": "(**settings): run with a fake Ollama made with these, such as any_model=True",
+    "ollama_cassette": "(name=None, **settings): record a real Ollama once, and play the cassette after that",
+}
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("dexterm-fakes")
+    modes = "once records a missing cassette (the default), none never records, rewrite records anew"
+    upstream = "the real Ollama that cassettes record (default: OLLAMA_HOST)"
+    group.addoption("--ollama-record", choices=("once", "none", "rewrite"), help=modes)
+    group.addoption("--ollama-upstream", metavar="URL", help=upstream)
+    parser.addini("ollama_record", modes)
+    parser.addini("ollama_upstream", upstream)
+    parser.addini("ollama_any_model", "the fake Ollama holds every model asked for", "bool", default=False)
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    for name, description in _MARKERS.items():
+        config.addinivalue_line("markers", name + description)
 
 
 @pytest.hookimpl(wrapper=True)
@@ -19,7 +42,8 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None]:
     """Verify scripts as part of the test, which then fails, where a teardown could only add an error."""
     __tracebackhide__ = True
     try:
-        yield
+        with _variables_kept(item):
+            yield
     except Exception as failure:
         for check in item.stash.get(_CHECKS, []):
             try:
@@ -31,16 +55,50 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None]:
         check()
 
 
-@pytest.fixture
-def fake_ollama(request: pytest.FixtureRequest) -> FakeOllama:
-    """A fresh fake Ollama at `fake_ollama.url`. An unexpected request or an unplayed reply fails the test."""
-    from dexterm_fakes import FakeOllama
+@contextmanager
+def _variables_kept(item: pytest.Item) -> Iterator[None]:
+    with pytest.MonkeyPatch.context() as patch:
+        if fake := item.stash.get(_OLLAMA, None):
+            from dexterm_fakes.ollama.markers import restore_variables
 
-    fake = FakeOllama()
+            restore_variables(fake.url, patch)
+        yield
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+    report = yield
+    if report.when == "call":
+        item.stash[_PASSED] = report.passed
+        if (fake := item.stash.get(_OLLAMA, None)) and fake.cassette:
+            fake.cassette.wind_down()
+    return report
+
+
+@pytest.fixture(autouse=True)
+def _fake_ollama_first(request: pytest.FixtureRequest) -> None:
+    """Start the fake before any fixture that makes a client from the environment."""
+    if "fake_ollama" in request.fixturenames or any(map(request.node.get_closest_marker, _MARKERS)):
+        request.getfixturevalue("fake_ollama")
+
+
+@pytest.fixture
+def fake_ollama(request: pytest.FixtureRequest) -> Iterator[FakeOllama]:
+    """A fresh fake Ollama at `fake_ollama.url` and at OLLAMA_HOST.
+
+    An unexpected request, or a reply that is swallowed or never played, fails the test.
+    """
+    from dexterm_fakes.ollama.markers import fake_for, point_clients_at
+
+    fake = request.node.stash[_OLLAMA] = fake_for(request.node)
     fake.start()
-    request.addfinalizer(fake.stop)
     request.node.stash.setdefault(_CHECKS, []).append(fake.verify)
-    return fake
+    with pytest.MonkeyPatch.context() as patch:
+        point_clients_at(fake.url, patch)
+        yield fake
+    fake.stop()
+    if fake.cassette and request.node.stash.get(_PASSED, False):
+        fake.cassette.save()
 
 
 @pytest.fixture

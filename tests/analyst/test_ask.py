@@ -67,7 +67,7 @@ def test_a_tool_above_the_profile_is_neither_offered_nor_run(local, ask, home):
 
 
 def test_a_call_that_ollama_swallows_is_retried_with_the_valid_names_and_then_fails(local, ask):
-    local.fake.script(*[Reply(tool_calls=[ToolCall("wire_money")])] * 3)
+    local.fake.script(*[Reply(tool_calls=[ToolCall("wire_money")], may_be_lost=True)] * 3)
     asked = ask("Go on", "--model", "fake-tools")
     assert (asked.code, "3 replies were empty" in asked.err) == (1, True)
     assert "The only tools are: coin_dossier" in local.bodies[-1]["messages"][-1]["content"]
@@ -289,8 +289,8 @@ def test_the_full_tools_go_only_to_the_model_that_was_confirmed(local, ask):
 @pytest.mark.parametrize(
     ("words", "replies"),
     [
-        ([], [Reply(tool_calls=[ToolCall("search_coins", {"words": "otter " * 3_000})])]),
-        (["--json"], ["Fine.", Reply(verdict(), thinking="Hmm " * 3_000)]),
+        ([], [Reply(tool_calls=[ToolCall("search_coins", {"words": "otter " * 3_000})], may_be_lost=True)]),
+        (["--json"], ["Fine.", Reply(verdict(), thinking="Hmm " * 3_000, may_be_lost=True)]),
     ],
 )
 def test_a_budget_spent_before_any_answer_is_named_and_not_spent_again(local, ask, dexterm, words, replies):

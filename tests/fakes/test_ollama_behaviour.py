@@ -161,7 +161,7 @@ def test_some_models_drop_the_schema_without_a_word(version, ask, holds):
     ],
 )
 def test_a_tool_call_may_be_swallowed_misread_or_blocked(fake_ollama, ask, written, delivered):
-    fake_ollama.script(Reply(tool_calls=[ToolCall(written, {"mint": "m"})]))
+    fake_ollama.script(Reply(tool_calls=[ToolCall(written, {"mint": "m"})], may_be_lost=True))
     answer = chat(fake_ollama, tools=TOOLS, **ask)
     assert [call["function"]["name"] for call in answer["message"].get("tool_calls", [])] == delivered
     assert (answer["done_reason"], answer["eval_count"] > 0) == ("stop", True)

@@ -39,7 +39,10 @@ def test_the_commands_serve_record_and_report_an_unplayed_reply(tmp_path):
     ):
         assert said(proxy, model="mine") == "one"
     assert proxy.ending == (0, "")
-    assert fake.ending == (1, "✗ fake Ollama: never played: 'two'\n")
+    assert fake.ending == (
+        1,
+        "✗ fake Ollama: never played: 'two': the script is longer than the 1 asked for.\n",
+    )
     assert "mine" in (tmp_path / "out.jsonl").read_text()
 
 

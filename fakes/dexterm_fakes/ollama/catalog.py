@@ -9,7 +9,6 @@ from typing import Any
 from aiohttp import web
 
 from dexterm_fakes.ollama import gojson, prompts, shapes
-from dexterm_fakes.ollama.embeddings import WIDTH
 from dexterm_fakes.ollama.errors import CloudDisabled, Rejected
 from dexterm_fakes.ollama.generation import Server
 from dexterm_fakes.ollama.gojson import present, quote
@@ -37,7 +36,6 @@ _MODEL_INFO = {
     "llama.attention.head_count_kv": 5,
     "llama.attention.layer_norm_rms_epsilon": 1e-5,
     "llama.block_count": 32,
-    "llama.embedding_length": WIDTH,
     "llama.feed_forward_length": 2560,
     "llama.rope.dimension_count": 64,
     "llama.rope.freq_base": 100_000,
@@ -107,6 +105,7 @@ async def show(server: Server, request: Request) -> web.Response:
     if model.parser == "builtin":
         modelfile.append("PARSER qwen3-thinking" if "thinking" in model.capabilities else "PARSER qwen3")
     modelfile += [f"PARAMETER {name} {value}" for name, value in settings]
+    sizes = {"llama.context_length": model.context_length, "llama.embedding_length": model.embedding_length}
     return json_response(
         {
             "modelfile": "\n".join(modelfile) + "\n",
@@ -115,8 +114,14 @@ async def show(server: Server, request: Request) -> web.Response:
             **present(system=fields.get("system") or model.system),
             **_remote(model),
             "details": _DETAILS,
-            "model_info": dict(sorted({**_MODEL_INFO, "llama.context_length": model.context_length}.items())),
-            "tensors": [{"name": "token_embd.weight", "type": "Q8_0", "shape": [WIDTH, prompts.VOCABULARY]}],
+            "model_info": dict(sorted((_MODEL_INFO | sizes).items())),
+            "tensors": [
+                {
+                    "name": "token_embd.weight",
+                    "type": "Q8_0",
+                    "shape": [model.embedding_length, prompts.VOCABULARY],
+                }
+            ],
             "capabilities": list(model.capabilities),
             "modified_at": timestamp(model.modified_at),
         }
@@ -166,7 +171,7 @@ async def create(server: Server, request: Request) -> web.Response:
     name = _valid_name(fields)
     if problem := _creation_error(fields):
         return json_response({"error": problem}, 400, charset=False)
-    base = Model(name) if fields.get("remote_host") else server.store.get(fields["from"])
+    base = Model(name) if fields.get("remote_host") else server.store.obtain(fields["from"])
     if base is None:
         return _not_in_registry(fields)
     server.store.add(
@@ -185,7 +190,7 @@ async def create(server: Server, request: Request) -> web.Response:
 async def pull(server: Server, request: Request) -> web.Response:
     """Succeeds for a model that the fake holds: its registry has no others."""
     fields = shapes.read(request.body, shapes.PULL)
-    if server.store.get(_valid_name(fields)) is None:
+    if server.store.obtain(_valid_name(fields)) is None:
         return _not_in_registry(fields)
     return _progress(fields, "pulling manifest", "verifying sha256 digest", "writing manifest")
 

@@ -8,19 +8,28 @@ from typing import TYPE_CHECKING, Self
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from dexterm_fakes.ollama import routing
+from dexterm_fakes.ollama import control, embeddings, routing
 from dexterm_fakes.ollama.faults import KINDS, Chaos, Kind
 from dexterm_fakes.ollama.generation import Server
 from dexterm_fakes.ollama.models import Model, Store, default_models, full_name
-from dexterm_fakes.ollama.replies import Reply, Request, Responder, as_reply
+from dexterm_fakes.ollama.replies import (
+    Embedder,
+    Embedding,
+    Reply,
+    Request,
+    Responder,
+    as_embedding,
+    as_reply,
+)
 from dexterm_fakes.ollama.scheduler import Costs, Scheduler
-from dexterm_fakes.ollama.script import Script, Unexpected
+from dexterm_fakes.ollama.script import NoUpstream, Script, Unexpected
 from dexterm_fakes.ollama.wire import json_response
 from dexterm_fakes.serving import BackgroundServer
 
 # Readers of files bring in pydantic, so they are imported by the methods that use them.
 if TYPE_CHECKING:
-    from dexterm_fakes.ollama.recording import Recording
+    from dexterm_fakes.ollama.cassette import Cassette
+    from dexterm_fakes.ollama.files import ScriptFile
 
 VERSIONS = ("0.24", "0.33")
 MAX_BODY_BYTES = 64 * 2**20
@@ -37,12 +46,15 @@ class FakeOllama:
 
     `window`, `slots` and `cloud` stand for OLLAMA_CONTEXT_LENGTH, OLLAMA_NUM_PARALLEL and the opposite of
     OLLAMA_NO_CLOUD. A cloud model's answer is simulated like any other: the fake opens no connection.
+    Only a cassette that is recording does, and it is saved on a clean exit.
     """
 
     def __init__(
         self,
         *,
         models: Iterable[Model] | None = None,
+        any_model: bool = False,
+        cassette: "Cassette | None" = None,
         version: str = VERSIONS[0],
         window: int = 4096,
         slots: int = 1,
@@ -58,7 +70,10 @@ class FakeOllama:
         store = Store(default_models() if models is None else models, cloud)
         scheduler = Scheduler(window, slots, costs or Costs())
         self._server = Server(version.removesuffix(".0") + ".0", store, scheduler)
-        self._recording: Recording | None = None
+        store.any_model = any_model
+        self.cassette: Cassette | None = None
+        if cassette:
+            self.use_cassette(cassette)
         app = catch_all(self._handle)
         app.on_response_prepare.append(routing.dress)
         self._background = BackgroundServer(app, port)
@@ -76,14 +91,33 @@ class FakeOllama:
         """Answer with a function, plain or async, whenever no queued reply fits."""
         self._server.script.responder = responder
 
+    def script_embeddings(self, *embeddings: Sequence[float] | Embedding) -> None:
+        """Queue one for each text. From now on a text that finds none, and no function, is unexpected."""
+        self._server.script.embeddings.extend([as_embedding(each) for each in embeddings])
+        self._server.script.embeddings_scripted = True
+
+    def embed_with(self, embedder: Embedder) -> None:
+        """Take a text's vector from a function, whenever no queued embedding fits."""
+        self._server.script.embedder = embedder
+
+    def accept_any_model(self) -> None:
+        """Hold every model that is asked for, with every capability."""
+        self._server.store.any_model = True
+
     def load_script(self, path: str | Path) -> None:
-        """Queue the replies of a JSON file, and hold its models."""
+        """Queue the replies and embeddings of a JSON file, and hold its models."""
         from dexterm_fakes.ollama.files import read_script
 
-        file = read_script(Path(path))
+        self.take_script(read_script(Path(path)))
+
+    def take_script(self, file: "ScriptFile") -> None:
         self.add(*file.models)
+        if file.any_model:
+            self.accept_any_model()
         if file.replies:
             self.script(*file.replies)
+        if file.embeddings:
+            self.script_embeddings(*file.embeddings)
 
     def load_tape(self, path: str | Path, *, timing: bool = False) -> None:
         """Answer a dexterm tape's cards, as the tape's model. With `timing`, take as long as it did."""
@@ -97,10 +131,17 @@ class FakeOllama:
 
     def load_recording(self, path: str | Path, *, timing: bool = False) -> None:
         """Serve a Recorder's exchanges, and nothing else. With `timing`, at their recorded pace."""
-        from dexterm_fakes.ollama.recording import Recording
+        from dexterm_fakes.ollama.cassette import Cassette
+        from dexterm_fakes.ollama.files import BadFile
 
-        self._recording = Recording(Path(path), timing)
-        self._server.script.unplayed_in_files.append(self._recording.unplayed)
+        if not Path(path).exists():
+            raise BadFile(f"{path}: cannot be read: No such file or directory")
+        self.use_cassette(Cassette(path, mode="none", timing=timing))
+
+    def use_cassette(self, cassette: "Cassette") -> None:
+        """Let a cassette answer every request."""
+        self.cassette = cassette
+        self._server.script.unplayed_in_files.append(cassette.unplayed)
 
     def add(self, *models: Model) -> None:
         for model in models:
@@ -116,14 +157,20 @@ class FakeOllama:
         """Move on the clock by which loaded models expire."""
         self._server.scheduler.skipped_s += seconds
 
+    def problems(self) -> list[str]:
+        """Each request that was unexpected, and each reply that was swallowed or never played."""
+        return self._server.script.problems(self.requests)
+
     def verify(self) -> None:
-        """Fail if a request was unexpected or a reply is unplayed."""
+        """Fail if there are `problems`."""
         __tracebackhide__ = True
-        self._server.script.verify()
+        if problems := self.problems():
+            advice = [self.cassette.advice] if self.cassette else []
+            raise AssertionError("fake Ollama: " + "\n".join(problems + advice))
 
     def clear(self) -> None:
         """Forget every source of replies, and what went wrong with them."""
-        self._server.script, self._recording = Script(), None
+        self._server.script, self.cassette = Script(), None
 
     def start(self) -> None:
         self._background.start()
@@ -140,16 +187,30 @@ class FakeOllama:
         self.stop()
         if error_type is None:
             self.verify()
+            if self.cassette:
+                self.cassette.save()
 
     async def _handle(self, http: web.Request) -> web.StreamResponse:
+        if http.path.startswith(control.PREFIX):
+            return await control.serve(self, http)
         request = Request(http.method, http.path, http.headers, await http.read(), http.query_string)
         self.requests.append(request)
         try:
-            if self._recording:
-                return await self._recording.play(self._recording.take(request), http)
-            return await routing.route(self._server, http, request)
-        except Unexpected as error:
-            return json_response({"error": self._server.script.complain(request, str(error)).text}, 500)
+            response = await self._answer(http, request)
+        except (Unexpected, NoUpstream) as error:
+            response = json_response({"error": self._server.script.complain(request, str(error)).text}, 500)
         except (asyncio.CancelledError, ConnectionError):
             request.cancelled = True
             raise asyncio.CancelledError from None
+        request.status = response.status
+        if response.status >= 400 and isinstance(response, web.Response) and isinstance(response.body, bytes):
+            request.error = response.body.decode(errors="replace").strip()
+        return response
+
+    async def _answer(self, http: web.Request, request: Request) -> web.StreamResponse:
+        if self.cassette:
+            return await self.cassette.serve(http, request)
+        response = await routing.route(self._server, http, request)
+        if request.fault and request.path in embeddings.PATHS and isinstance(response, web.Response):
+            return await embeddings.spoil(http, response, request.fault)
+        return response

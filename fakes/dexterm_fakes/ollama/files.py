@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 from pydantic import TypeAdapter, ValidationError
 
 from dexterm_fakes.ollama.models import Model
-from dexterm_fakes.ollama.replies import Reply
+from dexterm_fakes.ollama.replies import Embedding, Reply
 
 T = TypeVar("T")
 
@@ -26,17 +26,23 @@ class BadFile(ValueError):
 class ScriptFile:
     replies: list[Reply] = field(default_factory=list)
     models: list[Model] = field(default_factory=list)
+    embeddings: list[Embedding] = field(default_factory=list)
+    any_model: bool = False
 
 
 def read_script(path: Path) -> ScriptFile:
-    """JSON: a list of replies, or an object with `replies` and `models`. A reply is text or an object."""
     with _reading(str(path)):
-        value = json.loads(path.read_bytes())
+        return parse_script(path.read_bytes(), str(path))
+
+
+def parse_script(data: bytes, place: str) -> ScriptFile:
+    """JSON: a list of replies, or a whole `ScriptFile`. Text stands for a reply, and a list for a vector."""
+    with _reading(place):
+        value = json.loads(data)
         value = {"replies": value} if isinstance(value, list) else value
-        if isinstance(value, dict) and isinstance(value.get("replies"), list):
-            value["replies"] = [
-                {"text": each} if isinstance(each, str) else each for each in value["replies"]
-            ]
+        for name, short, key in (("replies", str, "text"), ("embeddings", list, "vector")):
+            if isinstance(value, dict) and isinstance(value.get(name), list):
+                value[name] = [{key: each} if isinstance(each, short) else each for each in value[name]]
         return TypeAdapter(ScriptFile).validate_python(value, extra="forbid")
 
 

@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 from dexterm_fakes.ollama.errors import CloudDisabled, Rejected
 from dexterm_fakes.ollama.gojson import quote
+from dexterm_fakes.ollama.ready_made import thinks_when_asked
 from dexterm_fakes.ollama.replies import Responder
 
 _NAME = re.compile(
@@ -17,6 +18,8 @@ _NAME = re.compile(
     re.ASCII,
 )
 _LIBRARY = "registry.ollama.ai/library/"
+MAX_WIDTH = 65_536
+_ALL_CAPABILITIES = ("completion", "tools", "thinking", "vision", "insert", "embedding")
 NOT_FOUND = "model '{}' not found"
 
 
@@ -40,6 +43,7 @@ class Model:
     _: KW_ONLY
     capabilities: Sequence[str] = ("completion", "tools")
     context_length: int = 8192
+    embedding_length: int = 960
     parameters: Mapping[str, Any] = field(default_factory=dict)
     system: str = ""
     parser: Literal["generic", "builtin"] = "generic"
@@ -51,6 +55,8 @@ class Model:
     def __post_init__(self) -> None:
         if not full_name(self.name):
             raise ValueError(f"Ollama would refuse the model name {self.name!r}; use the form name:tag")
+        if not 1 <= self.embedding_length <= MAX_WIDTH:
+            raise ValueError(f"embedding_length is 1 to {MAX_WIDTH}, not {self.embedding_length}")
         if self.parser not in ("generic", "builtin"):
             raise ValueError(f'a model\'s parser is "generic" or "builtin", not {self.parser!r}')
 
@@ -83,6 +89,7 @@ def _names_cloud(name: str) -> bool:
 class Store:
     def __init__(self, models: Iterable[Model], cloud: bool) -> None:
         self.cloud = cloud
+        self.any_model = False
         self._models = {model.full_name.lower(): model for model in models}
 
     def all(self) -> list[Model]:
@@ -96,6 +103,12 @@ class Store:
 
     def get(self, name: str) -> Model | None:
         return self._models.get((full_name(name) or "").lower())
+
+    def obtain(self, name: str) -> Model | None:
+        """With `any_model`, a valid name that is not held becomes a model that can do everything."""
+        if self.any_model and full_name(name) and not self.get(name):
+            self.add(Model(name, capabilities=_ALL_CAPABILITIES, respond=thinks_when_asked))
+        return self.get(name)
 
     def find(self, asked: str, missing: str = NOT_FOUND, no_name: Rejected | None = None) -> Model:
         """The model that a request means. Routes word `missing` and `no_name` differently."""
@@ -114,7 +127,7 @@ class Store:
                 return Model(name, remote_host="https://ollama.com:443")
         if not full_name(name):
             raise Rejected(400, "invalid model name")
-        model = self.get(name)
+        model = self.obtain(name)
         if model is None or (local and model.remote_host):
             raise Rejected(404, missing.format(asked))
         if model.remote_host and not self.cloud:

@@ -3,8 +3,10 @@
 import html
 import json
 import re
+from dataclasses import replace
 from typing import Any
 
+from dexterm_fakes.ollama.demands import forced_call, prompted_json
 from dexterm_fakes.ollama.replies import Reply, Request, Responder, ToolCall
 from dexterm_fakes.ollama.schemas import Taste, sample
 
@@ -18,8 +20,15 @@ _URGES = {"enter": re.compile(r"\b(?:buy|enter)\b", re.I), "exit": re.compile(r"
 
 
 def plain(request: Request) -> Reply:
-    """A short sentence, or a value that fits `format`."""
-    return Reply(fitting(request) or SENTENCE, thinking=THOUGHT)
+    """A forced tool call, a value that fits the schema in `format` or in the prompt, or a short sentence."""
+    if call := forced_call(request):
+        return Reply(tool_calls=[call], thinking=THOUGHT)
+    return Reply(prompted_json(request) or fitting(request) or SENTENCE, thinking=THOUGHT)
+
+
+def thinks_when_asked(request: Request) -> Reply:
+    """For a model known only by name: thinking by default would spend a short `num_predict` unseen."""
+    return plain(request) if request.chat.think else replace(plain(request), thinking="")
 
 
 def fitting(request: Request, taste: Taste | None = None) -> str | None:

@@ -1,19 +1,18 @@
-"""Recorded HTTP exchanges, and serving them again chunk for chunk."""
+"""A cassette's file: one recorded HTTP exchange to a line."""
 
-import asyncio
+import gzip
 import json
-import time
-from collections import deque
-from dataclasses import dataclass, field
+import os
+import tempfile
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field
+from itertools import islice
 from pathlib import Path
 from typing import Literal
 
-from aiohttp import web
 from pydantic import TypeAdapter
 
-from dexterm_fakes.ollama.files import checked, read_lines
-from dexterm_fakes.ollama.replies import Request
-from dexterm_fakes.ollama.script import Unexpected
+from dexterm_fakes.ollama.files import BadFile, checked, read_lines
 
 
 def as_text(data: bytes) -> str:
@@ -21,11 +20,16 @@ def as_text(data: bytes) -> str:
     return data.decode(errors="surrogateescape")
 
 
+def as_bytes(text: str) -> bytes:
+    return text.encode(errors="surrogateescape")
+
+
 @dataclass
 class Exchange:
-    """One line of a recording. Times count from the request's arrival.
+    """Times count from the request's arrival.
 
-    `ending` is "complete", "cut" by the server, or "abandoned" by the client.
+    `ending` is "complete", "cut" by the server, or "abandoned" by the client. An `optional` exchange, such
+    as one from a fixture's teardown, need not be played.
     """
 
     method: str
@@ -36,55 +40,44 @@ class Exchange:
     headers_ms: float = 0
     chunks: list[tuple[float, str]] = field(default_factory=list)
     ending: Literal["complete", "cut", "abandoned"] = "complete"
+    optional: bool = False
+
+    @property
+    def response(self) -> str:
+        return as_text(b"".join(as_bytes(text) for _, text in self.chunks))
+
+    def as_line(self) -> str:
+        return json.dumps(asdict(self)) + "\n"
 
 
-class Recording:
-    def __init__(self, path: Path, timing: bool) -> None:
-        self._timing = timing
-        self._waiting: dict[str, deque[Exchange]] = {}
-        self._repeatable: dict[str, Exchange] = {}
-        adapter = TypeAdapter(Exchange)
-        for place, fields in read_lines(path):
-            each = checked(adapter, fields, place)
-            self._waiting.setdefault(_key(each.method, each.path, each.body), deque()).append(each)
-
-    def take(self, request: Request) -> Exchange:
-        """Equal requests get their answers in order. A request that generates nothing may be repeated."""
-        key = _key(request.method, request.path, as_text(request.body))
-        if self._waiting.get(key):
-            exchange = self._waiting[key].popleft()
-            if request.method in ("GET", "HEAD") or request.path == "/api/show":
-                self._repeatable[key] = exchange
-            return exchange
-        if key in self._repeatable:
-            return self._repeatable[key]
-        raise Unexpected(key, [each for each, queue in self._waiting.items() if queue])
-
-    def unplayed(self) -> list[str]:
-        left = [each for queue in self._waiting.values() for each in queue]
-        return [f"the recorded {each.method} {each.path} {each.body[:200]}" for each in left]
-
-    async def play(self, exchange: Exchange, http: web.Request) -> web.StreamResponse:
-        started = time.monotonic()
-
-        async def reach(ms: float) -> None:
-            await asyncio.sleep(self._timing * (started + ms / 1000 - time.monotonic()))
-
-        response = web.StreamResponse(status=exchange.status, headers=exchange.headers)
-        await reach(exchange.headers_ms)
-        await response.prepare(http)
-        for ms, text in exchange.chunks:
-            await reach(ms)
-            await response.write(text.encode(errors="surrogateescape"))
-        if exchange.ending != "complete" and http.transport:
-            http.transport.close()
-        return response
+def read_exchanges(path: Path) -> list[Exchange]:
+    adapter = TypeAdapter(Exchange)
+    return [checked(adapter, fields, place) for place, fields in read_lines(path)]
 
 
-def _key(method: str, path: str, body: str) -> str:
-    """The same for bodies that differ only in spacing or key order, and laid out for a diff."""
+def check_replaceable(path: Path) -> None:
+    """A mistyped name must not cost the user some other file."""
+    if not path.exists():
+        return
     try:
-        body = json.dumps(json.loads(body), indent=1, sort_keys=True)
-    except (ValueError, RecursionError):
-        body = body.strip()
-    return f"{method} {path}\n{body}"
+        for place, fields in islice(read_lines(path), 1):
+            checked(TypeAdapter(Exchange), fields, place)
+    except BadFile:
+        raise BadFile(
+            f"{path} is not a cassette, so it is left as it is. Remove it, or use another name"
+        ) from None
+
+
+def write_exchanges(path: Path, exchanges: Iterable[Exchange]) -> None:
+    """Replace the file in one step. Only its owner may read it, since it holds prompts."""
+    path = path.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    handle, draft = tempfile.mkstemp(dir=path.parent, prefix=".cassette-")
+    with os.fdopen(handle, "wb") as file:
+        file.write(encoded(path, exchanges))
+    Path(draft).replace(path)
+
+
+def encoded(path: Path, exchanges: Iterable[Exchange]) -> bytes:
+    data = "".join(each.as_line() for each in exchanges).encode()
+    return gzip.compress(data, mtime=0) if path.suffix.lower() == ".gz" else data

@@ -1,8 +1,11 @@
 """What a test sees: the requests that came, and the replies it can give."""
 
 import json
+import math
+import reprlib
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
+from numbers import Real
 from typing import Any
 
 from dexterm_fakes.ollama.faults import Fault, Kind
@@ -76,6 +79,8 @@ class Request:
     left_machine: bool = False
     cancelled: bool = False
     fault: Fault | None = None
+    status: int = 0
+    error: str = ""
     answer: Answer = field(default_factory=Answer, repr=False)
 
     @property
@@ -95,7 +100,8 @@ class Request:
 @dataclass(frozen=True)
 class Reply:
     """What the model writes. With `when`, it answers only a request whose last user message holds that
-    text, or for which that function is true."""
+    text, or for which that function is true. With `may_be_lost`, the test passes though Ollama's habits
+    swallow it."""
 
     text: str = ""
     _: KW_ONLY
@@ -104,16 +110,14 @@ class Reply:
     delay_s: float = 0
     fault: Fault | Kind | None = None
     when: str | Callable[[Request], bool] | None = None
+    may_be_lost: bool = False
 
     def __post_init__(self) -> None:
         if not isinstance(self.text, str):
             raise TypeError(f"a reply's text is a str, not {self.text!r}; for JSON, pass json.dumps(value)")
         if not all(isinstance(call, ToolCall) for call in self.tool_calls):
             raise TypeError("tool_calls is a list of ToolCall(name, arguments)")
-        if not self.delay_s >= 0:
-            raise ValueError(f"delay_s is 0 or more, not {self.delay_s}")
-        if isinstance(self.fault, str):
-            Fault(self.fault)
+        _check_delivery(self.delay_s, self.fault)
 
     def answers(self, request: Request) -> bool:
         if isinstance(self.when, str):
@@ -121,8 +125,43 @@ class Reply:
         return self.when is None or self.when(request)
 
 
+@dataclass(frozen=True)
+class Embedding:
+    """One text's vector, or the made-up one if it is None. With `when`, it is only for a text holding that.
+
+    A fault strikes the whole request, whose later texts take nothing from the script.
+    """
+
+    vector: Sequence[float] | None = None
+    _: KW_ONLY
+    delay_s: float = 0
+    fault: Fault | Kind | None = None
+    when: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.vector is not None:
+            # float() also takes the numbers of a numpy array, which JSON does not.
+            numbers = [float(each) for each in self.vector if isinstance(each, Real)]
+            if len(numbers) != len(self.vector) or not all(map(math.isfinite, numbers)):
+                raise ValueError(f"a vector is a list of finite numbers, not {reprlib.repr(self.vector)}")
+            object.__setattr__(self, "vector", numbers)
+        _check_delivery(self.delay_s, self.fault)
+
+
+def _check_delivery(delay_s: float, fault: Fault | Kind | None) -> None:
+    if not delay_s >= 0:
+        raise ValueError(f"delay_s is 0 or more, not {delay_s}")
+    if isinstance(fault, str):
+        Fault(fault)
+
+
+Embedder = Callable[[str], Sequence[float] | Embedding]
 Responder = Callable[[Request], str | Reply | Awaitable[str | Reply]]
 
 
 def as_reply(answer: str | Reply) -> Reply:
     return answer if isinstance(answer, Reply) else Reply(answer)
+
+
+def as_embedding(answer: Sequence[float] | Embedding) -> Embedding:
+    return answer if isinstance(answer, Embedding) else Embedding(answer)
