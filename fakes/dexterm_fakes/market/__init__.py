@@ -2,12 +2,14 @@
 
 from typing import TYPE_CHECKING
 
+from dexterm_fakes.market.quirks import PUBLIC, Quirks
 from dexterm_fakes.market.simulator import FATES, simulate
+from dexterm_fakes.market.traits import TRAITS
 
 if TYPE_CHECKING:
     from dexterm_fakes.market.server import FakeMarket
 
-__all__ = ["FATES", "FakeMarket", "simulate"]
+__all__ = ["FATES", "PUBLIC", "TRAITS", "FakeMarket", "Quirks", "simulate"]
 
 
 def __getattr__(name: str) -> object:

@@ -6,12 +6,11 @@ from time import time
 from typing import Any
 
 from dexterm_fakes.market.chain import TOKEN_PROGRAM
-from dexterm_fakes.market.ledger import Coin, Mark, made_up
+from dexterm_fakes.market.ledger import WRAPPED_SOL, Coin, Mark, made_up
 
 Json = dict[str, Any]
 
 SOL_USD = 150.0
-WRAPPED_SOL = "So11111111111111111111111111111111111111112"
 _WINDOWS_S = {"m5": 300, "h1": 3_600, "h6": 21_600, "h24": 86_400}
 
 
@@ -45,11 +44,11 @@ def _cap_usd(coin: Coin) -> float:
 
 def pair(coin: Coin, inflation: int = 1) -> Json:
     change, trades, volume = _flow(coin)
-    price_sol, sol = coin.price_sol * inflation, coin.sol / 1e9 * inflation
+    price_sol, sol = coin.price_sol * inflation, coin.real_sol / 1e9 * inflation
     liquidity = {"usd": 2 * sol * SOL_USD, "base": coin.tokens / 1e6, "quote": sol}
     return {
         "chainId": "solana",
-        "dexId": "pumpswap" if coin.pooled_s else "pumpfun",
+        "dexId": coin.dex if coin.pooled_s else "pumpfun",
         "pairAddress": coin.pool,
         "baseToken": {"address": coin.mint, "name": coin.name, "symbol": coin.symbol},
         "quoteToken": {"address": WRAPPED_SOL, "name": "Wrapped SOL", "symbol": "SOL"},
@@ -71,7 +70,7 @@ def _website(coin: Coin) -> str:
 
 
 def _description(coin: Coin) -> str:
-    return f"{coin.name} is a simulated coin."
+    return coin.description or f"{coin.name} is a simulated coin."
 
 
 def profile(coin: Coin) -> Json:
@@ -84,7 +83,7 @@ def pool(coin: Coin) -> Json:
     related = {
         "base_token": {"id": f"solana_{coin.mint}", "type": "token"},
         "quote_token": {"id": f"solana_{WRAPPED_SOL}", "type": "token"},
-        "dex": {"id": "pumpswap" if coin.pooled_s else "pump-fun", "type": "dex"},
+        "dex": {"id": coin.dex if coin.pooled_s else "pump-fun", "type": "dex"},
     }
     attributes = {
         "address": coin.pool,
@@ -97,7 +96,7 @@ def pool(coin: Coin) -> Json:
         "price_change_percentage": {window: str(pct) for window, pct in change.items()},
         "transactions": trades,
         "volume_usd": {window: str(usd) for window, usd in volume.items()},
-        "reserve_in_usd": _decimal(2 * (coin.sol if coin.pooled_s else coin.real_sol) / 1e9 * SOL_USD),
+        "reserve_in_usd": _decimal(2 * coin.real_sol / 1e9 * SOL_USD),
     }
     relationships = {role: {"data": data} for role, data in related.items()}
     return {

@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 
 from based58 import b58decode, b58encode
 
-from dexterm_fakes.market.simulator import START_SOL, START_TOKENS, SUPPLY, Line
+from dexterm_fakes.market.curve import START_SOL, START_TOKENS, SUPPLY, Line
 
 PUMP = "6EF8rrecthR5Dkzon8Nwu78hRvfCKubJ14M5uBEwF6P"
 PUMPSWAP = "pAMMBay6oceH9fJKBRHGP5D4bD4sWpmSwMn52FMfXEA"
-_SOL_MINT = "So11111111111111111111111111111111111111112"
+WRAPPED_SOL = "So11111111111111111111111111111111111111112"
 KEPT_COINS = 3_000
 KEPT_MARKS = 400
 FIELD = 2**255 - 19
@@ -60,21 +60,41 @@ class Coin:
     sol: int = START_SOL
     tokens: int = START_TOKENS
     real_sol: int = 0
+    mayhem: bool = False
+    holder_reward: bool = False
+    description: str = ""
+    dex: str = "pumpswap"
     has_curve: bool = False
     complete: bool = False
     pooled_s: float | None = None  # when its DEX pool opened
     marks: deque[Mark] = field(default_factory=lambda: deque(maxlen=KEPT_MARKS))
     balances: dict[str, int] = field(default_factory=dict)
     facts: dict[str, Any] = field(default_factory=dict)  # a tape's look-ups, which outrank what is counted
+    cached: dict[str, Any] = field(default_factory=dict)  # DexScreener's last answer
+    cached_until: float = 0.0
 
     @property
     def pool(self) -> str:
-        return self.curve if self.pooled_s is None else self._swap_pool
+        return self.curve if self.pooled_s is None else self._dex_pool
 
     @cached_property
-    def _swap_pool(self) -> str:
-        authority = derived(PUMP, b"pool-authority", key(self.mint))
-        return derived(PUMPSWAP, b"pool\0\0", *map(key, (authority, self.mint, _SOL_MINT)))
+    def _dex_pool(self) -> str:
+        if self.dex != "pumpswap":
+            return made_up(self.dex, self.mint)
+        return derived(PUMPSWAP, b"pool\0\0", *map(key, (self.pool_opener, self.mint, WRAPPED_SOL)))
+
+    @cached_property
+    def pool_opener(self) -> str:
+        return derived(PUMP, b"pool-authority", key(self.mint))
+
+    @cached_property
+    def vaults(self) -> tuple[str, str]:
+        return made_up("base vault", self.mint), made_up("quote vault", self.mint)
+
+    @property
+    def fee_taker(self) -> str:
+        """Whom the chain calls the creator. On a holder-reward coin that is not its developer."""
+        return made_up("holder rewards", self.mint) if self.holder_reward else self.creator
 
     @property
     def price_sol(self) -> float:
@@ -83,7 +103,8 @@ class Coin:
     def trade(self, line: Line) -> None:
         self.sol, self.tokens = line["sol"], line["tokens"]
         if line.get("venue") == "dex":
-            self.complete = True
+            self.complete, self.dex = True, line.get("dex", self.dex)
+            self.real_sol = line.get("real_sol", self.sol)
             self.pooled_s = self.pooled_s or (time() if self.has_curve else self.born_s)
         else:
             self.has_curve = True
@@ -109,12 +130,15 @@ class Ledger:
                 self.coins.popitem(last=False)
         self.coins.move_to_end(mint)
         coin = self.coins[mint]
+        coin.mayhem |= line.get("mayhem", False)
         match line["kind"]:
             case "listing":
                 coin.name, coin.symbol = line.get("name", ""), line.get("symbol", "")
                 coin.creator, coin.supply = line.get("creator", coin.creator), line.get("supply", SUPPLY)
                 coin.born_s = time() - (line["t"] - line["born_ms"]) / 1000 if "born_ms" in line else time()
                 coin.has_curve |= line.get("launch", False)
+                coin.holder_reward |= line.get("holder_reward", False)
+                coin.description = line.get("description", coin.description)
             case "trade":
                 coin.trade(line)
             case "migration":

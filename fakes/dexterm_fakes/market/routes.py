@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from itertools import islice
+from time import monotonic
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
@@ -25,8 +26,9 @@ def _gecko_error(status: int, title: str) -> web.Response:
 class Routes:
     """`inflation` gives the factor by which the answer being made overstates prices."""
 
-    def __init__(self, ledger: Ledger, inflation: Callable[[], int]) -> None:
+    def __init__(self, ledger: Ledger, inflation: Callable[[], int], cached_s: float) -> None:
         self._coins, self._inflation = ledger.coins, inflation
+        self._cached_s = cached_s
 
     def table(self) -> list[web.RouteDef]:
         gecko = "/geckoterminal/api/v2/networks/solana"
@@ -56,7 +58,12 @@ class Routes:
             raise web.HTTPBadRequest
         coins = [coin for mint in mints if (coin := self._coins.get(mint)) and coin.marks]
         inflation = self._inflation()
-        return web.json_response([answers.pair(coin, inflation) for coin in coins])
+        return web.json_response([self._pair(coin, inflation) for coin in coins])
+
+    def _pair(self, coin: Coin, inflation: int) -> answers.Json:
+        if monotonic() >= coin.cached_until:
+            coin.cached, coin.cached_until = answers.pair(coin, inflation), monotonic() + self._cached_s
+        return coin.cached
 
     async def _search(self, request: web.Request) -> web.Response:
         words = request.query.get("q", "").lower()

@@ -6,15 +6,18 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from os import PathLike
 from pathlib import Path
+from random import Random
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from dexterm_fakes.market.chain import SUBSCRIPTION, Chain, account, is_streamed
+from dexterm_fakes.market.accounts import MAX_ACCOUNTS, Account, accounts_of
+from dexterm_fakes.market.chain import SUBSCRIPTION, Chain, is_streamed
+from dexterm_fakes.market.curve import Line
 from dexterm_fakes.market.faults import GARBAGE, HUGE_BYTES, Fault, Faults, Service
 from dexterm_fakes.market.ledger import PUMP, Ledger
+from dexterm_fakes.market.quirks import NO_QUIRKS, Quirks
 from dexterm_fakes.market.routes import Routes
-from dexterm_fakes.market.simulator import Line
 from dexterm_fakes.market.tape import MARKET_KINDS, read_tape
 from dexterm_fakes.serving import BackgroundServer
 
@@ -36,18 +39,19 @@ class FakeMarket(BackgroundServer):
         speed: float = 1,
         noise: int = 1,
         port: int = 0,
+        quirks: Quirks = NO_QUIRKS,
     ) -> None:
         if not speed > 0:
             raise ValueError("The speed must be above 0.")
         self._lines = read_tape(Path(lines)) if isinstance(lines, str | PathLike) else lines
-        self._speed = speed
-        self._ledger, self._chain, self._faults = Ledger(), Chain(noise), Faults()
+        self._speed, self._quirks, self._random = speed, quirks, Random(0)
+        self._ledger, self._chain, self._faults = Ledger(), Chain(noise, quirks), Faults()
         self._subscribers: dict[asyncio.Queue[str], web.Request] = {}
         self._wanted = asyncio.Event()
         self.requests: deque[tuple[str, str]] = deque(maxlen=10_000)  # service and path, latest last
         app = web.Application(middlewares=[self._intercept])
         app.add_routes([web.get("/rpc", self._stream), web.post("/rpc", self._accounts)])
-        routes = Routes(self._ledger, lambda: 500 if self._faults.spend("dexscreener", "absurd") else 1)
+        routes = Routes(self._ledger, self._inflation, quirks.cached_s / speed)
         app.add_routes(routes.table())
         super().__init__(app, port)
 
@@ -96,8 +100,19 @@ class FakeMarket(BackgroundServer):
         """Cut the stream's sockets once, and let clients come straight back."""
         self._on_loop(self._cut)
 
+    def delist(self, mint: str) -> None:
+        """Make every service forget a coin, until another of its lines is played."""
+
+        def forget() -> None:
+            self._ledger.coins.pop(mint, None)
+
+        self._on_loop(forget)
+
     def heal(self, service: Service | None = None) -> None:
         self._on_loop(lambda: self._faults.heal(service))
+
+    def _inflation(self) -> int:
+        return 500 if self._faults.spend("dexscreener", "absurd") else 1
 
     def _on_loop(self, act: Callable[[], None]) -> None:
         async def acting() -> None:
@@ -115,6 +130,7 @@ class FakeMarket(BackgroundServer):
         for line in lines:
             if line["kind"] in MARKET_KINDS:
                 coin = self._ledger.apply(line)
+                self._chain.advance(line)
                 if self._subscribers:
                     self._broadcast(self._chain.frames(coin, line))
 
@@ -153,6 +169,7 @@ class FakeMarket(BackgroundServer):
         return await handler(request)
 
     async def _stream(self, request: web.Request) -> web.WebSocketResponse:
+        await asyncio.sleep(self._quirks.connect_s / self._speed)
         socket = web.WebSocketResponse(compress=False)
         await socket.prepare(request)
         with suppress(ConnectionError, TypeError, ValueError):
@@ -171,9 +188,12 @@ class FakeMarket(BackgroundServer):
         self._subscribers[backlog] = request
         self._wanted.set()
         sending = asyncio.create_task(self._send_backlog(socket, backlog))
+        lasts = self._quirks.closes_after_s
         try:
-            async for _ in socket:
-                pass
+            with suppress(TimeoutError):
+                async with asyncio.timeout(self._random.uniform(*lasts) / self._speed if lasts else None):
+                    async for _ in socket:
+                        pass
         finally:
             sending.cancel()
             self._subscribers.pop(backlog, None)
@@ -197,11 +217,16 @@ class FakeMarket(BackgroundServer):
     async def _accounts(self, request: web.Request) -> web.Response:
         match call := await request.json():
             case {"method": "getMultipleAccounts", "params": [list(wanted), {"encoding": "base64"}]}:
-                curves = {coin.curve: coin for coin in self._ledger.coins.values() if coin.has_curve}
-                value = [account(curves[each]) if each in curves else None for each in wanted]
-                result = {"context": self._chain.context, "value": value}
+                if len(wanted) > MAX_ACCOUNTS:
+                    return web.json_response(_TOO_MANY)
+                found: dict[str, Account] = {}
+                addresses = set(wanted)
+                for coin in self._ledger.coins.values():
+                    found |= accounts_of(coin, addresses)
+                result = {"context": self._chain.context, "value": [found.get(each) for each in wanted]}
                 return web.json_response({"jsonrpc": "2.0", "result": result, "id": call.get("id")})
         return web.json_response(_NO_METHOD)
 
 
 _NO_METHOD = {"jsonrpc": "2.0", "error": {"code": -32601, "message": "Method not found"}, "id": None}
+_TOO_MANY = _NO_METHOD | {"error": {"code": -32602, "message": "Too many inputs provided; max 100"}}

@@ -9,7 +9,7 @@ from typing import Annotated
 
 from pydantic import Field, TypeAdapter
 
-from dexterm_fakes.market.simulator import Line
+from dexterm_fakes.market.curve import Line
 from dexterm_fakes.ollama.files import BadFile, checked, read_lines
 
 MARKET_KINDS = ("listing", "trade", "migration", "lookup")
