@@ -44,6 +44,7 @@ class Listing(Line, frozen=True):
     mayhem: bool = False  # pump.fun alters its curve's reserves, so its price is not backed by its SOL
     description: Untrusted = NO_TEXT
     links: tuple[Untrusted, ...] = ()  # its website and social accounts
+    slot: Amount | None = None  # the launch's own
 
 
 class Trade(Line, frozen=True):
