@@ -1,20 +1,19 @@
-"""Coins on their curves: the stream of trades, its gaps, and prices for watched coins that it leaves out."""
+"""Coins on their curves: their trades, the stream's gaps, and prices for watched coins that it leaves out."""
 
 import asyncio
 from collections.abc import Callable
-from contextlib import aclosing
-from random import uniform
 from time import monotonic
 from typing import Literal
 
 from cachetools import LRUCache
-from msgspec import Struct, structs
+from msgspec import Struct, field, structs
 
 from dexterm.clock import now_ms
+from dexterm.core.chain import Chain
 from dexterm.core.events import Gap, Listing, MarketEvent, Migration, Trade
 from dexterm.market.errors import MarketError
 from dexterm.market.pace import Pace, rest
-from dexterm.market.pump import CurveEvent, read_curve, read_logs
+from dexterm.market.pump import PROGRAM, CurveEvent, curve_address, read_curve
 from dexterm.market.rpc import MAX_ACCOUNTS, Rpc
 
 REMEMBERED_COINS = 10_000
@@ -25,8 +24,11 @@ Place = Literal["unread", "curve", "elsewhere", "unsure"]
 
 class _Curve(Struct, gc=False):
     place: Place = "unread"
-    launch_seen: bool = False
+    supply: int | None = None  # known if its launch was seen
+    graduated: bool = False
+    chain: Chain = field(default_factory=Chain)
     last: Trade | None = None
+    slot: int = 0  # of its latest price
     priced_at: float | None = None  # None once a gap has made the last price stale
 
 
@@ -48,47 +50,19 @@ class Curves:
     def place(self, mint: str) -> Place:
         return coin.place if (coin := self._coins.get(mint)) else "unread"
 
-    def launch_seen(self, mint: str) -> bool:
-        return mint in self._coins and self._coins[mint].launch_seen
+    def launch_supply(self, mint: str) -> int | None:
+        """None unless its launch was seen."""
+        return coin.supply if (coin := self._coins.get(mint)) else None
 
-    async def stream(self, rpc: Rpc) -> None:
-        pace, wait_s = self._pace, self._pace.first_retry_s
-        while True:
-            began = monotonic()
-            try:
-                await self._listen(rpc)
-            except MarketError as error:
-                self._lose(error.cause)
-            # Only a connection that lasted resets the wait, or a node that drops each would be hammered.
-            if monotonic() - began > pace.last_retry_s:
-                wait_s = pace.first_retry_s
-            await asyncio.sleep(wait_s * uniform(0.75, 1))
-            wait_s = min(wait_s * 2, pace.last_retry_s)
+    def has_graduated(self, mint: str) -> bool:
+        return mint in self._coins and self._coins[mint].graduated
 
-    async def _listen(self, rpc: Rpc) -> None:
-        async with aclosing(rpc.transactions()) as transactions:
-            async for transaction in transactions:
-                if transaction is None:
-                    self._lose("the RPC node sent a frame that cannot be read")
-                    continue
-                if not self._streaming:
-                    self._regain()
-                if transaction.err is None:
-                    for event in read_logs(transaction.logs or (), now_ms()):
-                        self._hear(event)
-
-    def _lose(self, cause: str) -> None:
-        self._streaming = False
-        if not self._in_gap:
-            self._in_gap = True
-            self._emit(Gap(now_ms(), "curve", True, cause))
-            self._doubt_prices()
-
-    def _regain(self) -> None:
-        self._streaming = True
-        if self._in_gap:
-            self._in_gap = False
-            self._emit(Gap(now_ms(), "curve", False))
+    def gap(self, cause: str | None) -> None:
+        """The stream is lost, or with no cause it is flowing."""
+        self._streaming = cause is None
+        if self._in_gap == self._streaming:
+            self._in_gap = not self._streaming
+            self._emit(Gap(now_ms(), "curve", self._in_gap, cause or ""))
             self._doubt_prices()
 
     def _doubt_prices(self) -> None:
@@ -103,20 +77,28 @@ class Curves:
             coin = self._coins[mint] = _Curve()
         return coin
 
-    def _hear(self, event: CurveEvent) -> None:
+    def hear(self, event: CurveEvent, signature: str | None = None) -> None:
         coin = self._coin(event.mint)
         if isinstance(event, Trade):
-            if coin.place == "elsewhere" and coin.last:
-                return  # delivered after the trade that completed the curve
-            coin.place, coin.last, coin.priced_at = "curve", event, monotonic()
-            self._emit(event)
+            if not coin.graduated:  # else it was delivered after the trade that completed the curve
+                self._trade(coin, event, signature)
         elif isinstance(event, Listing):
-            coin.place, coin.launch_seen = "curve", True
+            if coin.chain.tokens is None:
+                coin.chain = Chain(launched=True)
+            coin.place, coin.supply = "curve", event.supply
             self._emit(event)
-        elif coin.place != "elsewhere":  # one graduation is announced twice: as it completes, and as it moves
-            coin.place = "elsewhere"
+        elif not coin.graduated:  # one graduation is announced twice: as it completes, and as it moves
+            coin.place, coin.graduated = "elsewhere", True
             self._emit(event)
             self._left_curve(event.mint)
+
+    def _trade(self, coin: _Curve, trade: Trade, signature: str | None) -> None:
+        if not (events := coin.chain.follow(trade, signature)):
+            return
+        coin.place, coin.last, coin.priced_at = "curve", trade, monotonic()
+        coin.slot = max(coin.slot, trade.slot or 0)
+        for event in events:
+            self._emit(event)
 
     async def poll(self, rpc: Rpc) -> None:
         """Read the curve accounts of watched coins, so that an exit does not depend on others trading."""
@@ -124,8 +106,6 @@ class Curves:
             due = [mint for mint in sorted(self._watched) if self._is_due(self._coin(mint))]
             for start in range(0, len(due), MAX_ACCOUNTS):
                 await self._read(rpc, due[start : start + MAX_ACCOUNTS])
-            # However often it is woken, this stays under the node's 4 calls a second.
-            await asyncio.sleep(self._pace.poll_s / 6 if due else 0)
             await rest(self._wake, self._pace.poll_s)
 
     def _is_due(self, coin: _Curve) -> bool:
@@ -136,27 +116,30 @@ class Curves:
 
     async def _read(self, rpc: Rpc, mints: list[str]) -> None:
         before = [self._coin(mint).last for mint in mints]
+        addresses = [curve_address(mint) for mint in mints]
         try:
-            accounts = await rpc.curves(mints)
+            slot, accounts = await rpc.accounts(addresses)
         except MarketError:
             for coin in map(self._coin, mints):
                 if coin.place == "unread":
                     coin.place = "unsure"
             return
-        for mint, last, account in zip(mints, before, accounts, strict=True):
+        for mint, last, address in zip(mints, before, addresses, strict=True):
             coin = self._coin(mint)
-            if coin.last is last:  # else a trade came meanwhile, and is newer
-                self._note(mint, coin, read_curve(mint, account, now_ms()))
+            # A trade that came meanwhile is newer, and so is any from a slot that this node has not reached.
+            if coin.last is last and slot >= coin.slot:
+                coin.slot = slot
+                self._note(mint, coin, read_curve(mint, accounts[address].owned_by(PROGRAM), now_ms()))
 
     def _note(self, mint: str, coin: _Curve, found: Trade | Migration | None) -> None:
         last = coin.last
         if found is None:
             # A node that lags behind the stream has no account yet for a coin just launched.
-            if not (last or coin.launch_seen):
+            if not (last or coin.supply):
                 coin.place = "elsewhere"
                 self._left_curve(mint)
         elif isinstance(found, Migration) or last is None:
-            self._hear(found)
+            self.hear(found)
         elif self._is_stale(coin) or (found.sol, found.tokens) != (last.sol, last.tokens):
             # An account does not hold the fee rates.
-            self._hear(structs.replace(found, fee_bps=last.fee_bps, creator_fee_bps=last.creator_fee_bps))
+            self.hear(structs.replace(found, fee_bps=last.fee_bps, creator_fee_bps=last.creator_fee_bps))

@@ -7,6 +7,7 @@ from dexterm.market.fields import WRAPPED_SOL, address, amount, at, number, rows
 
 WINDOWS_S = {"m5": 300, "h1": 3_600, "h6": 21_600, "h24": 86_400}
 MAX_LINKS = 12
+CACHED_MS = 30_000  # how old an answer may be, however often it is asked for
 
 
 class Flow(Struct, frozen=True):

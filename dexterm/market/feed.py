@@ -13,7 +13,10 @@ from dexterm.market.fields import address
 from dexterm.market.lookups import Lookups
 from dexterm.market.pace import Pace
 from dexterm.market.pools import Pools
+from dexterm.market.pump import CurveEvent
+from dexterm.market.research import Research
 from dexterm.market.rpc import Rpc
+from dexterm.market.stream import Stream
 from dexterm.tape.format import decoder, encode
 
 _decode = decoder(MarketEvent).decode
@@ -45,6 +48,7 @@ class MarketFeed:
         self._emit = emit
         self._curves = Curves(self._pass_on, self._pace, self._left_curve)
         self._pools = Pools(self._pass_on, self._pace, self._curves, window_s)
+        self._research = Research(self._pass_on, self._pace, self._curves, self._pools)
 
     @property
     def bandwidth_notice(self) -> str:
@@ -64,18 +68,24 @@ class MarketFeed:
             aiohttp.ClientSession() as http,
             Lookups(self._settings, self._pace.lookup_timeout_s) as lookups,
         ):
-            rpc = Rpc(self._settings, http, self._pace.silence_s)
+            rpc = Rpc(self._settings, http, self._pace)
             try:
                 async with asyncio.TaskGroup() as group:
                     if "curve" in self._venues:
-                        group.create_task(self._curves.stream(rpc))
+                        group.create_task(Stream(self._hear, self._curves.gap, self._pace).run(rpc))
                     if "dex" in self._venues:
                         group.create_task(self._pools.discover(lookups))
                     group.create_task(self._curves.poll(rpc))
                     group.create_task(self._pools.poll(lookups))
-                    group.create_task(self._pools.research(lookups))
+                    group.create_task(self._pools.vaults.poll(rpc))
+                    group.create_task(self._research.study(lookups))
+                    group.create_task(self._research.read_profiles(lookups))
             except ExceptionGroup as failures:
                 raise failures.exceptions[0] from None
+
+    def _hear(self, event: CurveEvent, signature: str) -> None:
+        if _reads_back(event):  # checked first, or a trade that is dropped would still move its chain
+            self._curves.hear(event, signature)
 
     def _pass_on(self, event: MarketEvent) -> None:
         if _reads_back(event):

@@ -3,7 +3,6 @@
 import struct
 from base64 import b64decode
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
 from hashlib import sha256
 
 from based58 import b58decode, b58encode
@@ -13,21 +12,23 @@ from dexterm.core.pool import BPS, CURVE_START_SOL, CURVE_SUPPLY
 from dexterm.market.fields import WRAPPED_SOL, text
 
 PROGRAM = "6EF8rrecthR5Dkzon8Nwu78hRvfCKubJ14M5uBEwF6P"
-SWAP_PROGRAM = "pAMMBay6oceH9fJKBRHGP5D4bD4sWpmSwMn52FMfXEA"
 CurveEvent = Listing | Trade | Migration
 
 _NOBODY = bytes(32)
 _SOL_QUOTES = (b"", _NOBODY, b58decode(WRAPPED_SOL.encode()))  # older layouts end before the field
 _FIRST_FEE_BPS = 100  # before events carried their rates
-_TRADE = struct.Struct("<8x32sQQ?32s8xQQQ8x")
+_TRADE = struct.Struct("<8x32sQQ?32sQQQQ8x")
 _FEES = struct.Struct("<32xQ8x32sQ8x")
 _ACCOUNT = struct.Struct("<8xQQ8xQ8x?")
 _ACCOUNT_TAG = sha256(b"account:BondingCurve").digest()[:8]
 _U32, _U64 = struct.Struct("<I"), struct.Struct("<Q")
 
 
-def read_logs(logs: Iterable[str], now_ms: int) -> Iterator[CurveEvent]:
-    """The SOL-quoted events in one successful transaction. Any program can log what looks like one."""
+def read_logs(logs: Iterable[str], slot: int) -> Iterator[CurveEvent]:
+    """The SOL-quoted events in one successful transaction. Any program can log what looks like one.
+
+    A trade has the chain's own time, in whole seconds. The other events have a time of 0.
+    """
     running: list[str] = []
     for line in logs:
         words = line.split(" ", 3)
@@ -36,7 +37,7 @@ def read_logs(logs: Iterable[str], now_ms: int) -> Iterator[CurveEvent]:
         if words[1] == "data:":
             if running and running[-1] == PROGRAM:
                 fields = line.split()[2:]
-                yield from filter(None, (_event(field, now_ms) for field in fields))
+                yield from filter(None, (_event(field, slot) for field in fields))
         elif words[1].endswith(":"):
             continue  # `log:` and its like are followed by a program's own words
         elif words[2] == "invoke":
@@ -45,11 +46,11 @@ def read_logs(logs: Iterable[str], now_ms: int) -> Iterator[CurveEvent]:
             running.pop()
 
 
-def _event(field: str, now_ms: int) -> CurveEvent | None:
+def _event(field: str, slot: int) -> CurveEvent | None:
     try:
         data = b64decode(field)
         read = _READERS.get(data[:8])
-        return read(data, now_ms) if read else None
+        return read(data, slot) if read else None
     except (ValueError, struct.error):
         return None
 
@@ -65,19 +66,24 @@ def _string(data: bytes, offset: int) -> tuple[bytes, int]:
     return data[offset + 4 : end], end
 
 
-def _unusual(sol: int, real_sol: int) -> int | None:
-    return None if sol - real_sol == CURVE_START_SOL else real_sol
+def _flag(data: bytes, offset: int) -> bool:
+    return data[offset : offset + 1] == b"\1"
 
 
-def _trade(data: bytes, now_ms: int) -> Trade | None:
-    mint, lamports, units, is_buy, wallet, sol, tokens, real_sol = _TRADE.unpack_from(data)
-    fee_bps, creator_fee_bps, quote = _FIRST_FEE_BPS, 0, b""
+def _unusual(sol: int, real_sol: int, mayhem: bool) -> int | None:
+    return real_sol if mayhem or sol - real_sol != CURVE_START_SOL else None
+
+
+def _trade(data: bytes, slot: int) -> Trade | None:
+    mint, lamports, units, is_buy, wallet, time_s, sol, tokens, real_sol = _TRADE.unpack_from(data)
+    fee_bps, creator_fee_bps, quote, mayhem = _FIRST_FEE_BPS, 0, b"", False
     if len(data) > _TRADE.size:
         fee_bps, creator, creator_fee_bps = _FEES.unpack_from(data, _TRADE.size)
         if creator == _NOBODY:
             creator_fee_bps = 0
     if len(data) > 258:
         _, modes = _string(data, 258)
+        mayhem = _flag(data, modes)
         if len(data) >= modes + 9:
             # Cashback takes the creator's place: it is paid with the trade, and claimed apart from it.
             creator_fee_bps += _U64.unpack_from(data, modes + 1)[0]
@@ -88,7 +94,7 @@ def _trade(data: bytes, now_ms: int) -> Trade | None:
         return None
 
     return Trade(
-        now_ms,
+        time_s * 1000,
         _base58(mint),
         sol,
         tokens,
@@ -98,35 +104,42 @@ def _trade(data: bytes, now_ms: int) -> Trade | None:
         _base58(wallet),
         fee_bps=fee_bps,
         creator_fee_bps=creator_fee_bps,
-        real_sol=_unusual(sol, real_sol),
+        real_sol=_unusual(sol, real_sol, mayhem),
+        mayhem=mayhem,
+        slot=slot,
     )
 
 
-def _create(data: bytes, now_ms: int) -> Listing | None:
+def _create(data: bytes, slot: int) -> Listing | None:
     name, offset = _string(data, 8)
     symbol, offset = _string(data, offset)
     _, offset = _string(data, offset)
     tail = data[offset:]
     if tail[202:234] not in _SOL_QUOTES:
         return None
-    creator = tail[96:128] or tail[64:96]  # the first layout names only who sent the launch
+    sender, creator = tail[64:96], tail[96:128]
+    # The first layout names no creator, and a holder-reward coin names the program that pays its holders.
+    if not creator or _flag(tail, 250):
+        creator = sender
     return Listing(
-        now_ms,
+        0,
         _base58(tail[:32]),
         text(name.decode(errors="replace")),
         text(symbol.decode(errors="replace")),
         _base58(creator),
         launch=True,
         supply=int.from_bytes(tail[160:168], "little") or CURVE_SUPPLY,
+        mayhem=_flag(tail, 200),
+        slot=slot,
     )
 
 
-def _complete(data: bytes, now_ms: int) -> Migration | None:
-    return Migration(now_ms, _base58(data[40:72])) if data[112:144] in _SOL_QUOTES else None
+def _complete(data: bytes, slot: int) -> Migration | None:
+    return Migration(0, _base58(data[40:72])) if data[112:144] in _SOL_QUOTES else None
 
 
-def _migrated(data: bytes, now_ms: int) -> Migration | None:
-    return Migration(now_ms, _base58(data[40:72])) if data[168:200] in _SOL_QUOTES else None
+def _migrated(data: bytes, slot: int) -> Migration | None:
+    return Migration(0, _base58(data[40:72])) if data[168:200] in _SOL_QUOTES else None
 
 
 _READERS = {
@@ -147,22 +160,17 @@ def read_curve(mint: str, data: bytes, now_ms: int) -> Trade | Migration | None:
     tokens, sol, real_sol, complete = _ACCOUNT.unpack_from(data)
     if complete:
         return Migration(now_ms, mint)
-    return Trade(now_ms, mint, sol, tokens, real_sol=_unusual(sol, real_sol)) if sol and tokens else None
+    if not (sol and tokens):
+        return None
+    mayhem = _flag(data, 81)
+    return Trade(now_ms, mint, sol, tokens, real_sol=_unusual(sol, real_sol, mayhem), mayhem=mayhem)
 
 
 def curve_address(mint: str) -> str:
-    return _base58(_derived(PROGRAM, b"bonding-curve" + b58decode(mint.encode())))
+    return _base58(derived(PROGRAM, b"bonding-curve" + b58decode(mint.encode())))
 
 
-@lru_cache(maxsize=1_024)
-def graduation_pool(mint: str) -> str:
-    """The PumpSwap pool that a finished curve moves to. Anyone can open others for the same coin."""
-    coin, sol = b58decode(mint.encode()), b58decode(WRAPPED_SOL.encode())
-    opener = _derived(PROGRAM, b"pool-authority" + coin)
-    return _base58(_derived(SWAP_PROGRAM, b"pool" + bytes(2) + opener + coin + sol))
-
-
-def _derived(program: str, seeds: bytes) -> bytes:
+def derived(program: str, seeds: bytes) -> bytes:
     """Solana's derived address: the first of the seeds' hashes that is no ed25519 point."""
     ending = b58decode(program.encode()) + b"ProgramDerivedAddress"
     hashes = (sha256(seeds + bytes([bump]) + ending).digest() for bump in range(255, -1, -1))

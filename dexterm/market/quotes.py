@@ -1,11 +1,10 @@
-"""A DEX pair as the core's events. DexScreener gives no decimals, so a unit is a millionth of a token."""
-
-from bisect import bisect_right
+"""A DEX pool as the core's events. DexScreener gives no decimals, so a unit is a millionth of a token."""
 
 from dexterm.core.events import MAX_AMOUNT, MAX_TIME_MS, Listing, Lookup, Trade
-from dexterm.core.pool import CURVE_START_SOL, CURVE_SUPPLY, LAMPORTS_PER_SOL
-from dexterm.market.dexscreener import WINDOWS_S, Pair
-from dexterm.market.pump import graduation_pool
+from dexterm.core.pool import CURVE_START_SOL, CURVE_SUPPLY, LAMPORTS_PER_SOL, Pool
+from dexterm.market import pumpswap
+from dexterm.market.dexscreener import CACHED_MS, WINDOWS_S, Pair
+from dexterm.market.pumpswap import MintAccount, SwapPool
 from dexterm.market.rugcheck import Report
 
 UNITS_PER_TOKEN = 10**6
@@ -19,14 +18,6 @@ _CONSTANT_PRODUCT = {
     "orca": {"v2"},
     "fluxbeam": {""},
 }
-# PumpSwap's tiers: from this market cap in SOL, the pool's and protocol's rate, and the creator's.
-_PUMPSWAP_TIERS = (
-    (0, 95, 30), (420, 25, 95), (1_470, 25, 90), (2_460, 25, 85), (3_440, 25, 80),
-    (4_420, 25, 75), (9_820, 25, 70), (14_740, 25, 65), (19_650, 25, 60), (24_560, 25, 55),
-    (29_470, 25, 50), (34_380, 25, 45), (39_300, 25, 40), (44_210, 25, 35), (49_120, 25, 30),
-    (54_030, 25, 28), (58_940, 25, 25), (63_860, 25, 23), (68_770, 25, 20), (73_681, 25, 18),
-    (78_590, 25, 15), (83_500, 25, 13), (88_400, 25, 10), (93_330, 25, 8), (98_240, 25, 5),
-)  # fmt: skip
 
 
 def is_tradable(pair: Pair) -> bool:
@@ -41,7 +32,8 @@ def is_countable(pair: Pair) -> bool:
 def listing(pair: Pair, now_ms: int) -> Listing:
     born_ms = None if pair.created_ms is None or pair.created_ms > MAX_TIME_MS else pair.created_ms
     supply = min(_supply(pair), MAX_AMOUNT)
-    return Listing(now_ms, pair.mint, pair.name, pair.symbol, born_ms=born_ms, supply=supply)
+    links = tuple(link.url for link in pair.links)
+    return Listing(now_ms, pair.mint, pair.name, pair.symbol, born_ms=born_ms, supply=supply, links=links)
 
 
 def _supply(pair: Pair) -> int:
@@ -54,32 +46,51 @@ def quote(pair: Pair, now_ms: int) -> Trade | None:
     """None unless the pair is a SOL-quoted constant-product pool whose reserves are known."""
     if not is_tradable(pair) or pair.liquidity_base is None or pair.liquidity_quote is None:
         return None
-    # An emptied pool is still quoted, as dust, or a position in it would keep its last good price.
-    tokens = max(1, round(pair.liquidity_base * UNITS_PER_TOKEN))
-    vault = max(1, round(pair.liquidity_quote * LAMPORTS_PER_SOL))
+    tokens = round(pair.liquidity_base * UNITS_PER_TOKEN)
+    vault = round(pair.liquidity_quote * LAMPORTS_PER_SOL)
     sol = round((pair.price_quote or 0) * pair.liquidity_base * LAMPORTS_PER_SOL)
     # PumpSwap adds virtual SOL to its vault. A price that needs more than that is not backed by the pool.
     virtual = CURVE_START_SOL if pair.dex == "pumpswap" else 0
     if not 0 < sol <= vault * 11 // 10 + virtual:
         sol = vault
-    if pair.liquidity_base == 0 or pair.liquidity_quote == 0:
-        sol, tokens = 1, max(tokens, _supply(pair))
-    fee_bps, creator_fee_bps = OTHER_POOL_FEE_BPS, 0
-    if pair.dex == "pumpswap" and pair.address == graduation_pool(pair.mint):
-        cap_sol = sol * _supply(pair) // tokens // LAMPORTS_PER_SOL
-        tier = bisect_right(_PUMPSWAP_TIERS, cap_sol, key=lambda tier: tier[0]) - 1
-        _, fee_bps, creator_fee_bps = _PUMPSWAP_TIERS[tier]
+    sol, tokens = _within_bounds(sol if vault else 0, tokens, _supply(pair))
+    rates = OTHER_POOL_FEE_BPS, 0
+    if pair.dex == "pumpswap" and pair.address == pumpswap.graduation_pool(pair.mint):
+        rates = pumpswap.tier(sol * _supply(pair) // tokens)
+    return _quote(now_ms, pair.mint, Pool(sol, tokens, *rates), max(1, vault), delay_ms=CACHED_MS)
+
+
+def from_chain(pool: SwapPool, mint: MintAccount, vault_sol: int, vault_tokens: int, now_ms: int) -> Trade:
+    """A PumpSwap pool, from its vaults' balances."""
+    sol = max(0, vault_sol + pool.virtual_sol)
+    rates = pumpswap.rates(pool, sol, vault_tokens, mint.supply)
+    tokens, supply = (each * UNITS_PER_TOKEN // 10**mint.decimals for each in (vault_tokens, mint.supply))
+    reserves = Pool(*_within_bounds(sol, tokens, supply), *rates)
+    return _quote(now_ms, pool.mint, reserves, max(0, vault_sol - pool.owed_sol), mayhem=pool.mayhem)
+
+
+def _within_bounds(sol: int, tokens: int, supply: int) -> tuple[int, int]:
+    if not (sol and tokens):  # emptied: it is quoted as dust, or a position would keep its last good price
+        sol, tokens = 1, max(1, tokens, supply)
     if tokens > MAX_AMOUNT:  # flooded with newly minted tokens: a stop must still see that price
         sol, tokens = max(1, sol * MAX_AMOUNT // tokens), MAX_AMOUNT
+    return sol, tokens
+
+
+def _quote(
+    now_ms: int, mint: str, pool: Pool, real_sol: int, delay_ms: int = 0, mayhem: bool = False
+) -> Trade:
     return Trade(
         now_ms,
-        pair.mint,
-        sol,
-        tokens,
+        mint,
+        pool.sol,
+        pool.tokens,
         venue="dex",
-        fee_bps=fee_bps,
-        creator_fee_bps=creator_fee_bps,
-        real_sol=vault,
+        fee_bps=pool.fee_bps,
+        creator_fee_bps=pool.creator_fee_bps,
+        real_sol=real_sol,
+        mayhem=mayhem,
+        delay_ms=delay_ms,
     )
 
 

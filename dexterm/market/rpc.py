@@ -1,37 +1,44 @@
-"""A Solana node: its stream of pump.fun's logs, and its curve accounts.
+"""A Solana node: its stream of pump.fun's logs, and its accounts.
 
 The node's URL can hold a key. So this uses aiohttp, which logs no URL (httpx does), and every failure
 is put in our own words.
 """
 
 import asyncio
-from base64 import b64decode
 from collections.abc import AsyncGenerator, Iterator, Sequence
 from contextlib import contextmanager
 
 import aiohttp
 import msgspec
+from aiolimiter import AsyncLimiter
 from msgspec import Struct
 
 from dexterm.home.market import MarketSettings
 from dexterm.market.errors import MarketError
-from dexterm.market.pump import PROGRAM, curve_address
+from dexterm.market.pace import Pace
+from dexterm.market.pump import PROGRAM
 
 MAX_ACCOUNTS = 100
 MAX_MESSAGE_BYTES = 2**20
 
 
 class Transaction(Struct, gc=False):
+    signature: str
     logs: list[str] | None
     err: object
 
 
-class _Result(Struct, gc=False):
+class _Context(Struct, gc=False):
+    slot: int
+
+
+class Notification(Struct, gc=False):
+    context: _Context
     value: Transaction
 
 
 class _Params(Struct, gc=False):
-    result: _Result
+    result: Notification
 
 
 class _Frame(Struct, gc=False):
@@ -40,13 +47,24 @@ class _Frame(Struct, gc=False):
     error: object = None
 
 
-class _Account(Struct):
+class Account(Struct, frozen=True):
+    """One that does not exist has no owner and no data."""
+
+    owner: str = ""
+    data: bytes = b""
+
+    def owned_by(self, program: str) -> bytes:
+        return self.data if self.owner == program else b""
+
+
+class _Encoded(Struct):
     owner: str
-    data: tuple[str, str]
+    data: tuple[bytes, str]  # msgspec reads base64 as bytes
 
 
 class _Accounts(Struct):
-    value: list[_Account | None]
+    context: _Context
+    value: list[_Encoded | None]
 
 
 class _AccountsAnswer(Struct):
@@ -75,10 +93,11 @@ def _in_our_words(silence_s: float) -> Iterator[None]:
 
 
 class Rpc:
-    def __init__(self, settings: MarketSettings, http: aiohttp.ClientSession, silence_s: float) -> None:
-        self._settings, self._http, self._silence_s = settings, http, silence_s
+    def __init__(self, settings: MarketSettings, http: aiohttp.ClientSession, pace: Pace) -> None:
+        self._settings, self._http, self._silence_s = settings, http, pace.silence_s
+        self._limit = AsyncLimiter(1, pace.poll_s / 6)  # under the node's 4 calls a second
 
-    async def transactions(self) -> AsyncGenerator[Transaction | None]:
+    async def transactions(self) -> AsyncGenerator[Notification | None]:
         """One subscription, which ends in a `MarketError`. None stands for a frame that cannot be read."""
         clock = asyncio.get_running_loop().time
         with _in_our_words(self._silence_s):
@@ -102,7 +121,7 @@ class Rpc:
                     frame = _read_frame(message.data)
                     if frame.params:
                         deadline = clock() + self._silence_s
-                        yield frame.params.result.value
+                        yield frame.params.result
                     elif frame.error:
                         raise MarketError("the RPC node refused logsSubscribe")
                     elif clock() > deadline:
@@ -110,10 +129,11 @@ class Rpc:
                     elif frame.result is None:
                         yield None
 
-    async def curves(self, mints: Sequence[str]) -> list[bytes]:
-        """Each coin's curve account, or no bytes where it has none."""
+    async def accounts(self, addresses: Sequence[str]) -> tuple[int, dict[str, Account]]:
+        """The slot at which they were read, and each account by its address."""
         options = {"encoding": "base64", "commitment": "confirmed"}
-        call = _call("getMultipleAccounts", [curve_address(mint) for mint in mints], options)
+        call = _call("getMultipleAccounts", addresses, options)
+        await self._limit.acquire()
         with _in_our_words(self._silence_s):
             body = bytearray()
             async with (
@@ -124,11 +144,9 @@ class Rpc:
                     body += chunk
                     if len(body) > MAX_MESSAGE_BYTES:
                         raise ValueError("too long")
-            accounts = msgspec.json.decode(body, type=_AccountsAnswer).result.value
-            return [
-                b64decode(account.data[0]) if account and account.owner == PROGRAM else b""
-                for _, account in zip(mints, accounts, strict=True)
-            ]
+            result = msgspec.json.decode(body, type=_AccountsAnswer).result
+            accounts = (Account(each.owner, each.data[0]) if each else Account() for each in result.value)
+            return result.context.slot, dict(zip(addresses, accounts, strict=True))
 
 
 def _read_frame(data: str | bytes) -> _Frame:

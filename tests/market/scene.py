@@ -17,7 +17,15 @@ from dexterm.market.pace import Pace
 from tests.runner.rig import until
 
 SOL = 10**9
-QUICK = Pace(first_retry_s=0.01, last_retry_s=0.05, poll_s=0.01, discover_s=0.02, report_s=0.01)
+QUICK = Pace(
+    first_retry_s=0.01,
+    last_retry_s=0.05,
+    poll_s=0.01,
+    candidate_s=0.02,
+    watched_repeat_s=60,
+    discover_s=0.02,
+    report_s=0.01,
+)
 
 
 def address(word):
@@ -37,8 +45,9 @@ def trade(sol, mint=MINT, **fields):
     return line | {"side": "buy", "lamports": SOL, "units": 10**12, "wallet": address(sol)} | fields
 
 
-def pooled(sol, mint=MINT):
-    return {"kind": "trade", "t": 0, "mint": mint, "sol": sol * SOL, "tokens": 200 * 10**12, "venue": "dex"}
+def pooled(sol, mint=MINT, **fields):
+    line = {"kind": "trade", "t": 0, "mint": mint, "sol": sol * SOL, "tokens": 200 * 10**12, "venue": "dex"}
+    return line | fields
 
 
 def migration(mint=MINT):

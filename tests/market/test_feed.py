@@ -11,19 +11,20 @@ from msgspec import structs
 from dexterm.core.events import Gap, Listing, Migration, Trade
 from dexterm.home.market import MarketSettings
 from dexterm.market.feed import MarketFeed
-from dexterm_fakes.market import FakeMarket, simulate
+from dexterm_fakes.market import TRAITS, FakeMarket, simulate
 from tests.market.scene import MINT, SOL, address, launch, migration, pooled, running, trade, until
 
 
 async def test_a_simulated_market_arrives_whole_and_in_order_without_its_decoys():
-    lines = list(simulate(3, 60, hostile_share=0.5))
+    lines = list(simulate(3, 60, hostile_share=0.5, traits=TRAITS))
     began_ms = time() * 1000
     with FakeMarket(lines, speed=inf, noise=5) as market:
         async with running(market.urls) as heard:
             await until(lambda: len(heard) >= len(lines))
     assert len(lines) > 200
+    assert all(any(mode in line for line in lines) for mode in ("mayhem", "holder_reward", "slot"))
     for line, event in zip(lines, heard, strict=True):
-        sent = {name: value for name, value in line.items() if name not in ("t", "kind")}
+        sent = {name: value for name, value in line.items() if name not in ("t", "kind", "holder_reward")}
         got = {name: getattr(value, "raw", value) for name, value in structs.asdict(event).items()}
         assert sent.items() <= got.items()
         assert began_ms - 1 <= event.t <= time() * 1000

@@ -50,7 +50,7 @@ async def test_a_trending_pair_is_listed_priced_and_looked_up_without_the_stream
 async def test_the_simulators_established_pairs_are_found_by_the_first_request():
     with FakeMarket(simulate(1, 60, pairs=3)) as market:
         async with running(market.urls, ["dex"], discover_s=600) as heard:
-            await until(lambda: len(heard.of(Trade, venue="dex")) == 3)
+            await until(lambda: len({quote.mint for quote in heard.of(Trade, venue="dex")}) == 3)
     assert all(listing.t - listing.born_ms > 3_600_000 for listing in heard.of(Listing))
 
 
@@ -59,11 +59,12 @@ async def test_a_graduate_becomes_a_candidate_and_keeps_its_launchs_age(market):
         await until(lambda: market.subscribers)
         market.push(launch(), trade(114), migration(), pooled(80))
         await heard.next(Trade, venue="dex")
-    assert [listing.launch for listing in heard.of(Listing)] == [True]
+    assert len(heard.of(Listing, launch=True)) == 1
+    assert {listing.born_ms for listing in heard.of(Listing)} == {None}
 
 
 async def test_an_absurd_quote_is_not_confirmed_by_its_cached_echo(market):
-    market.push(pooled(100))
+    market.push(pooled(100, dex="raydium"))
     async with running(market.urls, watch=[MINT]) as heard:
         await heard.next(Trade)
         market.fault("dexscreener", "absurd", times=3)
@@ -78,7 +79,7 @@ async def test_an_absurd_quote_is_not_confirmed_by_its_cached_echo(market):
 
 @pytest.mark.parametrize("fault", ["refuse", "garbage", "drop", "stall"])
 async def test_a_failing_price_service_is_a_gap_and_the_price_is_sent_again_after_it(market, fault):
-    market.push(pooled(100))
+    market.push(pooled(100, dex="raydium"))
     async with running(market.urls, watch=[MINT], lookup_timeout_s=0.3 if fault == "stall" else 10) as heard:
         await heard.next(Trade)
         market.fault("dexscreener", fault)

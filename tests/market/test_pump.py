@@ -54,7 +54,7 @@ def read(*events):
 )
 def test_newer_modes(event, creator_fee_bps, real_sol):
     [found] = read(event)
-    assert (found.t, found.mint, found.sol, found.side) == (9, MINT, 31 * SOL, "buy")
+    assert (found.slot, found.mint, found.sol, found.side) == (9, MINT, 31 * SOL, "buy")
     assert (found.creator_fee_bps, found.real_sol) == (creator_fee_bps, real_sol)
 
 

@@ -104,7 +104,7 @@ class Coin:
         self.sol, self.tokens = line["sol"], line["tokens"]
         if line.get("venue") == "dex":
             self.complete, self.dex = True, line.get("dex", self.dex)
-            self.real_sol = line.get("real_sol", self.sol)
+            self.real_sol = int(line.get("real_sol", self.sol))
             self.pooled_s = self.pooled_s or (time() if self.has_curve else self.born_s)
         else:
             self.has_curve = True
@@ -133,9 +133,10 @@ class Ledger:
         coin.mayhem |= line.get("mayhem", False)
         match line["kind"]:
             case "listing":
-                coin.name, coin.symbol = line.get("name", ""), line.get("symbol", "")
+                coin.name, coin.symbol = line.get("name", coin.name), line.get("symbol", coin.symbol)
                 coin.creator, coin.supply = line.get("creator", coin.creator), line.get("supply", SUPPLY)
-                coin.born_s = time() - (line["t"] - line["born_ms"]) / 1000 if "born_ms" in line else time()
+                if "born_ms" in line:
+                    coin.born_s = time() - (line["t"] - line["born_ms"]) / 1000
                 coin.has_curve |= line.get("launch", False)
                 coin.holder_reward |= line.get("holder_reward", False)
                 coin.description = line.get("description", coin.description)

@@ -1,0 +1,89 @@
+"""The node's stream of pump.fun events: kept open, and cleared of frames that are not news."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import aclosing
+from math import inf
+from random import uniform
+from time import monotonic
+
+from cachetools import LRUCache
+from msgspec import structs
+
+from dexterm.clock import now_ms
+from dexterm.market.errors import MarketError
+from dexterm.market.pace import Pace
+from dexterm.market.pump import CurveEvent, read_logs
+from dexterm.market.rpc import Rpc
+
+NEVER_LANDED = "1" * 64  # the signature of a transaction that the node only simulated
+REMEMBERED_SIGNATURES = 5_000
+CLOCK_DRIFT = 0.02  # the chain's clock may lose this many seconds a second
+
+
+class Lateness:
+    """How much later an event came than the promptest one did. So neither clock has to be right."""
+
+    def __init__(self) -> None:
+        self._least_s, self._at_s = inf, 0.0
+
+    def of(self, chain_s: float, now_s: float) -> float:
+        lag_s = now_s - chain_s
+        self._least_s = min(lag_s, self._least_s + (now_s - self._at_s) * CLOCK_DRIFT)
+        self._at_s = now_s
+        return lag_s - self._least_s
+
+
+class Stream:
+    """`hear` is given each event and its signature. `gap` is given a cause, or None while frames flow."""
+
+    def __init__(
+        self, hear: Callable[[CurveEvent, str], None], gap: Callable[[str | None], None], pace: Pace
+    ) -> None:
+        self._hear, self._gap, self._pace = hear, gap, pace
+        self._signatures: LRUCache[str, None] = LRUCache(REMEMBERED_SIGNATURES)
+        self._lateness = Lateness()
+        self._flowing_since: float | None = None
+
+    async def run(self, rpc: Rpc) -> None:
+        pace, wait_s = self._pace, self._pace.first_retry_s
+        while True:
+            self._flowing_since = None
+            try:
+                await self._listen(rpc)
+            except MarketError as error:
+                self._gap(error.cause)
+            # Only a connection that lasted is renewed at once, or a node that drops each would be hammered.
+            if self._has_lasted():
+                wait_s = pace.first_retry_s
+            else:
+                await asyncio.sleep(wait_s * uniform(0.75, 1))
+                wait_s = min(wait_s * 2, pace.last_retry_s)
+
+    def _has_lasted(self) -> bool:
+        return self._flowing_since is not None and monotonic() - self._flowing_since >= self._pace.lasted_s
+
+    async def _listen(self, rpc: Rpc) -> None:
+        async with aclosing(rpc.transactions()) as transactions:
+            async for notice in transactions:
+                if notice is None:
+                    self._gap("the RPC node sent a frame that cannot be read")
+                    continue
+                sent, events = notice.value, []
+                if sent.err is None and sent.signature != NEVER_LANDED:
+                    events = list(read_logs(sent.logs or (), notice.context.slot))
+                if events and sent.signature in self._signatures:
+                    continue
+                self._refuse_if_late(events)
+                self._flowing_since = self._flowing_since or monotonic()
+                self._gap(None)
+                for event in events:
+                    self._signatures[sent.signature] = None
+                    self._hear(structs.replace(event, t=now_ms()), sent.signature)
+
+    def _refuse_if_late(self, events: list[CurveEvent]) -> None:
+        """Frames that queued up, at the node or while this process stood still, hold old prices."""
+        if chain_ms := max((event.t for event in events), default=0):
+            late_s = self._lateness.of(chain_ms / 1000, monotonic())
+            if late_s > self._pace.late_s:
+                raise MarketError(f"the RPC node's trades came {late_s:.0f} s late")
