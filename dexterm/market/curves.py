@@ -24,7 +24,7 @@ Place = Literal["unread", "curve", "elsewhere", "unsure"]
 
 class _Curve(Struct, gc=False):
     place: Place = "unread"
-    supply: int | None = None  # known if its launch was seen
+    launch: Listing | None = None
     graduated: bool = False
     chain: Chain = field(default_factory=Chain)
     last: Trade | None = None
@@ -50,9 +50,10 @@ class Curves:
     def place(self, mint: str) -> Place:
         return coin.place if (coin := self._coins.get(mint)) else "unread"
 
-    def launch_supply(self, mint: str) -> int | None:
-        """None unless its launch was seen."""
-        return coin.supply if (coin := self._coins.get(mint)) else None
+    def listing(self, mint: str) -> Listing | None:
+        """What its launch said, if that was seen, in a listing that can be added to and sent again."""
+        coin = self._coins.get(mint)
+        return structs.replace(coin.launch, launch=False, slot=None) if coin and coin.launch else None
 
     def has_graduated(self, mint: str) -> bool:
         return mint in self._coins and self._coins[mint].graduated
@@ -85,7 +86,7 @@ class Curves:
         elif isinstance(event, Listing):
             if coin.chain.tokens is None:
                 coin.chain = Chain(launched=True)
-            coin.place, coin.supply = "curve", event.supply
+            coin.place, coin.launch = "curve", event
             self._emit(event)
         elif not coin.graduated:  # one graduation is announced twice: as it completes, and as it moves
             coin.place, coin.graduated = "elsewhere", True
@@ -135,7 +136,7 @@ class Curves:
         last = coin.last
         if found is None:
             # A node that lags behind the stream has no account yet for a coin just launched.
-            if not (last or coin.supply):
+            if not (last or coin.launch):
                 coin.place = "elsewhere"
                 self._left_curve(mint)
         elif isinstance(found, Migration) or last is None:

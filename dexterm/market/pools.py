@@ -6,9 +6,10 @@ from contextlib import suppress
 from time import monotonic
 
 from cachetools import TTLCache
+from msgspec import structs
 
 from dexterm.clock import now_ms
-from dexterm.core.events import Gap, Listing, MarketEvent, Trade, Unpriced
+from dexterm.core.events import Gap, MarketEvent, Trade, Unpriced
 from dexterm.market import quotes
 from dexterm.market.curves import Curves
 from dexterm.market.dexscreener import Pair
@@ -169,12 +170,12 @@ class Pools:
     def introduce(self, coin: Followed, pair: Pair) -> None:
         if coin.listing:
             return
-        coin.listing = quotes.listing(pair, now_ms())
-        if supply := self._curves.launch_supply(pair.mint):
-            # Its launch told all else, and its age is not its pool's.
-            coin.listing = Listing(now_ms(), pair.mint, supply=supply, links=coin.listing.links)
-        if not supply or coin.listing.links:
-            self._emit(coin.listing)
+        listing = quotes.listing(pair, now_ms())
+        if launched := self._curves.listing(pair.mint):  # its launch knows better, and its pool is younger
+            listing = structs.replace(launched, t=listing.t, links=listing.links)
+        coin.listing = listing
+        if listing.links or not launched:
+            self._emit(listing)
 
     def send_facts(self, mint: str, coin: Followed) -> None:
         facts = quotes.facts(mint, coin.pair, coin.report, self._window_s, now_ms())

@@ -11,7 +11,7 @@ from time import monotonic
 from msgspec import structs
 
 from dexterm.clock import now_ms
-from dexterm.core.events import Listing, MarketEvent
+from dexterm.core.events import MarketEvent
 from dexterm.market.curves import Curves
 from dexterm.market.dexscreener import MAX_LINKS, Profile
 from dexterm.market.errors import MarketError
@@ -40,7 +40,7 @@ class Research:
                 await self._report(lookups, min(due)[-1])
 
     def _missed_launch(self, mint: str) -> bool:
-        return mint in self._pools.watched and not self._curves.launch_supply(mint)
+        return mint in self._pools.watched and not self._curves.listing(mint)
 
     async def _report(self, lookups: Lookups, mint: str) -> None:
         coin = self._pools.followed[mint]
@@ -66,11 +66,8 @@ class Research:
     def _describe(self, profile: Profile) -> bool:
         """Add to what its listing said. False for a coin that has had no listing."""
         coin = self._pools.followed.get(profile.mint)
-        if coin and coin.listing:
-            known = coin.listing
-        elif supply := self._curves.launch_supply(profile.mint):
-            known = Listing(0, profile.mint, supply=supply)
-        else:
+        known = coin.listing if coin and coin.listing else self._curves.listing(profile.mint)
+        if known is None:
             return False
         links = tuple(dict.fromkeys([*known.links, *(link.url for link in profile.links)]))[:MAX_LINKS]
         listing = structs.replace(known, description=known.description or profile.description, links=links)

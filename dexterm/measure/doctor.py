@@ -94,11 +94,13 @@ async def _data_sources(settings: MarketSettings) -> list[Check]:
     import aiohttp
 
     from dexterm.market.lookups import Lookups
+    from dexterm.market.pace import Pace
     from dexterm.market.rpc import Rpc
 
     async with Lookups(settings, TIMEOUT_S) as lookups, aiohttp.ClientSession() as http:
+        rpc = Rpc(settings, http, Pace(silence_s=TIMEOUT_S))
         asked = await asyncio.gather(
-            _source("Solana RPC", "rpc_url", Rpc(settings, http, TIMEOUT_S).curves([_WRAPPED_SOL])),
+            _source("Solana RPC", "rpc_url", rpc.accounts([_WRAPPED_SOL])),
             _source("DexScreener", "dexscreener_url", lookups.pairs([_WRAPPED_SOL])),
             _source("GeckoTerminal", "geckoterminal_url", lookups.new_pools()),
             _source("RugCheck", "rugcheck_url", lookups.summary(_WRAPPED_SOL)),

@@ -6,9 +6,25 @@ from random import Random
 from msgspec import structs
 
 from dexterm.core.events import Gap, Hole
+from dexterm.home.strategies import load_strategy
 from dexterm_fakes.market import FakeMarket
 from dexterm_fakes.market.chain import is_streamed
 from tests.market.scene import running, until
+from tests.scripted import run
+
+NO_HALTS = {
+    "max_entries_per_day": 10**6,
+    "max_daily_loss_sol": 10**6,
+    "max_drawdown_pct": 100,
+    "max_loss_streak": 10**6,
+}
+
+
+def scalped(events):
+    """The coins that `scalp` asked about, and how many it bought, when every answer is to enter."""
+    strategy = load_strategy("scalp").model_dump() | {"caps": NO_HALTS}
+    done = run(events, runner={"max_sessions_per_day": 10**6, "max_turns_per_day": 10**6}, **strategy)
+    return {ask.mint for ask in done.asks if ask.phase == "candidate"}, len(done.buys)
 
 
 async def heard_through_drops(lines, reconnect_ms=None, seed=0):

@@ -104,7 +104,7 @@ class Coin:
         self.sol, self.tokens = line["sol"], line["tokens"]
         if line.get("venue") == "dex":
             self.complete, self.dex = True, line.get("dex", self.dex)
-            self.real_sol = int(line.get("real_sol", self.sol))
+            self.real_sol = line.get("real_sol", line["sol"])
             self.pooled_s = self.pooled_s or (time() if self.has_curve else self.born_s)
         else:
             self.has_curve = True
