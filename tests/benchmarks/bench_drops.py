@@ -3,7 +3,7 @@
     python -m tests.benchmarks.bench_drops [MINUTES] [SEEDS]
 
 A socket lasts 10 to 30 s. Opening the next takes four round trips (TCP, TLS, the upgrade and the
-subscription): 0.5 s at 125 ms each. Other delays are shown beside it. The day's caps are lifted.
+subscription): 0.5 s at 125 ms each. Other delays are shown beside it. The book's caps are lifted.
 """
 
 import asyncio

@@ -12,7 +12,10 @@ from dexterm_fakes.market.chain import is_streamed
 from tests.market.scene import running, until
 from tests.scripted import run
 
-NO_HALTS = {
+# A full book asks about nothing, which would count the luck of its timing and not what was heard.
+NO_CAPS = {
+    "max_positions": 10**3,
+    "max_exposure_sol": 10**3,
     "max_entries_per_day": 10**6,
     "max_daily_loss_sol": 10**6,
     "max_drawdown_pct": 100,
@@ -22,7 +25,7 @@ NO_HALTS = {
 
 def scalped(events):
     """The coins that `scalp` asked about, and how many it bought, when every answer is to enter."""
-    strategy = load_strategy("scalp").model_dump() | {"caps": NO_HALTS}
+    strategy = load_strategy("scalp").model_dump() | {"caps": NO_CAPS, "bankroll_sol": 1_000}
     done = run(events, runner={"max_sessions_per_day": 10**6, "max_turns_per_day": 10**6}, **strategy)
     return {ask.mint for ask in done.asks if ask.phase == "candidate"}, len(done.buys)
 

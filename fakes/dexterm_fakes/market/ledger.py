@@ -104,11 +104,11 @@ class Coin:
         self.sol, self.tokens = line["sol"], line["tokens"]
         if line.get("venue") == "dex":
             self.complete, self.dex = True, line.get("dex", self.dex)
-            self.real_sol = line.get("real_sol", line["sol"])
+            held = self.sol
             self.pooled_s = self.pooled_s or (time() if self.has_curve else self.born_s)
         else:
-            self.has_curve = True
-            self.real_sol = line.get("real_sol", max(0, self.sol - START_SOL))
+            self.has_curve, held = True, max(0, self.sol - START_SOL)
+        self.real_sol = line.get("real_sol", held)
         side, wallet = line.get("side"), line.get("wallet")
         self.marks.append(Mark(time(), self.price_sol, side, line.get("lamports", 0) / 1e9, wallet))
         if wallet:
