@@ -104,7 +104,7 @@ class Coin:
         self.sol, self.tokens = line["sol"], line["tokens"]
         if line.get("venue") == "dex":
             self.complete, self.dex = True, line.get("dex", self.dex)
-            held = self.sol
+            held: int = self.sol
             self.pooled_s = self.pooled_s or (time() if self.has_curve else self.born_s)
         else:
             self.has_curve, held = True, max(0, self.sol - START_SOL)
