@@ -23,7 +23,6 @@ from dexterm.home.strategies.writing import copy_strategy, filled_in
 
 
 def list_(*, as_json: AsJson = False) -> None:
-    """List the presets and your own strategies."""
     rows = [
         {
             "name": name,

@@ -4,7 +4,6 @@ import asyncio
 import re
 from collections.abc import AsyncGenerator, Callable
 from contextlib import suppress
-from functools import partial
 
 import msgspec
 from cachetools import LRUCache
@@ -45,7 +44,7 @@ def _forbid_agent(call: ClientCall) -> None:
 class CallHandler:
     def __init__(self, owner: Owner) -> None:
         self._owner = owner
-        self._commands: LRUCache[tuple[str, str], tuple[messages.Command, asyncio.Future[Response]]]
+        self._commands: LRUCache[tuple[str, str], tuple[messages.Command, asyncio.Task[Response]]]
         self._commands = LRUCache(CALLS_KEPT)
 
     async def exchange(self, request: bytes) -> AsyncGenerator[bytes]:
@@ -93,23 +92,23 @@ class CallHandler:
         if isinstance(command, messages.Place):
             command = msgspec.structs.replace(command, wait_s=0)
         if (key := (call.by, call.id)) not in self._commands:
-            done: asyncio.Future[Response] = asyncio.get_running_loop().create_future()
-            self._commands[key] = command, done
-            task = self._owner.tasks.spawn(self._carry_out(call, done))
-            task.add_done_callback(partial(_cut_short, done))
-        first, done = self._commands[key]
+            self._commands[key] = command, self._owner.tasks.spawn(self._carry_out(call))
+        first, task = self._commands[key]
         if first != command:
             raise DextermError(f"The id {call.id} was already used for another request.", "Use a new id.")
-        return await asyncio.shield(done)
+        await asyncio.wait([task])
+        if task.cancelled():
+            raise DextermError("The book's owner stopped before it could do that.")
+        return task.result()
 
-    async def _carry_out(self, call: ClientCall, done: asyncio.Future[Response]) -> None:
+    async def _carry_out(self, call: ClientCall) -> Response:
         try:
             await self._do(call)
-            done.set_result(Response())
         except DextermError as error:
-            done.set_result(Response(cause=error.cause, fix=error.fix))
+            return Response(cause=error.cause, fix=error.fix)
         except Exception as failure:  # no request may end the owner, and its exits with it
-            done.set_result(Response(cause=f"The request failed: {failure}."))
+            return Response(cause=f"The request failed: {failure}.")
+        return Response()
 
     async def _do(self, call: ClientCall) -> None:
         owner = self._owner
@@ -193,11 +192,6 @@ class CallHandler:
             lambda: all(o.side == "buy" for o in owner.core.state.orders.values()), LAST_SALES_S
         )
         owner.finish()
-
-
-def _cut_short(done: asyncio.Future[Response], _: object) -> None:
-    if not done.done():
-        done.set_result(Response(cause="The book's owner stopped before it could do that."))
 
 
 def _order_id(call: ClientCall) -> str:

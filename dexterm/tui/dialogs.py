@@ -29,10 +29,13 @@ def trouble(error: DextermError | OSError) -> Text:
 class Dialog(ModalScreen[None]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "close", "close")]
 
-    def __init__(self, title: str, keys: str) -> None:
+    def __init__(self, title: str, keys: str, *parts: Widget) -> None:
         super().__init__()
-        self._box = Vertical(id="dialog")
+        self._box = Vertical(*parts, id="dialog")
         set_title(self._box, title, keys)
+
+    def compose(self) -> ComposeResult:
+        yield self._box
 
     def action_close(self) -> None:
         if self.is_active:
@@ -43,26 +46,15 @@ class TextDialog(Dialog):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("q,question_mark", "close", "close")]
 
     def __init__(self, title: str, text: Text) -> None:
-        super().__init__(title, "↑↓ scroll · esc close")
-        self._page = Page()
-        self._page.show(text)
-
-    def compose(self) -> ComposeResult:
-        with self._box:
-            yield self._page
+        super().__init__(title, "↑↓ scroll · esc close", Page(text))
 
 
 class Consent(Dialog):
     """Only a control key, pressed by itself, agrees. No text can hold it, and no paste is slow enough."""
 
     def __init__(self, title: str, text: Text, verb: str, agreed: Callable[[], object]) -> None:
-        super().__init__(title, f"{CONSENT_KEY} {verb} · esc cancel")
-        self._agreed, self._last_key_s, self._page = agreed, monotonic(), Page()
-        self._page.show(text)
-
-    def compose(self) -> ComposeResult:
-        with self._box:
-            yield self._page
+        super().__init__(title, f"{CONSENT_KEY} {verb} · esc cancel", Page(text))
+        self._agreed, self._last_key_s = agreed, monotonic()
 
     def on_key(self, event: events.Key) -> None:
         by_itself, self._last_key_s = event.time - self._last_key_s >= QUIET_S, event.time
@@ -107,18 +99,16 @@ class Form(Dialog):
         fields: Mapping[str, str | list[str]],
         submit: Callable[..., None],
     ) -> None:
-        super().__init__(title, f"enter {verb} · {'↑↓ field · ' if len(fields) > 1 else ''}esc cancel")
         self._about, self._submit = Words(prose(text, DIM), sizes=True), submit
         self._fields = {
             name: Input(first, compact=True, max_length=64) if isinstance(first, str) else Picker(first)
             for name, first in fields.items()
         }
-
-    def compose(self) -> ComposeResult:
-        with self._box:
-            for name, field in self._fields.items():
-                yield Horizontal(Words(prose(name)), field, classes="field")
-            yield self._about
+        rows = (
+            Horizontal(Words(prose(name)), field, classes="field") for name, field in self._fields.items()
+        )
+        keys = f"enter {verb} · {'↑↓ field · ' if len(fields) > 1 else ''}esc cancel"
+        super().__init__(title, keys, *rows, self._about)
 
     def on_input_submitted(self) -> None:
         self.action_submit()

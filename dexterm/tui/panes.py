@@ -42,8 +42,8 @@ def pane(widget: Shown, title: str) -> Shown:
 class Page(VerticalScroll):
     """Text that may be longer than its pane."""
 
-    def __init__(self, *, id: str | None = None) -> None:
-        self._words = Words(sizes=True)
+    def __init__(self, text: Text | None = None, *, id: str | None = None) -> None:
+        self._words = Words(text, sizes=True)
         super().__init__(self._words, id=id)
 
     def show(self, text: Text) -> None:

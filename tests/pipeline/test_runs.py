@@ -9,6 +9,7 @@ import sys
 
 import pytest
 
+from dexterm.cli.output.streams import shield
 from dexterm.pipeline import child, runner
 from tests.pipeline.project import BUGGY, approval, git, shell
 
@@ -213,7 +214,7 @@ def test_a_run_that_nobody_reads_goes_on_and_exits_by_its_outcome(project, dexte
     reader, writer = os.pipe()
     os.close(reader)
     with os.fdopen(writer, "w") as unread, monkeypatch.context() as patch:
-        patch.setattr(sys, "stdout", unread)
+        patch.setattr(sys, "stdout", shield(unread, "strict"))
         assert dexterm("pipeline", "run", file, "--title", "x").code == 1
     [listed] = dexterm("pipeline", "runs", "--json").json
     assert (listed["status"], listed["step"]) == ("failed", "last")

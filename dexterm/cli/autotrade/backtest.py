@@ -11,7 +11,7 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 from dexterm.cli.output.screen import console, say, say_json
 from dexterm.cli.output.story import Story, is_news, say_summary
 from dexterm.cli.paths import typed
-from dexterm.cli.unattended import cancel_on_signals, last_words, show
+from dexterm.cli.unattended import cancel_on_signals, show
 from dexterm.clock import dated_name
 from dexterm.core.events import Line, Trade
 from dexterm.core.machine import Core
@@ -100,8 +100,7 @@ async def _run(rules: Rules, session: Session, market: Market, out: Path, *, as_
             core, tally, finished = await _trade(rules, session, market, out)
     except asyncio.CancelledError:
         return INTERRUPTED
-    with last_words():
-        _report(session, out, tally.summary(core.book), finished=finished, as_json=as_json)
+    _report(session, out, tally.summary(core.book), finished=finished, as_json=as_json)
     if tally.failures and not tally.decisions:
         raise DextermError(f"The model gave no decision at all. The last failure: {tally.last_failure}")
     return 0 if finished else INTERRUPTED

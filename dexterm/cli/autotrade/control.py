@@ -10,25 +10,21 @@ from dexterm.runner.status_text import entries, money
 
 
 def status(*, as_json: AsJson = False) -> None:
-    """Show what the running runner is doing."""
     say_status(asyncio.run(Client().status()), as_json=as_json)
 
 
 def pause() -> None:
-    """Stop new entries; exits go on."""
     asyncio.run(Client().control("pause"))
     say("✓ Paused. Exits go on. Undo it:  dexterm autotrade resume", "green")
 
 
 def resume() -> None:
-    """Allow entries again."""
     client = Client()
     asyncio.run(client.control("resume"))
     say(f"✓ Resumed. Entries: {entries(asyncio.run(client.status()))}.", "green")
 
 
 def flatten() -> None:
-    """Sell every position, and pause."""
     after = asyncio.run(Client().flatten())
     if left := len(after.book.positions):
         fix = "Each will be sold at its next fresh price. Follow it:  dexterm autotrade status"
@@ -37,7 +33,6 @@ def flatten() -> None:
 
 
 def stop() -> None:
-    """End the run, keeping its positions."""
     left = asyncio.run(Client().stop_and_wait())
     say("✓ The run has stopped.", "green")
     if left:

@@ -4,14 +4,12 @@ from typing import Any
 
 from dexterm.cli.output.screen import say, say_json, say_pairs
 from dexterm.cli.pipeline.story import PipelineStory, flow_json, usage_text
-from dexterm.cli.unattended import last_words
 from dexterm.pipeline.flow import StepFlow
 from dexterm.pipeline.runs import Listener, Run
 
 
 def listener(as_json: bool) -> Listener:
-    """Under `| head` a run still goes on to its end."""
-    return (lambda _: None) if as_json else last_words()(PipelineStory().tell)
+    return (lambda _: None) if as_json else PipelineStory().tell
 
 
 def summarise(run: Run, flow: StepFlow) -> dict[str, Any]:
@@ -29,7 +27,6 @@ def summarise(run: Run, flow: StepFlow) -> dict[str, Any]:
     }
 
 
-@last_words()
 def report(run: Run, flow: StepFlow, as_json: bool) -> None:
     summary = summarise(run, flow)
     if as_json:

@@ -10,7 +10,6 @@ from cyclopts import Parameter
 
 from dexterm.cli.output.screen import AsJson, say, say_json, say_table
 from dexterm.cli.pipeline.report import listener, report, summarise
-from dexterm.cli.unattended import last_words
 from dexterm.errors import DextermError, UsageError
 from dexterm.home import documents, write_new
 from dexterm.pipeline.check import Finding, examine
@@ -150,8 +149,7 @@ def run(
         raise DextermError(f"{file} cannot run.", "\n".join(problems))
     started = asyncio.run(Run.create(pipeline, task, repo, base, settings.secrets(pipeline)))
     if not as_json:
-        with last_words():
-            say(f"Run {started.id}, from the last commit on {started.brief().worktree.base_branch}.")
+        say(f"Run {started.id}, from the last commit on {started.brief().worktree.base_branch}.")
     return _go_on(started, as_json)
 
 
