@@ -37,7 +37,7 @@ from dexterm.runner.parts import Parts
 from dexterm.runner.recent import RecentLines
 from dexterm.runner.sources import Source
 from dexterm.runner.tasks import Tasks
-from dexterm.tape.format import Header, decoder, encode, run_header
+from dexterm.tape.format import Header, run_header
 from dexterm.tape.write import TapeWriter
 
 BEAT_S = 0.2
@@ -340,8 +340,8 @@ class Owner:
         """Rules are fixed for a tape, so new ones take a new part and a new core."""
         self.driver.catch_up()
         session = asking.session if asking else None
-        copy = decoder(Header).decode(encode(self._header(self.core, None)))
-        core = Core(rules, copy.book, copy.checkpoint)
+        copy = self._header(self.core, None)
+        core = Core(rules, copy.opening_book(), copy.state())
         if asking and rules.trader != "agent":
             store.fund(core.book, rules.strategy)
         _adopt(core)
