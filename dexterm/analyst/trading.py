@@ -28,6 +28,7 @@ def _in_sol(**lamports: int) -> str:
 def _position(held: Position) -> str:
     return (
         f"{held.mint} {wrap(held.name, 'name')} {_in_sol(cost=held.cost_lamports, value=held.value_lamports)}"
+        + (" (no current price; valued at the last one)" if held.unpriced else "")
     )
 
 

@@ -8,11 +8,14 @@ from dexterm.runner.client import Client
 from dexterm.runner.messages import Status
 from dexterm.runner.status_text import HOLDING_HEADINGS, holding, overview
 from dexterm.tape.format import plain
+from dexterm.tape.tally import unpriced_figures
 
 
 def say_status(status: Status, *, as_json: bool) -> None:
     if as_json:
-        say_json({"equity_lamports": status.book.equity_lamports} | plain(status))
+        say_json(
+            {"equity_lamports": status.book.equity_lamports} | unpriced_figures(status.book) | plain(status)
+        )
         return
     say_pairs([*overview(status), *([("tape", status.tape)] if status.tape else [])])
     if positions := status.book.positions.values():

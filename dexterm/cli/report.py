@@ -57,9 +57,9 @@ def report(
 def _say_report(run: RunReport) -> None:
     say(wording.title(run), "bold")
     say(" · ".join(filter(None, [wording.period(run), run.about])) + "\n", "dim")
+    for notice in wording.notices(run):
+        say(notice, "yellow")
     say_pairs((label, f"{value}  ·  {note}") for label, value, note in wording.figures(run))
-    for halt in wording.halts(run):
-        say(f"  {halt}", "yellow")
     if len(run.curve.points) > 1:
         _say_charts(run.curve)
     if run.trades:

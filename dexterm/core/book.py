@@ -3,13 +3,16 @@
 A tape's header holds these classes, so their fields are part of its format: add one only with a default.
 """
 
+from functools import cached_property
+
 from msgspec import Struct, field
 
-from dexterm.core.events import Arm, Control, Line, Mandate, Migration, Trade, Venue
+from dexterm.core.events import Arm, Control, Gap, Line, Listing, Mandate, Migration, Trade, Unpriced, Venue
 from dexterm.core.firewall import Untrusted
-from dexterm.core.pool import Pool
+from dexterm.core.pool import CURVE_START_SOL, Pool
 from dexterm.core.price import Priced
 from dexterm.core.records import Ask, Day, Decision, Fill, Halt
+from dexterm.core.strategy import Exits
 
 DAY_MS = 86_400_000
 
@@ -34,10 +37,20 @@ class Position(Priced):
     profit_lamports: int = 0
     rungs: int = 0
     stop_price: float = 0.0  # set by `tighten`, on top of the strategy's stop
+    fee_lamports: int = 0
+    real_sol: int | None = None  # as on the trade that left `pool`
+    interrupted: bool = False  # its price was lost, and none has come since
+    exits: Exits | None = None  # those that it was opened under; None stands for the tape's own
+
+    @property
+    def unpriced(self) -> bool:
+        """Whether its value is only the last one known."""
+        return self.interrupted or self.migrating
 
     def mark(self, trade: Trade) -> None:
         if self.believe(trade):
-            self.pool, self.venue = trade.pool, trade.venue
+            self.pool, self.venue, self.real_sol = trade.pool, trade.venue, trade.real_sol
+            self.interrupted = False
             if self.price > self.peak_price:
                 self.peak_price = self.price
 
@@ -48,9 +61,18 @@ class Position(Priced):
         units = self.units if depth * 10 >= entry_depth * 9 else self.units * depth // entry_depth
         return self.pool.without(min(units, self.pool.tokens // 2))
 
+    def available_lamports(self) -> int:
+        """The most SOL that the pool could pay us."""
+        stake = self.cost_lamports - self.profit_lamports - self.fee_lamports  # paid in, less taken out
+        implied = self.pool.sol - (CURVE_START_SOL if self.venue == "curve" else 0)
+        if self.real_sol is None or self.real_sol == implied:
+            return max(0, max(0, implied) + stake)
+        # Its price is not backed by its SOL, so other sellers could have drained our stake too.
+        return max(0, self.real_sol + min(0, stake))
+
     def sale(self, units: int, network_fee_lamports: int = 0) -> tuple[int, int]:
         """What selling `units` now would bring in, and the fees already taken from that."""
-        gross = self.own_pool().proceeds(units)
+        gross = min(self.own_pool().proceeds(units), self.available_lamports())
         fees = min(gross, sum(self.pool.fees(gross)) + network_fee_lamports)
         return gross - fees, fees
 
@@ -72,7 +94,29 @@ class Today(Struct):
     halt: str | None = None
 
 
-class Book(Struct):
+class _Totals:
+    """Running sums over the positions, so that one trade costs the same however many are open."""
+
+    def __init__(self, positions: dict[str, Position]) -> None:
+        self.moved = set(positions)  # since the sums were last brought up to date
+        self.cost_lamports = self.value_lamports = 0
+        self._positions = positions
+        self._counted: dict[str, tuple[int, int]] = {}
+
+    def current(self) -> "_Totals":
+        while self.moved:
+            mint = self.moved.pop()
+            cost, value = self._counted.pop(mint, (0, 0))
+            self.cost_lamports -= cost
+            self.value_lamports -= value
+            if position := self._positions.get(mint):
+                cost, value = self._counted[mint] = position.cost_lamports, position.value_lamports
+                self.cost_lamports += cost
+                self.value_lamports += value
+        return self
+
+
+class Book(Struct, dict=True):
     cash_lamports: int
     peak_lamports: int = 0
     realised_lamports: int = 0
@@ -82,28 +126,56 @@ class Book(Struct):
     mandate: Mandate | None = None
     mandate_spent_lamports: int = 0
 
+    @cached_property
+    def _totals(self) -> _Totals:
+        return _Totals(self.positions)
+
     @property
     def exposure_lamports(self) -> int:
-        return sum(position.cost_lamports for position in self.positions.values())
+        return self._totals.current().cost_lamports
 
     @property
     def equity_lamports(self) -> int:
-        return self.cash_lamports + sum(position.value_lamports for position in self.positions.values())
+        return self.cash_lamports + self._totals.current().value_lamports
 
     @property
     def unrealised_lamports(self) -> int:
         return self.equity_lamports - self.cash_lamports - self.exposure_lamports
 
+    def unpriced(self) -> list[Position]:
+        return [position for position in self.positions.values() if position.unpriced]
+
+    def lose_prices(self, venue: Venue | None = None) -> None:
+        for position in self.positions.values():
+            if venue in (None, position.venue):
+                position.interrupted = True
+
+    def pin_exits(self, exits: Exits) -> None:
+        """Give `exits` to the positions that were opened under them, before the book meets other rules."""
+        for position in self.positions.values():
+            position.exits = position.exits or exits
+
+    def mark(self, position: Position, trade: Trade) -> None:
+        position.mark(trade)
+        self._totals.moved.add(trade.mint)
+
     def apply(self, line: Line) -> None:
         match line:
             case Trade() if position := self.positions.get(line.mint):
-                position.mark(line)
+                self.mark(position, line)
+            case Listing(mayhem=True) if position := self.positions.get(line.mint):
+                position.mayhem = True
+            case Unpriced() if position := self.positions.get(line.mint):
+                position.interrupted = True
+            case Gap(open=True):
+                self.lose_prices(line.venue)
             case Migration() if position := self.positions.get(line.mint):
                 position.migrating = position.venue == "curve"
             case Fill():
                 self._check(line)
                 self.fee_lamports += line.fee_lamports
                 (self._buy if line.side == "buy" else self._sell)(line)
+                self._totals.moved.add(line.mint)
                 self.peak_lamports = max(self.peak_lamports, self.equity_lamports)
             case Ask(metered=True):
                 self.today.turns += 1
@@ -139,7 +211,9 @@ class Book(Struct):
                 position.units + fill.units
             )
             position.entry_price = max(position.entry_price, mean)
-        position.pool, position.price = pool, price
+        position.pool, position.price, position.real_sol = pool, price, fill.real_sol
+        position.mayhem = fill.mayhem
+        position.fee_lamports += fill.fee_lamports
         position.units += fill.units
         position.bought_units += fill.units
         position.cost_lamports += fill.lamports
@@ -151,6 +225,7 @@ class Book(Struct):
     def _sell(self, fill: Fill) -> None:
         position = self.positions[fill.mint]
         position.pool = fill.pool
+        position.fee_lamports += fill.fee_lamports
         position.cost_lamports -= position.cost_of(fill.units)
         position.units -= fill.units
         position.profit_lamports += fill.profit_lamports

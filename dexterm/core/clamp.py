@@ -9,6 +9,18 @@ from dexterm.core.events import Trader
 from dexterm.core.pool import CURVE_END_TOKENS, Pool, lamports
 from dexterm.core.records import Cut, Halt
 from dexterm.core.state import Context
+from dexterm.core.strategy import Caps, RunnerCaps
+
+# The refusals that say nothing against the coin: a limit or a switch stood in the way.
+CAPS = frozenset(
+    [
+        *Caps.model_fields,
+        *RunnerCaps.model_fields,
+        *("runner.max_trade_sol", "usage_guard", "cash", "killed", "paused"),
+        *("mandate.trade", "mandate.coin", "mandate.total", "mandate.daily_loss"),
+        *("agent_paper_off", "no_mandate", "mandate_expired"),
+    ]
+)
 
 
 class Ceiling(NamedTuple):
@@ -42,7 +54,7 @@ def pool_ceilings(context: Context, coin: Coin) -> Iterator[Ceiling]:
 
 
 def ceilings(context: Context, coin: Coin, by: Trader) -> Iterator[Ceiling]:
-    book, caps, buys = context.book, context.strategy.caps, context.pending("buy")
+    book, caps, buys = context.book, context.strategy.caps, context.pending_buys()
     pending = sum(order.lamports for order in buys)
     position = book.positions.get(coin.mint)
     in_coin = sum(order.lamports for order in buys if order.mint == coin.mint)
@@ -93,6 +105,10 @@ def _mandate_obstacle(context: Context) -> str | None:
     return unauthorised(context) or ("mandate.daily_loss" if over else None)
 
 
+def is_barred_mayhem(context: Context, coin: Coin) -> bool:
+    return coin.mayhem and context.strategy.entry.mayhem == "refuse"
+
+
 def obstacle(context: Context, coin: Coin, by: Trader) -> str | None:
     """What forbids a buy of any size. Checked before asking, at the clamp, and again at the fill."""
     state, book, caps = context.state, context.book, context.strategy.caps
@@ -102,15 +118,18 @@ def obstacle(context: Context, coin: Coin, by: Trader) -> str | None:
         return "paused"
     if by == "agent" and (reason := _mandate_obstacle(context)):
         return reason
+    if by != "user" and is_barred_mayhem(context, coin):
+        return "mayhem"
     if coin.last is None:
         return "no_trades"
     if coin.last.venue in state.gaps:
         return "feed_gap"
     if coin.stale or coin.suspect:
         return coin.stale or "suspect_quote"
-    buys = context.pending("buy")
+    buys = context.pending_buys()
     if book.today.entries + len(buys) >= caps.max_entries_per_day:
         return "max_entries_per_day"
-    if len({coin.mint, *book.positions, *(order.mint for order in buys)}) > caps.max_positions:
+    opening = [mint for mint in {coin.mint, *(order.mint for order in buys)} if mint not in book.positions]
+    if len(book.positions) + len(opening) > caps.max_positions:
         return "max_positions"
     return check_losses(context)

@@ -72,12 +72,13 @@ class Core:
         """Watch the positions of a stored book again. Their prices are old until a trade comes."""
         self._started, self.state.now_ms = True, now_ms
         self._open_day()
+        self.book.lose_prices()
         for position in self.book.positions.values():
             coin, pool = self._coin(position.mint), position.pool
             coin.name, coin.creator, coin.stage = position.name, position.creator, "done"
             coin.last = Trade(now_ms, position.mint, pool.sol, pool.tokens, venue=position.venue)
             coin.price, coin.suspect, coin.migrating = position.price, position.suspect, position.migrating
-            coin.interrupted = True
+            coin.interrupted, coin.mayhem = True, position.mayhem
             orders.watch(self._context, position)
 
     def _coin(self, mint: str) -> Coin:
@@ -93,15 +94,16 @@ class Core:
     def _trade(self, trade: Trade) -> None:
         coin = self.state.coins.get(trade.mint) or self._coin(trade.mint)
         position = self.book.positions.get(trade.mint)
-        if position is None:
-            if coin.absorb(trade) and coin.stage == "watching":
-                sessions.consider(self._context, coin)
+        if position:
+            self.book.mark(position, trade)
+        if not coin.absorb(trade):
             return
-        position.mark(trade)
-        if coin.absorb(trade):
+        if position:
             orders.protect(self._context, position, coin)
-            if self.state.orders:
-                orders.fill_waiting(self._context, trade.mint)
+        elif coin.stage == "watching":
+            sessions.consider(self._context, coin)
+        if self.state.orders:
+            orders.fill_waiting(self._context, trade.mint)
 
     def _handle(self, event: Event) -> None:
         context, state = self._context, self.state
@@ -110,7 +112,9 @@ class Core:
             case Tick():
                 self._fire(event.t)
             case Listing():
-                self._coin(event.mint).describe(event)
+                listed = self._coin(event.mint)
+                listed.describe(event)
+                listed.mayhem = listed.mayhem or event.mayhem
             case Hole() if coin := state.coins.get(event.mint):
                 coin.miss(event)
             case Lookup() if coin := state.coins.get(event.mint):
@@ -221,6 +225,7 @@ def _time_stop(context: Context, mint: str) -> None:
 
 _ALARMS: dict[Alarm, Callable[[Context, str], None]] = {
     "fill": orders.arrive,
+    "quote": orders.miss_quote,
     "approval": orders.lapse,
     "window": sessions.expire,
     "again": sessions.again,

@@ -12,6 +12,8 @@ from dexterm.core.pool import lamports
 from dexterm.core.records import Approval, Clamp, Fill
 from dexterm.core.state import Context, Order
 
+QUOTE_WAIT_MS = 60_000  # how long a buy waits for a newer quote, on top of its source's delay
+
 
 def buy(context: Context, order: Order, *, approved: bool = False) -> None:
     state, coin = context.state, context.state.coins[order.mint]
@@ -25,7 +27,7 @@ def buy(context: Context, order: Order, *, approved: bool = False) -> None:
     if approved or not _needs_approval(context, order.by):
         return _send(context, order)
     wait_ms = context.strategy.decision.approval_s * 1000
-    state.orders[order.id] = structs.replace(order, waits_for="tap", due_ms=state.now_ms + wait_ms)
+    context.add_order(structs.replace(order, waits_for="tap", due_ms=state.now_ms + wait_ms))
     context.record(Approval(state.now_ms, order.mint, order.id, order.lamports, state.now_ms + wait_ms))
     return context.after(wait_ms, "approval", order.id)
 
@@ -38,22 +40,26 @@ def _needs_approval(context: Context, by: Trader) -> bool:
 
 def _send(context: Context, order: Order) -> None:
     order.waits_for, order.due_ms = "latency", context.state.now_ms + context.strategy.fills.latency_ms
-    context.state.orders[order.id] = order
+    context.add_order(order)
     context.after(context.strategy.fills.latency_ms, "fill", order.id)
 
 
 def _take_due(context: Context, order_id: str, waits_for: str) -> Order | None:
     """A timer may outlive its order, and must not act on a later one with the same id."""
     order = context.state.orders.get(order_id)
-    due = order and order.waits_for == waits_for and order.due_ms <= context.state.now_ms
-    return context.state.orders.pop(order_id) if due else None
+    if order is None or order.waits_for != waits_for:
+        return None
+    if max(order.due_ms, order.expires_ms) > context.state.now_ms:
+        return None
+    context.remove_order(order)
+    return order
 
 
 def tap(context: Context, answer: Tap) -> None:
     order = context.state.orders.get(answer.order)
     if order is None or order.waits_for != "tap":
         return
-    del context.state.orders[order.id]
+    context.remove_order(order)
     if answer.approved:
         order.price = context.state.coins[order.mint].price
         buy(context, order, approved=True)
@@ -66,10 +72,16 @@ def lapse(context: Context, order_id: str) -> None:
         context.refuse(order.mint, "approval", "not_approved", order=order.id)
 
 
+def miss_quote(context: Context, order_id: str) -> None:
+    order = context.state.orders.get(order_id)
+    if order and order.side == "buy" and _take_due(context, order_id, "price"):
+        context.refuse(order.mint, "fill", "no_fresh_quote", order=order.id)
+
+
 def cancel_buys(context: Context, reason: str, *, keep: Trader | None = None) -> None:
-    for order in context.pending("buy"):
+    for order in context.pending_buys():
         if order.by != keep:
-            del context.state.orders[order.id]
+            context.remove_order(order)
             context.refuse(order.mint, "fill", reason, order=order.id)
 
 
@@ -78,7 +90,7 @@ def share(position: Position, sell_pct: int) -> int | None:
 
 
 def closing(context: Context, mint: str) -> bool:
-    return any(order.mint == mint and order.units is None for order in context.pending("sell"))
+    return any(order.side == "sell" and order.units is None for order in context.orders_in(mint))
 
 
 def sell(
@@ -90,11 +102,11 @@ def sell(
 
 
 def protect(context: Context, position: Position, coin: Coin) -> None:
-    sale = exits.due(context.strategy.exits, position, coin, context.state.now_ms)
+    sale = exits.due(context.exits(position), position, coin, context.state.now_ms)
     if sale is None:
         return
     # A rung stays due until it fills, and must not be sold twice meanwhile.
-    if sale.units is None or not any(o.mint == coin.mint and o.rungs for o in context.pending("sell")):
+    if sale.units is None or not any(order.rungs for order in context.orders_in(coin.mint)):
         sell(context, coin.mint, sale)
 
 
@@ -130,10 +142,27 @@ def _execute(context: Context, order: Order) -> None:
 
 
 def fill_waiting(context: Context, mint: str) -> None:
-    """Sales that came due with no price to trust fill at the first fresh one."""
-    for order in context.pending("sell"):
-        if order.mint == mint and order.waits_for == "price":
-            _execute(context, context.state.orders.pop(order.id))
+    """Orders that arrived with no price to trust fill at the first fresh one."""
+    for order in context.orders_in(mint):
+        if order.waits_for == "price":
+            context.remove_order(order)
+            _execute(context, order)
+
+
+def _quote_predates(order: Order, coin: Coin) -> bool:
+    """A delayed quote may show the pool as it was before the order arrived."""
+    last = coin.last
+    return last is not None and last.delay_ms > 0 and last.t - last.delay_ms < order.due_ms
+
+
+def _await_quote(context: Context, order: Order, coin: Coin) -> None:
+    """A sale waits for as long as it takes. A buy is given up in time, since it takes up room in the caps."""
+    if order.side == "buy" and order.waits_for != "price" and coin.last:
+        wait_ms = coin.last.delay_ms + QUOTE_WAIT_MS
+        order.expires_ms = context.state.now_ms + wait_ms
+        context.after(wait_ms, "quote", order.id)
+    order.waits_for = "price"
+    context.add_order(order)
 
 
 def _fill_refusal(context: Context, order: Order, coin: Coin) -> str | None:
@@ -151,6 +180,8 @@ def _fill_buy(context: Context, order: Order, coin: Coin) -> None:
     state, fills = context.state, context.strategy.fills
     if reason := _fill_refusal(context, order, coin):
         return context.refuse(order.mint, "fill", reason, order=order.id)
+    if _quote_predates(order, coin):
+        return _await_quote(context, order, coin)
     # The pool may have shrunk, or the mandate changed, while the order was on its way.
     size, cuts = clamp(order.lamports, ceilings(context, coin, order.by))
     if cuts:
@@ -160,14 +191,16 @@ def _fill_buy(context: Context, order: Order, coin: Coin) -> None:
         return context.refuse(order.mint, "fill", cuts[-1].rule if cuts else "min_trade_sol", order=order.id)
     opens = order.mint not in context.book.positions
     made = _fill(context, order, coin, size, units, fees + fills.network_fee_lamports)
-    context.record(structs.replace(made, name=coin.label, creator=coin.creator))
+    context.record(structs.replace(made, name=coin.label, creator=coin.creator, mayhem=coin.mayhem))
     coin.stage = "done"
     return watch(context, context.book.positions[order.mint]) if opens else None
 
 
 def watch(context: Context, position: Position) -> None:
+    """Take up a position that is new, or new to this core. It keeps the exits that it was opened under."""
+    position.exits = context.exits(position)
     held_ms = context.state.now_ms - position.opened_ms
-    context.after(context.strategy.exits.time_stop_s * 1000 - held_ms, "time_stop", position.mint)
+    context.after(position.exits.time_stop_s * 1000 - held_ms, "time_stop", position.mint)
     if context.rules.slots:
         context.after(context.strategy.decision.review_s * 1000, "review", position.mint)
 
@@ -176,9 +209,8 @@ def _fill_sale(context: Context, order: Order, coin: Coin) -> None:
     position = context.book.positions.get(order.mint)
     if position is None:
         return context.refuse(order.mint, "fill", "no_position", order=order.id)
-    if coin.stale:
-        context.state.orders[order.id] = structs.replace(order, waits_for="price")
-        return None
+    if coin.stale or _quote_predates(order, coin):
+        return _await_quote(context, order, coin)
     units = position.units if order.units is None else min(position.units, max(1, order.units))
     received, fees = position.sale(units, context.strategy.fills.network_fee_lamports)
     made = _fill(context, order, coin, received, units, fees)
@@ -188,4 +220,5 @@ def _fill_sale(context: Context, order: Order, coin: Coin) -> None:
 def _fill(context: Context, order: Order, coin: Coin, amount: int, units: int, fees: int) -> Fill:
     assert coin.last, "only a coin with a fresh price is filled"
     what = (order.mint, order.id, order.side, amount, units, fees, order.reason, order.by)
-    return Fill(context.state.now_ms, *what, coin.last.pool, coin.last.venue, rungs=order.rungs)
+    last = coin.last
+    return Fill(context.state.now_ms, *what, last.pool, last.venue, rungs=order.rungs, real_sol=last.real_sol)

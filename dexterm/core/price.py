@@ -11,9 +11,12 @@ class Priced(Struct, kw_only=True):
     price: float = 0.0
     suspect: bool = False
     migrating: bool = False
+    mayhem: bool = False
 
     def believe(self, trade: Trade) -> bool:
         """Move to the trade's price, unless it is a straggler from a finished curve or one wild quote."""
+        if trade.mayhem:
+            self.mayhem = True
         if self.migrating:
             if trade.venue == "curve":
                 return False

@@ -11,7 +11,7 @@ from dexterm.core.coin import Facts
 from dexterm.core.decision import MARK
 from dexterm.core.firewall import Untrusted, wrap
 from dexterm.core.gates import ranges
-from dexterm.core.strategy import Strategy
+from dexterm.core.strategy import Exits, Strategy
 
 # A fact's word on a card, the form of its value, and its meaning.
 _WORDING = {
@@ -99,8 +99,10 @@ class Cards:
             )
         return f"{wrap(name, 'name')}\n{' '.join(words)}: {self.grade(facts)}"
 
-    def position(self, name: Untrusted, held_s: float, gain_pct: float, fall_pct: float) -> str:
-        exits = self._strategy.exits
+    def position(
+        self, name: Untrusted, held_s: float, gain_pct: float, fall_pct: float, exits: Exits | None = None
+    ) -> str:
+        exits = exits or self._strategy.exits
         grade = "fading" if fall_pct * 2 > exits.trail_pct else "steady"
         if -gain_pct * 2 > exits.stop_pct:
             grade = "failing"

@@ -62,6 +62,7 @@ class Refusal(Line, frozen=True):
     reason: str
     detail: str = ""
     order: str | None = None
+    since_ms: int | None = None  # when a coin that had passed the gates first met the cap in `reason`
 
 
 class Fill(Line, frozen=True):
@@ -81,10 +82,12 @@ class Fill(Line, frozen=True):
     rungs: int = 0  # how much of the take-profit ladder is done after this fill
     name: Untrusted = NO_TEXT
     creator: Address | None = None
+    real_sol: int | None = None  # as on the trade that left `pool`
+    mayhem: bool = False
 
 
 class Halt(Line, frozen=True):
-    """A loss cap stopped entries for the rest of the UTC day."""
+    """A loss cap stopped entries for the UTC day. A drawdown that lasts halts the next day too."""
 
     reason: str
 

@@ -5,7 +5,11 @@ The first release had rules 1.
 """
 
 CHANGES: dict[int, tuple[str, ...]] = {
-    2: ("A coin keeps its counts across a gap, as far as its reserves vouch for them.",),
+    2: (
+        "A coin keeps its counts across a gap, as far as its reserves vouch for them.",
+        "A sale takes no more SOL than the pool really holds.",
+        "A coin that passed the gates and met a cap is refused under that cap.",
+    ),
 }
 RULES_NUMBER = max(CHANGES)
 

@@ -1,14 +1,14 @@
 """The queue of questions for a model, and what its replies are allowed to do."""
 
 from dexterm.core import exits, orders
-from dexterm.core.clamp import ceilings, clamp, obstacle
+from dexterm.core.clamp import CAPS, ceilings, clamp, is_barred_mayhem, obstacle
 from dexterm.core.coin import Coin, facts
 from dexterm.core.decision import Choice, Enter, Exit, Malformed, parse
 from dexterm.core.events import NO_RECORDED_REPLY, Phase, Reply
 from dexterm.core.exits import Sale
 from dexterm.core.firewall import Untrusted
 from dexterm.core.pool import lamports
-from dexterm.core.records import Ask, Decision, Stage
+from dexterm.core.records import Ask, Decision, Refusal, Stage
 from dexterm.core.state import Context, Order, PendingAsk
 
 LATENCIES_KEPT = 5
@@ -38,12 +38,16 @@ def _no_room(context: Context, coin: Coin) -> str | None:
 
 def _unfit(context: Context, coin: Coin) -> str | None:
     """Why a coin is not worth a turn: a model is asked only if its `enter` could be acted on."""
-    return (
-        context.gates.failed(coin, context.state.now_ms)
-        or _spent(context, coin)
-        or obstacle(context, coin, context.rules.trader)
-        or _no_room(context, coin)
-    )
+    if is_barred_mayhem(context, coin):
+        return "mayhem"
+    if gate := context.gates.failed(coin, context.state.now_ms):
+        return gate
+    reason = _spent(context, coin) or obstacle(context, coin, context.rules.trader) or _no_room(context, coin)
+    if reason is None:
+        context.state.held_back.pop(coin.mint, None)
+    elif reason in CAPS:
+        context.state.held_back.setdefault(coin.mint, (reason, context.state.now_ms))
+    return reason
 
 
 def consider(context: Context, coin: Coin) -> None:
@@ -54,6 +58,8 @@ def consider(context: Context, coin: Coin) -> None:
     if reason is None:
         coin.stage = "deciding"
         _enqueue(context, coin.mint, "candidate")
+    elif reason == "mayhem":
+        give_up(context, coin, reason)
     elif reason != "max_age_s":
         coin.obstacle = reason
     else:
@@ -62,14 +68,17 @@ def consider(context: Context, coin: Coin) -> None:
 
 
 def give_up(context: Context, coin: Coin, reason: str, stage: Stage = "gate", detail: str = "") -> None:
+    """A coin that passed the gates and met a cap is refused under that cap, whatever it failed later."""
     coin.stage = "done"
-    context.refuse(coin.mint, stage, reason, detail)
+    reason, since_ms = context.state.held_back.pop(coin.mint, (reason, None))
+    context.record(Refusal(context.state.now_ms, coin.mint, stage, reason, detail, since_ms=since_ms))
 
 
 def leave(context: Context, coin: Coin) -> None:
     """Put on record why a coin that the core is about to forget was never traded."""
     if context.rules.slots and coin.stage != "done":
         give_up(context, coin, coin.obstacle)
+    context.state.held_back.pop(coin.mint, None)
 
 
 def _enqueue(context: Context, mint: str, phase: Phase) -> None:
@@ -129,7 +138,8 @@ def _position_card(context: Context, coin: Coin) -> str | None:
         return None
     held_s = (context.state.now_ms - position.opened_ms) / 1000
     gain_pct = (coin.price / position.entry_price - 1) * 100
-    return context.cards.position(coin.label, held_s, gain_pct, (1 - coin.price / position.peak_price) * 100)
+    fall_pct = (1 - coin.price / position.peak_price) * 100
+    return context.cards.position(coin.label, held_s, gain_pct, fall_pct, position.exits)
 
 
 def _drop(context: Context, turn: PendingAsk, stage: Stage, reason: str, detail: str = "") -> None:
@@ -199,9 +209,9 @@ def _decide_candidate(context: Context, turn: PendingAsk, choice: Choice) -> Non
 
 def _decide_position(context: Context, turn: PendingAsk, choice: Choice) -> None:
     position = context.book.positions.get(turn.mint)
-    stop = (
-        exits.tightened(context.strategy.exits, position) if position and choice.action == "tighten" else None
-    )
+    stop = None
+    if position and choice.action == "tighten":
+        stop = exits.tightened(context.exits(position), position)
     context.record(Decision(context.state.now_ms, turn.mint, choice.action, stop))
     if position and isinstance(choice, Exit):
         orders.sell(context, turn.mint, Sale("exit", orders.share(position, choice.sell_pct)))

@@ -5,15 +5,15 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-from dexterm.core.book import Book
+from dexterm.core.book import Book, Position
 from dexterm.core.coin import Coin
 from dexterm.core.events import Phase, Side, Trader, Venue
 from dexterm.core.gates import Gates
 from dexterm.core.prompts import Cards
 from dexterm.core.records import Record, Refusal, Stage
-from dexterm.core.strategy import RunnerCaps, Strategy
+from dexterm.core.strategy import Exits, RunnerCaps, Strategy
 
-Alarm = Literal["fill", "approval", "window", "again", "review", "time_stop", "sweep"]
+Alarm = Literal["fill", "quote", "approval", "window", "again", "review", "time_stop", "sweep"]
 
 
 class Rules(NamedTuple):
@@ -51,6 +51,7 @@ class Order(Struct):
     seen_ms: int = 0
     waits_for: Literal["latency", "tap", "price"] = "latency"
     due_ms: int = 0
+    expires_ms: int = 0  # for a buy that waits for a quote
 
 
 class State(Struct):
@@ -62,6 +63,7 @@ class State(Struct):
     queue: list[PendingAsk] = []
     asked: list[PendingAsk] = []
     orders: dict[str, Order] = {}
+    held_back: dict[str, tuple[str, int]] = {}  # the first cap that a coin met past the gates, and when
     timers: list[tuple[int, int, Alarm, str]] = []
     gaps: list[Venue] = []
     latencies_ms: list[int] = []
@@ -83,6 +85,11 @@ class Context:
         self.book = book
         self.state = state
         self.records: list[Record] = []
+        # The orders again, so that no step has to search them all.
+        self._buys: dict[str, Order] = {}
+        self._by_coin: dict[str, dict[str, Order]] = {}
+        for order in state.orders.values():
+            self.add_order(order)
 
     def record(self, record: Record) -> None:
         self.book.apply(record)
@@ -104,5 +111,23 @@ class Context:
         """Timers are never cancelled: one that has lost its point does nothing."""
         heappush(self.state.timers, (self.state.now_ms + max(0, delay_ms), self.next_serial(), alarm, key))
 
-    def pending(self, side: Side) -> list[Order]:
-        return [order for order in self.state.orders.values() if order.side == side]
+    def exits(self, position: Position) -> Exits:
+        return position.exits or self.strategy.exits
+
+    def add_order(self, order: Order) -> None:
+        self.state.orders[order.id] = self._by_coin.setdefault(order.mint, {})[order.id] = order
+        if order.side == "buy":
+            self._buys[order.id] = order
+
+    def remove_order(self, order: Order) -> None:
+        del self.state.orders[order.id], self._by_coin[order.mint][order.id]
+        self._buys.pop(order.id, None)
+        if not self._by_coin[order.mint]:
+            del self._by_coin[order.mint]
+
+    def pending_buys(self) -> list[Order]:
+        return list(self._buys.values())
+
+    def orders_in(self, mint: str) -> list[Order]:
+        orders = self._by_coin.get(mint)
+        return list(orders.values()) if orders else []

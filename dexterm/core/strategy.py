@@ -47,6 +47,7 @@ class Entry(Bounds):
 
     venue: Literal["curve", "dex", "any"] = "any"
     unknown: Literal["refuse", "allow"] = "refuse"
+    mayhem: Literal["refuse", "allow"] = "refuse"
     window_s: Seconds = 60
 
 

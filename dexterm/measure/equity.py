@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from dexterm.core.book import Book
-from dexterm.core.events import Line, Migration, Trade
+from dexterm.core.events import Gap, Line, Migration, Trade, Unpriced
 from dexterm.core.records import Fill
 
 MAX_POINTS = 2_000
@@ -41,7 +41,7 @@ class EquityCurve:
         if type(line) is Fill or (type(line) is Trade and line.mint in self.book.positions):
             self.book.apply(line)
             self._mark()
-        elif type(line) is Migration:
+        elif type(line) in (Migration, Unpriced, Gap):
             self.book.apply(line)
 
     def _mark(self) -> None:

@@ -76,7 +76,7 @@ def page(report: RunReport) -> str:
             title=wording.title(report),
             period=wording.period(report),
             about=report.about,
-            notices=([warning] if warning else []) + wording.halts(report),
+            notices=([warning] if warning else []) + wording.notices(report),
             figures=wording.figures(report),
             charts=_charts(report.curve),
             side=SIDE,

@@ -36,6 +36,7 @@ class RoundTrip:
     received_lamports: int = 0
     fee_lamports: int = 0
     value_lamports: int = 0  # of what is still held
+    unpriced: bool = False  # that value is only the last one known
     exits: list[str] = field(default_factory=list)
 
     @property
@@ -84,8 +85,11 @@ class RunReport:
         self.unrealised_lamports = book.unrealised_lamports - opening.unrealised_lamports
         for mint, position in book.positions.items():
             self._open[mint].value_lamports = position.value_lamports
+            self._open[mint].unpriced = position.unpriced
 
     def _add(self, line: Line) -> None:
+        if self.tally.stops.repeats(line):
+            return
         self.tally.add(line)
         if type(line) is Fill:
             self._fill(line)
@@ -118,7 +122,8 @@ class RunReport:
         closed = [trade.profit_lamports for trade in self.trades if trade.closed_ms is not None]
         tally = self.tally.summary(book)
         shared = ("asks", "decisions", "median_decision_ms", "cost_usd", "buys", "sells", "open_positions")
-        return {key: tally[key] for key in (*shared, "equity_lamports")} | {
+        leading = ("held_back", "missing_facts", "unpriced_positions", "unpriced_lamports")
+        return {key: tally[key] for key in (*leading, *shared, "equity_lamports")} | {
             "strategy": self.strategy,
             "agent": self.agent,
             "model": self.model or None,

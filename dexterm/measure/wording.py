@@ -3,6 +3,8 @@
 from dexterm.core.pool import LAMPORTS_PER_SOL
 from dexterm.measure.report import RoundTrip, RunReport
 from dexterm.tape.describe import clock, sol
+from dexterm.tape.stops import stop_sentences
+from dexterm.tape.tally import unpriced_sentences
 
 WARNINGS = {
     "cut": "This tape has no closing seal: its run crashed, or is still going.",
@@ -62,10 +64,10 @@ def figures(report: RunReport) -> list[tuple[str, str, str]]:
     ]
 
 
-def halts(report: RunReport) -> list[str]:
-    return [
-        f"{reason} halted entries at {moment(t)}, for the rest of that day." for t, reason in report.halts
-    ]
+def notices(report: RunReport) -> list[str]:
+    """What must be known before the figures are read."""
+    run = report.summary()
+    return stop_sentences(run) + unpriced_sentences(run)
 
 
 def refusals(report: RunReport) -> list[tuple[str, str, int]]:
@@ -73,4 +75,6 @@ def refusals(report: RunReport) -> list[tuple[str, str, int]]:
 
 
 def ending(trade: RoundTrip) -> str:
-    return ", ".join(trade.exits + (["still open"] if trade.closed_ms is None else []))
+    if trade.closed_ms is not None:
+        return ", ".join(trade.exits)
+    return ", ".join([*trade.exits, "still open, no price" if trade.unpriced else "still open"])

@@ -9,8 +9,9 @@ from msgspec import structs
 from dexterm.core.events import Event, Gap, MarketEvent, Tick, Venue
 from dexterm.core.machine import NEVER, Core
 from dexterm.core.records import Record
-from dexterm.runner.clock import Clock
+from dexterm.runner.clock import LEAP_CAUSE, Clock
 from dexterm.runner.journal import TapeJournal
+from dexterm.tape.silence import note_gap
 
 VENUES: tuple[Venue, ...] = get_args(Venue)
 
@@ -29,7 +30,7 @@ class Driver:
 
     def hear(self, event: MarketEvent) -> None:
         if isinstance(event, Gap):
-            (self._feed_gaps.add if event.open else self._feed_gaps.discard)(event.venue)
+            note_gap(self._feed_gaps, event)
             if event.open or not self.blind:
                 self.feed(event)
         elif not self.blind or event.mint in self.core.book.positions:
@@ -43,11 +44,11 @@ class Driver:
     def catch_up(self) -> int:
         """Fire the timers of earlier milliseconds, and give the time."""
         now_ms = self.clock.now_ms()
-        if self.clock.leapt:
-            self.clock.leapt = False
-            self._lose_sight("the machine slept")  # first, or a timer would sell at the old price
+        leapt, self.clock.leapt = self.clock.leapt, False
+        if leapt and self.core.state.now_ms:  # before its first event, a core has missed nothing
+            self._lose_sight(LEAP_CAUSE)  # first, or a timer would sell at the old price
             self._fire(now_ms - 1)
-            self._regain_sight()
+            self._regain_sight(now_ms)
         self._fire(now_ms - 1)
         return now_ms
 
@@ -82,23 +83,24 @@ class Driver:
         """To the core this is a gap in every feed: no entry, and no trust in what it has not seen."""
         self.blind = cause is not None
         if cause is None:
-            self._regain_sight()
+            self._regain_sight(self.core.state.now_ms)
             return
         held = (self.core.state.coins[mint] for mint in self.core.book.positions)
         prices = [coin.last for coin in held if coin.last and not (coin.stale or coin.suspect)]
         self._lose_sight(cause)
         # The coins held are still followed, so their exits need not wait for another trade.
         for last in prices:
-            self.feed(structs.replace(last, side=None, lamports=None, units=None, wallet=None))
+            if not last.delay_ms:  # given again, a delayed quote would pass for a newer one
+                self.feed(structs.replace(last, side=None, lamports=None, units=None, wallet=None))
 
     def _lose_sight(self, cause: str) -> None:
         for venue in VENUES:
             self.step(Gap(self.core.state.now_ms, venue, True, cause))
 
-    def _regain_sight(self) -> None:
+    def _regain_sight(self, now_ms: int) -> None:
         for venue in VENUES:
             if venue not in self._feed_gaps and not self.blind:
-                self.step(Gap(self.core.state.now_ms, venue, False))
+                self.step(Gap(now_ms, venue, False))
 
     def stop(self) -> None:
         self._stopped = True

@@ -46,7 +46,7 @@ RETRY_MODEL_S = 10
 
 
 class Owner:
-    """Without `rules`, the book's last strategy supplies the caps and exits.
+    """Without `rules`, the book's last strategy supplies the caps. A position keeps its own exits.
 
     `stored=False` gives a fresh book that is kept nowhere. `out` gets a whole tape, until the rules change.
     A `resident` owner goes back to idle when its run is stopped, where a runner ends.
@@ -166,6 +166,11 @@ class Owner:
         self.driver.feed(usage(self.session, 0) if self.session else Usage(0))
         for event in found.unfinished(self.core.state.now_ms):
             self.driver.feed(event)
+        exits = self.core.rules.strategy.exits
+        if others := sum(position.exits != exits for position in self.core.book.positions.values()):
+            self.notify(
+                f"Open positions that keep the exits they were opened under, not this run's: {others}."
+            )
         if found.closing:
             self.notify(f"Sales that the last run left unfinished: {len(found.closing)}. They go ahead now.")
         self.journal.seek_room()
@@ -313,11 +318,6 @@ class Owner:
             raise DextermError(f"{strategy.name} is already running.", "Stop it:  dexterm autotrade stop")
         if self.core.state.killed or kill_switch.killed():
             raise kill_switch.refusal()
-        if rules.trader == "agent" and self.core.book.positions and rules.strategy.exits != strategy.exits:
-            raise DextermError(
-                "An agent cannot change the exits of open positions.",
-                f"Start {strategy.name}, or wait until they are closed.",
-            )
 
     async def stop_run(self) -> None:
         """Back to idle, keeping the positions and their exits."""

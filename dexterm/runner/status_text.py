@@ -2,7 +2,8 @@
 
 from dexterm.core.book import Position
 from dexterm.runner.messages import Status
-from dexterm.tape.describe import clock, short, sol
+from dexterm.tape.describe import clock, halt_lasts, short, sol
+from dexterm.tape.tally import unpriced_figures, unpriced_sentences
 
 
 def activity(status: Status) -> str:
@@ -15,12 +16,13 @@ def activity(status: Status) -> str:
 
 
 def entries(status: Status) -> str:
+    halt = status.book.today.halt
     stops = {
         "the kill switch": status.killed,
         "a pause": status.paused,
         "a model that is not ready": status.awaits_model,
         "a full disk": status.disk_full,
-        f"{status.book.today.halt}, for the rest of the UTC day": status.book.today.halt,
+        f"{halt}, {halt_lasts(halt or '')}": halt,
         f"a gap in the {' and '.join(status.gaps)} feed": status.gaps and not status.disk_full,
     }
     if causes := [cause for cause, holds in stops.items() if holds]:
@@ -30,7 +32,8 @@ def entries(status: Status) -> str:
 
 def money(status: Status) -> str:
     book = status.book
-    return f"{sol(book.equity_lamports)}, {len(book.positions)} open"
+    held = f"{sol(book.equity_lamports)}, {len(book.positions)} open"
+    return ". ".join([held, *unpriced_sentences(unpriced_figures(book))])
 
 
 def overview(status: Status) -> list[tuple[str, str]]:
@@ -75,5 +78,9 @@ def holding(position: Position, now_ms: int) -> list[str]:
     cost, worth = position.cost_lamports, position.value_lamports
     minutes, seconds = divmod(max(0, now_ms - position.opened_ms) // 1000, 60)
     gain = f"{(worth - cost) / max(1, cost):+.1%}"
+    if position.unpriced:
+        gain = "no price"
     name = position.name.shown(20) or "?"
+    if position.mayhem:
+        name += " (mayhem)"
     return [name, short(position.mint), sol(cost), sol(worth), gain, f"{minutes}m {seconds:02}s"]

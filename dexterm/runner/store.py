@@ -44,8 +44,8 @@ class Stored:
         self.book.apply(line)
         held = self.book.positions
         match line:
-            case Trade(side="sell", wallet=str()) if line.mint in held and self.strategy.exits.creator_sell:
-                if line.wallet == held[line.mint].creator:
+            case Trade(side="sell", wallet=str()) if position := held.get(line.mint):
+                if line.wallet == position.creator and (position.exits or self.strategy.exits).creator_sell:
                     self.closing.add(line.mint)
             case Request(by="user", side="sell", sell_pct=100) if line.mint in held:
                 self.closing.add(line.mint)
@@ -116,6 +116,8 @@ def _read(tape: Tape) -> Stored:
         raise TapeError(f"{tape.path} was edited: it has {fill}.") from None
     if tape.condition == "edited":
         raise TapeError(f"{tape.path} was edited: its seals do not match.")
+    stored.book.pin_exits(stored.strategy.exits)
+    stored.book.lose_prices()
     return stored
 
 

@@ -33,6 +33,13 @@ def short(mint: str) -> str:
     return f"{mint[:4]}…{mint[-4:]}"
 
 
+def halt_lasts(reason: str) -> str:
+    """A new day resets the other loss caps, but not the peak that a drawdown is measured from."""
+    if reason == "max_drawdown_pct":
+        return "until equity recovers and a new day opens, or the book is reset"
+    return "this UTC day"
+
+
 def _reply(reply: events.Reply) -> str:
     if reply.error is not None:
         return f"no answer after {reply.latency_ms:,} ms: {reply.error}"
@@ -68,7 +75,8 @@ def _lookup(lookup: events.Lookup) -> str:
 def _market(event: events.MarketEvent) -> str:
     match event:
         case events.Listing():
-            return f"{event.name.shown(48)} ({event.symbol.shown(16)}){' launched' if event.launch else ''}"
+            listed = f"{event.name.shown(48)} ({event.symbol.shown(16)}){' launched' if event.launch else ''}"
+            return f"{listed}, a mayhem coin" if event.mayhem else listed
         case events.Trade():
             size = f" {sol(event.lamports)}" if event.lamports is not None else ""
             return f"{event.side or 'quote'}{size}, pool {sol(event.sol)}"
@@ -135,7 +143,7 @@ def _record(record: records.Record) -> str:
             profit = sol(record.profit_lamports, signed=True)
             return f"sold for {sol(record.lamports)} ({record.reason}), {profit}"
         case records.Halt():
-            return f"{record.reason} was reached: no more entries this UTC day"
+            return f"{record.reason} was reached: no more entries {halt_lasts(record.reason)}"
         case records.Day():
             return f"{clock(record.t)[:10]} opened with {sol(record.equity_lamports)}"
         case records.Balance():

@@ -19,7 +19,7 @@ from dexterm.core.prompts import Cards
 from dexterm.core.records import Record
 from dexterm.core.revisions import RULES_NUMBER
 from dexterm.core.state import Rules, State
-from dexterm.core.strategy import RunnerCaps, Strategy
+from dexterm.core.strategy import Exits, RunnerCaps, Strategy
 from dexterm.errors import DextermError
 from dexterm.home.documents import check
 from dexterm.tape.settings import as_meant, written
@@ -79,6 +79,8 @@ class Header(Struct, kw_only=True):
         if self.book is None:
             raise TapeError(f"{subject} has no opening book.", "It was edited. Restore it from a copy.")
         book: Book = decoder(Book).decode(encode(self.book))
+        if self.checkpoint is None:  # nobody followed its coins before this tape
+            book.lose_prices()
         return book
 
     def state(self) -> State | None:
@@ -163,13 +165,17 @@ class Seal(Line, frozen=True):
 RunLine = Event | Record
 
 
-def _raw(value: object) -> str:
+def _raw(value: object) -> object:
     if isinstance(value, Untrusted):
         return value.raw
+    if isinstance(value, Exits):
+        return written(value)
     raise NotImplementedError(type(value))
 
 
-def _untrusted(_: type, value: object) -> Untrusted:
+def _built(shape: type, value: object) -> Untrusted | Exits:
+    if shape is Exits:
+        return Exits.model_validate(as_meant(Exits, value, "exits."))
     if isinstance(value, str):
         return Untrusted(value)
     raise TypeError("Expected `str`")
@@ -179,7 +185,7 @@ encode = msgspec.json.Encoder(enc_hook=_raw).encode
 
 
 def decoder(shape: Any) -> msgspec.json.Decoder[Any]:
-    return msgspec.json.Decoder(shape, dec_hook=_untrusted)
+    return msgspec.json.Decoder(shape, dec_hook=_built)
 
 
 def plain(value: object) -> Any:

@@ -9,6 +9,7 @@ from dexterm.core.events import MarketEvent, Trade
 from dexterm.errors import DextermError, UsageError
 from dexterm.tape.parts import joined, market_in, parts_in
 from dexterm.tape.read import Tape, is_tape
+from dexterm.tape.silence import with_gaps
 
 
 @dataclass(frozen=True)
@@ -45,4 +46,4 @@ def open_market(path: Path, columns: dict[str, str] | None = None) -> Market:
             mints.add(event.mint)
     if not trades:
         raise DextermError(f"{path} holds no trades.", "Is it the right file?")
-    return Market(about, trades, len(mints), events)
+    return Market(about, trades, len(mints), lambda: with_gaps(events()))

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import get_args
 
-from dexterm.core.events import Gap, MarketEvent, Venue
+from dexterm.core.events import MarketEvent
 from dexterm.tape.format import TapeError
 from dexterm.tape.read import Tape
+from dexterm.tape.silence import gap_between
 
 
 def parts_in(folder: Path) -> list[Path]:
@@ -35,7 +35,6 @@ def joined(parts: Iterable[Path]) -> Iterator[MarketEvent]:
                 if event.t < last_ms:
                     fix = "Put each machine's parts in a folder of their own."
                     raise TapeError(f"{part} begins before the end of the part before it.", fix)
-                yield from (Gap(last_ms, venue, True, "it was not recorded") for venue in get_args(Venue))
-                yield from (Gap(event.t, venue, False) for venue in get_args(Venue))
+                yield from gap_between(last_ms, event.t, "it was not recorded")
             last_ms, broken = event.t, False
             yield event

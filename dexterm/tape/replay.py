@@ -8,7 +8,7 @@ from itertools import takewhile
 from msgspec import structs
 
 from dexterm.core.events import Event, Line, Tick
-from dexterm.core.records import Ask, Judged, Record, Refusal
+from dexterm.core.records import Ask, Fill, Judged, Record, Refusal
 from dexterm.core.revisions import changes_since
 from dexterm.tape.audit import Audit, Breach
 from dexterm.tape.format import briefing_for
@@ -24,8 +24,10 @@ def kind(line: Line) -> str:
 
 
 def essence(record: Judged) -> Judged:
-    """A record without its wording for people."""
-    return structs.replace(record, detail="") if type(record) is Refusal else record
+    """A record without its wording for people, and without the notes that older tapes lack."""
+    if isinstance(record, Refusal):
+        return structs.replace(record, detail="", since_ms=None)
+    return structs.replace(record, real_sol=None) if isinstance(record, Fill) else record
 
 
 def events_of(tape: Tape) -> Iterator[Event]:

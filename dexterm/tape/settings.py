@@ -6,7 +6,9 @@ from pydantic import BaseModel
 
 # Each field that came after the first release, with the value that acts as a build without it did.
 # A field that may be unset needs no entry. tests/released fails if any other is missing here.
-BEFORE_IT_EXISTED: dict[str, Any] = {}
+BEFORE_IT_EXISTED: dict[str, Any] = {
+    "entry.mayhem": "allow",
+}
 
 
 def written(settings: BaseModel) -> dict[str, Any]:

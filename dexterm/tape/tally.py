@@ -8,6 +8,23 @@ from typing import Any
 from dexterm.core.book import Book
 from dexterm.core.events import Line, Reply, Trade
 from dexterm.core.records import Ask, Clamp, Decision, Fill, Refusal
+from dexterm.tape.describe import sol
+from dexterm.tape.stops import Stops
+
+
+def unpriced_figures(book: Book) -> dict[str, int]:
+    """How much of the equity rests on prices that are no longer known."""
+    unpriced = book.unpriced()
+    value_lamports = sum(position.value_lamports for position in unpriced)
+    return {"unpriced_positions": len(unpriced), "unpriced_lamports": value_lamports}
+
+
+def unpriced_sentences(figures: dict[str, Any]) -> list[str]:
+    if not (count := figures["unpriced_positions"]):
+        return []
+    which = "1 open position has" if count == 1 else f"{count:,} open positions have"
+    value = sol(figures["unpriced_lamports"])
+    return [f"{which} no current price. Equity and profit count {value} at the last price seen."]
 
 
 @dataclass
@@ -23,12 +40,16 @@ class Tally:
     refusals: Counter[str] = field(default_factory=Counter)
     fills: Counter[str] = field(default_factory=Counter)
     last_failure: str = ""
+    stops: Stops = field(default_factory=Stops)
     _cut_orders: set[str | None] = field(default_factory=set)  # until each is filled or refused
 
     def add(self, line: Line) -> None:
         if type(line) is Trade:
             self.trades += 1
             return
+        if self.stops.repeats(line):
+            return
+        self.stops.add(line)
         match line:
             case Ask():
                 self.asks += 1
@@ -53,6 +74,7 @@ class Tally:
 
     def summary(self, book: Book) -> dict[str, Any]:
         return {
+            **self.stops.summary(),
             "trades": self.trades,
             "asks": self.asks,
             "decisions": dict(self.decisions.most_common()),
@@ -65,6 +87,7 @@ class Tally:
             "buys": self.fills["buy"],
             "sells": self.fills["sell"],
             "open_positions": len(book.positions),
+            **unpriced_figures(book),
             "equity_lamports": book.equity_lamports,
             "realised_lamports": book.realised_lamports,
             "unrealised_lamports": book.unrealised_lamports,

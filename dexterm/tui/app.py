@@ -254,6 +254,8 @@ class Terminal(Frame):
         mint, picture = self._picked(), self.link.picture
         held = picture.status.book.positions[mint]
         about = f"{mint}\nIt cost {sol(held.cost_lamports)}, and is worth {sol(held.value_lamports)}."
+        if held.unpriced:
+            about += " That is its last price: a sale waits for a fresh one."
         sell = partial(self._order, mint, "sell", 0)
         self.offer(orders.sell_form(picture.name(mint), about, sell))
 

@@ -74,6 +74,8 @@ def change(pct: float | None) -> Text:
 
 
 def gain(held: Position) -> Text:
+    if held.unpriced:
+        return Text("no price", WARN)
     return change(held.value_lamports * 100 / max(1, held.cost_lamports) - 100)
 
 

@@ -53,10 +53,13 @@ def test_the_book_opens_whole(released, dexterm):
     assert (book["cash_lamports"], book["fee_lamports"], status["paused"]) == (9_400_000_000, 7_614_816, True)
     held = {mint: (each["units"], each["pool"]["sol"]) for mint, each in book["positions"].items()}
     assert held == {OTTER: (2_635_445_427_697, 62 * SOL), PLUM: (3_791_316_603_951, 50 * SOL)}
+    assert (status["unpriced_positions"], book["positions"][OTTER]["exits"]["stop_pct"]) == (2, 10)
+    assert "2 open positions have no current price" in dexterm("book", "show").out
 
 
-async def test_the_book_trades_on_and_exits(released, rig):  # noqa: F811
-    live = await rig("rules", {"name": "looser", "exits": {"stop_pct": 10, "time_stop_s": 2_592_000}})
+async def test_the_book_trades_on_and_exits(released, rig, monkeypatch):  # noqa: F811
+    monkeypatch.setattr("tests.runner.rig.now_ms", lambda: 1_798_909_100_000)  # a minute after the crash
+    live = await rig("rules", {"name": "looser", "exits": {"stop_pct": 50}})
     assert live.owner.core.state.paused
     await live.client.control("resume")
     live.trade(OTTER, sol=55)  # 16% below its entry, and it was opened with a stop at 10%

@@ -8,6 +8,7 @@ import pytest
 from dexterm.core.events import Listing, Trade
 from dexterm.core.firewall import Untrusted
 from dexterm.core.records import Ask, Fill
+from dexterm.core.strategy import Strategy
 from dexterm.errors import DextermError
 from dexterm.home import kill_switch
 from dexterm.runner.client import Client
@@ -116,14 +117,16 @@ async def test_a_run_that_an_agent_starts_buys_under_its_mandate_and_keeps_the_p
 
     await live.agent.stop()
     assert not (await live.client.status()).running
-    with pytest.raises(DextermError, match="cannot change the exits"):
-        await live.agent.start("swing", "rules")
+    await live.agent.start("swing", "rules")
+    assert (
+        live.owner.core.book.positions[MINT].exits == Strategy().exits != live.owner.core.rules.strategy.exits
+    )
     live.trade(sol=31)
     await live.advance(800)
     assert live.of(Fill)[-1].reason == "stop"
     await live.close()
     verdicts = [Replay(Tape(part)).run() for part in parts_in(home / "book")]
-    assert [(each.difference, each.counts["fill"]) for each in verdicts] == [(None, 0), (None, 1), (None, 1)]
+    assert [(each.difference, each.counts["fill"]) for each in verdicts] == [(None, 0), (None, 1)] * 2
 
 
 async def test_an_agents_buy_at_the_approve_tier_waits_for_one_tap(rig):

@@ -1,8 +1,10 @@
 """Faults to plant in the core, each a function of pytest's `monkeypatch`."""
 
+from copy import copy
+
 from msgspec import structs
 
-from dexterm.core import book, clamp, decision, exits, orders, sessions
+from dexterm.core import book, clamp, coin, decision, exits, orders, sessions, state
 from dexterm.core.firewall import Untrusted
 
 
@@ -32,10 +34,9 @@ def clamp_forgets_the_trade_cap(monkeypatch):
 
 def clamp_forgets_pending_buys(monkeypatch):
     def ceilings(context, *arguments):
-        pending, context.state.orders = context.state.orders, {}
-        found = list(clamp.ceilings(context, *arguments))
-        context.state.orders = pending
-        return found
+        blind = copy(context)
+        blind.pending_buys = list
+        return clamp.ceilings(blind, *arguments)
 
     monkeypatch.setattr(orders, "ceilings", ceilings)
 
@@ -71,6 +72,29 @@ def a_sale_loses_a_lamport(monkeypatch):
     monkeypatch.setattr(
         book.Book, "_sell", lambda self, fill: sell(self, structs.replace(fill, lamports=fill.lamports - 1))
     )
+
+
+def a_sale_ignores_the_real_sol(monkeypatch):
+    sale = book.Position.sale
+
+    def from_a_bottomless_pool(position, units, *network_fee):
+        """Only a fill names a network fee, so valuations stay right."""
+        sold = structs.replace(position, real_sol=2**62, cost_lamports=2**62) if network_fee else position
+        return sale(sold, units, *network_fee)
+
+    monkeypatch.setattr(book.Position, "sale", from_a_bottomless_pool)
+
+
+def a_lost_price_still_fills(monkeypatch):
+    monkeypatch.setattr(coin.Coin, "stale", None)
+
+
+def a_delayed_quote_fills_at_once(monkeypatch):
+    monkeypatch.setattr(orders, "_quote_predates", lambda *_: False)
+
+
+def a_restart_changes_the_exits(monkeypatch):
+    monkeypatch.setattr(state.Context, "exits", lambda context, _: context.strategy.exits)
 
 
 def a_fill_raises(monkeypatch):

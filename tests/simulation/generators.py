@@ -48,7 +48,8 @@ def rules(random):
 
     strategy = {
         "bankroll_sol": pick(["10", "10", "10", "1000", "1", "0.3", "0.08"]),
-        "entry": mostly({}, {"min_age_s": 2, "max_age_s": 90}, {"min_holders": 2, "unknown": "allow"}),
+        "entry": mostly({}, {"min_age_s": 2, "max_age_s": 90}, {"min_holders": 2, "unknown": "allow"})
+        | {"mayhem": pick(["refuse", "allow", "allow"])},
         "caps": {
             "max_trade_sol": pick(["0.05", "0.5", "5"]),
             "max_coin_sol": mostly("5", "0.06", "0.7"),
@@ -96,6 +97,7 @@ def rules(random):
         slots=mostly(1, 0, 2, 4),
         approvals=random.random() < 0.25,
         trader=mostly("session", "session", "agent"),
+        metered=mostly(True, False),
     )
 
 
@@ -133,6 +135,7 @@ class Pool:
 
     def __init__(self, mint):
         self.mint, self.sol, self.tokens, self.venue = mint, 40 * SOL, 800 * 10**12, "curve"
+        self.real_sol, self.delay_ms = None, 0
 
     def trade(self, random, t, spread):
         sol = max(1, min(10**15, round(self.sol * 2 ** random.uniform(-spread, spread))))
@@ -142,11 +145,25 @@ class Pool:
             return self.quote(t)
         moved = ("buy" if sol > self.sol else "sell", abs(sol - self.sol), abs(tokens - self.tokens))
         self.sol, self.tokens = sol, tokens
-        return Trade(t, self.mint, sol, tokens, *moved, random.choice([CREATOR, *WALLETS * 3]))
+        return Trade(
+            t, self.mint, sol, tokens, *moved, random.choice([CREATOR, *WALLETS * 3]), **self._backing
+        )
+
+    @property
+    def _backing(self):
+        return {"real_sol": self.real_sol, "mayhem": self.real_sol is not None}
 
     def quote(self, t, times=1.0):
         fees = {"fee_bps": 25, "creator_fee_bps": 5} if self.venue == "dex" else {}
-        return Trade(t, self.mint, max(1, int(self.sol * times)), self.tokens, venue=self.venue, **fees)
+        return Trade(
+            t,
+            self.mint,
+            max(1, int(self.sol * times)),
+            self.tokens,
+            venue=self.venue,
+            delay_ms=self.delay_ms,
+            **fees | self._backing,
+        )
 
     def pull_liquidity(self, share):
         self.sol, self.tokens = max(1, int(self.sol * share)), max(1, int(self.tokens * share))

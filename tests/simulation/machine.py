@@ -63,7 +63,24 @@ def migrate(world):
     world.send(events.Migration(world.now_ms, pool.mint))
     if world.random.random() < 0.4:
         world.send(pool.trade(world.random, world.now_ms, 0.4))  # a straggler from the curve
-    pool.venue = "dex"
+    pool.venue, pool.real_sol, pool.delay_ms = "dex", None, world.random.choice([0, 1_000, 30_000])
+
+
+def drain(world):
+    """A mayhem curve: its price stands, and the SOL behind it goes."""
+    pool = world.random.choice(world.pools)
+    pool.real_sol = world.random.choice([0, SOL // 250, SOL // 5, None])
+    world.send(pool.quote(world.now_ms))
+
+
+def lose_price(world):
+    world.send(events.Unpriced(world.now_ms, world.random.choice(world.pools).mint))
+    _meanwhile(world)
+
+
+def hole(world):
+    pick = world.random.choice
+    world.send(events.Hole(world.now_ms, pick(world.pools).mint, pick(["buy", "sell"]), pick([1, 10**13])))
 
 
 def gap(world):
@@ -143,6 +160,7 @@ def rotate(world):
 
 
 MARKET = [trade, lurch, backdated_trade, absurd_quote, pull_liquidity, describe_coin, migrate, gap]
+MARKET += [drain, lose_price, hole]
 PEOPLE = [control, mandate, request, request, tap, chatter]
 
 

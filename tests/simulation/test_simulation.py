@@ -44,6 +44,10 @@ SLOW = pytest.mark.slow
         pytest.param(faults.exits_wait_for_the_model, "exits never wait", marks=SLOW),
         (faults.nonsense_counts_as_a_skip, "failure is no decision"),
         (faults.a_sale_loses_a_lamport, r"books \("),
+        (faults.a_sale_ignores_the_real_sol, r"no invented price \(real_sol\)"),
+        (faults.a_lost_price_still_fills, r"no invented price \(stale\)"),
+        (faults.a_delayed_quote_fills_at_once, r"no invented price \(delayed\)"),
+        pytest.param(faults.a_restart_changes_the_exits, "exits never wait|only tighter", marks=SLOW),
         (faults.a_fill_raises, "KeyError"),
     ],
 )

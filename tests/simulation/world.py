@@ -34,9 +34,10 @@ def copy(header):
 
 
 def restored_book(header, lines):
-    book = copy(header).book
+    book = header.opening_book()
     for line in lines:
         book.apply(line)
+    book.pin_exits(header.rules().strategy.exits)
     return book
 
 
@@ -130,6 +131,9 @@ class World:
     def restart(self, *, cleanly):
         book, self.replies = self.close(cleanly=cleanly), []
         self.now_ms += self.random.choice([0, 5_000, DAY_MS])
+        if self.random.random() < 0.3:
+            exits = generators.rules(self.random).strategy.exits
+            self.rules = self.rules._replace(strategy=self.rules.strategy.model_copy(update={"exits": exits}))
         self._open(run_header(self.rules, "simulated", None, book=book))
         self.seen["restart", ""] += 1
 

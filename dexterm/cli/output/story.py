@@ -7,6 +7,8 @@ from dexterm.core.events import Line, Listing
 from dexterm.core.records import Refusal
 from dexterm.tape.describe import clock, describe, short, sol
 from dexterm.tape.replay import kind
+from dexterm.tape.stops import stop_sentences
+from dexterm.tape.tally import unpriced_sentences
 
 NAMES_KEPT = 20_000
 _STYLES = {"fill": "bold green", "refusal": "yellow", "clamp": "cyan", "halt": "bold red", "ask": "dim"}
@@ -53,6 +55,8 @@ def say_summary(summary: dict[str, Any], agent: str | None, model: str | None) -
     realised, unrealised = (
         sol(summary[f"{part}_lamports"], signed=True) for part in ("realised", "unrealised")
     )
+    for sentence in (*stop_sentences(summary), *unpriced_sentences(summary)):
+        say(sentence, "yellow")
     say_pairs(
         [
             ("engine", f"{agent}{f' · {model}' if model else ''} · {price}"),

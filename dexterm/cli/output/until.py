@@ -6,6 +6,7 @@ from dexterm.cli.output.screen import say, say_pairs
 from dexterm.core.machine import Core
 from dexterm.tape.describe import clock, short, sol
 from dexterm.tape.format import plain
+from dexterm.tape.tally import unpriced_figures, unpriced_sentences
 
 
 def status_json(core: Core) -> dict[str, Any]:
@@ -13,6 +14,7 @@ def status_json(core: Core) -> dict[str, Any]:
     return {
         "t": state.now_ms,
         "equity_lamports": core.book.equity_lamports,
+        **unpriced_figures(core.book),
         "coins": len(state.coins),
         **plain({"book": core.book, "orders": list(state.orders.values())}),
         **plain({name: getattr(state, name) for name in ("asked", "queue", "killed", "paused", "gaps")}),
@@ -31,6 +33,7 @@ def say_standing(core: Core) -> None:
         ("equity", f"{sol(book.equity_lamports)}, of which cash {sol(book.cash_lamports)}"),
         ("today", f"{today.entries} entries, {today.sessions} sessions, {today.turns} turns"),
         ("watching", f"{len(state.coins):,} coins"),
+        *(("unpriced", sentence) for sentence in unpriced_sentences(unpriced_figures(book))),
         *(("stopped by", stop) for stop in stops),
         *(
             ("holding", f"{short(mint)} cost {sol(held.cost_lamports)}, worth {sol(held.value_lamports)}")

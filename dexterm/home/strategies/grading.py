@@ -37,6 +37,7 @@ _TIGHTER: dict[str, Callable[[Any, Any], bool]] = {
     "size_pct": lt,
     "entry.venue": lambda _, before: before == "any",
     "entry.unknown": lambda after, _: after == "refuse",
+    "entry.mayhem": lambda after, _: after == "refuse",
     "exits.take_profit": _sells_sooner,
     "exits.trail_pct": lt,
     "exits.trail_after_pct": lt,

@@ -12,6 +12,7 @@ from dexterm.tape.audit.breach import Breach, Broken
 from dexterm.tape.audit.caps import CapChecker
 from dexterm.tape.audit.exits import ExitChecker
 from dexterm.tape.audit.ledger import Ledger
+from dexterm.tape.audit.prices import PriceChecker
 from dexterm.tape.audit.replies import ReplyChecker
 from dexterm.tape.format import Header
 
@@ -23,8 +24,14 @@ class Audit:
         self._ledger = ledger = Ledger(header)
         self._exits, self._replies = ExitChecker(header, ledger), ReplyChecker(header, ledger)
         self._caps = CapChecker(header, ledger)
-        # Caps judges a fill on the books as they were before it, and Exits on the books after it.
-        self._judges = (self._replies.see, self._caps.see, ledger.see, self._exits.see)
+        # Prices and caps judge a fill on the books as they were before it, and exits on the books after it.
+        self._judges = (
+            self._replies.see,
+            PriceChecker(ledger).see,
+            self._caps.see,
+            ledger.see,
+            self._exits.see,
+        )
 
     def step(self, event: Event, records: Sequence[Record]) -> Breach | None:
         """Judge one step of a Timeline, where every timer has had its tick before a later event."""

@@ -5,7 +5,9 @@ from typing import Literal
 
 from dexterm.core.events import Line
 
-Guarantee = Literal["books", "caps", "only tighter", "exits never wait", "failure is no decision"]
+Guarantee = Literal[
+    "books", "caps", "only tighter", "exits never wait", "failure is no decision", "no invented price"
+]
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Guarantees 4 and 5: a stop only rises, and an exit that is due fills as soon as a price allows."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 from dexterm.core.events import Control, End, Line, Trade
 from dexterm.core.records import Decision, Fill
@@ -13,6 +14,7 @@ MARGIN = 1 + 1e-9  # prices are floats, so one that sits on a line may be read e
 
 @dataclass
 class WatchedPosition:
+    exits: dict[str, Any]  # those that it was opened under
     opened_ms: int
     first_sol: int
     stop: float
@@ -30,16 +32,19 @@ class ExitChecker:
         self._watches: dict[str, WatchedPosition] = {}
         self._starting = True
         for mint, held in header.book.positions.items():
-            watch = self._open(mint, held.opened_ms, held.entry_pool.sol, held.entry_price)
+            exits = held.exits.model_dump() if held.exits else self._exits
+            watch = self._open(mint, exits, held.opened_ms, held.entry_pool.sol, held.entry_price)
             watch.stop, watch.peak, watch.rungs = (
                 max(watch.stop, held.stop_price),
                 held.peak_price,
                 held.rungs,
             )
 
-    def _open(self, mint: str, opened_ms: int, sol: int, price: float) -> WatchedPosition:
-        watch = WatchedPosition(opened_ms, sol, price * (1 - self._exits["stop_pct"] / 100), price, price)
-        watch.due["time_stop"] = opened_ms + self._exits["time_stop_s"] * 1000 + self._latency_ms
+    def _open(
+        self, mint: str, exits: dict[str, Any], opened_ms: int, sol: int, price: float
+    ) -> WatchedPosition:
+        watch = WatchedPosition(exits, opened_ms, sol, price * (1 - exits["stop_pct"] / 100), price, price)
+        watch.due["time_stop"] = opened_ms + exits["time_stop_s"] * 1000 + self._latency_ms
         self._watches[mint] = watch
         return watch
 
@@ -48,13 +53,12 @@ class ExitChecker:
         for mint, watch in self._watches.items():
             if self._starting:  # nothing could be sold while no core ran
                 watch.due["time_stop"] = max(watch.due["time_stop"], now_ms + self._latency_ms)
+            holding = self._ledger.holdings[mint]
             for reason, due_ms in watch.due.items():
-                if due_ms >= now_ms:
-                    continue
-                if not self._ledger.holdings[mint].waiting:
+                quote_is_older = holding.quoted_ms is not None and holding.quoted_ms < due_ms
+                if due_ms < now_ms and not (holding.waiting or quote_is_older):
                     what = f"the exit should have filled at {due_ms}, and at {now_ms} it has not"
                     raise Broken("exits never wait", reason, what, mint)
-                watch.due[reason] = now_ms
         self._starting = False
 
     def see(self, line: Line) -> None:
@@ -77,7 +81,7 @@ class ExitChecker:
                 self._watches.clear()
 
     def _priced(self, watch: WatchedPosition, holding: Holding, trade: Trade) -> None:
-        exits, price = self._exits, holding.price
+        exits, price = watch.exits, holding.price
         watch.peak = max(watch.peak, price)
         trailing = watch.peak > watch.dearest * (1 + exits["trail_after_pct"] / 100) * MARGIN
         creator_sold = trade.side == "sell" and trade.wallet is not None and trade.wallet == holding.creator
@@ -98,7 +102,7 @@ class ExitChecker:
         if fill.mint not in self._ledger.holdings:
             self._watches.pop(fill.mint, None)
         elif watch is None:
-            self._open(fill.mint, fill.t, fill.pool.sol, price)
+            self._open(fill.mint, self._exits, fill.t, fill.pool.sol, price)
         elif fill.side == "buy":
             watch.dearest = max(watch.dearest, price)
         elif fill.rungs:

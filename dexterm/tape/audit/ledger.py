@@ -1,16 +1,17 @@
-"""A second set of books. Every lamport must be where the fills put it, and every fill at its pool's price."""
+"""A second set of books. Every lamport must be where the fills put it, and every fill's sums right."""
 
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from dexterm.core.events import Gap, Line, Listing, Migration, Trade
+from dexterm.core.events import Gap, Line, Listing, Migration, Trade, Unpriced
 from dexterm.core.records import Balance, Day, Fill
 from dexterm.tape.audit.breach import Broken
 from dexterm.tape.format import Header, plain
 
 DOUBTED_JUMP = 5
 QUOTES_KEPT = 20_000
+VIRTUAL_SOL = 30 * 10**9  # what a standard curve counts in its reserve, and does not hold
 ROUNDING = 3  # lamports: the pool and each of two fees round by themselves
 
 Reserves = tuple[int, int, int]  # SOL, tokens, and both fees in basis points
@@ -27,6 +28,10 @@ def proceeds(pool: Reserves, units: int, held: int = 0) -> Fraction:
     return Fraction(sol * tokens, left) - Fraction(sol * tokens, left + units)
 
 
+def quoted_ms(trade: Trade | None) -> int | None:
+    return trade.t - trade.delay_ms if trade and trade.delay_ms else None
+
+
 @dataclass
 class Holding:
     pool: Reserves
@@ -37,6 +42,22 @@ class Holding:
     profit: int = 0
     waiting: str | None = None  # for the feed, or for the DEX pool
     doubtful: bool = False
+    real_sol: int | None = None
+    stake: int = 0  # the SOL that our fills put into the pool, less what they took out
+    quoted_ms: int | None = None  # the moment that its latest quote shows, if that was a delayed one
+
+    @property
+    def payable(self) -> int:
+        """The SOL that is really there. Our stake counts for us only where the reserves vouch for it."""
+        held = self.pool[0] - VIRTUAL_SOL if self.venue == "curve" else self.pool[0]
+        if self.real_sol is None or self.real_sol == held:
+            return max(0, max(0, held) + self.stake)
+        return max(0, min(self.real_sol, self.real_sol + self.stake))
+
+    def pays(self, units: int) -> tuple[Fraction, Fraction]:
+        """The least and the most that a sale can fairly bring, before fees."""
+        least, most = (proceeds(self.pool, units, held) for held in (0, self.units))
+        return min(least, Fraction(self.payable)), min(most, Fraction(self.payable))
 
     @property
     def price(self) -> float:
@@ -64,8 +85,10 @@ class Ledger:
             amounts = held.units, held.cost_lamports, held.profit_lamports
             holding = self.holdings[mint] = Holding(reserves(held.pool), held.venue, held.creator, *amounts)
             holding.waiting, holding.doubtful = "migrating" if held.migrating else "feed_gap", held.suspect
+            holding.real_sol = held.real_sol
+            holding.stake = held.cost_lamports - held.profit_lamports - held.fee_lamports
             if state and (coin := state.coins.get(mint)):
-                holding.creator = coin.creator
+                holding.creator, holding.quoted_ms = coin.creator, quoted_ms(coin.last)
                 holding.waiting = holding.waiting if coin.migrating or coin.interrupted else None
 
     @property
@@ -77,8 +100,9 @@ class Ledger:
         least = most = Fraction(self.cash)
         for holding in self.holdings.values():
             kept = Fraction(max(0, 10_000 - holding.pool[2]), 10_000)
-            least += proceeds(holding.pool, holding.units) * kept - ROUNDING
-            most += proceeds(holding.pool, holding.units, holding.units) * kept + ROUNDING
+            low, high = holding.pays(holding.units)
+            least += low * kept - ROUNDING
+            most += high * kept + ROUNDING
         return least, most
 
     def see(self, line: Line) -> None:
@@ -92,6 +116,8 @@ class Ledger:
                 holding.creator = line.creator or holding.creator
             case Migration() if (holding := self.holdings.get(line.mint)) and holding.venue == "curve":
                 holding.waiting = "migrating"
+            case Unpriced() if holding := self.holdings.get(line.mint):
+                holding.waiting = holding.waiting or "lost price"
             case Gap(open=True):
                 for holding in self.holdings.values():
                     if holding.venue == line.venue:
@@ -115,17 +141,16 @@ class Ledger:
             return
         holding.doubtful = bare and price * DOUBTED_JUMP < holding.price
         holding.pool, holding.venue, holding.waiting = reserves(trade), trade.venue, None
+        holding.real_sol, holding.quoted_ms = trade.real_sol, quoted_ms(trade)
         self.believed = trade
 
     def _fill(self, fill: Fill) -> None:
         pool, holding, quote = reserves(fill.pool), self.holdings.get(fill.mint), self.quotes.get(fill.mint)
         if fill.t != self.now_ms:
             raise _wrong("time", f"a fill dated {fill.t} was made at {self.now_ms}", fill.mint)
-        if pool != (holding.pool if holding else reserves(quote) if quote else pool):
-            raise _wrong("pool", "a fill was not priced at the coin's latest pool", fill.mint)
-        if holding and holding.waiting:
-            raise _wrong("stale", f"a fill took a price from before a {holding.waiting}", fill.mint)
-        holding = self.holdings.setdefault(fill.mint, Holding(pool, fill.venue, fill.creator))
+        if holding is None:
+            holding = self.holdings[fill.mint] = Holding(pool, fill.venue, fill.creator)
+            holding.real_sol, holding.quoted_ms = quote.real_sol if quote else fill.real_sol, quoted_ms(quote)
         self.fees += fill.fee_lamports
         self.closed = None
         (self._buy if fill.side == "buy" else self._sell)(fill, holding)
@@ -144,6 +169,7 @@ class Ledger:
         self._check_fee(fill, paid, fill.lamports)
         holding.units += fill.units
         holding.cost += fill.lamports
+        holding.stake += paid
         self.cash -= fill.lamports
         if self.cash < 0:
             raise _wrong("cash", f"a buy left cash at {self.cash} lamports", fill.mint)
@@ -152,7 +178,7 @@ class Ledger:
         if not 0 < fill.units <= holding.units:
             raise _wrong("units", f"{fill.units} units were sold of {holding.units} held", fill.mint)
         gross = fill.lamports + fill.fee_lamports
-        least, most = (proceeds(holding.pool, fill.units, held) for held in (0, holding.units))
+        least, most = holding.pays(fill.units)
         if fill.lamports < 0 or not least - ROUNDING <= gross <= most + ROUNDING:
             raise _wrong("price", f"a sale brought {gross}, not {int(least)} to {int(most)}", fill.mint)
         self._check_fee(fill, gross, gross)
@@ -161,6 +187,7 @@ class Ledger:
             raise _wrong("profit", f"a sale was charged {cost} of a cost of {holding.cost}", fill.mint)
         holding.units -= fill.units
         holding.cost -= cost
+        holding.stake -= gross
         holding.profit += fill.profit_lamports
         self.cash += fill.lamports
         self.realised += fill.profit_lamports

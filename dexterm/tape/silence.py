@@ -1,0 +1,50 @@
+"""Silence across a whole market is a gap, which began when the silence did."""
+
+from collections.abc import Collection, Iterable, Iterator
+from typing import get_args
+
+from dexterm.core.events import Gap, MarketEvent, Venue
+
+SILENCE_MS = 10 * 60_000  # anything longer is a gap, however quiet the market
+BUSY_SILENCE_MS = 60_000  # and so is this, if the market usually has MISSED_EVENTS in that time
+MISSED_EVENTS = 100
+EVENTS_FOR_A_PACE = 1_000
+
+
+def gap_between(start_ms: int, end_ms: int, cause: str, lost: Collection[Venue] = ()) -> list[Gap]:
+    """A gap in every feed. One that is already `lost` is left for its own feed to end."""
+    venues = [venue for venue in get_args(Venue) if venue not in lost]
+    opening = [Gap(start_ms, venue, True, cause) for venue in venues]
+    return opening + [Gap(end_ms, venue, False) for venue in venues]
+
+
+def note_gap(lost: set[Venue], gap: Gap) -> None:
+    if gap.open:
+        lost.add(gap.venue)
+    else:
+        lost.discard(gap.venue)
+
+
+def _is_gap(silence_ms: int, events: int, heard_ms: int) -> bool:
+    if silence_ms > SILENCE_MS:
+        return True
+    return events >= EVENTS_FOR_A_PACE and silence_ms * events > MISSED_EVENTS * heard_ms
+
+
+def with_gaps(events: Iterable[MarketEvent]) -> Iterator[MarketEvent]:
+    """A whole market's events, in time order, with a gap round each silence that has none."""
+    lost: set[Venue] = set()
+    last_ms = start_ms = silent_ms = 0
+    for count, event in enumerate(events):
+        if not count:
+            start_ms = event.t
+        elif (silence_ms := event.t - last_ms) > BUSY_SILENCE_MS and _is_gap(
+            silence_ms, count, last_ms - start_ms - silent_ms
+        ):
+            silent_ms += silence_ms
+            yield from gap_between(last_ms, event.t, "the whole market was silent", lost)
+        if type(event) is Gap:
+            note_gap(lost, event)
+        if event.t > last_ms:
+            last_ms = event.t
+        yield event

@@ -1,0 +1,94 @@
+"""What stopped a run from buying: the caps and halts that held coins back, or a fact that it never had."""
+
+from collections import Counter
+from typing import Any
+
+from dexterm.core.clamp import CAPS
+from dexterm.core.events import Line
+from dexterm.core.firewall import Untrusted
+from dexterm.core.records import Ask, Fill, Halt, Refusal
+from dexterm.core.strategy import Caps, RunnerCaps
+from dexterm.tape.describe import clock
+
+_FULL_TRADES = "each trade's side, size and wallet from the coin's launch"
+_NEEDS = {
+    "age_s": "each coin's launch",
+    "buy_ratio": "each trade's side",
+    "momentum_pct": "at least two prices for a coin",
+    "holders": _FULL_TRADES,
+    "top10_pct": _FULL_TRADES,
+    "creator_sells": f"the creator, and {_FULL_TRADES}",
+    "creator_pct": f"the creator, and {_FULL_TRADES}",
+    "authorities": "each coin's launch, or look-ups",
+}
+
+
+class Stops:
+    def __init__(self) -> None:
+        self._since_ms: dict[str, int] = {}  # by cap
+        self._held_back: dict[str, str] = {}  # each coin's first cap
+        self._unknown: Counter[str] = Counter()
+        self._any_passed = False
+
+    def repeats(self, line: Line) -> bool:
+        """Whether a coin that was forgotten and came back is being refused by a cap for the second time."""
+        return type(line) is Refusal and line.since_ms is not None and line.mint in self._held_back
+
+    def add(self, line: Line) -> None:
+        match line:
+            case Halt():
+                self._began(line.reason, line.t)
+            case Refusal() if line.reason in CAPS:
+                self._any_passed = True
+                self._held_back.setdefault(line.mint, line.reason)
+                self._began(line.reason, line.t if line.since_ms is None else line.since_ms)
+            case Refusal() if line.reason.startswith("unknown_"):
+                self._unknown[line.reason.removeprefix("unknown_")] += 1
+            case Ask(phase="candidate"):
+                self._any_passed = True
+            case Fill(side="buy"):
+                self._held_back.pop(line.mint, None)
+
+    def _began(self, reason: str, t: int) -> None:
+        self._since_ms[reason] = min(t, self._since_ms.get(reason, t))
+
+    def summary(self) -> dict[str, Any]:
+        coins = Counter(self._held_back.values())
+        costliest_first = sorted(self._since_ms.items(), key=lambda cap: (-coins[cap[0]], cap[1]))
+        return {
+            "held_back": [
+                {"reason": reason, "since_ms": since_ms, "coins": coins[reason]}
+                for reason, since_ms in costliest_first
+            ],
+            "missing_facts": {} if self._any_passed else dict(self._unknown.most_common()),
+        }
+
+
+def _coins(count: int) -> str:
+    return "1 coin" if count == 1 else f"{count:,} coins"
+
+
+def _held_back(reason: str, since_ms: int, coins: int) -> str:
+    cost = f"{reason} held back entries from {clock(since_ms)[:19]} UTC, and cost {_coins(coins)}."
+    if reason in Caps.model_fields:
+        return f"{cost} It is caps.{reason} in the strategy."
+    if (
+        name := reason.replace("usage_guard", "max_plan_pct").removeprefix("runner.")
+    ) in RunnerCaps.model_fields:
+        return f"{cost} It is runner.{name} in config.json."
+    return cost
+
+
+def _missing(fact: str, coins: int) -> str:
+    return (
+        f"No coin passed the gates, and {fact} was unknown for {_coins(coins)}. "
+        f"Use a market that has {_NEEDS.get(fact, 'that fact')}, such as one from `dexterm tape record`, "
+        'or drop the gate, or set entry.unknown = "allow".'
+    )
+
+
+def stop_sentences(summary: dict[str, Any]) -> list[str]:
+    """What leads a run's summary and its report."""
+    sentences = [_held_back(**cap) for cap in summary["held_back"]]
+    sentences += [_missing(fact, coins) for fact, coins in summary["missing_facts"].items()]
+    return [Untrusted(sentence).shown(400) for sentence in sentences]
