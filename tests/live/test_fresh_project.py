@@ -1,7 +1,7 @@
 """A project that has only dexterm-fakes, beside the clients that .ci/install-programs put in `clients`."""
 
 import os
-import shutil
+import re
 import subprocess
 from pathlib import Path
 
@@ -10,6 +10,7 @@ import pytest
 pytestmark = pytest.mark.live
 
 HERE = Path(__file__).parent
+CLIENTS, CASSETTE = ((HERE / "fresh_project" / name).read_text() for name in ("clients.py", "cassette.py"))
 KEY = "shop-0123456789"
 
 
@@ -29,8 +30,8 @@ def python(tmp_path_factory):
 
 @pytest.fixture
 def run_pytest(python, tmp_path):
-    def run(name, *arguments, **variables):
-        shutil.copy(HERE / "fresh_project" / f"{name}.py", tmp_path / f"test_{name}.py")
+    def run(source, *arguments, **variables):
+        (tmp_path / "test_app.py").write_text(source)
         # litellm would otherwise fetch its price list when it is imported.
         variables |= {"HOME": str(tmp_path), "LITELLM_LOCAL_MODEL_COST_MAP": "True"}
         command = [
@@ -51,12 +52,17 @@ def run_pytest(python, tmp_path):
 
 
 def test_six_clients_chat_stream_call_tools_fill_schemas_and_embed(run_pytest):
-    run_pytest("clients")
+    run_pytest(CLIENTS)
 
 
 def test_a_real_model_is_recorded_and_then_played(run_pytest, real_ollama, tmp_path):
-    run_pytest("cassette", OLLAMA_HOST=real_ollama, SHOP_API_KEY=KEY)
-    run_pytest("cassette", "--ollama-record=none", SHOP_API_KEY="dummy")
+    run_pytest(CASSETTE, OLLAMA_HOST=real_ollama, SHOP_API_KEY=KEY)
+    run_pytest(CASSETTE, "--ollama-record=none", SHOP_API_KEY="dummy")
     recorded, played = (tmp_path / "heard.txt").read_text().splitlines()
     assert recorded == played
-    assert KEY not in (tmp_path / "cassettes/test_cassette/test_a_real_model.jsonl").read_text()
+    assert KEY not in (tmp_path / "cassettes/test_app/test_a_real_model.jsonl").read_text()
+
+
+def test_the_readmes_examples_pass(run_pytest, real_ollama):
+    [examples] = re.findall(r"```python\n(.*?)```", (HERE.parents[1] / "fakes/README.md").read_text(), re.S)
+    run_pytest(examples, "--ollama-upstream", real_ollama)
