@@ -109,6 +109,7 @@ class Gap(Line, frozen=True):
     venue: Venue
     open: bool
     cause: str = ""
+    routine: bool = False  # its socket is only being renewed, which people need not be told
 
 
 class Reply(Line, frozen=True):

@@ -10,7 +10,7 @@ from msgspec import Struct, field, structs
 
 from dexterm.clock import now_ms
 from dexterm.core.chain import Chain
-from dexterm.core.events import Gap, Listing, MarketEvent, Migration, Trade
+from dexterm.core.events import Gap, Listing, MarketEvent, Migration, Trade, Unpriced
 from dexterm.market.errors import MarketError
 from dexterm.market.pace import Pace, rest
 from dexterm.market.pump import PROGRAM, CurveEvent, curve_address, read_curve
@@ -40,7 +40,8 @@ class Curves:
         self._coins: LRUCache[str, _Curve] = LRUCache(REMEMBERED_COINS)
         self._watched: frozenset[str] = frozenset()
         self._wake = asyncio.Event()
-        self._streaming = self._in_gap = False
+        self._streaming = False
+        self._gap: Gap | None = None
 
     def watch(self, mints: frozenset[str]) -> None:
         if mints - self._watched:
@@ -58,12 +59,19 @@ class Curves:
     def has_graduated(self, mint: str) -> bool:
         return mint in self._coins and self._coins[mint].graduated
 
-    def gap(self, cause: str | None) -> None:
-        """The stream is lost, or with no cause it is flowing."""
-        self._streaming = cause is None
-        if self._in_gap == self._streaming:
-            self._in_gap = not self._streaming
-            self._emit(Gap(now_ms(), "curve", self._in_gap, cause or ""))
+    def lose(self, cause: str, routine: bool = False) -> None:
+        """A routine gap is opened again, with the new cause, if the socket cannot be renewed."""
+        self._streaming = False
+        if self._gap is None or self._gap.routine:
+            self._gap = Gap(now_ms(), "curve", True, cause, routine)
+            self._emit(self._gap)
+            self._doubt_prices()
+
+    def regain(self) -> None:
+        self._streaming = True
+        if self._gap:
+            self._emit(Gap(now_ms(), "curve", False, routine=self._gap.routine))
+            self._gap = None
             self._doubt_prices()
 
     def _doubt_prices(self) -> None:
@@ -135,8 +143,10 @@ class Curves:
     def _note(self, mint: str, coin: _Curve, found: Trade | Migration | None) -> None:
         last = coin.last
         if found is None:
-            # A node that lags behind the stream has no account yet for a coin just launched.
-            if not (last or coin.launch):
+            if last:
+                coin.last = None
+                self._emit(Unpriced(now_ms(), mint, "its curve's account is gone"))
+            elif not coin.launch:  # a node that lags has no account yet for a coin just launched
                 coin.place = "elsewhere"
                 self._left_curve(mint)
         elif isinstance(found, Migration) or last is None:

@@ -1,6 +1,7 @@
 """Why a service gave no answer. None of these quotes a URL or a server's words.
 
 MarketError
+├── HungUp         the node closed its socket, as the public one does every 10 to 30 s
 ├── NotFound       the service does not know this coin or pool, or not yet
 └── RateLimited    ask again later
 """
@@ -9,6 +10,10 @@ from dexterm.errors import DextermError
 
 
 class MarketError(DextermError):
+    pass
+
+
+class HungUp(MarketError):
     pass
 
 

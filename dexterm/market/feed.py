@@ -72,7 +72,7 @@ class MarketFeed:
             try:
                 async with asyncio.TaskGroup() as group:
                     if "curve" in self._venues:
-                        group.create_task(Stream(self._hear, self._curves.gap, self._pace).run(rpc))
+                        group.create_task(Stream(self._hear, self._curves, self._pace).run(rpc))
                     if "dex" in self._venues:
                         group.create_task(self._pools.discover(lookups))
                     group.create_task(self._curves.poll(rpc))

@@ -22,7 +22,7 @@ class Followed(Struct):
     leapt: bool = False  # its last quote was DexScreener's, and wildly unlike the one before
     sent: dict[type, tuple[Trade | Lookup, float]] = {}
 
-    def is_news(self, event: Trade | Lookup, again_s: float) -> bool:
+    def is_due(self, event: Trade | Lookup, again_s: float) -> bool:
         """Whether it differs from the last of its kind, or that one is old. If so it becomes the last."""
         timeless = structs.replace(event, t=0)
         last, sent_at = self.sent.get(type(event), (None, -inf))

@@ -179,13 +179,13 @@ class Pools:
 
     def send_facts(self, mint: str, coin: Followed) -> None:
         facts = quotes.facts(mint, coin.pair, coin.report, self._window_s, now_ms())
-        if self._failures < FAILURES_IN_A_GAP and coin.is_news(facts, self._pace.repeat_s):
+        if self._failures < FAILURES_IN_A_GAP and coin.is_due(facts, self._pace.repeat_s):
             self._emit(facts)
 
     def _send_quote(self, coin: Followed, quote: Trade) -> None:
         # DexScreener caches, and the echo of an absurd quote must not confirm it.
         awaited = quote.mint in self.watched and not coin.leapt
-        if coin.is_news(quote, self._pace.watched_repeat_s if awaited else self._pace.repeat_s):
+        if coin.is_due(quote, self._pace.watched_repeat_s if awaited else self._pace.repeat_s):
             coin.priced = True
             self._emit(quote)
 

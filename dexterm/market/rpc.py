@@ -14,7 +14,7 @@ from aiolimiter import AsyncLimiter
 from msgspec import Struct
 
 from dexterm.home.market import MarketSettings
-from dexterm.market.errors import MarketError
+from dexterm.market.errors import HungUp, MarketError
 from dexterm.market.pace import Pace
 from dexterm.market.pump import PROGRAM
 
@@ -117,7 +117,7 @@ class Rpc:
                     async with asyncio.timeout_at(max(deadline, clock() + self._silence_s / 10)):
                         message = await socket.receive()
                     if message.type not in (aiohttp.WSMsgType.TEXT, aiohttp.WSMsgType.BINARY):
-                        raise MarketError("the RPC node closed the connection")
+                        raise HungUp("the RPC node closed the connection")
                     frame = _read_frame(message.data)
                     if frame.params:
                         deadline = clock() + self._silence_s

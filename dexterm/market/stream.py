@@ -11,7 +11,8 @@ from cachetools import LRUCache
 from msgspec import structs
 
 from dexterm.clock import now_ms
-from dexterm.market.errors import MarketError
+from dexterm.market.curves import Curves
+from dexterm.market.errors import HungUp, MarketError
 from dexterm.market.pace import Pace
 from dexterm.market.pump import CurveEvent, read_logs
 from dexterm.market.rpc import Rpc
@@ -35,12 +36,9 @@ class Lateness:
 
 
 class Stream:
-    """`hear` is given each event and its signature. `gap` is given a cause, or None while frames flow."""
-
-    def __init__(
-        self, hear: Callable[[CurveEvent, str], None], gap: Callable[[str | None], None], pace: Pace
-    ) -> None:
-        self._hear, self._gap, self._pace = hear, gap, pace
+    def __init__(self, hear: Callable[[CurveEvent, str], None], curves: Curves, pace: Pace) -> None:
+        """`hear` is given each event and its signature, and `curves` is told of gaps."""
+        self._hear, self._curves, self._pace = hear, curves, pace
         self._signatures: LRUCache[str, None] = LRUCache(REMEMBERED_SIGNATURES)
         self._lateness = Lateness()
         self._flowing_since: float | None = None
@@ -52,7 +50,7 @@ class Stream:
             try:
                 await self._listen(rpc)
             except MarketError as error:
-                self._gap(error.cause)
+                self._curves.lose(error.cause, routine=isinstance(error, HungUp) and self._has_lasted())
             # Only a connection that lasted is renewed at once, or a node that drops each would be hammered.
             if self._has_lasted():
                 wait_s = pace.first_retry_s
@@ -67,7 +65,7 @@ class Stream:
         async with aclosing(rpc.transactions()) as transactions:
             async for notice in transactions:
                 if notice is None:
-                    self._gap("the RPC node sent a frame that cannot be read")
+                    self._curves.lose("the RPC node sent a frame that cannot be read")
                     continue
                 sent, events = notice.value, []
                 if sent.err is None and sent.signature != NEVER_LANDED:
@@ -76,7 +74,7 @@ class Stream:
                     continue
                 self._refuse_if_late(events)
                 self._flowing_since = self._flowing_since or monotonic()
-                self._gap(None)
+                self._curves.regain()
                 for event in events:
                     self._signatures[sent.signature] = None
                     self._hear(structs.replace(event, t=now_ms()), sent.signature)

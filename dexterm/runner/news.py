@@ -4,9 +4,9 @@ import asyncio
 from collections.abc import AsyncIterator, Iterable, Iterator
 from contextlib import contextmanager
 
-from dexterm.core.events import Line, Listing, Lookup, Tick, Trade
+from dexterm.core.events import Hole, Line, Listing, Lookup, Tick, Trade
 
-MARKET_LINES = frozenset({Trade, Listing, Lookup, Tick})
+MARKET_LINES = frozenset({Trade, Hole, Listing, Lookup, Tick})
 MARKET_BACKLOG = 2_000  # past this the market is dropped, which leaves room for fills
 BACKLOG = 10_000
 

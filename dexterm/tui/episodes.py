@@ -56,7 +56,7 @@ class Episodes:
                 episode = self._open(line.mint)
             case Tap() if line.order in self._ordered:
                 episode = self._ordered[line.order]
-            case Control() | Halt() | Gap() | Arm():
+            case Control() | Halt() | Gap(routine=False) | Arm():
                 episode = self._open("")
             case _:
                 return

@@ -6,7 +6,7 @@ from base64 import b64decode
 import aiohttp
 import pytest
 
-from dexterm_fakes.market import FakeMarket, simulate
+from dexterm_fakes.market import FakeMarket, Quirks, simulate
 
 PUMP = "6EF8rrecthR5Dkzon8Nwu78hRvfCKubJ14M5uBEwF6P"
 HEADER = '{"format": "dexterm.tape/1"}'
@@ -57,6 +57,19 @@ async def test_unknown_routes_and_methods_are_refused():
             assert (await http.get("/dexscreener/latest/nothing")).status == 404
             answer = await http.post("/rpc", json={"id": 1, "method": "sendTransaction", "params": []})
             assert (await answer.json())["error"]["code"] == -32601
+
+
+async def test_the_node_limits_its_calls_and_the_accounts_in_one():
+    with FakeMarket(quirks=Quirks(calls_in_10_s=2), speed=0.01) as market:
+        async with aiohttp.ClientSession(market.url) as http:
+
+            async def read(count):
+                params = [[PUMP] * count, {"encoding": "base64"}]
+                return await http.post("/rpc", json={"method": "getMultipleAccounts", "params": params})
+
+            assert (await (await read(100)).json())["result"]["value"] == [None] * 100
+            assert (await (await read(101)).json())["error"]["code"] == -32602
+            assert (await read(1)).status == 429
 
 
 async def test_the_command_prints_its_url_then_a_config_that_works():

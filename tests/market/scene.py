@@ -19,6 +19,7 @@ from tests.runner.rig import until
 SOL = 10**9
 QUICK = Pace(
     first_retry_s=0.01,
+    lasted_s=600,
     last_retry_s=0.05,
     poll_s=0.01,
     candidate_s=0.02,

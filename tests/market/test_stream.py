@@ -5,7 +5,8 @@ from math import inf
 
 import pytest
 
-from dexterm.core.events import Gap, Hole, Listing, Trade
+from dexterm.cli.output.story import is_news
+from dexterm.core.events import Gap, Hole, Listing, Trade, Unpriced
 from dexterm.market.stream import Lateness
 from dexterm_fakes.market import FakeMarket, Quirks, chain, simulate
 from tests.market.drops import heard_through_drops, scalped
@@ -26,6 +27,25 @@ async def test_a_socket_that_has_lasted_is_opened_again_with_no_wait():
         async with running(market.urls, lasted_s=0, first_retry_s=600) as heard:
             await until(lambda: len(heard.of(Gap, open=False)) > 3)
     assert heard[0].cause == "the RPC node closed the connection"
+    assert not any(map(is_news, heard))
+
+
+async def test_a_socket_that_cannot_be_opened_again_is_news(market):
+    async with running(market.urls, lasted_s=0) as heard:
+        await until(lambda: market.subscribers)
+        market.push(trade(40))
+        await heard.next(Trade)
+        market.fault("stream", "refuse", times=3)
+        await heard.next(Gap, open=False)
+    assert [gap.cause for gap in heard if is_news(gap)] == ["the RPC node answered HTTP 503", ""]
+
+
+async def test_a_watched_coin_whose_curve_is_gone_has_no_price(market):
+    market.push(trade(40))
+    async with running(market.urls, watch=[MINT], quiet_s=0) as heard:
+        await heard.next(Trade)
+        market.delist(MINT)
+        await heard.next(Unpriced, mint=MINT)
 
 
 async def test_repeated_stale_and_never_landed_frames_are_dropped():

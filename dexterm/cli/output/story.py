@@ -3,7 +3,7 @@
 from typing import Any
 
 from dexterm.cli.output.screen import say, say_pairs
-from dexterm.core.events import Line, Listing
+from dexterm.core.events import Gap, Line, Listing
 from dexterm.core.records import Refusal
 from dexterm.tape.describe import clock, describe, short, sol
 from dexterm.tape.replay import kind
@@ -12,11 +12,13 @@ from dexterm.tape.tally import unpriced_sentences
 
 NAMES_KEPT = 20_000
 _STYLES = {"fill": "bold green", "refusal": "yellow", "clamp": "cyan", "halt": "bold red", "ask": "dim"}
-_NEWS = {"reply", "comment", "clamp", "approval", "refusal", "fill", "halt", "control", "gap"}
+_NEWS = {"reply", "comment", "clamp", "approval", "refusal", "fill", "halt", "control"}
 
 
 def is_news(line: Line) -> bool:
     """Whether someone who watches a run wants this line. Coins that never passed the gates are too many."""
+    if type(line) is Gap:
+        return not line.routine
     return kind(line) in _NEWS and not (type(line) is Refusal and line.stage == "gate")
 
 

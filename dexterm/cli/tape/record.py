@@ -52,5 +52,5 @@ def record(
 
 
 def _tell_gaps(event: MarketEvent) -> None:
-    if type(event) is Gap:
+    if type(event) is Gap and not event.routine:
         show(*Story().row(event))

@@ -1,6 +1,7 @@
 """How the public services are reported to behave even when they work."""
 
 from dataclasses import dataclass
+from math import inf
 
 
 @dataclass(frozen=True)
@@ -12,7 +13,15 @@ class Quirks:
     truncated_share: float = 0.0  # of trades, whose event `Log truncated` hides
     stray_share: float = 0.0  # of trades, followed by a repeat, a stale frame or one that never landed
     cached_s: float = 0.0  # how long DexScreener keeps its answer about a coin
+    calls_in_10_s: float = inf  # of `getMultipleAccounts`, past which the node answers 429
 
 
 NO_QUIRKS = Quirks()
-PUBLIC = Quirks(closes_after_s=(10, 30), connect_s=0.5, truncated_share=0.003, stray_share=0.01, cached_s=30)
+PUBLIC = Quirks(
+    closes_after_s=(10, 30),
+    connect_s=0.5,
+    truncated_share=0.003,
+    stray_share=0.01,
+    cached_s=30,
+    calls_in_10_s=40,
+)

@@ -47,6 +47,7 @@ class FakeMarket(BackgroundServer):
         self._speed, self._quirks, self._random = speed, quirks, Random(0)
         self._ledger, self._chain, self._faults = Ledger(), Chain(noise, quirks), Faults()
         self._subscribers: dict[asyncio.Queue[str], web.Request] = {}
+        self._calls: deque[float] = deque()
         self._wanted = asyncio.Event()
         self.requests: deque[tuple[str, str]] = deque(maxlen=10_000)  # service and path, latest last
         app = web.Application(middlewares=[self._intercept])
@@ -214,7 +215,15 @@ class FakeMarket(BackgroundServer):
                 except TimeoutError:
                     frame = self._chain.failure([])
 
+    def _is_over_limit(self) -> bool:
+        self._calls.append(self.loop.time())
+        while self._calls[0] < self._calls[-1] - 10 / self._speed:
+            self._calls.popleft()
+        return len(self._calls) > self._quirks.calls_in_10_s
+
     async def _accounts(self, request: web.Request) -> web.Response:
+        if self._is_over_limit():
+            return web.Response(status=429, text="Too many requests for a specific RPC call")
         match call := await request.json():
             case {"method": "getMultipleAccounts", "params": [list(wanted), {"encoding": "base64"}]}:
                 if len(wanted) > MAX_ACCOUNTS:
