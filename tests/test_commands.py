@@ -53,8 +53,15 @@ def test_output_that_did_not_fit_is_a_failure(tmp_path):
 
 
 @pytest.mark.parametrize("script", [scripts.dexterm, scripts.claude_ollama])
-def test_ctrl_c_during_the_imports_exits_130(script, monkeypatch):
+@pytest.mark.parametrize("in_a_class", [False, True])
+def test_ctrl_c_during_the_imports_exits_130(script, in_a_class, monkeypatch):
+    class Field:
+        def __set_name__(self, owner, name):
+            raise KeyboardInterrupt
+
     def interrupted(_):
+        if in_a_class:
+            type("Model", (), {"field": Field()})
         raise KeyboardInterrupt
 
     monkeypatch.setattr(scripts, "import_module", interrupted)

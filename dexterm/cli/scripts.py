@@ -9,7 +9,10 @@ from dexterm.errors import INTERRUPTED
 def _start(module: str) -> None:
     try:
         import_module(module).main()
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, RuntimeError) as error:
+        # Python 3.11 wraps a Ctrl-C that comes while a class is being made.
+        if not isinstance(error, KeyboardInterrupt) and not isinstance(error.__cause__, KeyboardInterrupt):
+            raise
         sys.exit(INTERRUPTED)
 
 

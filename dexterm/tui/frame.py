@@ -121,7 +121,7 @@ class Frame(App[DextermError]):
         if opening := self._opening:
             self._opening = None
             await opening
-            self.screen.set_focus(self.screen.query("Input, Option, Page").first())
+            self.screen.set_focus(self.screen.query("Input, Picker, Page").first())
 
     def flash(self, text: Text | str) -> None:
         self.message.show(prose(text) if isinstance(text, str) else text)

@@ -1,6 +1,7 @@
 """A thinned part keeps every decision and fill, and still replays and verifies."""
 
 import gzip
+from random import Random
 
 import pytest
 from msgspec import structs
@@ -79,3 +80,21 @@ def test_a_cut_part_stays_cut(part):
     part.write_bytes(gzip.compress(b"".join(gzip.decompress(part.read_bytes()).splitlines(True)[:-1])))
     thin(Tape(part), lambda: None)
     assert Replay(Tape(part)).run().condition == "cut"
+
+
+@pytest.mark.parametrize("seed", range(4))
+async def test_parts_thin_across_silences_in_which_every_coin_is_forgotten(rig, home, seed):
+    configure(tapes={"part_minutes": 45})
+    chance, mints = Random(seed), [letter * 44 for letter in "ABCDEFGHJKLMNPQRSTUVWXYZ"]
+    live = await rig("rules", {"entry": {"min_liquidity_sol": 9}, "decision": {"review_s": 600}})
+    for _ in range(40):
+        for mint in chance.sample(mints, 2):
+            live.trade(mint, sol=chance.choice([31, 32, 33, 34, 35, 36, 37, 40]))
+        await live.advance(chance.choice([0, 800, 800, 800, 61_000, 600_000, 2_000_000]))
+    await live.close()
+    parts = parts_in(home / "book")
+    fills = [replayed(part) for part in parts]
+    for part in parts:
+        thin(Tape(part), lambda: None)
+    assert [replayed(part) for part in parts] == fills
+    assert sum(fills) > 1
