@@ -10,7 +10,7 @@ from dexterm.measure import wording
 from dexterm.measure.equity import EquityCurve
 from dexterm.measure.report import RoundTrip, RunReport
 from dexterm.measure.spreadsheet import trades_csv
-from dexterm.tape.describe import short
+from dexterm.tape.describe import short, sol_figure
 from dexterm.tape.read import Tape
 
 TRADES_SHOWN = 20
@@ -84,7 +84,7 @@ def _say_chart(values: list[float], rows: int, label: Callable[[float], str], st
 def _say_charts(curve: EquityCurve) -> None:
     points = curve.sampled(max(20, min(console().width, 120) - LABEL_WIDTH - 1))
     say("\nEquity, SOL", "bold")
-    _say_chart([point.lamports for point in points], 7, lambda value: wording.amount(round(value)), "cyan")
+    _say_chart([point.lamports for point in points], 7, lambda value: sol_figure(round(value)), "cyan")
     say("\nDrawdown", "bold")
     _say_chart([point.drawdown_pct for point in points], 3, "{:.2f}%".format, "red")
     start, end = (wording.moment(point.t)[5:16] for point in (points[0], points[-1]))
@@ -94,14 +94,14 @@ def _say_charts(curve: EquityCurve) -> None:
 def _say_trades(trades: list[RoundTrip]) -> None:
     shown = trades[-TRADES_SHOWN:]
     part = f": the last {len(shown)} of {len(trades):,} (--csv and --html have all)"
-    say(f"\nTrades, in SOL{part * (len(shown) < len(trades))}", "bold")
+    say(f"\nTrades, in SOL{part if len(shown) < len(trades) else ''}", "bold")
     rows = (
         [
             wording.moment(trade.opened_ms)[11:],
             trade.name or short(trade.mint),
             wording.ending(trade),
-            wording.amount(trade.paid_lamports),
-            wording.amount(trade.profit_lamports, signed=True),
+            sol_figure(trade.paid_lamports),
+            sol_figure(trade.profit_lamports, signed=True),
             f"{trade.gain_pct:+.1f}%",
         ]
         for trade in shown

@@ -25,7 +25,7 @@ def folder(*names: str) -> Path:
 
 
 @contextmanager
-def _naming(path: Path) -> Iterator[None]:
+def naming(path: Path) -> Iterator[None]:
     """A failed write names no file, and a draft's name would mean nothing to the user."""
     try:
         yield
@@ -39,7 +39,7 @@ def replacing(path: Path) -> Iterator[Path]:
     """A name to write under, which takes the place of `path` only if all goes well."""
     draft = path.with_name(f".{secrets.token_hex(4)}.{path.name}")
     try:
-        with _naming(path):
+        with naming(path):
             yield draft
             with draft.open("rb") as written:
                 os.fsync(written)
@@ -52,7 +52,7 @@ def write_new(path: Path, content: bytes, mode: int = AS_UMASK_ALLOWS) -> None:
     """Create a whole file or none. One that exists raises FileExistsError."""
     descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode)
     try:
-        with _naming(path), os.fdopen(descriptor, "wb") as file:
+        with naming(path), os.fdopen(descriptor, "wb") as file:
             file.write(content)
     except BaseException:
         path.unlink()
@@ -70,7 +70,7 @@ def append_private(path: Path, content: bytes) -> None:
     descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND, PRIVATE)
     size = path.stat().st_size
     try:
-        with _naming(path), os.fdopen(descriptor, "ab") as file:
+        with naming(path), os.fdopen(descriptor, "ab") as file:
             file.write(content)
     except OSError:
         if path.is_file():

@@ -9,7 +9,7 @@ from liquid import Environment, StrictUndefined
 from dexterm.measure import wording
 from dexterm.measure.equity import EquityCurve
 from dexterm.measure.report import RoundTrip, RunReport
-from dexterm.tape.describe import short
+from dexterm.tape.describe import short, sol_figure
 
 SIDE = 1_000  # of a chart's own square, which the page stretches to fit
 
@@ -44,7 +44,7 @@ def _charts(curve: EquityCurve) -> list[dict[str, Any]]:
     equity: list[float] = [point.lamports for point in curve.points]
     falls = [-point.drawdown_pct for point in curve.points]
     return [
-        _chart("Equity", curve, equity, curve.opening_lamports, lambda value: wording.amount(round(value))),
+        _chart("Equity", curve, equity, curve.opening_lamports, lambda value: sol_figure(round(value))),
         _chart("Drawdown", curve, falls, 0, lambda value: f"{value:z.2f}%"),
     ]
 
@@ -56,9 +56,9 @@ def _row(trade: RoundTrip) -> dict[str, Any]:
         "short": short(trade.mint),
         "opened": wording.moment(trade.opened_ms)[5:],
         "held": "" if trade.closed_ms is None else f"{(trade.closed_ms - trade.opened_ms) / 1000:,.0f} s",
-        "paid": wording.amount(trade.paid_lamports),
-        "fees": wording.amount(trade.fee_lamports),
-        "profit": wording.amount(trade.profit_lamports, signed=True),
+        "paid": sol_figure(trade.paid_lamports),
+        "fees": sol_figure(trade.fee_lamports),
+        "profit": sol_figure(trade.profit_lamports, signed=True),
         "gain": f"{trade.gain_pct:+.1f}%",
         "won": trade.profit_lamports > 0,
         "ending": wording.ending(trade),

@@ -1,8 +1,7 @@
 """A report's words and figures, the same in the terminal and on the page. All of it is plain text."""
 
-from dexterm.core.pool import LAMPORTS_PER_SOL
 from dexterm.measure.report import RoundTrip, RunReport
-from dexterm.tape.describe import clock, sol
+from dexterm.tape.describe import clock, sol, sol_figure
 from dexterm.tape.stops import stop_sentences
 from dexterm.tape.tally import unpriced_sentences
 
@@ -25,10 +24,6 @@ def moment(t: int) -> str:
     return clock(t)[:19]
 
 
-def amount(lamports: int, *, signed: bool = False) -> str:
-    return f"{lamports / LAMPORTS_PER_SOL:{'+' if signed else ''},.4f}"
-
-
 def title(report: RunReport) -> str:
     return f"{report.strategy} with {report.model or report.agent}"
 
@@ -43,11 +38,15 @@ def figures(report: RunReport) -> list[tuple[str, str, str]]:
     run = report.summary()
     gain_pct = 100 * run["profit_lamports"] / max(1, run["opening_lamports"])
     realised, unrealised = (
-        amount(run[f"{part}_lamports"], signed=True) for part in ("realised", "unrealised")
+        sol_figure(run[f"{part}_lamports"], signed=True) for part in ("realised", "unrealised")
     )
     cost = "cost not reported" if run["cost_usd"] is None else f"cost ${run['cost_usd']:.4f}"
     return [
-        ("Equity", sol(run["equity_lamports"]), f"from {amount(run['opening_lamports'])} ({gain_pct:+.2f}%)"),
+        (
+            "Equity",
+            sol(run["equity_lamports"]),
+            f"from {sol_figure(run['opening_lamports'])} ({gain_pct:+.2f}%)",
+        ),
         ("Profit", sol(run["profit_lamports"], signed=True), f"{realised} realised, {unrealised} unrealised"),
         (
             "Max drawdown",

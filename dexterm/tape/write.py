@@ -4,12 +4,13 @@ import hashlib
 import os
 import zlib
 from collections.abc import Iterable
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Self
 
 from dexterm.core.events import Line
 from dexterm.core.records import Fill
-from dexterm.home import replacing
+from dexterm.home import naming, replacing
 from dexterm.tape.format import Header, Seal, TapeError, encode
 
 SEAL_EVERY_LINES = 1_000
@@ -84,7 +85,8 @@ class TapeWriter:
 
     def _store(self) -> None:
         while self._unstored:
-            taken = os.write(self._descriptor, self._unstored)
+            with naming(self.path):
+                taken = os.write(self._descriptor, self._unstored)
             del self._unstored[:taken]
 
     def flush(self) -> None:
@@ -119,15 +121,12 @@ class TapeWriter:
 
 def write_tape(path: Path, header: Header, lines: Iterable[Line], *, replace: bool = False) -> None:
     """Write a whole tape in one go, or leave nothing: half a market would pass for all of it."""
-    if replace:
-        with replacing(path) as draft:
-            return write_tape(draft, header, lines)
-    writer = TapeWriter(path, header, durable=False)
-    try:
-        with writer:
-            for line in lines:
-                writer.write(line)
-    except BaseException:
-        path.unlink()
-        raise
-    return None
+    with replacing(path) if replace else nullcontext(path) as target:
+        writer = TapeWriter(target, header, durable=False)
+        try:
+            with writer:
+                for line in lines:
+                    writer.write(line)
+        except BaseException:
+            target.unlink()
+            raise

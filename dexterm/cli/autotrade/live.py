@@ -19,6 +19,7 @@ from dexterm.runner.live import hosting, live_owner
 from dexterm.runner.messages import RunNotice
 from dexterm.runner.owner import BEAT_S, Owner
 from dexterm.runner.store import NO_ENGINE
+from dexterm.runner.tasks import first_of
 from dexterm.tape.describe import clock, sol
 from dexterm.tape.tally import Tally
 
@@ -53,28 +54,23 @@ async def _narrate(owner: Owner, lines: AsyncIterator[Line], tally: Tally) -> No
             await asyncio.to_thread(show, *story.row(line))
         if line.t >= due_ms:
             book = owner.core.book
-            progress_text = (
+            progress = (
                 f"{sol(book.equity_lamports)}, {len(book.positions)} open, {tally.trades:,} trades seen"
             )
             due_ms = line.t + BOOK_EVERY_MS
-            await asyncio.to_thread(show, f"{clock(line.t)[11:]}  {'book':8} {progress_text}", "dim")
-
-
-async def _announce(owner: Owner) -> None:
-    with suppress(DextermError):  # `wait` raises it too
-        await owner.ready()
-        owner.notify("Running. Stop it with Ctrl-C, or from anywhere:  dexterm autotrade stop")
+            await asyncio.to_thread(show, f"{clock(line.t)[11:]}  {'book':8} {progress}", "dim")
 
 
 async def _run(owner: Owner, agent_paper: bool) -> None:
+    async def announce() -> None:
+        await owner.ready()
+        owner.notify("Running. Stop it with Ctrl-C, or from anywhere:  dexterm autotrade stop")
+        await owner.wait()
+
     async with hosting(owner) as host:
         if agent_paper:
             await host.client().control("agent_on")
-        announcing = asyncio.create_task(_announce(owner))
-        try:
-            await owner.wait()
-        finally:
-            announcing.cancel()
+        await first_of(owner.wait(), announce())
 
 
 async def run_live(

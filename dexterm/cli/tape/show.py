@@ -19,11 +19,9 @@ from dexterm.tape.tally import Tally
 def hand_over(tape: Tape, command: Literal["replay", "show"], *, as_json: bool) -> int | None:
     """Run a command on a chat's or a pipeline's tape, and give its exit code. None for any other tape."""
     if tape.header.holds == "chat":
-        from dexterm.cli.output import chat as chat_story
+        from dexterm.cli.output import chat
 
-        return (chat_story.replay if command == "replay" else chat_story.show)(
-            tape.path, as_json=as_json
-        ) or 0
+        return (chat.replay if command == "replay" else chat.show)(tape.path, as_json=as_json) or 0
     if tape.header.holds == "pipeline":
         from dexterm.cli.pipeline import story as pipeline_story
 
