@@ -33,18 +33,18 @@ COMMANDS = f"/new, /engine NAME, {', '.join(f'/{name}' for name in SKILLS)}"
 
 
 @dataclass(frozen=True)
-class Asked:
+class TypedQuestion:
     text: str
     skill: SkillName | None
     on_screen: Sequence[str]
 
 
 @dataclass
-class Talk:
+class OpenChat:
     """One conversation, held by one task from its opening to its close."""
 
     engine: Engine
-    questions: asyncio.Queue[Asked] = field(default_factory=asyncio.Queue)
+    questions: asyncio.Queue[TypedQuestion] = field(default_factory=asyncio.Queue)
     answering: asyncio.Task[Answer] | None = None
     task: asyncio.Task[None] | None = None
 
@@ -63,7 +63,7 @@ class Analyst(Vertical):
         self._page, self._input = Page(), Input(placeholder="Ask, or type / for commands", compact=True)
         self._transcript, self._caption = Transcript(), ""
         self.mint: str | None = None
-        self._talk: Talk | None = None
+        self._chat: OpenChat | None = None
         self._tasks: set[asyncio.Task[None]] = set()
         self._since_s: float | None = None  # when the question being answered was put
 
@@ -90,9 +90,9 @@ class Analyst(Vertical):
         self.mint, self._transcript, self._caption = mint, Transcript(), ""
 
     def _end(self) -> None:
-        if self._talk and self._talk.task:
-            self._talk.task.cancel()
-        self._talk, self._since_s = None, None
+        if self._chat and self._chat.task:
+            self._chat.task.cancel()
+        self._chat, self._since_s = None, None
 
     def _greet(self) -> None:
         try:
@@ -105,7 +105,7 @@ class Analyst(Vertical):
     def _draw(self) -> None:
         engine: str = "no engine"
         with suppress(DextermError):
-            engine = self._talk.engine if self._talk else engine_for("analyst", self._choice)
+            engine = self._chat.engine if self._chat else engine_for("analyst", self._choice)
         about = f"  {self._link.picture.name(self.mint)}" if self.mint else ""
         caption = self._caption
         if self._since_s is None:
@@ -141,7 +141,7 @@ class Analyst(Vertical):
         for engine in get_args(EngineName):
             if engine == name:
                 self._choice = engine
-                later = f" This one stays on {self._talk.engine}: /new starts another." if self._talk else ""
+                later = f" This one stays on {self._chat.engine}: /new starts another." if self._chat else ""
                 return self._transcript.say(Text(f"New conversations use {engine}.{later}", DIM))
         raise UsageError(
             "There is no such engine.", f"Type /engine and one of: {', '.join(get_args(EngineName))}"
@@ -151,40 +151,40 @@ class Analyst(Vertical):
         shown = text or (SKILLS[skill].question if skill else "")
         self._transcript.say(prose(("\n" if self._transcript.text else "") + f"› {shown}", f"bold {ACCENT}"))
         try:
-            self._talk = self._talk or self._open(engine_for("analyst", self._choice))
+            self._chat = self._chat or self._open(engine_for("analyst", self._choice))
         except DextermError as error:
             return self._transcript.say(trouble(error))
-        self._talk.questions.put_nowait(Asked(text, skill, () if self.mint else self.in_view))
+        self._chat.questions.put_nowait(TypedQuestion(text, skill, () if self.mint else self.in_view))
         self._since_s = monotonic()
         self._page.scroll_end(immediate=True)
         return self._ticker.resume()
 
-    def _open(self, engine: Engine) -> Talk:
-        talk = Talk(engine)
-        talk.task = asyncio.create_task(self._converse(talk, self._transcript))
-        self._tasks.add(talk.task)
-        talk.task.add_done_callback(self._tasks.discard)
-        return talk
+    def _open(self, engine: Engine) -> OpenChat:
+        chat = OpenChat(engine)
+        chat.task = asyncio.create_task(self._converse(chat, self._transcript))
+        self._tasks.add(chat.task)
+        chat.task.add_done_callback(self._tasks.discard)
+        return chat
 
-    async def _converse(self, talk: Talk, transcript: Transcript) -> None:
+    async def _converse(self, chat: OpenChat, transcript: Transcript) -> None:
         await asyncio.to_thread(import_module, "dexterm.analyst.conversation")  # slow, and keys must work
         from dexterm.analyst.conversation import open_conversation
         from dexterm.analyst.tool import World
 
         def tell(line: ChatLine) -> None:
             transcript.tell(line)
-            if isinstance(line, Answer) and talk is self._talk:
+            if isinstance(line, Answer) and chat is self._chat:
                 self._caption = line.caption
 
         try:
             world = World(self._link.source, book=self._link.agent)
-            async with open_conversation(talk.engine, world, tell) as conversation:
-                asked = await talk.questions.get()
+            async with open_conversation(chat.engine, world, tell) as conversation:
+                asked = await chat.questions.get()
                 while True:
-                    await self._answer(talk, conversation, asked)
+                    await self._answer(chat, conversation, asked)
                     warming = asyncio.create_task(conversation.warm())
                     try:
-                        asked = await talk.questions.get()
+                        asked = await chat.questions.get()
                     finally:
                         warming.cancel()
                         await asyncio.gather(warming, return_exceptions=True)
@@ -193,26 +193,26 @@ class Analyst(Vertical):
         except Exception as fault:  # the app may be minding exits, so no fault here may end it
             transcript.say(trouble(DextermError(f"Unexpected fault: {fault!r}")))
         finally:
-            if talk is self._talk:
-                self._talk, self._since_s = None, None
+            if chat is self._chat:
+                self._chat, self._since_s = None, None
 
-    async def _answer(self, talk: Talk, conversation: "Conversation", asked: Asked) -> None:
+    async def _answer(self, chat: OpenChat, conversation: "Conversation", asked: TypedQuestion) -> None:
         asking = conversation.ask(asked.text, mint=self.mint, on_screen=asked.on_screen, skill=asked.skill)
-        talk.answering = asyncio.create_task(asking)
+        chat.answering = asyncio.create_task(asking)
         try:
-            await talk.answering
+            await chat.answering
         except DextermError as error:
             self._transcript.say(trouble(error))
         except asyncio.CancelledError:
-            if talk is not self._talk:
+            if chat is not self._chat:
                 raise
-        talk.answering = self._since_s = None
+        chat.answering = self._since_s = None
 
     def action_back(self) -> None:
         if self._since_s is None:
             self.app.call_next(self.app.run_action, "close_analyst")
-        elif self._talk and self._talk.answering:
-            self._talk.answering.cancel()
+        elif self._chat and self._chat.answering:
+            self._chat.answering.cancel()
         else:
             self._end()
             self._transcript.say(Text("Cancelled.", DIM))

@@ -54,7 +54,7 @@ def test_the_kill_switch_blocks_runs_until_released_at_a_terminal(dexterm, home,
         assert "kill switch is on" in dexterm(*RUN, "--engine", "rules", *more).err
     assert "needs a person at a terminal" in dexterm("kill", "--release").err
     assert (home / "trading.panic").exists()
-    monkeypatch.setattr(sys.modules["dexterm.cli.autotrade.control"], "confirm", lambda *_: None)
+    monkeypatch.setattr(sys.modules["dexterm.cli.kill"], "confirm", lambda *_: None)
     assert (dexterm("kill", "--release").code, kill_switch.killed()) == (0, False)
 
 

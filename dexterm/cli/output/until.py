@@ -23,12 +23,10 @@ def status_json(core: Core) -> dict[str, Any]:
 
 def say_standing(core: Core) -> None:
     state, book, today = core.state, core.book, core.book.today
-    stops = (
-        (["killed"] if state.killed else [])
-        + (["paused"] if state.paused else [])
-        + [f"{gap} feed lost" for gap in state.gaps]
-    )
-    stops += [today.halt] if today.halt else []
+    switches = {"killed": state.killed, "paused": state.paused}
+    stops = [name for name, on in switches.items() if on] + [f"{gap} feed lost" for gap in state.gaps]
+    if today.halt:
+        stops.append(today.halt)
     pairs = [
         ("equity", f"{sol(book.equity_lamports)}, of which cash {sol(book.cash_lamports)}"),
         ("today", f"{today.entries} entries, {today.sessions} sessions, {today.turns} turns"),
