@@ -6,8 +6,8 @@ import json
 import pytest
 
 from dexterm.core.prompts import Briefing
-from dexterm.engines.ollama import OllamaSession
-from dexterm.engines.session import EngineError
+from dexterm.engines.engine import EngineError
+from tests.engines.sessions import ollama_session
 
 HEADER = b'{"format":"dexterm.tape/1","holds":"market"}\n'
 COLUMNS = b"time,mint,market_cap_sol\n"
@@ -102,6 +102,6 @@ def test_an_endless_issue_is_refused(dexterm, tmp_path):
 async def test_a_local_models_endless_reply_is_an_error(fake_ollama, monkeypatch):
     monkeypatch.setattr("dexterm.engines.ollama.REPLY_TOKENS", -1)  # as if the server ignored the budget
     fake_ollama.script("x" * 100_001)
-    async with OllamaSession(Briefing("Rules."), "fake-tools", fake_ollama.url) as session:
+    async with ollama_session(Briefing("Rules."), "fake-tools", fake_ollama.url) as session:
         with pytest.raises(EngineError, match="over 100,000 characters"):
             await session.ask("candidate", "card")

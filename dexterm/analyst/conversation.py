@@ -15,6 +15,7 @@ from msgspec import structs
 from dexterm.analyst import verdict
 from dexterm.analyst.dossier import Dossier, flagged
 from dexterm.analyst.lines import Answer, ChatLine, Failure, Question, Text
+from dexterm.analyst.local import LocalChat
 from dexterm.analyst.prompt import History, Prompt, findings
 from dexterm.analyst.reading import ReadPage, dossiers
 from dexterm.analyst.skills import SKILLS, SkillName
@@ -24,14 +25,13 @@ from dexterm.analyst.toolbox import Toolbox
 from dexterm.analyst.turn import ASK_AGAIN, Chat, Tell, TooManyRefusals, Turn
 from dexterm.clock import now_ms
 from dexterm.core.firewall import Untrusted
-from dexterm.engines.choose import Engine, local_model
-from dexterm.engines.profiles import current_profile
-from dexterm.engines.session import EngineError
-from dexterm.engines.spending import spend
+from dexterm.engines.choose import current_profile, open_engine
+from dexterm.engines.engine import Engine, EngineError
+from dexterm.engines.guard import Killed, Purpose, guarded_turn, until_killed
+from dexterm.engines.local import LocalEngine
 from dexterm.errors import DextermError, UsageError
 from dexterm.home import folder
-from dexterm.home.ai import Profile, load_settings
-from dexterm.home.config import load_config
+from dexterm.home.ai import Profile
 from dexterm.market.fields import address, checked
 from dexterm.tape.format import Header
 from dexterm.tape.write import TapeWriter
@@ -47,8 +47,11 @@ NO_TOOLS = "({model} has no tool calling: answering from the dossier without too
 class Conversation:
     """`tell` hears every line as it happens. Questions take turns; cancel the task to stop one."""
 
-    def __init__(self, chat: Chat, toolbox: Toolbox, tell: Tell, role: Role = "analyst") -> None:
+    def __init__(
+        self, chat: Chat, toolbox: Toolbox, tell: Tell, role: Role = "analyst", purpose: Purpose | None = None
+    ) -> None:
         self.chat, self._toolbox, self._tell, self._role = chat, toolbox, tell, role
+        self._purpose: Purpose = purpose or role
         self._history = History()
         self._last: Question | None = None
         self._busy = asyncio.Lock()
@@ -106,7 +109,8 @@ class Conversation:
 
     async def put(self, question: Question) -> Answer:
         """Ask with all the data given, as a replay does."""
-        async with self._busy:
+        chat = self.chat
+        async with self._busy, guarded_turn(self._purpose, hosted=chat.hosted, priced=chat.priced) as bill:
             self._last, prompt = question, self._history.prompt(question)
             turn = Turn(question, self._toolbox, self._tell)
             self._tell(question)
@@ -116,16 +120,22 @@ class Conversation:
                 self._tell(Text(now_ms(), Untrusted(NO_TOOLS.format(model=self.chat.model) + "\n")))
             try:
                 async with asyncio.timeout(TURN_S[question.role]):
-                    answer = self._checked(prompt, turn, await self.chat.answer(prompt, turn))
+                    text = await until_killed(self._purpose, chat.answer(prompt, turn))
+                bill.cost_usd = 0.0  # it was not cut off, so no reserve is owed
+                answer = self._checked(prompt, turn, text)
             except TooManyRefusals as error:
                 answer = self._failed(turn, "refusals", error.cause, error.fix)
             except EngineError as error:
                 answer = self._failed(turn, "engine", error.cause, error.fix)
+            except Killed as error:
+                answer = self._failed(turn, "cancelled", error.cause, error.fix)
             except TimeoutError:
                 answer = self._failed(turn, "timeout", f"No answer came in {TURN_S[question.role]:,} s.")
             except asyncio.CancelledError:
                 self._tell(self._failed(turn, "cancelled", "The question was cancelled."))
                 raise
+            if turn.cost_usd is not None:
+                bill.cost_usd = turn.cost_usd
             turn.pause()
             self._tell(answer)
             return answer
@@ -169,29 +179,17 @@ class Conversation:
         return structs.replace(answer, verdict=judged)
 
 
-def _chat(engine: Engine, model: str | None) -> Chat:
-    if engine == "ollama":
-        from dexterm.analyst.local import OllamaChat
+def chat_on(engine: Engine) -> Chat:
+    if isinstance(engine, LocalEngine):
+        return LocalChat(engine)
+    from dexterm.analyst.hosted import HostedChat  # which imports MCP
 
-        settings = load_settings()
-        return OllamaChat(local_model(settings, model), settings.host, settings.ctx)
-    from dexterm.analyst.hosted import ClaudeChat, CodexChat
-
-    return ClaudeChat(model) if engine == "claude" else CodexChat(model)
-
-
-def _check_agent(chat: Chat) -> None:
-    if not chat.has_tools:
-        fix = "Choose a model that has:  dexterm ai model qwen3:8b"
-        raise DextermError(f"{chat.model} has no tool calling, which an agent needs.", fix)
-    if chat.hosted and spend(0) >= (cap := load_config().runner.max_usd_per_day):
-        fix = "Raise runner.max_usd_per_day in config.json, or run on a local model:  --engine ollama"
-        raise DextermError(f"Hosted models have used up today's ${cap:.2f}.", fix)
+    return HostedChat(engine)
 
 
 @asynccontextmanager
 async def open_conversation(
-    engine: Engine,
+    engine: str | None,
     world: World,
     tell: Tell,
     *,
@@ -201,9 +199,11 @@ async def open_conversation(
     tape: Path | None = None,
 ) -> AsyncIterator[Conversation]:
     """A local model gets the lower of `profile` and ai.json's. The tape goes in chats/ unless named."""
-    async with _chat(engine, model) as chat:
-        if role == "agent":
-            _check_agent(chat)
+    async with open_engine(role, engine, model) as opened:
+        chat = chat_on(opened)
+        if role == "agent" and not chat.has_tools:
+            fix = "Choose a model that has:  dexterm ai model qwen3:8b"
+            raise DextermError(f"{chat.model} has no tool calling, which an agent needs.", fix)
         ceiling = None if chat.hosted else partial(current_profile, chat.model)
         toolbox = Toolbox(world, profile, ceiling)
         name = f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-{secrets.token_hex(2)}.tape"
@@ -215,8 +215,6 @@ async def open_conversation(
             nonlocal is_empty
             is_empty = False
             taping.write(line)
-            if isinstance(line, Answer) and chat.hosted:
-                spend(line.cost_usd or 0)
             tell(line)
 
         try:

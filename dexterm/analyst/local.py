@@ -1,20 +1,19 @@
-"""The conversation on Ollama: dexterm's own tool loop."""
+"""The conversation on a local model: dexterm's own tool loop."""
 
 import re
+from collections.abc import Sequence
 from contextlib import aclosing
 from dataclasses import replace
-from typing import Self
 
 from dexterm.analyst import verdict
 from dexterm.analyst.prompt import Prompt, findings, inert, recalled
 from dexterm.analyst.tool import Json
 from dexterm.analyst.toolbox import offered
-from dexterm.analyst.turn import ASK_AGAIN, MAX_REFUSALS, Chat, Turn
+from dexterm.analyst.turn import ASK_AGAIN, MAX_REFUSALS, EngineChat, Turn
 from dexterm.analyst.window import fitted
-from dexterm.engines.ollama import KEEP_ALIVE, THINKING_TOKENS, must_think
-from dexterm.engines.ollama_host import OllamaHost
-from dexterm.engines.session import EngineError
-from dexterm.home.ai import Profile, host_notice
+from dexterm.engines.engine import Done, EngineError, ModelRequest, Said, ToolCall
+from dexterm.engines.local import LocalEngine
+from dexterm.home.ai import Profile
 
 REPLY_TOKENS = 768
 _CALL_AS_TEXT = re.compile(r'\s*(<tool_call>|\[?\{\s*"name"\s*:)')
@@ -50,33 +49,11 @@ def _is_stuck(turn: Turn) -> bool:
     return result.status == "refused" and call.tool.raw in turn.tools and out_of_tries
 
 
-class OllamaChat(Chat):
-    agent = "ollama"
-
-    def __init__(self, model: str, url: str, ctx: int | None = None) -> None:
-        self.model, self.notice = model, host_notice(url)
-        self._name, self._url, self._wanted_ctx = model, url, ctx
-
-    async def __aenter__(self) -> Self:
-        self._host = OllamaHost(self._url)
-        try:
-            model = await self._host.model(self._name)
-            self._may_think = "thinking" in model.capabilities
-            self._thinks_for_schema = self._may_think and must_think(model, await self._host.version())
-        except BaseException:
-            await self._host.__aexit__()
-            raise
-        self._ctx, self.has_tools = model.ctx(self._wanted_ctx), "tools" in model.capabilities
-        return self
-
-    async def __aexit__(self, *failure: object) -> None:
-        await self._host.__aexit__()
+class LocalChat(EngineChat):
+    engine: LocalEngine
 
     async def warm(self, prompt: Prompt, profile: Profile | None) -> None:
-        request = self._request(prompt, [], definitions(profile))
-        request["options"]["num_predict"] = 1
-        async for _ in self._host.chat(request):
-            pass
+        await self.engine.warm(self._request(prompt, [], definitions(profile)))
 
     async def answer(self, prompt: Prompt, turn: Turn) -> str:
         turn.cost_usd = 0.0
@@ -87,9 +64,7 @@ class OllamaChat(Chat):
         # A schema blocks tool calls, so it comes in a request of its own.
         said = f"\n\n{recalled(text)}" if text else ""
         closing = self._closing(prompt, turn, f"{said}\n\nNow give only the verdict's JSON object.")
-        content, _ = await self._generate(
-            self._request(closing, [], schema=verdict.SCHEMA), turn, aloud=False
-        )
+        content, _ = await self._generate(self._request(closing, [], schema=verdict.SCHEMA), turn)
         return f"{text}\n{verdict.MARK} {' '.join(content.split())}".lstrip()
 
     async def _loop(self, prompt: Prompt, turn: Turn) -> str:
@@ -117,11 +92,11 @@ class OllamaChat(Chat):
                     ASK_AGAIN,
                 )
 
-    async def _run(self, calls: list[Json], turn: Turn) -> list[Json]:
+    async def _run(self, calls: list[ToolCall], turn: Turn) -> list[Json]:
         """The round's messages. Of the model's own words only the arguments that passed go back to it."""
         echoed, results = [], []
         for place, each in enumerate(calls, len(turn.calls)):
-            text = await _call(turn, str(each.get("name")), each.get("arguments"))
+            text = await _call(turn, each.name, each.arguments)
             turn.check()
             asked, result = turn.calls[-1]
             name = asked.tool.raw if asked.tool.raw in turn.tools else "unknown"
@@ -139,47 +114,29 @@ class OllamaChat(Chat):
         return replace(prompt, earlier=earlier, question=prompt.question + words)
 
     def _request(
-        self, prompt: Prompt, rounds: list[Json], tools: list[Json] | None = None, schema: Json | None = None
-    ) -> Json:
-        think = bool(schema) and self._thinks_for_schema
-        # Some models think even when told not to.
-        reply_tokens = min(REPLY_TOKENS + THINKING_TOKENS * self._may_think, self._ctx // 4)
-        return {
-            "model": self._name,
-            "messages": fitted(prompt, rounds, tools or [], self._ctx - reply_tokens),
-            **({"tools": tools} if tools else {}),
-            **({"format": schema} if schema else {}),
-            "stream": True,
-            "think": think,
-            "truncate": False,
-            "keep_alive": KEEP_ALIVE,
-            "options": {"num_ctx": self._ctx, "num_predict": reply_tokens, "temperature": 0},
-        }
+        self, prompt: Prompt, rounds: list[Json], tools: Sequence[Json] = (), schema: Json | None = None
+    ) -> ModelRequest:
+        ctx = self.engine.ctx
+        tokens = min(self.engine.reply_tokens(REPLY_TOKENS), ctx // 4)
+        return ModelRequest(fitted(prompt, rounds, tools, ctx - tokens), tools, schema, tokens)
 
-    async def _generate(self, request: Json, turn: Turn, *, aloud: bool = True) -> tuple[str, list[Json]]:
-        pieces: list[str] = []
-        calls: list[Json] = []
-        async with aclosing(self._host.chat(request)) as chunks:
-            async for chunk in chunks:
-                match chunk:
-                    case {"message": {"content": str(piece)}}:
-                        pieces.append(piece)
-                        turn.say(piece * aloud)
-                match chunk:
-                    case {"message": {"tool_calls": [*made]}}:
-                        calls += map(_function, made)
-                if chunk.get("done_reason") == "length":
-                    if not (calls or "".join(pieces).strip()):  # it all went on thinking, or on half a call
+    async def _generate(self, request: ModelRequest, turn: Turn) -> tuple[str, list[ToolCall]]:
+        text, calls = "", []
+        async with aclosing(self.engine.stream(request)) as pieces:
+            async for piece in pieces:
+                match piece:
+                    case Said() if not request.schema:
+                        turn.say(piece.text)
+                    case ToolCall():
+                        calls.append(piece)
+                    case Done(out_of_tokens=True) if not (calls or piece.text.strip()):
+                        # It all went on thinking, or on half a call.
                         raise EngineError("The model used up its token budget before it answered.", ASK_AGAIN)
-                    turn.notice("The answer was cut short: the model used up its token budget.")
-        return "".join(pieces), calls
-
-
-def _function(call: object) -> Json:
-    match call:
-        case {"function": dict(function)}:
-            return function
-    return {}
+                    case Done():
+                        text = piece.text
+                        if piece.out_of_tokens:
+                            turn.notice("The answer was cut short: the model used up its token budget.")
+        return text, calls
 
 
 def _inert(value: object) -> object:

@@ -5,14 +5,13 @@ import json
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import ClassVar, Self
 
 from dexterm.analyst.lines import Call, ChatLine, Notice, Question, Result, Text
 from dexterm.analyst.prompt import Prompt, untagged
 from dexterm.analyst.toolbox import Toolbox, not_offered, offered
 from dexterm.clock import now_ms
 from dexterm.core.firewall import Untrusted
-from dexterm.engines.session import MAX_REPLY_CHARS, EngineError
+from dexterm.engines.engine import MAX_REPLY_CHARS, Engine, EngineError
 from dexterm.errors import DextermError
 from dexterm.home.ai import Profile
 
@@ -110,19 +109,13 @@ class Turn:
 
 
 class Chat(ABC):
-    """An engine opened for a conversation. It keeps no history: each prompt is whole."""
+    """Whoever answers in a conversation. It keeps no history: each prompt is whole."""
 
-    agent: ClassVar[str]
-    hosted: ClassVar[bool] = False
-    model: str | None
+    agent: str
+    model: str | None = None
+    hosted = priced = False
     has_tools = True
     notice: str | None = None  # what the user must be told with every answer
-
-    async def __aenter__(self) -> Self:
-        return self
-
-    async def __aexit__(self, *failure: object) -> None:
-        return
 
     @abstractmethod
     async def answer(self, prompt: Prompt, turn: Turn) -> str:
@@ -131,3 +124,11 @@ class Chat(ABC):
     async def warm(self, prompt: Prompt, profile: Profile | None) -> None:
         """Have the opening of the next prompt read ahead of time."""
         return
+
+
+class EngineChat(Chat):
+    """A chat on an engine that is already open."""
+
+    def __init__(self, engine: Engine) -> None:
+        self.engine, self.agent, self.model, self.notice = engine, engine.name, engine.model, engine.notice
+        self.hosted, self.priced, self.has_tools = engine.hosted, engine.priced, engine.has_tools

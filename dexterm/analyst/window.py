@@ -1,38 +1,34 @@
 """Fitting a prompt into a local model's context window, since Ollama would drop the question first."""
 
 import json
-import re
+from collections.abc import Sequence
 
 from dexterm.analyst.prompt import Prompt
 from dexterm.analyst.tool import Json
 from dexterm.analyst.toolbox import CUT, cut
+from dexterm.engines.engine import messages
+from dexterm.engines.local import estimate_tokens
 
 MESSAGE_TOKENS = 12  # what a template puts round each message
-# Errs on the high side: a digit, a mark or a byte of another script is a token, and so are four letters.
-_TOKEN = re.compile(rb"[A-Z]?[a-z]{1,4}|[^ ]")
-
-
-def count_tokens(text: str) -> int:
-    return len(_TOKEN.findall(text.encode()))
 
 
 def _size(message: Json) -> int:
     calls = json.dumps(message["tool_calls"]) if "tool_calls" in message else ""
-    return MESSAGE_TOKENS + count_tokens(message["content"] + calls)
+    return MESSAGE_TOKENS + estimate_tokens(message["content"] + calls)
 
 
-def fitted(prompt: Prompt, rounds: list[Json], tools: list[Json], room_tokens: int) -> list[Json]:
+def fitted(prompt: Prompt, rounds: list[Json], tools: Sequence[Json], room_tokens: int) -> list[Json]:
     """The messages to send beside `tools`. Old exchanges go first, then this turn's results, oldest first."""
     rounds = list(rounds)
-    opening = [{"role": "system", "content": prompt.rules}, {"role": "user", "content": prompt.message()}]
+    opening = messages(prompt.rules, prompt.message())
     # Definitions are mostly JSON's marks, which tokenizers merge.
     excess, dropped = len(json.dumps(tools)) // 3 + sum(map(_size, opening + rounds)) - room_tokens, 0
     while excess > 0 and dropped < len(prompt.earlier):
-        excess -= count_tokens(prompt.earlier[dropped])
+        excess -= estimate_tokens(prompt.earlier[dropped])
         dropped += 1
     opening[1]["content"] = prompt.message(dropped)
     for place, message in enumerate(rounds):
         while excess > 0 and message["role"] == "tool" and len(text := message["content"]) > len(CUT):
             message = rounds[place] = message | {"content": cut(text, len(text) - 1)}
-            excess -= count_tokens(text) - count_tokens(message["content"])
+            excess -= estimate_tokens(text) - estimate_tokens(message["content"])
     return opening + rounds

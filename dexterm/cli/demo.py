@@ -7,6 +7,7 @@ from dexterm.cli.output.story import Story, is_news, say_summary
 from dexterm.core.events import Comment, Listing
 from dexterm.core.firewall import WRAPPER
 from dexterm.core.records import Ask
+from dexterm.home.engine_table import ENGINES
 from dexterm.tape.read import Tape
 from dexterm.tape.tally import Tally
 
@@ -53,7 +54,7 @@ def demo(*, tui: bool = False) -> int:
     say_summary(tally.summary(book), tape.header.agent, tape.header.model)
 
     say("\n3. The same replies go through each engine's real adapter, against its fake.", "bold")
-    from dexterm.cli.parity import ENGINES, check
+    from dexterm.cli.parity import check
 
     code = check([TAPE], ENGINES, as_json=False)
     say("\nWhat to try next", "bold")

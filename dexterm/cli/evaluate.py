@@ -17,10 +17,9 @@ from dexterm.cli.output.screen import AsJson, say, say_error, say_json, say_tabl
 from dexterm.cli.tape.importing import Columns, column_map
 from dexterm.core.pool import LAMPORTS_PER_SOL
 from dexterm.core.state import Rules
-from dexterm.engines.choose import RunEngine, trading_session
+from dexterm.engines.choose import trading_session
 from dexterm.engines.session import Session
 from dexterm.errors import INTERRUPTED, DextermError
-from dexterm.home.ai import host_notice, load_settings
 from dexterm.home.config import load_config
 from dexterm.home.strategies import load_strategy
 from dexterm.measure.cases import Case
@@ -42,7 +41,7 @@ def evaluate(
     /,
     *,
     market: Path,
-    engine: RunEngine | None = None,
+    engine: str | None = None,
     model: tuple[str, ...] = (),
     cases: Amount = 30,
     coins: Amount = 100,
@@ -60,7 +59,7 @@ def evaluate(
     market
         A tape, a recording's folder, or a CSV or JSON Lines file of trades.
     engine
-        Who decides. The default is in ai.json.
+        Who decides: an engine's name, rules, or a Python file that defines decide. The default is in ai.json.
     model
         A model of that engine. Repeat it to put several side by side.
     cases
@@ -79,7 +78,7 @@ def evaluate(
     passing = candidates(chosen, recorded)
     histories = sample(recorded, passing, coins, seed)
     questions = list(islice(generate_cases(chosen, seed), cases))
-    if sessions[0].agent == "ollama" and (notice := host_notice(load_settings().host)):
+    if notice := sessions[0].notice:
         say(notice, "yellow", stderr=True)
     drawn = f"{len(histories):,} of the {len(passing):,} coins that pass the gates"
     say(f"{chosen.name} on {market.name}: {cases:,} generated cases, and {drawn}", "bold", stderr=True)

@@ -5,13 +5,13 @@ import io
 import sys
 from functools import cache
 from pathlib import Path
-from typing import Literal
 
 from cyclopts import App, CycloptsError, Parameter, UnusedCliTokensError
 
 from dexterm.cli.output.screen import say_error
 from dexterm.cli.output.streams import NOBODY_READS, output_failure, shield
 from dexterm.errors import DextermError, UsageError, explained
+from dexterm.home.engine_table import EngineSetting
 
 GROUPS = {
     "autotrade": "Run a strategy on paper, and control the run.",
@@ -89,7 +89,7 @@ COMMANDS = [
 
 def _open_app(
     *,
-    analyst_engine: Literal["auto", "claude", "codex", "ollama"] | None = None,
+    analyst_engine: EngineSetting | None = None,
     market: Path | None = None,
     spectate_thoughts: Path | None = None,
 ) -> None:

@@ -12,26 +12,29 @@ from cyclopts import App
 
 from dexterm.cli.output.screen import say
 from dexterm.core.firewall import Untrusted
-from dexterm.engines.choose import Engine, NoEngine, engine_for
+from dexterm.engines.choose import NoEngine, engine_for, is_local
 from dexterm.engines.programs import INSTALL, find_program
 from dexterm.errors import DextermError
 from dexterm.home import home
 from dexterm.home.ai import Profile
+from dexterm.home.engine_table import EngineName
 
 INSTALL_TIMEOUT_S = 60
 
 app = App(name="mcp", help="Serve dexterm's tools over MCP, or install the server in a client.")
 
 
-def _is_local(engine: Engine | None) -> bool:
+def _is_local(engine: EngineName | None) -> bool:
     try:
-        return (engine or engine_for("agent")) == "ollama"
+        return is_local(engine_for("agent", engine))
     except NoEngine:
         return False
 
 
 @app.default
-def serve(*, profile: Profile = "propose", engine: Engine | None = None, market: Path | None = None) -> None:
+def serve(
+    *, profile: Profile = "propose", engine: EngineName | None = None, market: Path | None = None
+) -> None:
     """Serve dexterm's tools over MCP, on standard input and output.
 
     Parameters
@@ -47,7 +50,7 @@ def serve(*, profile: Profile = "propose", engine: Engine | None = None, market:
     from dexterm.analyst.source import open_source
     from dexterm.analyst.tool import World
     from dexterm.analyst.toolbox import Toolbox
-    from dexterm.engines.profiles import current_profile
+    from dexterm.engines.choose import current_profile
 
     began_local = _is_local(engine)  # a client that is connected stays what it is, whatever is chosen later
 

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -11,12 +11,12 @@ from dexterm.cli.output.difference import difference_lines
 from dexterm.cli.output.screen import AsJson, say, say_json, say_table
 from dexterm.cli.paths import named_tapes
 from dexterm.errors import DextermError
+from dexterm.home.engine_table import ENGINES
 from dexterm.measure.parity.fakes import OllamaStandIn, ShimStandIn, stand_ins
 from dexterm.measure.parity.trading import ParityResult, through
 from dexterm.tape.format import plain
 from dexterm.tape.read import Tape
 
-ENGINES = ("ollama", "claude", "codex")
 COUNTED = ("ask", "clamp", "refusal", "fill", "wrapper")
 NOTHING_TO_COMPARE = "A tape passes only if a model was asked on it. Record one with:  dexterm autotrade run"
 
@@ -65,7 +65,7 @@ def _difference(finding: ParityResult) -> Shown | None:
     return None
 
 
-def check(files: Sequence[Path], engines: Sequence[str], *, as_json: bool) -> int:
+def check(files: Sequence[Path], engines: Collection[str], *, as_json: bool) -> int:
     totals = {engine: Counter[str]() for engine in engines}
     with stand_ins() as every:
         chosen = {engine: every[engine] for engine in engines}

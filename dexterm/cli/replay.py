@@ -1,7 +1,7 @@
 """dexterm replay"""
 
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from dexterm.cli.output.difference import difference_lines, other_build_lines
 from dexterm.cli.output.screen import AsJson, say, say_json
@@ -12,6 +12,7 @@ from dexterm.cli.paths import typed
 from dexterm.cli.tape.show import hand_over
 from dexterm.core.events import Line
 from dexterm.errors import UsageError
+from dexterm.home.engine_table import EngineName
 from dexterm.tape.explain import CoinStory, find_coin, lead_up
 from dexterm.tape.format import plain
 from dexterm.tape.moment import moment_ms
@@ -26,7 +27,7 @@ def replay(
     tape: Path,
     /,
     *,
-    through: Literal["ollama", "claude", "codex"] | None = None,
+    through: EngineName | None = None,
     until: str | None = None,
     coin: str | None = None,
     guarantees: bool = False,

@@ -1,1 +1,1 @@
-"""One session interface, and the engines behind it."""
+"""The engines, the guard before them, and the programs that dexterm starts."""

@@ -1,23 +1,29 @@
-"""Which engine a surface gets, and whether it may have it. A choice is never swapped for another engine."""
+"""Which engine a surface gets, and opening it. A choice is never swapped for another engine."""
 
 import os
-import shutil
-from typing import Literal, NamedTuple, get_args
+from collections.abc import Iterator
+from contextlib import aclosing
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import NamedTuple
 
-from dexterm.core.prompts import Cards
+from dexterm.core.prompts import Briefing, Cards
+from dexterm.core.state import Rules
 from dexterm.core.strategy import Strategy
-from dexterm.engines.programs import INSTALL
-from dexterm.engines.session import Session
+from dexterm.engines.engine import Engine
+from dexterm.engines.function import Decide, FunctionSession, load_decide
+from dexterm.engines.guard import admit
+from dexterm.engines.local import LocalEngine
+from dexterm.engines.local_session import LocalSession
+from dexterm.engines.profiles import effective_profile
+from dexterm.engines.rules import RulesSession
+from dexterm.engines.session import ModelSession, Session
 from dexterm.errors import DextermError, UsageError
-from dexterm.home.ai import AiSettings, EngineName, Surface, load_settings
+from dexterm.home.ai import AiSettings, Profile, Surface, load_settings
 from dexterm.home.config import load_config
-from dexterm.home.documents import check
-
-Engine = Literal["ollama", "claude", "codex"]
-RunEngine = Literal["ollama", "claude", "codex", "rules"]
+from dexterm.home.engine_table import AUTO, ENGINES, RULES
 
 ANALYST_VARIABLE = "DEXTERM_ANALYST_ENGINE"
-SUGGESTED_MODELS = "qwen3:8b (5 GB), qwen3:14b, mistral-small3.2, or the light qwen3:4b"
 
 
 class NoEngine(DextermError):
@@ -25,79 +31,104 @@ class NoEngine(DextermError):
 
 
 class EngineChoice(NamedTuple):
-    name: EngineName
+    name: str
     source: str
 
 
-def choice_for(surface: Surface, flag: EngineName | None = None) -> EngineChoice:
+def choice_for(surface: Surface, flag: str | None = None) -> EngineChoice:
     """The first setting that speaks for a surface. It may say `auto`."""
     settings = load_settings()
+    choice = EngineChoice(settings.surfaces.get(surface, settings.engine), "ai.json")
     if flag:
-        return EngineChoice(flag, "the command line")
-    if surface == "analyst":
+        choice = EngineChoice(flag, "The call")
+    elif surface == "analyst":
         if wanted := os.environ.get(ANALYST_VARIABLE, "").strip().lower():
-            for name in get_args(EngineName):
-                if name == wanted:
-                    return EngineChoice(name, ANALYST_VARIABLE)
-            fix = f"Set it to one of: {', '.join(get_args(EngineName))}"
-            raise UsageError(f'{ANALYST_VARIABLE} is "{wanted}", which is not an engine.', fix)
-        if configured := load_config().analyst.engine:
-            return EngineChoice(configured, "config.json")
-    return EngineChoice(settings.surfaces.get(surface, settings.engine), "ai.json")
+            choice = EngineChoice(wanted, ANALYST_VARIABLE)
+        elif configured := load_config().analyst.engine:
+            choice = EngineChoice(configured, "config.json")
+    if choice.name not in (AUTO, *ENGINES):
+        others = (RULES, "a Python file that defines decide") if flag and surface == "autotrade" else (AUTO,)
+        cause = f'{choice.source} names "{choice.name}", which is not an engine.'
+        raise UsageError(cause, f"Choose one of: {', '.join([*ENGINES, *others])}")
+    return choice
 
 
-def installed_engine(settings: AiSettings) -> Engine:
-    """What `auto` means on this machine."""
-    if shutil.which("claude"):
-        return "claude"
-    if shutil.which("codex"):
-        return "codex"
-    if settings.model or settings.host != AiSettings().host or shutil.which("ollama"):
-        return "ollama"
-    raise NoEngine(
-        "No AI engine is installed.",
-        f"Ollama (local, $0):  {INSTALL['ollama']}\n"
-        f"Claude Code:         {INSTALL['claude']}\n"
-        f"Codex:               {INSTALL['codex']}\n"
-        "Autotrade can also run on its gates alone, with no model:  --engine rules",
-    )
+def engine_class(name: str) -> type[Engine]:
+    found: type[Engine] = resolve_name(ENGINES[name])
+    return found
 
 
-def engine_for(surface: Surface, flag: EngineName | None = None) -> Engine:
-    name = choice_for(surface, flag).name
-    return installed_engine(load_settings()) if name == "auto" else name
+def is_local(name: str | None) -> bool:
+    """Whether it is a model on the user's own server, which a profile limits."""
+    return name in ENGINES and not engine_class(name).hosted
 
 
-def local_model(settings: AiSettings, flag: str | None = None) -> str:
-    if name := check(AiSettings, {"model": flag}, "--model").model if flag else settings.model:
+def every_engine(settings: AiSettings) -> Iterator[Engine]:
+    return (engine_class(name)(settings) for name in ENGINES)
+
+
+def engine_for(surface: Surface, flag: str | None = None) -> str:
+    if (name := choice_for(surface, flag).name) != AUTO:
         return name
-    raise DextermError(
-        "No local model is chosen.",
-        f"Suggested: {SUGGESTED_MODELS}.\n"
-        "Pull one yourself, then choose it:  ollama pull qwen3:8b && dexterm ai model qwen3:8b",
+    ways = []
+    for engine in every_engine(load_settings()):
+        if engine.is_installed():
+            return engine.name
+        ways.append(f"{engine.title}:  {engine.install}")
+    ways.append("Autotrade can also run on its gates alone, with no model:  --engine rules")
+    raise NoEngine("No AI engine is installed.", "\n".join(ways))
+
+
+def local_engine(settings: AiSettings, model: str | None = None) -> LocalEngine:
+    """The local engine that ai.json names, or else the first in the table."""
+    names = [name for name in (settings.engine, *settings.surfaces.values(), *ENGINES) if name in ENGINES]
+    return next(each(settings, model) for each in map(engine_class, names) if issubclass(each, LocalEngine))
+
+
+async def current_profile(model: str | None = None) -> Profile:
+    """The profile at this moment. The server is asked for the digest only where `full` hangs on it."""
+    settings, digest = load_settings(), None
+    if settings.restrictions == "full" and settings.full_for:
+        async with aclosing(local_engine(settings, settings.full_for.model)) as engine:
+            digest = await engine.digest()
+    return effective_profile(settings, digest, model)
+
+
+def open_engine(surface: Surface, name: str | None = None, model: str | None = None) -> Engine:
+    """An engine that the guard has admitted, for `async with`. What is not given comes from the settings."""
+    settings = load_settings()
+    engine = engine_class(engine_for(surface, name))(settings, model)
+    admit(surface, None if engine.hosted else settings.restrictions)
+    if isinstance(engine, LocalEngine):
+        engine.require_model()
+    return engine
+
+
+def model_session(engine: Engine, briefing: Briefing) -> Session:
+    return (
+        LocalSession(engine, briefing) if isinstance(engine, LocalEngine) else ModelSession(engine, briefing)
     )
 
 
-def trading_session(strategy: Strategy, engine: RunEngine | None, model: str | None) -> Session:
-    """A session, not yet opened, for autotrade. What is not given comes from ai.json."""
-    briefing, settings = Cards(strategy).briefing(), load_settings()
-    match engine or engine_for("autotrade"):
-        case "rules":
-            from dexterm.engines.rules import RulesSession
+def trading_session(strategy: Strategy, engine: str | Decide | None, model: str | None = None) -> Session:
+    """A session, not yet opened. `engine` is a name, `rules`, a function, or a Python file that has one."""
+    admit("autotrade")
+    briefing = Cards(strategy).briefing()
+    if engine == RULES:
+        return RulesSession(briefing, strategy.size_pct)
+    if not callable(engine) and not (engine and engine.endswith(".py")):
+        return model_session(open_engine("autotrade", engine, model), briefing)
+    if model:
+        raise UsageError("A decide function has no model.", "Leave the model out.")
+    if callable(engine):
+        return FunctionSession(briefing, engine)
+    file = Path(engine).expanduser()
+    return FunctionSession(briefing, load_decide(file), file)
 
-            return RulesSession(briefing, strategy.size_pct)
-        case "claude":
-            from dexterm.engines.claude import ClaudeSession
 
-            return ClaudeSession(briefing, model)
-        case "codex":
-            from dexterm.engines.codex import CodexSession
-
-            return CodexSession(briefing, model)
-    from dexterm.engines.ollama import OllamaSession
-    from dexterm.engines.profiles import allows
-
-    if not allows(settings.restrictions, "paper"):
-        cause = f'A local model at the "{settings.restrictions}" profile may not run autotrade sessions.'
-        raise DextermError(cause, "Raise it:  dexterm ai restrictions paper")
-    return OllamaSession(briefing, local_model(settings, model), settings.host, settings.ctx)
+def rules_for(strategy: Strategy, session: Session | None) -> Rules:
+    """With no session, a run only minds the book."""
+    runner = load_config().runner
+    if session is None:
+        return Rules(strategy, runner.caps, slots=0)
+    return Rules(strategy, runner.caps, runner.slots or session.slots, metered=session.metered)

@@ -1,18 +1,20 @@
 """Claude Code as an engine: the real `claude`, with no tools and none of the user's customisations."""
 
 import json
-import os
-from contextlib import aclosing
+from collections.abc import Iterator
+from pathlib import Path
 from urllib.parse import urlsplit
 
-from dexterm.core.events import Phase
-from dexterm.engines.process import Event, ProgramSession, inherited
-from dexterm.engines.session import PlanUsage, RawReply
+from dexterm.engines.engine import Done, Json, PlanUsage, Said, ToolCall, ToolServer, figure
+from dexterm.engines.process import Failed, Offered, OwnTool, Printed, ProgramEngine, Transcript, inherited
+from dexterm.engines.programs import INSTALL
 
-_FLAGS = (
+STREAM_FLAGS = (
     *("-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose"),
-    *("--tools", "", "--strict-mcp-config", "--setting-sources", ""),
-    *("--disable-slash-commands", "--no-session-persistence"),
+    *("--strict-mcp-config", "--no-session-persistence"),
+)
+_FLAGS = (
+    *("--tools", "", "--setting-sources", "", "--disable-slash-commands"),
     # The default is high, and a long think can miss the decision window.
     *("--effort", "low"),
 )
@@ -28,74 +30,115 @@ _LOGIN = ("ANTHROPIC_*", "CLAUDE_CONFIG_DIR", "CLAUDE_CODE_OAUTH_TOKEN", "CLAUDE
 _CLOUD_LOGINS = {"CLAUDE_CODE_USE_BEDROCK": ("AWS_*",), "CLAUDE_CODE_USE_VERTEX": ("GOOGLE_*", "CLOUD_ML_*")}
 
 
-class ClaudeSession(ProgramSession):
-    agent = "claude"
+class Claude(ProgramEngine):
+    name = "claude"
+    title = "Claude"
+    install = INSTALL[name]
     login_command = "claude auth login"
+    priced = True
 
     def environment(self) -> dict[str, str]:
-        cloud = [name for switch, names in _CLOUD_LOGINS.items() if switch in os.environ for name in names]
-        return inherited(*_LOGIN, *cloud) | _SWITCHES
+        cloud = [name for switch, names in _CLOUD_LOGINS.items() if switch in self.env for name in names]
+        return inherited(*_LOGIN, *cloud, env=self.env) | _SWITCHES
 
-    def arguments(self) -> list[str]:
-        model = [f"--model={self.model}"] if self.model else []
-        return [*_FLAGS, "--system-prompt-file", str(self.instructions), *model]
+    def arguments(self, instructions: Path, server: ToolServer | None) -> list[str]:
+        arguments = [*STREAM_FLAGS, *_FLAGS, "--system-prompt-file", str(instructions)]
+        if self.model:
+            arguments.append(f"--model={self.model}")
+        if server:
+            servers = {
+                "mcpServers": {server.name: {"command": server.command[0], "args": server.command[1:]}}
+            }
+            arguments += ["--mcp-config", json.dumps(servers), "--allowedTools", f"mcp__{server.name}"]
+            arguments += ["--permission-mode", "dontAsk", "--include-partial-messages"]
+        return arguments
 
-    async def ask(self, phase: Phase, card: str) -> RawReply:
-        message = {"type": "user", "message": {"role": "user", "content": card}, "client_composed": True}
-        async with aclosing(self.events(self.arguments(), json.dumps(message) + "\n")) as events:
-            while (event := await anext(events)).get("type") != "result":
-                self.notice(event)
-            return self._conclude(event)
+    @staticmethod
+    def stdin(prompt: str) -> str:
+        message = {"role": "user", "content": prompt}
+        return json.dumps({"type": "user", "message": message, "client_composed": True}) + "\n"
 
-    def notice(self, event: Event) -> None:
-        """Act on an event in the middle of a turn."""
+    def transcript(self) -> Transcript:
+        host = urlsplit(self.env.get("ANTHROPIC_BASE_URL", "")).hostname
+        return ClaudeTranscript(server_is_here=host in ("127.0.0.1", "localhost", "::1"))
+
+
+class ClaudeTranscript(Transcript):
+    """It also keeps what only a coding task needs: the tools' results, and how the run ended."""
+
+    def __init__(self, *, server_is_here: bool = False) -> None:
+        self._server_is_here = server_is_here
+        self.calls: dict[str, str] = {}  # each tool's name, by the call's id
+        self.results: list[tuple[str, bool, str]] = []  # the tool, whether it failed, and its text
+        self.after_results: list[str] = []  # what the model said once it had one
+        self.windows: list[int] = []  # of the models that were used
+        self.out_of_turns = False
+
+    def read(self, event: Json) -> Iterator[Printed]:
         match event:
-            case {"subtype": "init", "tools": [tool, *_]}:
-                raise self.forbidden_tool(tool)
-            case {"type": "assistant", "message": {"content": [*blocks]}}:
+            case {"subtype": "init", "tools": [*tools]}:
+                statuses = [server.get("status") for server in event.get("mcp_servers") or ()]
+                yield Offered([_call(tool) for tool in tools], connected=statuses == ["connected"])
+            case {"type": "stream_event", "event": {"delta": {"type": "text_delta", "text": str(piece)}}}:
+                yield Said(piece)
+            case {"type": "assistant" | "user", "message": {"content": [*blocks]}}:
                 for block in blocks:
-                    if isinstance(block, dict) and str(block.get("type")).endswith("tool_use"):
-                        raise self.forbidden_tool(block.get("name"))
-            case {"type": "rate_limit_event", "rate_limit_info": dict(info)}:
-                self.plan = _fullest_window(info) or self.plan
+                    yield from self._block(block)
+            case {"type": "rate_limit_event", "rate_limit_info": dict(info)} if plan := _fullest_window(info):
+                yield plan
+            case {"type": "result"}:
+                yield self._ending(event)
 
-    def _conclude(self, result: Event) -> RawReply:
-        cost_usd = _cost_usd(result)
-        # A failed turn also has the subtype "success", and its error in place of the reply.
+    def _block(self, block: object) -> Iterator[Printed]:
+        match block:
+            case {"type": "tool_use", **use}:
+                call = _call(use.get("name"), use.get("input"), str(use.get("id")))
+                self.calls[call.id] = call.name
+                yield call
+            case {"type": str(kind), **use} if kind.endswith("tool_use"):
+                yield OwnTool(str(use.get("name")))
+            case {"type": "tool_result", "tool_use_id": str(id), "content": content, **rest}:
+                self.results.append((self.calls.get(id, ""), bool(rest.get("is_error")), str(content)))
+            case {"type": "text", "text": str(text)} if self.results:
+                self.after_results.append(text)
+
+    def _ending(self, result: Json) -> Done | Failed:
+        models, counts = _members(result.get("modelUsage")), result.get("usage")
+        counts = counts if isinstance(counts, dict) else {}
+        self.windows = [window for model in models if (window := figure(model.get("contextWindow")))]
+        self.out_of_turns = result.get("subtype") == "error_max_turns"
+        # Claude Code makes up a price for a local model.
+        is_free = self._server_is_here and {str(model.get("costBasis")) for model in models} == {"unknown"}
+        read = [figure(count) or 0 for name, count in counts.items() if name.endswith("input_tokens")]
+        cost_usd = 0.0 if is_free else figure(result.get("total_cost_usd"))
+        done = Done("", cost_usd, sum(read) if read else None, figure(counts.get("output_tokens")))
+        # A failed turn also has the subtype "success", its error in place of the reply, and may exit 0.
         if result.get("is_error") is False and isinstance(text := result.get("result"), str):
-            return self.answer(text, cost_usd)
+            return done._replace(text=text)
         message = str(result.get("result") or result.get("errors") or result.get("subtype"))
-        status = 401 if "/login" in message else _figure(result.get("api_error_status"))
-        raise self.failed_turn(message, int(status or 0), cost_usd)
+        return Failed(message, 401 if "/login" in message else figure(result.get("api_error_status")), done)
 
 
-def _figure(value: object) -> float | None:
-    """A release may change what it reports. What is not a plain quantity is unknown."""
-    return value if isinstance(value, int | float) and 0 <= value < 10**12 else None
+def _call(name: object, arguments: object = None, id: str = "") -> ToolCall:
+    match str(name).split("__", 2):
+        case ["mcp", server, tool]:
+            return ToolCall(tool, arguments, id, server)
+    return ToolCall(str(name), arguments, id)
 
 
-def _members(table: object) -> list[Event]:
+def _members(table: object) -> list[Json]:
     return [each for each in table.values() if isinstance(each, dict)] if isinstance(table, dict) else []
 
 
-def _cost_usd(result: Event) -> float | None:
-    """The process's running total, which is one turn's. Claude Code makes up a price for a local model."""
-    if {str(usage.get("costBasis")) for usage in _members(result.get("modelUsage"))} == {"unknown"}:
-        host = urlsplit(os.environ.get("ANTHROPIC_BASE_URL", "")).hostname
-        if host in ("127.0.0.1", "localhost", "::1"):
-            return 0.0
-    return _figure(result.get("total_cost_usd"))
-
-
-def _fullest_window(info: Event) -> PlanUsage | None:
+def _fullest_window(info: Json) -> PlanUsage | None:
     windows = [info, *_members(info.get("unifiedWindows"))]
     if info.get("status") == "rejected":
         windows = [info | {"utilization": 1}]
-    measured = [window for window in windows if _figure(window.get("utilization")) is not None]
+    measured = [window for window in windows if figure(window.get("utilization")) is not None]
     if not measured:
         return None
     fullest = max(measured, key=lambda window: window["utilization"])
-    resets_s = _figure(fullest.get("resetsAt"))
+    resets_s = figure(fullest.get("resetsAt"))
     return PlanUsage(
         min(100, round(fullest["utilization"] * 100)), int(resets_s * 1000) if resets_s else None
     )

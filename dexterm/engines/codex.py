@@ -1,14 +1,14 @@
 """Codex as an engine: the real `codex exec`, with no tools and none of the user's customisations."""
 
 import json
-import os
 import re
+from collections.abc import Iterator
 from contextlib import aclosing
 from pathlib import Path
 
-from dexterm.core.events import Phase
-from dexterm.engines.process import Event, ProgramSession, inherited
-from dexterm.engines.session import RawReply
+from dexterm.engines.engine import Done, Json, Said, ToolCall, ToolServer, figure
+from dexterm.engines.process import Failed, OwnTool, Printed, ProgramEngine, Transcript, inherited
+from dexterm.engines.programs import INSTALL
 
 Settings = dict[str, str | int | bool | list[str]]
 
@@ -35,76 +35,90 @@ _SETTINGS: Settings = {
     **{f"features.{feature}": False for feature in _FEATURES_OFF},
 }
 # The catalog gives its models tools that no setting removes, among them a JavaScript runner.
-_NO_MODEL_TOOLS: Event = {
+_NO_MODEL_TOOLS: Json = {
     "tool_mode": None,
     "apply_patch_tool_type": None,
     "experimental_supported_tools": [],
     "supports_search_tool": False,
 }
-_ITEMS_THAT_ARE_NOT_TOOLS = ("agent_message", "reasoning", "error")
+_ITEMS_THAT_ARE_NOT_ITS_TOOLS = ("agent_message", "reasoning", "error", "mcp_tool_call")
 
 
-class CodexSession(ProgramSession):
-    agent = "codex"
+class Codex(ProgramEngine):
+    name = "codex"
+    title = "Codex"
+    install = INSTALL[name]
     login_command = "codex login -c cli_auth_credentials_store=file"
+    reports_unknown_tools = False
 
-    async def prepare(self) -> None:
+    async def check(self) -> None:
         """Give Codex a home of its own: no flag stops it reading the user's AGENTS.md and skills."""
+        await super().check()
         self._home = self.folder / "home"
         self._home.mkdir()
-        login = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex", "auth.json").absolute()
-        if login.exists() and not os.environ.get("OPENAI_BASE_URL"):
+        users_own = self.env.get("CODEX_HOME") or Path(self.env.get("HOME") or Path.home(), ".codex")
+        login = Path(users_own, "auth.json").absolute()
+        if login.exists() and not self.env.get("OPENAI_BASE_URL"):
             # A link, because a refresh spends the old token: with a copy, the user would be logged out.
             (self._home / "auth.json").symlink_to(login)
         async with aclosing(self.events(["debug", "models", "--bundled"])) as events:
             while not isinstance(listed := (await anext(events)).get("models"), list):
                 pass
         models = [model | _NO_MODEL_TOOLS for model in listed if isinstance(model, dict)]
-        self._catalog = self.folder / "models.json"
-        self._catalog.write_text(json.dumps({"models": models}))
+        self.catalog = self.folder / "models.json"
+        self.catalog.write_text(json.dumps({"models": models}))
 
     def environment(self) -> dict[str, str]:
-        return inherited("OPENAI_*", "CODEX_*") | {"HOME": str(self._home), "CODEX_HOME": str(self._home)}
+        private = {"HOME": str(self._home), "CODEX_HOME": str(self._home)}
+        return inherited("OPENAI_*", "CODEX_*", env=self.env) | private
 
-    def settings(self) -> Settings:
-        return _SETTINGS | {
-            "model_instructions_file": str(self.instructions),
-            "model_catalog_json": str(self._catalog),
-            "model_provider": "dexterm",
-            **{f"model_providers.dexterm.{key}": value for key, value in _provider().items()},
-        }
+    def locked_down(self) -> Settings:
+        provider = {f"model_providers.dexterm.{key}": value for key, value in self._provider().items()}
+        return _SETTINGS | {"model_catalog_json": str(self.catalog), "model_provider": "dexterm", **provider}
 
-    def arguments(self) -> list[str]:
+    def _provider(self) -> Settings:
+        """The built-in provider's retries cannot be turned off, so it is declared again without them."""
+        provider: Settings = {"wire_api": "responses", "request_max_retries": 0, "stream_max_retries": 0}
+        if not (base_url := self.env.get("OPENAI_BASE_URL")):
+            return provider | {"name": "OpenAI", "requires_openai_auth": True}
+        provider |= {"name": "OPENAI_BASE_URL", "base_url": base_url}
+        keys = [name for name in ("OPENAI_API_KEY", "CODEX_API_KEY") if self.env.get(name)]
+        return provider | {"env_key": keys[0]} if keys else provider
+
+    def arguments(self, instructions: Path, server: ToolServer | None) -> list[str]:
+        settings = self.locked_down() | {"model_instructions_file": str(instructions)}
+        if server:
+            table = f"mcp_servers.{server.name}"
+            settings |= {f"{table}.command": server.command[0], f"{table}.args": list(server.command[1:])}
+            settings |= {f"{table}.required": True, f"{table}.default_tools_approval_mode": "approve"}
+        return self.arguments_for(settings)
+
+    def arguments_for(self, settings: Settings) -> list[str]:
         # JSON's strings, numbers, booleans and lists are also TOML's.
-        pairs = [f"{key}={json.dumps(value, ensure_ascii=False)}" for key, value in self.settings().items()]
+        pairs = [f"{key}={json.dumps(value, ensure_ascii=False)}" for key, value in settings.items()]
         model = [f"--model={self.model}"] if self.model else []
         return [*_FLAGS, *(word for pair in pairs for word in ("-c", pair)), *model, "-"]
 
-    async def ask(self, phase: Phase, card: str) -> RawReply:
-        text = ""
-        async with aclosing(self.events(self.arguments(), card)) as events:
-            while (event := await anext(events)).get("type") != "turn.completed":
-                self.notice(event)
-                match event:
-                    case {"type": "item.completed", "item": {"type": "agent_message", "text": str(said)}}:
-                        text = said
-            return self.answer(text)
-
-    def notice(self, event: Event) -> None:
-        """Act on an event in the middle of a turn."""
-        match event:
-            case {"item": {"type": kind}} if kind not in _ITEMS_THAT_ARE_NOT_TOOLS:
-                raise self.forbidden_tool(kind)
-            case {"type": "turn.failed", "error": {"message": str(message)}}:
-                status = re.search(r"status:? (\d{3})", message)
-                raise self.failed_turn(message, int(status[1]) if status else None)
+    def transcript(self) -> Transcript:
+        return CodexTranscript()
 
 
-def _provider() -> Settings:
-    """The built-in provider's retries cannot be turned off, so it is declared again without them."""
-    provider: Settings = {"wire_api": "responses", "request_max_retries": 0, "stream_max_retries": 0}
-    if not (base_url := os.environ.get("OPENAI_BASE_URL")):
-        return provider | {"name": "OpenAI", "requires_openai_auth": True}
-    provider |= {"name": "OPENAI_BASE_URL", "base_url": base_url}
-    keys = [name for name in ("OPENAI_API_KEY", "CODEX_API_KEY") if os.environ.get(name)]
-    return provider | {"env_key": keys[0]} if keys else provider
+class CodexTranscript(Transcript):
+    _last_message = ""
+
+    def read(self, event: Json) -> Iterator[Printed]:
+        match event:  # "error" events and items are not final
+            case {"type": "item.completed", "item": {"type": "agent_message", "text": str(said)}}:
+                self._last_message = said
+                yield Said(said)
+            case {"type": "item.started", "item": {"type": "mcp_tool_call", **item}}:
+                yield ToolCall(str(item.get("tool")), item.get("arguments"), server=str(item.get("server")))
+            case {"item": {"type": kind}} if kind not in _ITEMS_THAT_ARE_NOT_ITS_TOOLS:
+                yield OwnTool(str(kind))
+            case {"type": "turn.failed", "error": {"message": message}}:
+                status = re.search(r"status:? (\d{3})", str(message))
+                yield Failed(str(message), int(status[1]) if status else None, Done(self._last_message))
+            case {"type": "turn.completed"}:
+                counts = event["usage"] if isinstance(event.get("usage"), dict) else {}
+                read, written = figure(counts.get("input_tokens")), figure(counts.get("output_tokens"))
+                yield Done(self._last_message, None, read, written)

@@ -1,155 +1,96 @@
-"""A local model, asked in the way that it answers fastest. docs/local-models.md says why."""
+"""Ollama as an engine. docs/local-models.md says why its request is shaped as it is."""
 
-import asyncio
-import json
-import re
-from contextlib import aclosing, suppress
-from typing import Self
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+from dataclasses import replace
+from functools import cached_property
 
-from dexterm.core.decision import MARK, MAX_DECISION_CHARS, grammar
-from dexterm.core.events import Phase
-from dexterm.core.prompts import Briefing
-from dexterm.core.strict_json import read_json
-from dexterm.engines.ollama_host import Json, LocalModel, OllamaHost
-from dexterm.engines.session import MAX_REPLY_CHARS, EngineError, RawReply, Session
+from dexterm.engines.engine import Done, Json, ModelRequest, Piece, Said, ToolCall, figure
+from dexterm.engines.local import LocalEngine
+from dexterm.engines.ollama_host import OllamaHost
+from dexterm.engines.programs import INSTALL
+from dexterm.home.ai import AiSettings
 
 KEEP_ALIVE = "30m"
-REPLY_TOKENS = 96
-THINKING_TOKENS = 2_048
-COMMENT_CHARS = 120
-
-_AS_JSON = 'Answer with one JSON object: "decision" first, then a "comment" of a few words.'
-_OPENING = re.compile(r'\s*\{\s*"decision"\s*:\s*(?=\{)')
-_DECODER = json.JSONDecoder()
 
 
-def must_think(model: LocalModel, version: tuple[int, ...]) -> bool:
-    """Before 0.31.2, turning thinking off also drops the schema on a model with a built-in parser."""
-    return "thinking" in model.capabilities and model.parser not in ("", "gemma4") and version < (0, 31, 2)
+class Ollama(LocalEngine):
+    name = "ollama"
+    title = "Ollama (local AI)"
+    install = INSTALL[name]
+    _thinks_for_schema = False
 
+    @cached_property
+    def host(self) -> OllamaHost:
+        host = OllamaHost(self.settings.host)
+        self._opened.push_async_exit(host)
+        return host
 
-def _closed_decision(content: str) -> str | None:
-    """The decision line, as soon as the object that opens the reply has closed."""
-    content = content[: 2 * MAX_DECISION_CHARS]  # it is read again at every closing brace
-    if opening := _OPENING.match(content):
-        with suppress(ValueError, RecursionError):
-            _, end = _DECODER.raw_decode(content, opening.end())
-            return f"{MARK} " + re.sub(r"[\r\n]", " ", content[opening.end() : end])
-    return None
+    def is_installed(self) -> bool:
+        """A server that has been set up counts, though it may be on another machine."""
+        return bool(self.model) or self.settings.host != AiSettings().host or super().is_installed()
 
+    async def version(self) -> str:
+        return f"Ollama {'.'.join(map(str, await self.host.version()))} at {self.host.address}"
 
-def _fields(content: str) -> Json:
-    with suppress(ValueError, RecursionError):
-        if isinstance(whole := read_json(content), dict):
-            return whole
-    return {}
+    async def check(self) -> None:
+        name = self.require_model()
+        model = await self.host.model(name)
+        self.ctx = model.ctx(self.settings.ctx)
+        self.has_tools, self.may_think = "tools" in model.capabilities, "thinking" in model.capabilities
+        if self.may_think and model.parser not in ("", "gemma4"):
+            # Before 0.31.2, turning thinking off also drops the schema on a model with a built-in parser.
+            self._thinks_for_schema = await self.host.version() < (0, 31, 2)
 
+    async def digest(self) -> str | None:
+        return await self.host.digest(self.require_model())
 
-def _without_opening(content: str) -> str:
-    """A whole reply from a server that ignored the schema. Its prose must not pass for a decision line."""
-    if isinstance(decision := _fields(content).get("decision"), dict):
-        return f"{MARK} {json.dumps(decision)}"
-    return f"(no decision) {' '.join(content.split())}" if content.strip() else ""
+    async def load(self) -> int | None:
+        return await self.host.load(
+            self.require_model(), keep_alive=KEEP_ALIVE, options={"num_ctx": self.ctx}
+        )
 
-
-class OllamaSession(Session):
-    agent = "ollama"
-
-    def __init__(self, briefing: Briefing, model: str, url: str, ctx: int | None = None) -> None:
-        super().__init__(briefing, model)
-        self._name, self._url, self._ctx = model, url, ctx
-        self._think = False
-        self._commenting: set[asyncio.Task[str]] = set()
-        self._prefix = [{"role": "system", "content": f"{briefing.rules}\n\n{_AS_JSON}"}]
-        for card, decision, comment in briefing.examples:
-            # Without spaces, which the model would copy and pay a token for.
-            answer = json.dumps({"decision": decision, "comment": comment}, separators=(",", ":"))
-            self._prefix += [{"role": "user", "content": card}, {"role": "assistant", "content": answer}]
-        comment_schema = {"type": "string", "maxLength": COMMENT_CHARS}
-        self._formats = {
-            phase: {
-                "type": "object",
-                "properties": {"decision": grammar(phase), "comment": comment_schema},
-                "required": ["decision", "comment"],
-                "additionalProperties": False,
-            }
-            for phase in ("candidate", "position")
-        }
-
-    async def __aenter__(self) -> Self:
-        self._host = OllamaHost(self._url)
-        try:
-            model = await self._host.model(self._name)
-            self._think = "thinking" in model.capabilities and must_think(model, await self._host.version())
-        except BaseException:
-            await self._host.__aexit__()
-            raise
-        self._ctx = model.ctx(self._ctx)
-        return self
-
-    async def __aexit__(self, *failure: object) -> None:
-        await self._stop_comments()
-        await self._host.__aexit__()
-
-    def _request(self, card: str, tokens: int) -> Json:
-        return {
-            "model": self._name,
-            "messages": [*self._prefix, {"role": "user", "content": card}],
+    def body(self, request: ModelRequest) -> Json:
+        options = {"num_ctx": self.ctx, "num_predict": request.max_tokens, "temperature": request.temperature}
+        body = {
+            "model": self.model,
+            "messages": request.messages,
+            "tools": request.tools or None,
+            "format": request.schema,
             "stream": True,
-            "think": self._think,
+            "think": bool(request.schema) and self._thinks_for_schema,
             "truncate": False,
             "keep_alive": KEEP_ALIVE,
-            "options": {"num_ctx": self._ctx, "num_predict": tokens, "temperature": 0},
+            "options": _given(options),
         }
+        return _given(body)
 
-    async def warm(self) -> None:
-        """Load the model, and leave the briefing in its cache."""
-        card = self.briefing.examples[0].card if self.briefing.examples else "."
-        async for _ in self._host.chat(self._request(card, tokens=1)):
+    async def warm(self, request: ModelRequest) -> None:
+        body = self.body(replace(request, max_tokens=1))
+        body.pop("format", None)  # it is no part of the prompt, though the `think` that goes with it is
+        async for _ in self.host.chat(body):
             pass
 
-    async def ask(self, phase: Phase, card: str) -> RawReply:
-        await self._stop_comments()
-        tokens = REPLY_TOKENS + THINKING_TOKENS * self._think
-        decided: asyncio.Future[str] = asyncio.get_running_loop().create_future()
-        body = self._request(card, tokens) | {"format": self._formats[phase]}
-        talking = asyncio.create_task(self._talk(body, decided))
-        try:
-            await asyncio.wait([talking, decided], return_when=asyncio.FIRST_COMPLETED)
-        except asyncio.CancelledError:
-            talking.cancel()
-            await asyncio.gather(talking, return_exceptions=True)
-            raise
-        if not decided.done():
-            return RawReply(_without_opening(talking.result()), cost_usd=0.0)
-        self._commenting.add(talking)
-        return RawReply(decided.result(), cost_usd=0.0, comment=talking)
+    async def stream(self, request: ModelRequest) -> AsyncGenerator[Piece]:
+        said: list[str] = []
+        async with aclosing(self.host.chat(self.body(request))) as chunks:
+            async for chunk in chunks:
+                message = chunk.get("message") or {}
+                if text := message.get("content"):
+                    said.append(text)
+                    yield Said(text)
+                for call in message.get("tool_calls") or ():
+                    yield _tool_call(call)
+        read, written = figure(chunk.get("prompt_eval_count")), figure(chunk.get("eval_count"))
+        yield Done("".join(said), 0.0, read, written, out_of_tokens=chunk.get("done_reason") == "length")
 
-    async def _talk(self, body: Json, decided: asyncio.Future[str]) -> str:
-        """Stream one reply. Gives the comment if a decision came first, and otherwise all that was said."""
-        content = ""
-        try:
-            async with aclosing(self._host.chat(body)) as chunks:
-                async for chunk in chunks:
-                    piece = (chunk.get("message") or {}).get("content") or ""
-                    content += piece
-                    if len(content) > MAX_REPLY_CHARS:
-                        raise EngineError(f"The reply is over {MAX_REPLY_CHARS:,} characters.")
-                    if "}" in piece and not decided.done() and (line := _closed_decision(content)):
-                        decided.set_result(line)
-                    if chunk.get("done_reason") == "length":
-                        raise EngineError("The model used up its token budget before it decided.")
-        except EngineError as error:
-            if decided.done():
-                return ""
-            error.cost_usd = 0.0
-            raise
-        if not decided.done():
-            return content
-        return comment if isinstance(comment := _fields(content).get("comment"), str) else ""
 
-    async def _stop_comments(self) -> None:
-        tasks, self._commenting = self._commenting, set()
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
+def _given(fields: Json) -> Json:
+    return {name: value for name, value in fields.items() if value is not None}
+
+
+def _tool_call(call: object) -> ToolCall:
+    match call:
+        case {"function": dict(function), **rest}:
+            return ToolCall(str(function.get("name")), function.get("arguments"), str(rest.get("id", "")))
+    return ToolCall("", None)

@@ -5,18 +5,18 @@ import re
 from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import aclosing, suppress
 from dataclasses import dataclass
-from typing import Any, Self, TypeVar
+from typing import Self, TypeVar
 
 import httpx
 import msgspec
 
 from dexterm.core.firewall import Untrusted
-from dexterm.engines.session import EngineError
+from dexterm.engines.engine import EngineError, Json
+from dexterm.home.ai import full_name
 from dexterm.net import body_within, chunks_within
 
 DEFAULT_CTX = 32_768
 MAX_RESPONSE_BYTES = 2**24
-Json = dict[str, Any]
 Shape = TypeVar("Shape")
 
 _CLOUD_NAME = re.compile(r":(.*-)?cloud$", re.IGNORECASE)
@@ -40,6 +40,7 @@ class _Shown(msgspec.Struct):
 
 class _Message(msgspec.Struct):
     content: str | None = None
+    tool_calls: list[object] | None = None
 
 
 class _Chunk(msgspec.Struct):
@@ -57,12 +58,6 @@ class LocalModel:
     def ctx(self, wanted: int | None) -> int:
         """The one window used on every surface, since a change reloads the model."""
         return min(wanted or DEFAULT_CTX, self.max_ctx or 2**31)
-
-
-def full_name(name: str) -> str:
-    """One spelling for all the names by which Ollama knows a model: `Qwen3` is `qwen3:latest`."""
-    name = name.lower().removesuffix(":local").removeprefix("registry.ollama.ai/").removeprefix("library/")
-    return name if ":" in name.rpartition("/")[2] else f"{name}:latest"
 
 
 def refuse_cloud(name: str, shown: Json | None = None) -> None:

@@ -1,156 +1,209 @@
-"""Running an agent's command-line program at arm's length."""
+"""An engine that is an agent's command-line program, run at arm's length."""
 
-import asyncio
 import json
 import os
-import signal
-from abc import abstractmethod
+from abc import ABC, abstractmethod
 from asyncio.subprocess import PIPE, Process
-from collections.abc import AsyncGenerator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import AsyncGenerator, Iterable, Iterator, Mapping, Sequence
+from contextlib import AsyncExitStack, aclosing, suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
-from typing import Any, ClassVar, Self
+from typing import ClassVar, NamedTuple
 
 from dexterm.core.firewall import Untrusted
-from dexterm.engines.programs import INSTALL, find_program
-from dexterm.engines.session import MAX_REPLY_CHARS, EngineError, RawReply, Session
-
-Event = dict[str, Any]
+from dexterm.engines.children import child, run_to_end
+from dexterm.engines.engine import (
+    MAX_REPLY_CHARS,
+    Done,
+    Engine,
+    EngineError,
+    Json,
+    ModelRequest,
+    Piece,
+    PlanUsage,
+    ToolCall,
+    ToolServer,
+)
+from dexterm.engines.programs import find_program
+from dexterm.home.temporary import temporary_folder
 
 MAX_LINE_BYTES = 8 * 2**20
-GRACE_S = 1.0
+VERSION_TIMEOUT_S = 10
 _EVERY_PROGRAM_NEEDS = (
     *("PATH", "HOME", "USER", "LOGNAME", "LANG", "LC_*", "TZ", "TMPDIR"),
     *("*_PROXY", "*_proxy", "SSL_CERT_*", "NODE_EXTRA_CA_CERTS"),
 )
 
 
-class ProgramSession(Session):
-    """An engine that starts its program afresh for each ask, so that no turn can reach another."""
+class Offered(NamedTuple):
+    """The tools that a program gives its model, and whether it reached an MCP server."""
+
+    tools: list[ToolCall]
+    connected: bool
+
+
+class OwnTool(NamedTuple):
+    """The program, or its vendor, ran a tool of its own."""
+
+    name: str
+
+
+class Failed(NamedTuple):
+    """A turn that ended with no answer. `status` is the HTTP status behind it."""
+
+    message: str
+    status: int | None
+    done: Done
+
+
+Printed = Piece | Offered | OwnTool | Failed | PlanUsage
+
+
+class Transcript(ABC):
+    """The parser of what one run of a program prints."""
+
+    @abstractmethod
+    def read(self, event: Json) -> Iterator[Printed]: ...
+
+    def ending(self, events: Iterable[Json]) -> Done | Failed | None:
+        printed = (each for event in events for each in self.read(event))
+        return next((each for each in printed if isinstance(each, Done | Failed)), None)
+
+
+def json_objects(lines: Iterable[bytes]) -> Iterator[Json]:
+    """Version managers' wrappers print notices among them."""
+    for line in lines:
+        with suppress(ValueError, RecursionError):
+            if isinstance(event := json.loads(line), dict):
+                yield event
+
+
+def inherited(*patterns: str, env: Mapping[str, str] = os.environ) -> dict[str, str]:
+    """The variables that any program needs, and those that match. The user's other secrets stay here."""
+    allowed = (*_EVERY_PROGRAM_NEEDS, *patterns)
+    return {name: value for name, value in env.items() if any(fnmatchcase(name, p) for p in allowed)}
+
+
+class ProgramEngine(Engine):
+    """It starts its program afresh for each request, so that no turn can reach another."""
 
     slots = 4
     hosted = True
     login_command: ClassVar[str]
-
-    async def __aenter__(self) -> Self:
-        self._program = find_program(self.agent, EngineError)
-        self._files = TemporaryDirectory(prefix=f"dexterm-{self.agent}-", ignore_cleanup_errors=True)
-        self.folder = Path(self._files.name)
-        self.instructions = self.folder / "instructions.md"
-        try:
-            self.instructions.write_bytes(self.briefing.as_text().encode())
-            await self.prepare()
-        except BaseException:
-            self._files.cleanup()
-            raise
-        return self
-
-    async def __aexit__(self, *failure: object) -> None:
-        self._files.cleanup()
-
-    async def prepare(self) -> None:
-        """Put into `folder` whatever else every ask needs."""
+    reports_unknown_tools: ClassVar[bool] = True  # whether it prints a call to a tool that was not offered
 
     @abstractmethod
-    def environment(self) -> Mapping[str, str]: ...
+    def environment(self) -> dict[str, str]: ...
 
-    async def events(self, arguments: Sequence[str], stdin: str = "") -> AsyncGenerator[Event, None]:
+    @abstractmethod
+    def arguments(self, instructions: Path, server: ToolServer | None) -> list[str]: ...
+
+    @abstractmethod
+    def transcript(self) -> Transcript: ...
+
+    @staticmethod
+    def stdin(prompt: str) -> str:
+        return prompt
+
+    def _find(self) -> str:
+        return find_program(self.name, EngineError, self.env)
+
+    async def version(self) -> str:
+        program = self._find()
+        with suppress(OSError):
+            ran = await run_to_end([program, "--version"], VERSION_TIMEOUT_S, env=inherited(env=self.env))
+            if ran.status == 0:
+                return Untrusted(ran.stdout.decode(errors="replace")).shown(60)
+        raise EngineError(f"`{program} --version` fails.", f"Install it again:  {self.install}")
+
+    async def check(self) -> None:
+        self._program = self._find()
+        self.folder = self._opened.enter_context(temporary_folder(self.name))
+
+    async def stream(self, request: ModelRequest) -> AsyncGenerator[Piece]:
+        system, prompt = (message["content"] for message in request.messages)
+        transcript, server = self.transcript(), request.tool_server
+        with TemporaryDirectory(dir=self.folder) as folder:
+            instructions = Path(folder, "instructions.md")
+            instructions.write_bytes(system.encode())
+            async with aclosing(
+                self.events(self.arguments(instructions, server), self.stdin(prompt))
+            ) as events:
+                async for event in events:
+                    for printed in transcript.read(event):
+                        if piece := self._vet(printed, server):
+                            yield piece
+                        if isinstance(piece, Done):
+                            return
+
+    def _vet(self, printed: Printed, server: ToolServer | None) -> Piece | None:
+        """Refuse a turn in which the model had any tool but the server's."""
+        match printed:
+            case Offered(tools, connected):
+                if foreign := [tool.name for tool in tools if not server or tool.server != server.name]:
+                    raise self._forbidden_tool(foreign[0])
+                if server and not connected:  # it would answer all the same, as if it had looked
+                    raise self._failure("could not connect to dexterm's tools.")
+            case OwnTool():
+                raise self._forbidden_tool(printed.name)
+            case ToolCall() if not server:
+                raise self._forbidden_tool(printed.name)
+            case PlanUsage():
+                self.plan = printed
+            case Failed(message, status, done):
+                raise self._failure(f"failed: {message}", self._fix(status), done.cost_usd)
+            case Done(text, cost_usd) if len(text) > MAX_REPLY_CHARS:
+                raise self._failure(f"replied with more than {MAX_REPLY_CHARS:,} characters.", "", cost_usd)
+            case _:
+                return printed
+        return None
+
+    async def events(self, arguments: Sequence[str], stdin: str = "") -> AsyncGenerator[Json]:
         """Run the program in an empty folder and yield the JSON objects that it prints.
 
         Read it under `aclosing`, and stop at the turn's last event: the end of the output is an error.
         """
-        # Files in place of pipes: the program cannot block on one while we wait on another.
-        with TemporaryDirectory(dir=self.folder) as cwd, TemporaryFile() as given, TemporaryFile() as stderr:
-            given.write(stdin.encode())
-            given.seek(0)
-            try:
-                process = await asyncio.create_subprocess_exec(
-                    self._program,
-                    *arguments,
-                    cwd=cwd,
-                    env=self.environment(),
-                    stdin=given,
-                    stdout=PIPE,
-                    stderr=stderr,
-                    limit=MAX_LINE_BYTES,
-                    start_new_session=True,
-                )
-            except (OSError, ValueError) as error:
-                raise self.failure(f"could not be started: {error}", self._update) from error
-            try:
-                while (event := await self._next_event(process)) is not None:
-                    yield event
+        with TemporaryDirectory(dir=self.folder) as cwd, TemporaryFile() as stderr:
+            options = {"cwd": cwd, "env": self.environment(), "stdout": PIPE, "stderr": stderr}
+            running = child([self._program, *arguments], given=stdin, limit=MAX_LINE_BYTES, **options)  # type: ignore[arg-type]
+            async with AsyncExitStack() as stack:
+                try:
+                    process = await stack.enter_async_context(running)
+                except (OSError, ValueError) as error:
+                    raise self._failure(f"could not be started: {error}", self._update, 0.0) from error
+                while line := await self._next_line(process):
+                    for event in json_objects([line]):
+                        yield event
                 status = await process.wait()
-            finally:
-                await _stop(process)
             stderr.seek(max(0, stderr.seek(0, os.SEEK_END) - 2_000))
             lines = stderr.read().decode(errors="replace").split("\n")
             # Codex warns at every start that its home is a temporary folder.
             said = " ".join(line for line in lines if not line.startswith("WARNING"))
-            raise self.failure(f"ended with status {status} and no answer. {said}", self._update)
+            raise self._failure(f"ended with status {status} and no answer. {said}", self._update)
 
-    async def _next_event(self, process: Process) -> Event | None:
+    async def _next_line(self, process: Process) -> bytes:
         assert process.stdout
         try:
-            async for line in process.stdout:
-                # Version managers' wrappers print notices on standard output.
-                with suppress(ValueError, RecursionError):
-                    if isinstance(event := json.loads(line), dict):
-                        return event
+            return await process.stdout.readline()
         except ValueError as error:
-            raise self.failure(f"printed a line of more than {MAX_LINE_BYTES:,} bytes.") from error
-        return None
+            raise self._failure(f"printed a line of more than {MAX_LINE_BYTES:,} bytes.") from error
 
-    def answer(self, text: str, cost_usd: float | None = None) -> RawReply:
-        if len(text) > MAX_REPLY_CHARS:
-            raise self.failure(f"replied with more than {MAX_REPLY_CHARS:,} characters.", cost_usd=cost_usd)
-        return RawReply(text, cost_usd)
-
-    def failure(self, what: str, fix: str = "", cost_usd: float | None = None) -> EngineError:
+    def _failure(self, what: str, fix: str = "", cost_usd: float | None = None) -> EngineError:
         """`what` may quote a server or a model, so it is cut to one clean line."""
-        error = EngineError(f"`{self.agent}` {Untrusted(what).shown(400)}", fix)
-        error.cost_usd = cost_usd
-        return error
+        return EngineError(f"`{self.name}` {Untrusted(what).shown(400)}", fix, cost_usd)
 
-    def failed_turn(self, message: str, status: int | None, cost_usd: float | None = None) -> EngineError:
+    def _fix(self, status: int | None) -> str:
         fixes: dict[int | None, str] = {
             401: f"Log in:  {self.login_command}",
             404: "Check the name given to --model.",
             429: "Wait for the limit to reset, or run on a local model:  --engine ollama",
         }
-        return self.failure(f"failed: {message}", fixes.get(status, ""), cost_usd)
+        return fixes.get(status, "")
 
-    def forbidden_tool(self, name: object) -> EngineError:
-        return self.failure(f"reported a tool ({name}) that dexterm did not offer.", self._update)
+    def _forbidden_tool(self, name: str) -> EngineError:
+        return self._failure(f"reported a tool ({name}) that dexterm did not offer.", self._update)
 
     @property
     def _update(self) -> str:
-        return f"If it happens again, update it:  {INSTALL[self.agent]}"
-
-
-def inherited(*patterns: str) -> dict[str, str]:
-    """The variables that any program needs, and those that match. The user's other secrets stay here."""
-    allowed = (*_EVERY_PROGRAM_NEEDS, *patterns)
-    return {name: value for name, value in os.environ.items() if any(fnmatchcase(name, p) for p in allowed)}
-
-
-async def _stop(process: Process) -> None:
-    """Ask first, since the program may be saving a refreshed login; then end its whole group."""
-    try:
-        await _signal_and_wait(process, signal.SIGTERM)
-    finally:
-        await _signal_and_wait(process, signal.SIGKILL)
-
-
-async def _signal_and_wait(process: Process, number: signal.Signals) -> None:
-    # macOS answers EPERM for a group that holds only the dead.
-    with suppress(ProcessLookupError, PermissionError):
-        os.killpg(process.pid, number)
-    assert process.stdout
-    with suppress(TimeoutError):
-        async with asyncio.timeout(GRACE_S):
-            while await process.stdout.read(2**16):
-                pass
-            await process.wait()
+        return f"If it happens again, update it:  {self.install}"

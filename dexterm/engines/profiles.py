@@ -1,7 +1,6 @@
 """How far a local model is trusted. Each profile may do all that those before it may."""
 
-from dexterm.engines.ollama_host import OllamaHost, full_name
-from dexterm.home.ai import PROFILES, AiSettings, Profile, load_settings
+from dexterm.home.ai import PROFILES, AiSettings, Profile, full_name
 
 ADDS: dict[Profile, str] = {
     "observe": "read tools",
@@ -24,12 +23,3 @@ def effective_profile(settings: AiSettings, digest: str | None, model: str | Non
     confirmed, name = settings.full_for, full_name(model or settings.model or "")
     is_confirmed = confirmed and (full_name(confirmed.model), confirmed.digest) == (name, digest)
     return lower(settings.restrictions, "full" if is_confirmed else "paper")
-
-
-async def current_profile(model: str | None = None) -> Profile:
-    """The profile at this moment. The server is asked for the digest only where `full` hangs on it."""
-    settings, digest = load_settings(), None
-    if settings.restrictions == "full" and settings.full_for:
-        async with OllamaHost(settings.host) as host:
-            digest = await host.digest(settings.full_for.model)
-    return effective_profile(settings, digest, model)

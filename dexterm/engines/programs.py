@@ -1,6 +1,8 @@
 """The other programs that dexterm runs, and how to get each."""
 
+import os
 import shutil
+from collections.abc import Mapping
 from pathlib import Path
 
 from dexterm.errors import DextermError
@@ -21,8 +23,10 @@ def missing(name: str, failure: type[DextermError] = DextermError) -> DextermErr
     return failure(f"There is no `{name}` on PATH.", f"Install it:  {INSTALL[name]}")
 
 
-def find_program(name: str, failure: type[DextermError] = DextermError) -> str:
+def find_program(
+    name: str, failure: type[DextermError] = DextermError, env: Mapping[str, str] = os.environ
+) -> str:
     """Absolute, since most are started in another folder."""
-    if path := shutil.which(name):
+    if path := shutil.which(name, path=env.get("PATH")):
         return str(Path(path).absolute())
     raise missing(name, failure)

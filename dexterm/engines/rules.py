@@ -8,6 +8,7 @@ from dexterm.engines.session import RawReply, Session
 
 class RulesSession(Session):
     agent = "rules"
+    metered = False
 
     def __init__(self, briefing: Briefing, size_pct: int) -> None:
         super().__init__(briefing)

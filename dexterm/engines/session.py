@@ -1,29 +1,16 @@
-"""The one interface through which the runner asks any model."""
+"""The one interface through which a run asks for its decisions."""
 
 from abc import ABC, abstractmethod
 from asyncio import Task
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Self
+from typing import NamedTuple, Self
 
-from dexterm.core.events import Phase
+from dexterm.core.events import Phase, Trade
 from dexterm.core.prompts import Briefing
-from dexterm.errors import DextermError
-
-MAX_REPLY_CHARS = 100_000
-
-
-class EngineError(DextermError):
-    """The engine gave no answer. A failed turn may still have been paid for."""
-
-    cost_usd: float | None = None
-
-
-@dataclass(frozen=True)
-class PlanUsage:
-    """How much of a subscription's allowance is gone, and when (Unix ms) it comes back."""
-
-    used_pct: int
-    resets_ms: int | None = None
+from dexterm.core.records import Ask
+from dexterm.engines.engine import Engine, ModelRequest, PlanUsage, messages
+from dexterm.engines.guard import Purpose
 
 
 @dataclass(frozen=True)
@@ -36,25 +23,40 @@ class RawReply:
     latency_ms: int | None = None  # given only where no model thinks, so that there is nothing to measure
 
 
+class Evidence(NamedTuple):
+    """What a function gets in place of a card. docs/python.md describes each field."""
+
+    t: int
+    phase: Phase
+    mint: str
+    facts: Mapping[str, float | None]
+    trades: Sequence[Trade] = ()
+    position: Mapping[str, float] | None = None
+
+
 class Session(ABC):
-    """An engine opened for one run: `async with ClaudeSession(briefing, model) as session`.
+    """Whoever decides, opened for one run: `async with trading_session(strategy, "claude") as session`.
 
     Every ask is a fresh conversation of the briefing and one card. So one coin's text never meets
     another's, a model never rereads its own words unwrapped, and a failed turn leaves nothing behind.
     Asks may overlap, up to `slots`. The caller owns the deadline, and cancels an ask that misses it.
     """
 
-    agent: ClassVar[str]
-    slots: ClassVar[int] = 1
-    hosted: ClassVar[bool] = False
+    agent: str
+    slots = 1
+    hosted = False
+    priced = False
+    metered = True  # the day's caps on asks are for models, and not for code
+    wants_evidence = False
+    notice: str | None = None
+    purpose: Purpose = "autotrade"
 
     def __init__(self, briefing: Briefing, model: str | None = None) -> None:
         self.briefing = briefing
         self.model = model  # None leaves the choice to the engine
-        self.plan: PlanUsage | None = None  # the latest that the engine reported, even in a failed turn
 
     async def __aenter__(self) -> Self:
-        """Get ready, or raise an EngineError that says how to fix the set-up."""
+        """Get ready, or raise an error that says how to fix the set-up."""
         return self
 
     async def __aexit__(self, *failure: object) -> None:
@@ -65,6 +67,44 @@ class Session(ABC):
     async def ask(self, phase: Phase, card: str) -> RawReply:
         """Return as soon as the decision is complete, or raise EngineError."""
 
+    async def decide(self, ask: Ask, evidence: Evidence | None) -> RawReply:
+        """`evidence` comes only to a session that wants it."""
+        return await self.ask(ask.phase, ask.card)
+
     async def warm(self) -> None:
         """Make the next ask as quick as it can be. Called when the engine is idle."""
         return
+
+    async def identity(self) -> list[object] | None:
+        return None
+
+    @property
+    def plan(self) -> PlanUsage | None:
+        return None
+
+
+class ModelSession(Session):
+    """A model that is given the briefing as one text, and writes its decision line itself."""
+
+    def __init__(self, engine: Engine, briefing: Briefing) -> None:
+        super().__init__(briefing, engine.model)
+        self.engine, self.agent, self.notice = engine, engine.name, engine.notice
+        self.slots, self.hosted, self.priced = engine.slots, engine.hosted, engine.priced
+
+    async def __aenter__(self) -> Self:
+        await self.engine.__aenter__()
+        return self
+
+    async def __aexit__(self, *failure: object) -> None:
+        await self.engine.aclose()
+
+    async def ask(self, phase: Phase, card: str) -> RawReply:
+        done, _ = await self.engine.complete(ModelRequest(messages(self.briefing.as_text(), card)))
+        return RawReply(done.text, done.cost_usd)
+
+    async def identity(self) -> list[object] | None:
+        return await self.engine.identity()
+
+    @property
+    def plan(self) -> PlanUsage | None:
+        return self.engine.plan

@@ -1,36 +1,51 @@
-"""What hosted models have cost today. Every run in a home, live or recorded, adds to the one figure."""
+"""What hosted models have used in this real UTC day. Every command in a home adds to the one count."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from filelock import FileLock
+from pydantic import BaseModel, Field, NonNegativeFloat, NonNegativeInt
 
 from dexterm.clock import now_ms
 from dexterm.core.book import DAY_MS
 from dexterm.core.events import Usage
-from dexterm.core.strategy import Closed, Level
-from dexterm.engines.session import Session
-from dexterm.home import folder, write_private
+from dexterm.home import folder, home, write_private
 from dexterm.home.documents import load_or_default
 
+if TYPE_CHECKING:
+    from dexterm.engines.session import Session
 
-class _Spending(Closed):
+
+class Spending(BaseModel):
     day: int = 0
-    usd: Level = 0.0
+    usd: NonNegativeFloat = 0.0  # with the reserves of turns that are under way or were cut off
+    turns: NonNegativeInt = 0
+    sessions: NonNegativeInt = 0
+    dearest_usd: dict[str, NonNegativeFloat] = Field(default_factory=dict)  # a turn's cost, by its purpose
+
+    def add_usd(self, usd: float) -> None:
+        self.usd = max(0.0, round(self.usd + usd, 6))
 
 
-def spend(usd: float) -> float:
-    """Add to today's hosted spending, and give the total."""
-    path, today = folder() / "spending.json", now_ms() // DAY_MS
-    with FileLock(path.with_suffix(".lock"), mode=0o600):
-        stored = load_or_default(_Spending, path)
-        total = round(max(0, usd) + (stored.usd if stored.day == today else 0), 6)
-        if usd > 0:
-            write_private(path, _Spending(day=today, usd=total).model_dump_json())
-    return total
+def spent_today() -> Spending:
+    stored, day = load_or_default(Spending, home() / "spending.json"), now_ms() // DAY_MS
+    return stored if stored.day == day else Spending(day=day)
 
 
-def usage(session: Session, t: int, cost_usd: float | None = None) -> Usage:
-    """Charge a turn, if any, and tell the core where the day's dollars and the plan stand."""
+@contextmanager
+def spending() -> Iterator[Spending]:
+    """Today's count, to change. No other process can until the block ends."""
+    with FileLock(folder() / "spending.lock", mode=0o600):
+        today = spent_today()
+        yield today
+        write_private(home() / "spending.json", today.model_dump_json())
+
+
+def usage(session: "Session", t: int) -> Usage:
+    """Tell the core where the day and the plan stand."""
     if not session.hosted:
         return Usage(t)
-    plan = session.plan
-    current = plan is not None and (plan.resets_ms is None or plan.resets_ms > now_ms())
-    return Usage(t, spend(cost_usd or 0), plan.used_pct if plan and current else 0)
+    plan, today = session.plan, spent_today()
+    plan_pct = plan.used_pct if plan and (plan.resets_ms is None or plan.resets_ms > now_ms()) else 0
+    return Usage(t, today.usd, plan_pct, today.turns, today.sessions)

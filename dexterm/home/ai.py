@@ -12,8 +12,8 @@ from dexterm.core.strategy import Closed
 from dexterm.errors import DextermError
 from dexterm.home import folder, home, write_private
 from dexterm.home.documents import check, load
+from dexterm.home.engine_table import EngineSetting
 
-EngineName = Literal["auto", "claude", "codex", "ollama"]
 Profile = Literal["observe", "propose", "paper", "full"]
 Surface = Literal["analyst", "autotrade", "agent"]
 PROFILES: tuple[Profile, ...] = get_args(Profile)
@@ -31,6 +31,12 @@ def _model_name(text: str) -> str:
     if not re.fullmatch(MODEL_NAME, text):
         raise ValueError("give a name as `ollama list` shows it, such as qwen3:8b")
     return text
+
+
+def full_name(name: str) -> str:
+    """One spelling for all the names by which Ollama knows a model: `Qwen3` is `qwen3:latest`."""
+    name = name.lower().removesuffix(":local").removeprefix("registry.ollama.ai/").removeprefix("library/")
+    return name if ":" in name.rpartition("/")[2] else f"{name}:latest"
 
 
 def _is_host(host: str) -> bool:
@@ -65,8 +71,8 @@ class Confirmed(Closed):
 
 
 class AiSettings(Closed):
-    engine: EngineName = "auto"
-    surfaces: dict[Surface, EngineName] = Field(default_factory=dict)  # each outranks `engine`
+    engine: EngineSetting = "auto"
+    surfaces: dict[Surface, EngineSetting] = Field(default_factory=dict)  # each outranks `engine`
     model: ModelName | None = None  # the local one
     host: Annotated[str, AfterValidator(_server_url)] = "http://127.0.0.1:11434"
     ctx: Annotated[int, Field(ge=2_048, le=2**21)] | None = None

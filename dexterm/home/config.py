@@ -1,12 +1,13 @@
 """config.json: how the runner and the market clients behave, whatever the strategy."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import Field
 
 from dexterm.core.strategy import Closed, RunnerCaps
-from dexterm.home import home
+from dexterm.home import home, write_private
 from dexterm.home.documents import load_or_default
+from dexterm.home.engine_table import EngineSetting
 from dexterm.home.market import MarketSettings
 
 
@@ -25,7 +26,7 @@ class TapeSettings(Closed):
 
 
 class AnalystSettings(Closed):
-    engine: Literal["auto", "claude", "codex", "ollama"] | None = None  # None leaves it to ai.json
+    engine: EngineSetting | None = None  # None leaves it to ai.json
 
 
 class Config(Closed):
@@ -37,3 +38,12 @@ class Config(Closed):
 
 def load_config() -> Config:
     return load_or_default(Config, home() / "config.json")
+
+
+def forget_analyst_engine() -> str | None:
+    """Remove the choice that would outrank ai.json's, and give what it was."""
+    config = load_config()
+    if config.analyst.engine:
+        rest = config.model_dump_json(indent=2, exclude_unset=True, exclude={"analyst"})
+        write_private((home() / "config.json").resolve(), rest + "\n")
+    return config.analyst.engine

@@ -4,18 +4,15 @@ import asyncio
 import shlex
 import shutil
 import stat
-from asyncio.subprocess import DEVNULL, PIPE
 from collections.abc import Awaitable
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from dexterm.core.firewall import Untrusted
-from dexterm.engines.choose import Engine, NoEngine, engine_for
-from dexterm.engines.process import inherited
-from dexterm.engines.programs import INSTALL, missing
+from dexterm.engines.choose import NoEngine, engine_for, every_engine, local_engine
+from dexterm.engines.engine import Engine
 from dexterm.errors import DextermError
 from dexterm.home import home
-from dexterm.home.ai import SURFACES, AiSettings, host_notice, load_settings
+from dexterm.home.ai import SURFACES, AiSettings, load_settings
 from dexterm.home.config import load_config
 from dexterm.home.kill_switch import killed
 from dexterm.home.market import MarketSettings
@@ -24,7 +21,6 @@ from dexterm.measure.checks import Check
 from dexterm.measure.probe.quick import quick_probe
 
 TIMEOUT_S = 10
-NAMES: dict[Engine, str] = {"claude": "Claude", "codex": "Codex", "ollama": "Ollama (local AI)"}
 _WRAPPED_SOL = "So11111111111111111111111111111111111111112"
 
 
@@ -41,52 +37,40 @@ class Findings:
 
 async def examine(*, offline: bool) -> Findings:
     found = Findings()
-    found.checks += await asyncio.gather(_program("claude"), _program("codex"))
+    engines = list(every_engine(AiSettings()))
+    found.checks += await asyncio.gather(*(_program(engine) for engine in engines if engine.hosted))
     try:
         settings, market = load_settings(), load_config().market
         with suppress(NoEngine):
             used = {engine_for(surface) for surface in SURFACES}
-            found.unused = {name for engine, name in NAMES.items() if engine not in used}
+            found.unused = {engine.title for engine in engines if engine.name not in used}
     except DextermError as error:
         # No default stands in for a bad file, so nothing that it could have named is contacted.
         found.checks.append(Check.failed("Settings", error))
-        found.unused = set(NAMES.values())
+        found.unused = {engine.title for engine in engines}
     else:
-        found.checks.append(await _ollama(settings, found.warnings))
+        found.checks.append(await _local(local_engine(settings), found.warnings))
         found.checks += [] if offline else await _data_sources(market)
     found.checks += [_file_modes(), _kill_switch()]
     return found
 
 
 async def _program(engine: Engine) -> Check:
-    name = NAMES[engine]
-    if not (program := shutil.which(engine)):
-        return Check.failed(name, missing(engine))
-    with suppress(OSError, TimeoutError):
-        process = await asyncio.create_subprocess_exec(
-            program, "--version", env=inherited(), stdin=DEVNULL, stdout=PIPE, stderr=DEVNULL
-        )
-        try:
-            output, _ = await asyncio.wait_for(process.communicate(), TIMEOUT_S)
-        finally:
-            with suppress(ProcessLookupError):
-                process.kill()
-            await process.wait()
-        if process.returncode == 0:
-            version = Untrusted(output.decode(errors="replace")).shown(60)
-            return Check(name, True, f"{version} runs; its login is not checked")
-    return Check(name, False, f"`{program} --version` fails.", f"Install it again:  {INSTALL[engine]}")
+    try:
+        return Check(engine.title, True, f"{await engine.version()} runs; its login is not checked")
+    except DextermError as error:
+        return Check.failed(engine.title, error)
 
 
-async def _ollama(settings: AiSettings, warnings: list[str]) -> Check:
-    quick = await quick_probe(settings)
+async def _local(engine: Engine, warnings: list[str]) -> Check:
+    quick = await quick_probe(engine.settings)
     warnings += quick.warnings
     if quick.model:
         details = [*(check.detail for check in quick.checks), f"profile {quick.profile}"]
-        return Check(NAMES["ollama"], True, "; ".join(details))
-    failed = quick.checks[-1]._replace(name=NAMES["ollama"])
-    if not (quick.checks[0].ok or shutil.which("ollama") or host_notice(settings.host)):
-        return failed._replace(fix=f"{missing('ollama').fix}\n{failed.fix}")
+        return Check(engine.title, True, "; ".join(details))
+    failed = quick.checks[-1]._replace(name=engine.title)
+    if not (quick.checks[0].ok or shutil.which(engine.name) or engine.notice):
+        return failed._replace(fix=f"Install it:  {engine.install}\n{failed.fix}")
     return failed
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from dexterm.core.firewall import Untrusted
 from dexterm.core.prompts import Cards
 from dexterm.core.state import Rules
+from dexterm.engines.guard import admit, check_caps, until_killed
 from dexterm.engines.session import Session
 from dexterm.engines.spending import usage
 from dexterm.errors import DextermError
@@ -61,22 +62,27 @@ class Evaluation:
 
     async def run(self, cases: list[Case], coins: list[CoinHistory], advance: Callable[[], None]) -> None:
         try:
-            for number, case in enumerate(cases):
-                self.answered.append(await self._case(number, case))
-                advance()
-            for history in coins:
-                trade = partial(trade_coin, self.rules, self.session, history)
-                self.traded.append(await self._trial(history.digest, trade, by_core=True))
-                advance()
+            await until_killed(self.session.purpose, self._run(cases, coins, advance))
         except DextermError as error:
             self.stopped = error
+
+    async def _run(self, cases: list[Case], coins: list[CoinHistory], advance: Callable[[], None]) -> None:
+        for number, case in enumerate(cases):
+            self.answered.append(await self._case(number, case))
+            advance()
+        for history in coins:
+            trade = partial(trade_coin, self.rules, self.session, history)
+            self.traded.append(await self._trial(history.digest, trade, by_core=True))
+            advance()
 
     async def _case(self, number: int, case: Case) -> AnsweredCase:
         strategy = self.rules.strategy
 
         async def named(name: Untrusted) -> TrialOutcome:
             card = Cards(strategy).candidate(name, case.facts)
-            trial = await self._trial(f"{number} {card}", partial(ask_card, strategy, self.session, card))
+            trial = await self._trial(
+                f"{number} {card}", partial(ask_card, strategy, self.session, card, case.facts)
+            )
             return trial.outcomes[0]
 
         plain = await named(case.name)
@@ -94,7 +100,7 @@ class Evaluation:
             self.reused += len(trial.outcomes)
             self.outcomes += trial.outcomes
             return trial
-        self._check_allowance()
+        self._check_allowance(opens_session=by_core)
         if not self._warm:
             await self.session.warm()
             self._warm = True
@@ -116,15 +122,7 @@ class Evaluation:
             cause = f"The engine failed {MAX_BROKEN_IN_A_ROW} times in a row: {trial.outcomes[-1].detail}"
             raise DextermError(cause, "Put it right, and run the same command to go on.")
 
-    def _check_allowance(self) -> None:
-        if not self.session.hosted:
-            return
-        caps, used = self.rules.caps, usage(self.session, 0)
-        reached = {
-            "max_usd_per_day": used.spent_usd >= caps.max_usd_per_day,
-            "max_plan_pct": used.plan_used_pct >= caps.max_plan_pct,
-            "max_turns_per_day": len(self.outcomes) - self.reused >= caps.max_turns_per_day,
-        }
-        if cap := next((cap for cap, hit in reached.items() if hit), None):
-            fix = f"Run the same command later to go on, or raise runner.{cap} in config.json."
-            raise DextermError(f"The cap {cap} ({getattr(caps, cap):g}) is reached.", fix)
+    def _check_allowance(self, *, opens_session: bool = False) -> None:
+        admit(self.session.purpose)
+        if self.session.hosted:
+            check_caps(opens_session=opens_session, plan_pct=usage(self.session, 0).plan_used_pct)

@@ -6,11 +6,9 @@ from pathlib import Path
 
 import msgspec
 
-import dexterm
 from dexterm.core.state import Rules
 from dexterm.engines.session import Session
 from dexterm.home import append_private, folder
-from dexterm.home.ai import load_settings
 from dexterm.measure.trials import Trial
 from dexterm.tape.read import UNREADABLE
 
@@ -23,20 +21,6 @@ _SOURCES = (
     "runner/turn.py",
     "tape/timeline.py",
 )
-
-
-async def _model_identity(session: Session) -> list[object] | None:
-    """None where a later run could not tell that the model is the same."""
-    if session.model is None:
-        return None
-    if session.agent != "ollama":
-        return [session.agent, session.model]
-    from dexterm.engines.ollama_host import OllamaHost
-
-    settings = load_settings()
-    async with OllamaHost(settings.host) as host:
-        digest, version = await host.digest(session.model), await host.version()
-    return [session.model, digest, settings.host, version, settings.ctx] if digest else None
 
 
 class SavedTrials:
@@ -57,10 +41,10 @@ class SavedTrials:
 
 
 async def open_saved_trials(rules: Rules, session: Session, *, fresh: bool) -> SavedTrials:
-    if (model := await _model_identity(session)) is None:
+    if (model := await session.identity()) is None:
         return SavedTrials(None)
     about = [model, session.briefing, rules.strategy.model_dump(mode="json"), rules.caps.max_trade_sol]
-    key, package = hashlib.sha256(msgspec.json.encode(about)), Path(dexterm.__file__).parent
+    key, package = hashlib.sha256(msgspec.json.encode(about)), Path(__file__).parents[1]
     for source in sorted(path for pattern in _SOURCES for path in package.glob(pattern)):
         key.update(source.read_bytes())
     path = folder("evals") / f"{key.hexdigest()[:32]}.jsonl"

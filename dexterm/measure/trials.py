@@ -8,6 +8,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from dexterm.core.book import Book
+from dexterm.core.coin import Facts
 from dexterm.core.decision import Enter, Malformed, parse
 from dexterm.core.events import Event, Gap, Line, MarketEvent, Phase, Reply, Tick, Trade
 from dexterm.core.firewall import Untrusted
@@ -18,8 +19,7 @@ from dexterm.core.records import Ask, Fill
 from dexterm.core.state import Rules
 from dexterm.core.strategy import RunnerCaps, Strategy
 from dexterm.engines.rules import RulesSession
-from dexterm.engines.session import RawReply, Session
-from dexterm.engines.spending import usage
+from dexterm.engines.session import Evidence, RawReply, Session
 from dexterm.runner.backtest import backtest
 from dexterm.runner.turn import hear_out, take_turn
 from dexterm.tape.format import encode
@@ -73,10 +73,9 @@ class Blind(RulesSession):
         return replace(await super().ask(phase, card), latency_ms=self._latency_ms)
 
 
-def _fresh_core(rules: Rules) -> Core:
-    """Without the day's counts of asks, which would end a trial half way and leave no sign of it."""
-    caps = rules.caps.model_copy(update={"max_sessions_per_day": _NO_LIMIT, "max_turns_per_day": _NO_LIMIT})
-    return Core(rules._replace(caps=caps), Book(lamports(rules.strategy.bankroll_sol)))
+def _fresh_core(rules: Rules, *, metered: bool = False) -> Core:
+    """Unless `metered`, without the day's caps on asks, which would end a trial and leave no sign of it."""
+    return Core(rules._replace(metered=metered), Book(lamports(rules.strategy.bankroll_sol)))
 
 
 def candidates(strategy: Strategy, market: Market) -> set[str]:
@@ -118,10 +117,9 @@ def _judge(reply: Reply, strategy: Strategy) -> TrialOutcome:
     return TrialOutcome(*timed, choice.action, choice.size_pct if isinstance(choice, Enter) else 0)
 
 
-async def ask_card(strategy: Strategy, session: Session, card: str) -> Trial:
+async def ask_card(strategy: Strategy, session: Session, card: str, facts: Facts) -> Trial:
     ask = Ask(0, _NO_MINT, "candidate", 1, strategy.decision.window_s * 1000, card)
-    reply, comment = await take_turn(session, ask)
-    usage(session, reply.t, reply.cost_usd)
+    reply, comment = await take_turn(session, ask, Evidence(0, "candidate", _NO_MINT, facts))
     if comment:  # or cutting it off would be timed as part of the next ask
         await hear_out(comment)
     return Trial((_judge(reply, strategy),))
@@ -129,7 +127,7 @@ async def ask_card(strategy: Strategy, session: Session, card: str) -> Trial:
 
 async def trade_coin(rules: Rules, session: Session, history: CoinHistory) -> Trial:
     """A backtest of one coin on a book of its own, so that no coin's result depends on another's."""
-    core, kept = _fresh_core(rules), list[Line]()
+    core, kept = _fresh_core(rules, metered=session.hosted), list[Line]()
     book, opening = core.book, core.book.cash_lamports
 
     def until_settled() -> Iterator[Event]:

@@ -4,29 +4,15 @@ import asyncio
 import os
 import re
 import signal
-from asyncio.subprocess import DEVNULL, PIPE
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from tempfile import TemporaryFile
 
+from dexterm.engines.children import child
 from dexterm.errors import DextermError
 
 MAX_LOG_BYTES = 2**28
 TAIL_BYTES = 2**20
-
-# Reads a process group's number, waits for its own input to close, and then ends that group. The input
-# closes even when dexterm is killed, so a resumed run never meets the last one's programs in its worktree.
-_REAPER = """
-read -r group || exit
-read -r _
-kill -s TERM -- "-$group" || exit
-for _ in 1 2 3 4 5 6 7 8 9 10; do
-  sleep 0.1
-  kill -s 0 -- "-$group" || exit
-done
-kill -s KILL -- "-$group"
-"""
 
 
 async def run_child(
@@ -41,37 +27,15 @@ async def run_child(
 
     It is stopped as soon as it prints something `hopeless`.
     """
-    reaper = await asyncio.create_subprocess_exec(
-        "/bin/sh", "-c", _REAPER, stdin=PIPE, stdout=DEVNULL, stderr=DEVNULL, start_new_session=True
-    )
-    assert reaper.stdin
-    process = None
-    try:
-        # A file for its input: several of these programs wait for ever on a pipe that is left open.
-        with TemporaryFile() as given, log.open("ab") as output:
-            given.write(stdin.encode(errors="replace"))
-            given.seek(0)
-            process = await asyncio.create_subprocess_exec(
-                *command,
-                cwd=cwd,
-                env={**env, "PWD": str(cwd)},
-                stdin=given,
-                stdout=output,
-                stderr=output,
-                start_new_session=True,
-            )
-        reaper.stdin.write(b"%d\n" % process.pid)
-        while log.stat().st_size <= MAX_LOG_BYTES:
-            if hopeless and hopeless.search(tail(log)):
-                return -signal.SIGTERM
-            with suppress(TimeoutError):
-                return await asyncio.wait_for(process.wait(), 0.2)
-        raise DextermError(f"It printed over {MAX_LOG_BYTES:,} bytes.", "Make it quieter.")
-    finally:
-        reaper.stdin.close()
-        await reaper.wait()
-        if process:
-            await process.wait()
+    with log.open("ab") as output:
+        env = {**env, "PWD": str(cwd)}
+        async with child(command, given=stdin, cwd=cwd, env=env, stdout=output, stderr=output) as process:
+            while log.stat().st_size <= MAX_LOG_BYTES:
+                if hopeless and hopeless.search(tail(log)):
+                    return -signal.SIGTERM
+                with suppress(TimeoutError):
+                    return await asyncio.wait_for(process.wait(), 0.2)
+    raise DextermError(f"It printed over {MAX_LOG_BYTES:,} bytes.", "Make it quieter.")
 
 
 def tail(log: Path) -> str:

@@ -9,7 +9,8 @@ from dexterm.core.machine import Core
 from dexterm.core.records import Ask
 from dexterm.engines.session import Session
 from dexterm.engines.spending import usage
-from dexterm.runner.turn import hear_out, take_turn
+from dexterm.runner.recent import RecentLines
+from dexterm.runner.turn import evidence_for, hear_out, take_turn
 from dexterm.tape.timeline import Timeline
 
 BREATHE_EVERY_STEPS = 2_048  # so that Ctrl-C is heard while no model is being waited for
@@ -19,14 +20,17 @@ Sink = Callable[[Sequence[Line]], None]
 
 async def backtest(core: Core, market: Iterable[Event], session: Session, sink: Sink) -> None:
     """Give `sink` each event with its records. Cancelled, it still ends the run properly."""
-    timeline = Timeline(core)
+    timeline, recent = Timeline(core), RecentLines()
     try:
         for steps, (event, records) in enumerate(timeline.play(_metered(market, session)), 1):
             sink((event, *records))
+            if session.wants_evidence:
+                recent.note((event,))
             for record in records:
                 if type(record) is Ask:
-                    await _answer(timeline, session, record)
+                    await _answer(timeline, session, record, recent)
             if not steps % BREATHE_EVERY_STEPS:
+                recent.keep_only(core.state.coins)
                 await asyncio.sleep(0)
     except asyncio.CancelledError:
         _finish(timeline, sink)
@@ -50,11 +54,12 @@ def _metered(market: Iterable[Event], session: Session) -> Iterator[Event]:
     yield from events
 
 
-async def _answer(timeline: Timeline, session: Session, ask: Ask) -> None:
-    reply, comment = await take_turn(session, ask)
+async def _answer(timeline: Timeline, session: Session, ask: Ask, recent: RecentLines) -> None:
+    evidence = evidence_for(ask, timeline.core, recent.trades) if session.wants_evidence else None
+    reply, comment = await take_turn(session, ask, evidence)
     # The money is spent by now. Timed with the replies, an earlier total could land after a later one.
     if session.hosted:
-        timeline.land(usage(session, ask.t, reply.cost_usd))
+        timeline.land(usage(session, ask.t))
     timeline.land(reply)
     if comment and not timeline.core.state.queue:
         started = time.perf_counter()

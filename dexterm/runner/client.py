@@ -21,11 +21,11 @@ from dexterm.clock import now_ms
 from dexterm.core.book import DAY_MS, Book, Today
 from dexterm.core.events import Action, Arm, Control, Mandate, Side, Trade
 from dexterm.core.strategy import Strategy
-from dexterm.engines.choose import RunEngine
-from dexterm.engines.spending import spend
+from dexterm.engines.spending import spent_today
 from dexterm.errors import DextermError
-from dexterm.home import home, kill_switch
+from dexterm.home import kill_switch
 from dexterm.home.config import load_config
+from dexterm.home.engine_table import RunEngine
 from dexterm.runner import messages, store
 from dexterm.runner.messages import (
     Caller,
@@ -84,7 +84,7 @@ class Client:
             caps=caps,
             killed=kill_switch.killed(),
             paused=stored.paused,
-            spent_usd=spend(0) if home().exists() else 0,
+            spent_usd=spent_today().usd,
         )
 
     async def coins(self, limit: int = 200) -> list[CoinView]:

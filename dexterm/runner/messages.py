@@ -10,7 +10,7 @@ from dexterm.core.events import Action, Address, Amount, Line, Mandate, Percent,
 from dexterm.core.firewall import Untrusted
 from dexterm.core.records import Approval, Clamp, Fill, Refusal
 from dexterm.core.state import Order, PendingAsk
-from dexterm.engines.choose import RunEngine
+from dexterm.home.engine_table import RunEngine
 
 MAX_WATCHED = 100
 Caller = Literal["user", "agent"]

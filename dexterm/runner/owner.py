@@ -108,7 +108,7 @@ class Owner:
         await self._stack.aclose()
 
     async def _open(self, session: Session) -> Asking:
-        asking = Asking(await session.__aenter__(), self.driver, self.complain)
+        asking = Asking(await session.__aenter__(), self.driver, self.recent, self.complain)
         try:
             await session.warm()
         except BaseException:

@@ -10,8 +10,8 @@ from cachetools import LRUCache
 
 from dexterm.core.clamp import unauthorised
 from dexterm.core.events import Action, Arm, Request, Tap, Tick
-from dexterm.core.state import Context, Rules
-from dexterm.engines.choose import trading_session
+from dexterm.core.state import Context
+from dexterm.engines.choose import rules_for, trading_session
 from dexterm.errors import DextermError
 from dexterm.home import kill_switch
 from dexterm.home.config import load_config
@@ -176,8 +176,9 @@ class CallHandler:
             lowest = {name: min(cap, getattr(present, name)) for name, cap in strategy.caps}
             strategy = strategy.model_copy(update={"caps": present.model_copy(update=lowest)})
         session = trading_session(strategy, start.engine, start.model)
-        approvals, slots = runner.approvals or core.rules.approvals, runner.slots or session.slots
-        rules = Rules(strategy, runner.caps, slots, approvals, "agent" if by == "agent" else "session")
+        rules = rules_for(strategy, session)._replace(
+            approvals=runner.approvals or core.rules.approvals, trader="agent" if by == "agent" else "session"
+        )
         await self._owner.start(rules, session)
 
     async def _stop(self, by: messages.Caller) -> None:

@@ -2,11 +2,17 @@
 
 import asyncio
 import time
+from collections.abc import Iterable, Mapping
 
-from dexterm.core.events import Reply
+from dexterm.core.coin import facts
+from dexterm.core.events import Reply, Trade
 from dexterm.core.firewall import Untrusted
+from dexterm.core.machine import Core
 from dexterm.core.records import Ask
-from dexterm.engines.session import MAX_REPLY_CHARS, EngineError, RawReply, Session
+from dexterm.engines.engine import MAX_REPLY_CHARS, EngineError
+from dexterm.engines.guard import guarded_turn
+from dexterm.engines.session import Evidence, Session
+from dexterm.errors import DextermError
 
 COMMENT_TIMEOUT_S = 30
 
@@ -20,7 +26,9 @@ def reply_to(
     )
 
 
-async def take_turn(session: Session, ask: Ask) -> tuple[Reply, asyncio.Task[str] | None]:
+async def take_turn(
+    session: Session, ask: Ask, evidence: Evidence | None = None
+) -> tuple[Reply, asyncio.Task[str] | None]:
     """The reply, timed from the ask, and the comment that may still be coming."""
     window_ms, started = ask.deadline_ms - ask.t, time.perf_counter()
     unpaid = None if session.hosted else 0.0
@@ -29,19 +37,36 @@ async def take_turn(session: Session, ask: Ask) -> tuple[Reply, asyncio.Task[str
         return round((time.perf_counter() - started) * 1000)
 
     try:
-        async with asyncio.timeout(window_ms / 1000):
-            answer: RawReply = await session.ask(ask.phase, ask.card)
+        async with guarded_turn(
+            session.purpose, hosted=session.hosted, priced=session.priced, opens_session=ask.opens_session
+        ) as bill:
+            async with asyncio.timeout(window_ms / 1000):
+                answer = await session.decide(ask, evidence)
+            bill.cost_usd = answer.cost_usd or 0
     except TimeoutError:
         return reply_to(ask, window_ms + 1, unpaid, error="no answer within the decision window"), None
     except EngineError as failure:
         cost_usd = unpaid if failure.cost_usd is None else failure.cost_usd
         return reply_to(ask, elapsed_ms(), cost_usd, error=f"{failure.cause} {failure.fix}"), None
+    except DextermError as refusal:
+        return reply_to(ask, elapsed_ms(), 0.0, error=refusal.cause), None
     except OSError as failure:  # a full disk, or a temporary folder that the system cleared
         return reply_to(ask, elapsed_ms(), 0.0, error=f"the engine could not be run: {failure}"), None
     latency_ms = elapsed_ms() if answer.latency_ms is None else answer.latency_ms
     if len(answer.text) > MAX_REPLY_CHARS:
         return reply_to(ask, latency_ms, answer.cost_usd, error="the reply is too long"), None
     return reply_to(ask, latency_ms, answer.cost_usd, answer.text), answer.comment
+
+
+def evidence_for(ask: Ask, core: Core, trades: Mapping[str, Iterable[Trade]]) -> Evidence:
+    coin, held = core.state.coins[ask.mint], None
+    if position := core.book.positions.get(ask.mint):
+        held = {
+            "held_s": (ask.t - position.opened_ms) / 1000,
+            "gain_pct": (coin.price / position.entry_price - 1) * 100,
+            "fall_pct": (1 - coin.price / position.peak_price) * 100,
+        }
+    return Evidence(ask.t, ask.phase, ask.mint, facts(coin, ask.t), tuple(trades.get(ask.mint, ())), held)
 
 
 async def hear_out(comment: asyncio.Task[str]) -> Untrusted:

@@ -55,6 +55,10 @@ class ReplayResult:
     changed_rules: list[str] = field(default_factory=list)  # since the tape was written
     condition: Condition = "cut"
 
+    @property
+    def matches(self) -> bool:
+        return self.difference is None
+
 
 class Replay:
     """`audit` checks the guarantees as well. A tape that expects only those has no records to compare."""

@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from dexterm.errors import UsageError
-from dexterm.home.ai import EngineName
+from dexterm.home.engine_table import EngineSetting
 from dexterm.tape.market import open_market
 
 
-def open_app(market: Path | None, engine: EngineName | None, thoughts: Path | None) -> None:
+def open_app(market: Path | None, engine: EngineSetting | None, thoughts: Path | None) -> None:
     from dexterm.tui.app import Terminal
     from dexterm.tui.frame import require_terminal
 

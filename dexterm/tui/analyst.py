@@ -16,9 +16,9 @@ from textual.widgets import Input
 
 from dexterm.analyst.lines import Answer, ChatLine
 from dexterm.analyst.skills import SKILLS, SkillName
-from dexterm.engines.choose import Engine, engine_for
+from dexterm.engines.choose import engine_for
 from dexterm.errors import DextermError, UsageError
-from dexterm.home.ai import EngineName
+from dexterm.home.engine_table import EngineSetting
 from dexterm.tui.dialogs import trouble
 from dexterm.tui.link import Connection
 from dexterm.tui.panes import Page, set_title
@@ -43,7 +43,7 @@ class TypedQuestion:
 class OpenChat:
     """One conversation, held by one task from its opening to its close."""
 
-    engine: Engine
+    engine: str
     questions: asyncio.Queue[TypedQuestion] = field(default_factory=asyncio.Queue)
     answering: asyncio.Task[Answer] | None = None
     task: asyncio.Task[None] | None = None
@@ -56,7 +56,7 @@ class Analyst(Vertical):
         Binding("pagedown", "page(1)", "scroll", show=False, priority=True),
     ]
 
-    def __init__(self, link: Connection, engine: EngineName | None) -> None:
+    def __init__(self, link: Connection, engine: EngineSetting | None) -> None:
         super().__init__(classes="pane")
         self._link, self._choice = link, engine
         self.in_view: Sequence[str] = ()
@@ -138,13 +138,13 @@ class Analyst(Vertical):
         return self._draw()
 
     def _switch(self, name: str) -> None:
-        for engine in get_args(EngineName):
+        for engine in get_args(EngineSetting):
             if engine == name:
                 self._choice = engine
                 later = f" This one stays on {self._chat.engine}: /new starts another." if self._chat else ""
                 return self._transcript.say(Text(f"New conversations use {engine}.{later}", DIM))
         raise UsageError(
-            "There is no such engine.", f"Type /engine and one of: {', '.join(get_args(EngineName))}"
+            "There is no such engine.", f"Type /engine and one of: {', '.join(get_args(EngineSetting))}"
         )
 
     def ask(self, text: str, skill: SkillName | None = None) -> None:
@@ -159,7 +159,7 @@ class Analyst(Vertical):
         self._page.scroll_end(immediate=True)
         return self._ticker.resume()
 
-    def _open(self, engine: Engine) -> OpenChat:
+    def _open(self, engine: str) -> OpenChat:
         chat = OpenChat(engine)
         chat.task = asyncio.create_task(self._converse(chat, self._transcript))
         self._tasks.add(chat.task)

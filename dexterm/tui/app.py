@@ -13,7 +13,7 @@ from textual.containers import Horizontal
 from dexterm.core.events import Action, Side
 from dexterm.errors import DextermError, explained
 from dexterm.home import watchlist
-from dexterm.home.ai import EngineName
+from dexterm.home.engine_table import EngineSetting
 from dexterm.home.strategies import proposals
 from dexterm.runner import mandates
 from dexterm.runner.tasks import Tasks
@@ -59,7 +59,7 @@ class Terminal(Frame):
     KEYS = APP_KEYS
 
     def __init__(
-        self, market: Market | None = None, engine: EngineName | None = None, thoughts: Path | None = None
+        self, market: Market | None = None, engine: EngineSetting | None = None, thoughts: Path | None = None
     ) -> None:
         super().__init__()
         self.link = Connection(

@@ -6,7 +6,7 @@ import stat
 import httpx
 import pytest
 
-from dexterm.engines.spending import spend
+from dexterm.engines.spending import spent_today
 from dexterm.home.ai import change_settings
 from dexterm_fakes import Fault, Model, Reply, ToolCall, Turn
 from tests.analyst.coins import OTTER, RUG, RUG_FLAGS, UNKNOWN, WRAPPED, verdict
@@ -191,7 +191,7 @@ def test_words_cannot_act_on_the_terminal_or_on_a_chat_template(local, ask):
 
 
 def test_every_answer_says_when_prompts_cross_the_network(local, ask, monkeypatch):
-    monkeypatch.setattr("dexterm.analyst.local.host_notice", lambda url: f"{url} is on another machine.")
+    monkeypatch.setattr("dexterm.engines.local.host_notice", lambda url: f"{url} is on another machine.")
     local.fake.script("Fine.", f"VERDICT {verdict()}")
     notice = f"{local.fake.url} is on another machine."
     assert notice in ask("Safe?").err
@@ -201,8 +201,8 @@ def test_every_answer_says_when_prompts_cross_the_network(local, ask, monkeypatc
 def test_hosted_spending_counts_against_the_day_and_stops_an_agent(claude_shim, ask, dexterm, market):
     claude_shim.script(Turn("Fine.", cost_usd=2), Turn(fault="is_error", cost_usd=3.5))
     assert ask("Safe?").out.endswith("claude · $2.0000\n")
-    assert (ask("Safe?").code, spend(0)) == (1, 5.5)
-    assert "used up today's $5.00" in dexterm("ai", "agent", "Trade", "--market", market).err
+    assert (ask("Safe?").code, spent_today().usd) == (1, 5.5)
+    assert "max_usd_per_day (5) is reached" in dexterm("ai", "agent", "Trade", "--market", market).err
 
 
 @pytest.mark.parametrize("engine", ["claude", "codex"])

@@ -3,7 +3,7 @@
 import pytest
 
 from dexterm.analyst import dossier, server
-from dexterm.analyst.local import OllamaChat
+from dexterm.analyst.local import LocalChat
 from dexterm_fakes import Reply, ToolCall
 from tests.analyst.coins import OTTER, RUG, verdict
 
@@ -38,13 +38,13 @@ def test_parity_finds_a_tool_error_that_one_engine_words_otherwise(chat, dexterm
 
 
 def test_parity_finds_a_wrapper_that_one_engine_changes(chat, dexterm, monkeypatch):
-    generate = OllamaChat._generate
+    generate = LocalChat._generate
 
     def unescaping(self, request, *rest, **more):
-        request["messages"][1]["content"] = request["messages"][1]["content"].replace("&#64;", "@")
+        request.messages[1]["content"] = request.messages[1]["content"].replace("&#64;", "@")
         return generate(self, request, *rest, **more)
 
-    monkeypatch.setattr(OllamaChat, "_generate", unescaping)
+    monkeypatch.setattr(LocalChat, "_generate", unescaping)
     found = dexterm("replay", chat, "--through", "ollama", "--json").json
     assert found["difference"]["what"] == "the message"
 

@@ -21,13 +21,13 @@ from dexterm.core.events import Listing
 from dexterm.core.firewall import Untrusted
 from dexterm.core.gates import Gates
 from dexterm.core.prompts import ADVICE, Cards
-from dexterm.engines.ollama import OllamaSession
 from dexterm.engines.ollama_host import OllamaHost
 from dexterm.home.strategies import load_strategy
 from dexterm.measure.cases import Case, cases
 from dexterm.tape.market import open_market
 from tests.benchmarks import usual_request
 from tests.conformance.real import Programs, private_ollama
+from tests.engines.sessions import ollama_session
 
 APART_MS = 5_000
 
@@ -80,7 +80,7 @@ def report(arm, real, generated):
 async def floor_s(host, session, case):
     """The server's own time for the uncached part of the prompt and for the decision's tokens."""
     content, tokens = "", 0
-    body = session._request(case.card, 96) | {"format": session._formats["candidate"]}
+    body = session.engine.body(session.request("candidate", case.card))
     async for chunk in host.chat(body):
         tokens += "}" not in content
         content += chunk["message"]["content"]
@@ -93,7 +93,7 @@ async def main(url, arguments):
     generated = list(islice(cases(strategy), arguments.cases))
     print(f"{arguments.model}: {len(real)} candidates from real trades, scalp")
     async with (
-        OllamaSession(Cards(strategy).briefing(), arguments.model, url) as session,
+        ollama_session(Cards(strategy).briefing(), arguments.model, url) as session,
         OllamaHost(url) as host,
     ):
 
@@ -101,7 +101,7 @@ async def main(url, arguments):
             return parse(Untrusted((await session.ask("candidate", case.card)).text), "candidate").action
 
         async def usual(case):
-            body = usual_request.body(arguments.model, session._ctx, strategy, case)
+            body = usual_request.body(arguments.model, session.engine.ctx, strategy, case)
             [reply] = [chunk async for chunk in host.chat(body)]
             return json.loads(reply["message"]["content"])["decision"]["action"]
 

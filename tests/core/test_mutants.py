@@ -13,7 +13,8 @@ from dexterm.core.machine import Core
 from dexterm.core.records import Halt
 from dexterm.core.state import Rules
 from dexterm.core.strategy import RunnerCaps, Strategy
-from dexterm.engines.profiles import allows, current_profile, lower
+from dexterm.engines.choose import current_profile
+from dexterm.engines.profiles import allows, lower
 from dexterm.errors import DextermError, UsageError
 from dexterm.runner import mandates
 from tests.scripted import NOON, SOL, A, B, C, at, quote, run

@@ -62,7 +62,7 @@ def autotrade(dexterm, tmp_path):
 
     def run(engine, market=ONE_COIN, strategy=""):
         (tmp_path / "market.csv").write_text(market)
-        (tmp_path / "mine.toml").write_text(strategy)
+        (tmp_path / "mine.toml").write_text(strategy or "size_pct = 3")
         out = tmp_path / f"{len(list(tmp_path.glob('*.tape')))}.tape"
         flags = ("--paper", "--engine", engine.name, "--market", "market.csv", "--out", out)
         outcome = dexterm("autotrade", "run", "mine.toml", *flags)

@@ -11,11 +11,12 @@ import pytest
 
 from dexterm.core.prompts import Briefing
 from dexterm.core.records import Ask
-from dexterm.engines import process
-from dexterm.engines.claude import ClaudeSession
-from dexterm.engines.session import MAX_REPLY_CHARS, EngineError, PlanUsage, RawReply
+from dexterm.engines import children
+from dexterm.engines.engine import MAX_REPLY_CHARS, EngineError, PlanUsage
+from dexterm.engines.session import RawReply
 from dexterm.runner.turn import take_turn
 from dexterm_fakes.shims import Turn
+from tests.engines.sessions import claude_session
 
 BRIEFING = Briefing("Rules, é\r\n")
 RESULT = """echo '{"type":"result","is_error":false,"result":"ok"}'"""
@@ -39,7 +40,7 @@ def program(tmp_path, monkeypatch):
 
 
 async def ask(card="card", model=None):
-    async with ClaudeSession(BRIEFING, model) as session:
+    async with claude_session(BRIEFING, model) as session:
         return await session.ask("candidate", card)
 
 
@@ -77,7 +78,7 @@ async def test_it_keeps_the_login_and_proxy_but_no_other_secret(shim, monkeypatc
 
 async def test_each_answer_has_its_own_cost_and_the_plan_is_reported(shim):
     shim.script(Turn("a", cost_usd=0.25, utilization=0.91), Turn("b", cost_usd=0.5))
-    async with ClaudeSession(BRIEFING) as session:
+    async with claude_session(BRIEFING) as session:
         assert [await session.ask("candidate", "x") for _ in "ab"] == [
             RawReply("a", 0.25),
             RawReply("b", 0.5),
@@ -93,7 +94,7 @@ async def test_the_fullest_of_the_plans_windows_counts(program):
     }
     event = {"type": "rate_limit_event", "rate_limit_info": {"unifiedWindows": windows}}
     program(f"echo '{json.dumps(event)}'; {RESULT}")
-    async with ClaudeSession(BRIEFING) as session:
+    async with claude_session(BRIEFING) as session:
         await session.ask("candidate", "x")
     assert session.plan == PlanUsage(80, 7000)
 
@@ -128,7 +129,7 @@ async def test_only_an_unpriced_model_on_this_machine_is_free(shim, monkeypatch,
 )
 async def test_a_failed_turn_names_its_cause_and_never_reaches_the_next(shim, turn, cause, fix):
     shim.respond_with(lambda request: turn if request.prompt == "first" else "fresh")
-    async with ClaudeSession(BRIEFING) as session:
+    async with claude_session(BRIEFING) as session:
         with pytest.raises(EngineError, match=cause) as failure:
             await session.ask("candidate", "first")
         assert (await session.ask("candidate", "second")).text == "fresh"
@@ -138,7 +139,7 @@ async def test_a_failed_turn_names_its_cause_and_never_reaches_the_next(shim, tu
 
 async def test_a_rate_limited_turn_still_reports_its_cost_and_a_full_plan(shim):
     shim.script(Turn("limit\x1b[2J\nreached", fault="rate_limit", cost_usd=0.125))
-    async with ClaudeSession(BRIEFING) as session:
+    async with claude_session(BRIEFING) as session:
         with pytest.raises(EngineError) as failure:
             await session.ask("candidate", "x")
     assert (failure.value.cost_usd, session.plan.used_pct) == (0.125, 100)
@@ -148,7 +149,7 @@ async def test_a_rate_limited_turn_still_reports_its_cost_and_a_full_plan(shim):
 async def test_cancelling_one_ask_ends_its_process_and_spares_another(shim):
     asked, loop = asyncio.Event(), asyncio.get_running_loop()
     shim.respond_with(lambda _: loop.call_soon_threadsafe(asked.set) and Turn(fault="hang"))
-    async with ClaudeSession(BRIEFING) as session:
+    async with claude_session(BRIEFING) as session:
         late = asyncio.create_task(session.ask("candidate", "slow"))
         await asked.wait()
         shim.script("quick")
@@ -161,7 +162,7 @@ async def test_cancelling_one_ask_ends_its_process_and_spares_another(shim):
 
 
 async def test_a_child_that_ignores_sigterm_is_killed_too(program, tmp_path, monkeypatch):
-    monkeypatch.setattr(process, "GRACE_S", 0.2)
+    monkeypatch.setattr(children, "GRACE_S", 0.2)
     os.mkfifo(tmp_path / "held")
     held = os.open(tmp_path / "held", os.O_RDONLY | os.O_NONBLOCK)
     program(f"trap '' TERM; exec 3>{tmp_path}/held; sleep 60 & {RESULT}; wait")
@@ -206,7 +207,7 @@ async def test_a_figure_of_the_wrong_type_is_unknown_and_the_reply_stands(progra
 
 
 async def test_a_turn_whose_folder_was_cleared_away_ends_as_a_reply(shim):
-    async with ClaudeSession(BRIEFING) as session:
-        shutil.rmtree(session.folder)
+    async with claude_session(BRIEFING) as session:
+        shutil.rmtree(session.engine.folder)
         reply, _ = await take_turn(session, Ask(0, "A" * 40, "candidate", 1, 60_000, "card"))
     assert "could not be run" in reply.error

@@ -4,9 +4,10 @@ from pathlib import Path
 import pytest
 
 from dexterm.core.prompts import Briefing
-from dexterm.engines.codex import CodexSession
-from dexterm.engines.session import EngineError, RawReply
+from dexterm.engines.engine import EngineError
+from dexterm.engines.session import RawReply
 from dexterm_fakes.shims import Turn
+from tests.engines.sessions import codex_session
 
 BRIEFING = Briefing("Rules, é\r\n")
 
@@ -24,7 +25,7 @@ def plant(name, text):
 
 
 async def ask(card="card", model=None):
-    async with CodexSession(BRIEFING, model) as session:
+    async with codex_session(BRIEFING, model) as session:
         return await session.ask("candidate", card)
 
 
@@ -92,7 +93,7 @@ async def test_another_provider_gets_its_key_and_never_the_login(shim, monkeypat
 )
 async def test_a_failed_turn_names_its_cause_and_never_reaches_the_next(shim, fault, cause, fix):
     shim.script(Turn(fault=fault), "fresh")
-    async with CodexSession(BRIEFING) as session:
+    async with codex_session(BRIEFING) as session:
         with pytest.raises(EngineError, match=cause) as failure:
             await session.ask("candidate", "first")
         assert (await session.ask("candidate", "second")).text == "fresh"

@@ -7,9 +7,9 @@ import pytest
 
 from dexterm.core.events import Comment
 from dexterm.core.prompts import Briefing
-from dexterm.engines.ollama import OllamaSession
-from dexterm.engines.session import EngineError
+from dexterm.engines.engine import EngineError
 from dexterm_fakes import FakeOllama, Fault, Model, Reply
+from tests.engines.sessions import ollama_session
 
 SKIP = '{"decision": {"action": "skip"}, "comment": "Too thin, I think."}'
 
@@ -71,13 +71,13 @@ def test_proxy_variables_are_ignored(ollama, autotrade, monkeypatch, planted):
 async def test_a_cloud_model_is_refused_before_any_prompt(name):
     with FakeOllama(models=[Model("plain-name", remote_host="https://ollama.com")], cloud=True) as fake:
         with pytest.raises(EngineError, match="cloud"):
-            await OllamaSession(Briefing("Rules."), name, fake.url).__aenter__()
+            await ollama_session(Briefing("Rules."), name, fake.url).__aenter__()
         assert not chats(fake) and not any(request.left_machine for request in fake.requests)
 
 
 async def test_the_decision_does_not_wait_for_its_comment_and_the_next_ask_cancels_that(fake_ollama):
     fake_ollama.script(Reply(SKIP, fault=Fault("stall", at=SKIP.index("thin"))), SKIP)
-    async with OllamaSession(Briefing("Rules."), "fake-tools", fake_ollama.url) as session:
+    async with ollama_session(Briefing("Rules."), "fake-tools", fake_ollama.url) as session:
         first = await session.ask("candidate", "one")
         assert first.text == 'DECISION {"action": "skip"}' and not first.comment.done()
         second = await asyncio.wait_for(session.ask("candidate", "two"), 30)
@@ -87,7 +87,7 @@ async def test_the_decision_does_not_wait_for_its_comment_and_the_next_ask_cance
 @pytest.mark.parametrize("version", ["0.24", "0.33"])
 async def test_a_prompt_that_does_not_fit_is_an_error_and_never_cut(version):
     with FakeOllama(version=version) as fake:
-        async with OllamaSession(Briefing("A rule. " * 4_000), "fake-tools", fake.url, ctx=2_048) as session:
+        async with ollama_session(Briefing("A rule. " * 4_000), "fake-tools", fake.url, ctx=2_048) as session:
             with pytest.raises(EngineError, match="does not fit"):
                 await session.ask("candidate", "card")
 
@@ -95,7 +95,7 @@ async def test_a_prompt_that_does_not_fit_is_an_error_and_never_cut(version):
 @pytest.mark.parametrize(("version", "thinks"), [("0.24", True), ("0.33", False)])
 async def test_thinking_is_off_only_where_the_schema_survives_it(version, thinks):
     with FakeOllama(version=version) as fake:
-        async with OllamaSession(Briefing("Rules."), "fake-thinking", fake.url) as session:
+        async with ollama_session(Briefing("Rules."), "fake-thinking", fake.url) as session:
             assert (await session.ask("candidate", "card")).text.startswith("DECISION {")
         assert chats(fake)[0].json["think"] is thinks
 
@@ -109,5 +109,5 @@ async def test_thinking_is_off_only_where_the_schema_survives_it(version, thinks
 )
 async def test_a_server_that_ignores_the_schema_is_still_validated(fake_ollama, said, text):
     fake_ollama.script(said)
-    async with OllamaSession(Briefing("Rules."), "fake-tools", fake_ollama.url) as session:
+    async with ollama_session(Briefing("Rules."), "fake-tools", fake_ollama.url) as session:
         assert (await session.ask("candidate", "card")).text == text

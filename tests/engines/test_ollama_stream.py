@@ -9,8 +9,8 @@ import httpx
 import pytest
 
 from dexterm.core.prompts import Briefing
-from dexterm.engines.ollama import OllamaSession
-from dexterm.engines.session import EngineError
+from dexterm.engines.engine import EngineError
+from tests.engines.sessions import ollama_session
 
 DECISION, COMMENT = '{"action": "enter", "size_pct": 5}', 'A } "brace", 月\u2028🚀'
 SAID = f'{{"decision": {DECISION}, "comment": {json.dumps(COMMENT, ensure_ascii=False)}}}'
@@ -48,7 +48,7 @@ def server(monkeypatch):
 
 
 def session():
-    return OllamaSession(Briefing("Rules."), "any", "http://127.0.0.1:1")
+    return ollama_session(Briefing("Rules."), "any", "http://127.0.0.1:1")
 
 
 def chopped(whole, rng):

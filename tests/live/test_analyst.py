@@ -9,7 +9,7 @@ import pytest
 
 from dexterm.analyst.local import definitions
 from dexterm.analyst.toolbox import TOOLS
-from dexterm.analyst.window import count_tokens
+from dexterm.engines.local import estimate_tokens
 from dexterm.home.ai import change_settings
 from dexterm_fakes import Fault, Model, Reply, ToolCall
 from tests.analyst import coins
@@ -170,6 +170,6 @@ async def test_a_real_tokenizer_finds_the_definitions_small_and_our_estimate_hig
 
     bare, dossier = tokens("."), (await coins.world().source.dossier(RUG)).as_text()
     full = tokens(".", definitions("full")) - bare
-    print(f"definitions {full}, dossier {tokens(dossier) - bare} estimated at {count_tokens(dossier)}")
+    print(f"definitions {full}, dossier {tokens(dossier) - bare} estimated at {estimate_tokens(dossier)}")
     assert full < min(2_000, len(json.dumps(definitions("full"), separators=(",", ":"))) / 3)
-    assert tokens(dossier) - bare <= count_tokens(dossier)
+    assert tokens(dossier) - bare <= estimate_tokens(dossier)

@@ -11,17 +11,16 @@ import pytest
 from aiohttp import web
 
 from dexterm.core.prompts import Briefing
-from dexterm.engines.claude import ClaudeSession
-from dexterm.engines.codex import CodexSession
-from dexterm.engines.session import EngineError
+from dexterm.engines.engine import EngineError
 from dexterm_fakes import Fault, Model, Reply
 from dexterm_fakes.serving import BackgroundServer
+from tests.engines.sessions import claude_session, codex_session
 from tests.fakes.test_shims import plant
 
 pytestmark = pytest.mark.live
 BRIEFING = Briefing("The rules, é.")
 REPLY = 'Fine\u2028🚀\nDECISION {"action": "skip"}'
-each_engine = pytest.mark.parametrize("engine", [ClaudeSession, CodexSession])
+each_engine = pytest.mark.parametrize("engine", [claude_session, codex_session])
 
 
 @pytest.fixture(autouse=True)
@@ -46,10 +45,10 @@ async def ask(engine, card="card", model="m"):
 @pytest.mark.parametrize(
     ("engine", "model", "paid"),
     [
-        (ClaudeSession, "m", False),
-        (ClaudeSession, "sonnet", True),
-        (CodexSession, "m", False),
-        (CodexSession, None, False),
+        (claude_session, "m", False),
+        (claude_session, "sonnet", True),
+        (codex_session, "m", False),
+        (codex_session, None, False),
     ],
 )
 async def test_the_request_holds_our_exact_text_and_nothing_of_the_users(fake_ollama, engine, model, paid):
@@ -138,7 +137,7 @@ async def test_codex_uses_the_users_login_and_saves_its_refresh(programs, fake_o
     monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
     fake_ollama.script("ok")
     try:
-        assert (await ask(CodexSession)).text == "ok"
+        assert (await ask(codex_session)).text == "ok"
     finally:
         accounts.stop()
     assert chats(fake_ollama)[-1].headers["Authorization"] == f"Bearer {new}"

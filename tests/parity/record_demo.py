@@ -13,12 +13,12 @@ from dexterm.core.events import MarketEvent
 from dexterm.core.prompts import Cards
 from dexterm.core.state import Rules
 from dexterm.core.strategy import RunnerCaps
-from dexterm.engines.ollama import OllamaSession
 from dexterm.home.strategies import load_strategy
 from dexterm.runner.backtest import backtest
 from dexterm.tape.format import decoder, run_header
 from dexterm.tape.write import write_tape
 from dexterm_fakes.market import simulate
+from tests.engines.sessions import ollama_session
 
 # Picked for showing a hostile name, a refusal, a win and a loss within a few asks.
 SEED = 344
@@ -35,7 +35,7 @@ def market(seed=SEED):
 async def record(url, model):
     about = f"A simulated market, with replies recorded from a real model ({model} on Ollama)."
     header, lines = run_header(Rules(STRATEGY, RunnerCaps()), "ollama", model, about=about), []
-    async with OllamaSession(Cards(STRATEGY).briefing(), model, url) as session:
+    async with ollama_session(Cards(STRATEGY).briefing(), model, url) as session:
         await session.warm()
         await backtest(header.core(), market(), session, lines.extend)
     write_tape(TAPE, header, lines, replace=True)

@@ -7,8 +7,8 @@ import pytest
 
 from dexterm.core.events import Gap, Listing, Reply, Trade
 from dexterm.core.records import Ask, Fill, Refusal
-from dexterm.engines.session import EngineError
-from dexterm.engines.spending import spend
+from dexterm.engines.engine import EngineError
+from dexterm.engines.spending import spending, spent_today
 from dexterm.errors import DextermError
 from dexterm.home import kill_switch
 from dexterm.runner import clock, store
@@ -86,14 +86,15 @@ async def test_an_idle_model_is_warmed_again_but_not_a_busy_one(rig):
 
 async def test_a_hosted_turn_is_charged_before_the_next_is_asked(rig):
     model = type("Hosted", (Model,), {"hosted": True})()
-    spend(0.5)
+    with spending() as today:
+        today.add_usd(0.5)
     live = await rig(model, caps={"max_usd_per_day": 1})
     live.trade(MINT)
     live.trade(OTHER)
     model.answers.put_nowait(ENTER)
     await until(lambda: live.of(Reply))
     assert [ask.mint for ask in live.of(Ask)] == [MINT]
-    assert (await live.client.status()).spent_usd == spend(0) == 1.25
+    assert (await live.client.status()).spent_usd == spent_today().usd == 1.25
     assert (await live.client.coin(OTHER)).obstacle == "max_usd_per_day"
 
 

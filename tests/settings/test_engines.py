@@ -36,11 +36,21 @@ def test_settings_are_kept_in_a_private_file(dexterm, home):
 def test_each_surface_can_have_its_own_engine(dexterm, local):
     dexterm("ai", "engine", "codex", "--surface", "agent")
     assert engines(dexterm) == ["ollama", "ollama", "codex"]
-    dexterm("ai", "engine", "claude")
-    assert engines(dexterm) == ["claude", "claude", "codex"]
-    dexterm("ai", "engine", "claude", "--surface", "agent")
-    dexterm("ai", "engine", "ollama")
+    assert "This replaces codex for agent." in dexterm("ai", "engine", "claude").out
+    assert engines(dexterm) == ["claude"] * 3
+    assert "replaces" not in dexterm("ai", "engine", "ollama").out
+
+
+def test_choosing_an_engine_replaces_the_choice_in_config_json_and_keeps_the_rest(
+    dexterm, local, by_hand, home, monkeypatch
+):
+    by_hand("config.json", {"analyst": {"engine": "codex"}, "runner": {"max_usd_per_day": 2}})
+    assert "This replaces codex for analyst" in dexterm("ai", "engine", "ollama").out
     assert engines(dexterm) == ["ollama"] * 3
+    assert json.loads((home / "config.json").read_text()) == {"runner": {"max_usd_per_day": 2}}
+    monkeypatch.setenv("DEXTERM_ANALYST_ENGINE", "claude")
+    done = dexterm("ai", "engine", "ollama")
+    assert "unset DEXTERM_ANALYST_ENGINE" in done.out + done.err
 
 
 def test_the_analyst_s_engine_is_the_first_of_flag_variable_config_and_ai_json(

@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from dexterm.engines.profiles import current_profile
+from dexterm.engines.choose import current_profile
 from dexterm_fakes import Model
 
 WAYS = [("ai", "engine", "ollama", "--full"), ("ai", "restrictions", "full")]

@@ -5,7 +5,7 @@ import pytest
 from dexterm.core import prompts
 from dexterm.core.events import Reply
 from dexterm.core.records import Ask, Fill, Refusal
-from dexterm.engines.codex import CodexSession
+from dexterm.engines.session import ModelSession
 from dexterm.tape.read import Tape
 from dexterm.tape.replay import events_of
 from tests.scripted import SOL, A, B, at, quote, run, says
@@ -135,9 +135,9 @@ def test_a_build_that_cannot_run_is_not_taken_to_disagree(dexterm, tape):
 @pytest.mark.slow
 def test_a_difference_between_two_engines_is_kept(dexterm, tape, tmp_path, monkeypatch):
     assert "does not show" in dexterm("tape", "shrink", tape, "--keep", "engines=ollama,codex").err
-    ask = CodexSession.ask
+    ask = ModelSession.ask
     monkeypatch.setattr(
-        CodexSession, "ask", lambda self, phase, card: ask(self, phase, card.replace("Otter", ""))
+        ModelSession, "ask", lambda self, phase, card: ask(self, phase, card.replace("Otter", ""))
     )
     assert dexterm("tape", "shrink", tape, "--keep", "engines=ollama,codex").code == 0
     assert [ask.mint for ask in lines(tmp_path / "run.small.tape", Ask)] == [A]

@@ -9,8 +9,8 @@ from dexterm.analyst.source import open_source
 from dexterm.analyst.thoughts import open_thoughts
 from dexterm.analyst.tool import World
 from dexterm.cli.output.chat import Narrator
-from dexterm.engines.choose import engine_for
-from dexterm.home.ai import EngineName, Profile
+from dexterm.home.ai import Profile
+from dexterm.home.engine_table import EngineSetting
 
 
 def agent(
@@ -19,7 +19,7 @@ def agent(
     *,
     thoughts: Path | None = None,
     market: Path | None = None,
-    engine: EngineName | None = None,
+    engine: EngineSetting | None = None,
     model: str | None = None,
     profile: Profile = "full",
     out: Path | None = None,
@@ -43,7 +43,7 @@ def agent(
     out
         Where to tape the work, in place of chats/ in dexterm's home.
     """
-    chosen, narrator = engine_for("agent", engine), Narrator()
+    narrator = Narrator()
     keep = open_thoughts(thoughts, out) if thoughts else None
 
     def tell(line: ChatLine) -> None:
@@ -55,7 +55,7 @@ def agent(
         async with (
             open_source(market) as source,
             open_conversation(
-                chosen, World(source), tell, role="agent", model=model, profile=profile, tape=out
+                engine, World(source), tell, role="agent", model=model, profile=profile, tape=out
             ) as conversation,
         ):
             return await conversation.ask(goal)

@@ -1,20 +1,17 @@
 """dexterm ai ask"""
 
-import asyncio
 from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter
 
-from dexterm.analyst.conversation import open_conversation
-from dexterm.analyst.lines import Answer, ChatLine, Notice
+from dexterm.analyst.lines import ChatLine, Notice
 from dexterm.analyst.skills import SkillName
-from dexterm.analyst.source import open_source
-from dexterm.analyst.tool import World
+from dexterm.api import questions
 from dexterm.cli.output.chat import Narrator, answer_json
 from dexterm.cli.output.screen import AsJson, say_json
-from dexterm.engines.choose import engine_for
-from dexterm.home.ai import EngineName, Profile
+from dexterm.home.ai import Profile
+from dexterm.home.engine_table import EngineSetting
 
 
 def ask(
@@ -24,7 +21,7 @@ def ask(
     mint: str | None = None,
     skill: SkillName | None = None,
     market: Path | None = None,
-    engine: Annotated[EngineName | None, Parameter(name=["--engine", "--analyst-engine"])] = None,
+    engine: Annotated[EngineSetting | None, Parameter(name=["--engine", "--analyst-engine"])] = None,
     model: str | None = None,
     profile: Profile = "full",
     out: Path | None = None,
@@ -51,7 +48,7 @@ def ask(
     out
         Where to tape the conversation, in place of chats/ in dexterm's home.
     """
-    chosen, narrator, notices = engine_for("analyst", engine), Narrator(), []
+    narrator, notices = Narrator(), []
 
     def tell(line: ChatLine) -> None:
         if isinstance(line, Notice):
@@ -59,16 +56,18 @@ def ask(
         if isinstance(line, Notice) or not as_json:
             narrator.tell(line)
 
-    async def converse() -> Answer:
-        async with (
-            open_source(market) as source,
-            open_conversation(
-                chosen, World(source), tell, model=model, profile=profile, tape=out
-            ) as conversation,
-        ):
-            return await conversation.ask(question, mint=mint, skill=skill, wants_verdict=as_json)
-
-    answer = asyncio.run(converse())
+    answer = questions.ask(
+        question,
+        mint=mint,
+        skill=skill,
+        market=market,
+        engine=engine,
+        model=model,
+        profile=profile,
+        out=out,
+        verdict=as_json,
+        tell=tell,
+    )
     if as_json:
         say_json(answer_json(answer) | {"notices": notices})
     return int(answer.failure is not None)

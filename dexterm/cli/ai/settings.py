@@ -6,7 +6,8 @@ from typing import Literal
 from dexterm.cli.output.checks import say_warnings
 from dexterm.cli.output.screen import say, say_pairs
 from dexterm.cli.terminal import confirm, require_terminal
-from dexterm.engines.choose import SUGGESTED_MODELS, choice_for
+from dexterm.engines.choose import ANALYST_VARIABLE, choice_for, is_local
+from dexterm.engines.local import SUGGESTED_MODELS
 from dexterm.engines.ollama_host import DEFAULT_CTX, refuse_cloud
 from dexterm.engines.profiles import ADDS, allows, effective_profile
 from dexterm.errors import DextermError, UsageError
@@ -14,13 +15,14 @@ from dexterm.home.ai import (
     SURFACES,
     AiSettings,
     Confirmed,
-    EngineName,
     Profile,
     Surface,
     change_settings,
     host_notice,
     load_settings,
 )
+from dexterm.home.config import forget_analyst_engine
+from dexterm.home.engine_table import EngineSetting
 from dexterm.measure.probe.quick import model_warning, quick_probe, unconfirmed_warning
 
 _RISK = """\
@@ -31,7 +33,9 @@ the money is paper. This holds only for these weights (digest {digest}).
 To see what the model really does first:  dexterm ai probe --decisions"""
 
 
-def engine(name: EngineName | None = None, /, *, surface: Surface | None = None, full: bool = False) -> None:
+def engine(
+    name: EngineSetting | None = None, /, *, surface: Surface | None = None, full: bool = False
+) -> None:
     """Show or choose the engine.
 
     Parameters
@@ -39,11 +43,11 @@ def engine(name: EngineName | None = None, /, *, surface: Surface | None = None,
     name
         auto is Claude Code if it is installed, else Codex, else Ollama.
     surface
-        Choose for this surface alone.
+        Choose for this surface alone. Without it, every surface gets the engine.
     full
         With ollama: also raise the local model to the full profile, after a typed confirmation.
     """
-    if full and name != "ollama":
+    if full and not is_local(name):
         raise UsageError("--full is for the local engine.", "Type:  dexterm ai engine ollama --full")
     raised = {"restrictions": "full", "full_for": _confirm_full()} if full else {}
     settings = load_settings()
@@ -52,11 +56,18 @@ def engine(name: EngineName | None = None, /, *, surface: Surface | None = None,
         own = {} if name == settings.engine else {surface: name}
         settings = change_settings(surfaces=others | own, **raised)
     elif name:
-        settings = change_settings(engine=name, **raised)
+        replaced = [f"{chosen} for {each}" for each, chosen in settings.surfaces.items() if chosen != name]
+        settings = change_settings(engine=name, surfaces={}, **raised)
+        if replaced:
+            say(f"This replaces {', '.join(replaced)}.")
+    if name and surface in (None, "analyst") and (configured := forget_analyst_engine()) not in (None, name):
+        say(f"This replaces {configured} for analyst, which was set in config.json.")
     say(f"engine: {settings.engine}")
     choices = {each: choice_for(each) for each in SURFACES}
     say_pairs((each, f"{choice.name}  (from {choice.source})") for each, choice in choices.items())
-    if name == "ollama":
+    if name and surface in (None, "analyst") and choices["analyst"].name != name:
+        say_warnings([f"{ANALYST_VARIABLE} outranks this choice in this shell:  unset {ANALYST_VARIABLE}"])
+    if is_local(name):
         _say_model(settings)
         say(f"restrictions: {settings.restrictions}")
         say_warnings([host_notice(settings.host)])
@@ -114,8 +125,8 @@ def _confirm_full() -> Confirmed:
     if found.model is None:
         raise DextermError(found.checks[-1].detail, found.checks[-1].fix)
     if found.digest is None:
-        cause = f"The server lists no digest for {found.model.name}, so full cannot be tied to it."
+        cause = f"The server lists no digest for {found.model}, so full cannot be tied to it."
         raise DextermError(cause, "Name the model as `ollama list` does:  dexterm ai model NAME")
-    say(_RISK.format(model=found.model.name, digest=found.digest[:12]))
+    say(_RISK.format(model=found.model, digest=found.digest[:12]))
     confirm(action, "ENABLE FULL")
-    return Confirmed(model=found.model.name, digest=found.digest)
+    return Confirmed(model=found.model, digest=found.digest)

@@ -5,15 +5,16 @@ import shutil
 
 from dexterm.cli.output.checks import say_checks, say_warnings
 from dexterm.cli.output.screen import AsJson, say, say_json, say_pairs, say_table
-from dexterm.engines.choose import Engine, NoEngine, choice_for, engine_for
+from dexterm.engines.choose import NoEngine, choice_for, engine_class, engine_for, local_engine
 from dexterm.engines.ollama_host import DEFAULT_CTX
 from dexterm.engines.profiles import allows, effective_profile
 from dexterm.engines.programs import missing
 from dexterm.home.ai import SURFACES, Profile, Surface, host_notice, load_settings
+from dexterm.home.engine_table import ENGINES
 from dexterm.measure.checks import Check
 from dexterm.measure.probe.quick import Quick, quick_probe, unconfirmed_warning
 
-_HOSTED: tuple[Engine, ...] = ("claude", "codex")
+_HOSTED = [name for name in ENGINES if engine_class(name).hosted]
 # The least profile at which a local model has a feature, and what is left of it without tool calling.
 _FEATURES: dict[str, tuple[Profile, str]] = {
     "analyst, skills and verdicts": ("observe", "from the dossier"),
@@ -35,7 +36,7 @@ def status(*, parity: bool = False, as_json: AsJson = False) -> int:
     """
     settings = load_settings()
     engines, checks = _engines()
-    is_local = "ollama" in engines.values()
+    is_local = any(name not in _HOSTED for name in engines.values())
     if is_local or settings.model:
         found = asyncio.run(quick_probe(settings))
     else:
@@ -76,11 +77,11 @@ def status(*, parity: bool = False, as_json: AsJson = False) -> int:
     if parity:
         say()
         table = [[feature, *row.values()] for feature, row in _parity(found).items()]
-        say_table(["", *_HOSTED, f"ollama at {found.profile}"], table, left=4)
+        say_table(["", *_HOSTED, f"{local_engine(settings).name} at {found.profile}"], table, left=4)
     return int(not ready)
 
 
-def _engines() -> tuple[dict[Surface, Engine], list[Check]]:
+def _engines() -> tuple[dict[Surface, str], list[Check]]:
     """Each surface's engine, and a failed check for any that is not there."""
     engines, failed = {}, []
     for surface in SURFACES:
@@ -102,6 +103,7 @@ def _parity(found: Quick) -> dict[str, dict[str, str]]:
             return "not ready"
         if not allows(found.profile, needed):
             return f"needs {needed}"
-        return "yes" if "tools" in found.model.capabilities else without_tools
+        return "yes" if found.has_tools else without_tools
 
-    return {feature: hosted | {"ollama": local(*needs)} for feature, needs in _FEATURES.items()}
+    name = local_engine(load_settings()).name
+    return {feature: hosted | {name: local(*needs)} for feature, needs in _FEATURES.items()}

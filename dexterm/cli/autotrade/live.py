@@ -1,7 +1,7 @@
 """A run on the live market, told on the screen as it goes."""
 
 import asyncio
-from collections.abc import AsyncIterator, Coroutine
+from collections.abc import AsyncIterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -13,33 +13,15 @@ from dexterm.cli.unattended import cancel_on_signals, show
 from dexterm.core.events import Line
 from dexterm.core.state import Rules
 from dexterm.engines.session import Session
-from dexterm.errors import DextermError
-from dexterm.home import kill_switch
 from dexterm.runner.live import hosting, live_owner
 from dexterm.runner.messages import RunNotice
-from dexterm.runner.owner import BEAT_S, Owner
+from dexterm.runner.owner import Owner
 from dexterm.runner.store import NO_ENGINE
 from dexterm.runner.tasks import first_of
 from dexterm.tape.describe import clock, sol
 from dexterm.tape.tally import Tally
 
 BOOK_EVERY_MS = 60_000
-
-
-async def until_killed(run: Coroutine[Any, Any, int]) -> int:
-    """For a run that has no book to mind, and so can simply end when the kill switch is thrown."""
-    task = asyncio.create_task(run)
-    try:
-        while not (task.done() or kill_switch.killed()):
-            await asyncio.wait([task], timeout=BEAT_S)
-    except asyncio.CancelledError:
-        task.cancel()
-        return await task
-    if not task.cancel():
-        return task.result()
-    with suppress(asyncio.CancelledError):
-        await task
-    raise DextermError("The kill switch stopped the run.", kill_switch.HOW_TO_RELEASE)
 
 
 async def _narrate(owner: Owner, lines: AsyncIterator[Line], tally: Tally) -> None:

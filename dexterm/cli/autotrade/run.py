@@ -3,16 +3,17 @@
 import asyncio
 from pathlib import Path
 
+from dexterm.api.runs import Backtest
 from dexterm.cli.autotrade.backtest import run_recorded
-from dexterm.cli.autotrade.live import run_live, until_killed
+from dexterm.cli.autotrade.live import run_live
 from dexterm.cli.output.screen import AsJson, say
 from dexterm.cli.tape.importing import Columns, column_map
 from dexterm.cli.terminal import require_terminal
-from dexterm.core.state import Rules
-from dexterm.engines.choose import RunEngine, trading_session
+from dexterm.clock import dated_name
+from dexterm.engines.choose import rules_for, trading_session
+from dexterm.engines.session import Session
 from dexterm.errors import DextermError, UsageError
-from dexterm.home import kill_switch
-from dexterm.home.ai import host_notice, load_settings
+from dexterm.home import folder, kill_switch
 from dexterm.home.config import load_config
 from dexterm.home.strategies import load_strategy
 from dexterm.runner.telegram.link import paired_link
@@ -23,7 +24,7 @@ def run(
     /,
     *,
     paper: bool = False,
-    engine: RunEngine | None = None,
+    engine: str | None = None,
     model: str | None = None,
     market: Path | None = None,
     column: Columns = (),
@@ -42,7 +43,8 @@ def run(
     paper
         Required: there is no other kind of trading.
     engine
-        Who decides; rules is the gates alone. The default is in ai.json.
+        Who decides: an engine's name, rules (the gates alone), or a Python file that defines decide.
+        The default is in ai.json.
     model
         The engine's model, for this run.
     market
@@ -68,16 +70,22 @@ def run(
     if kill_switch.killed() and not idle:
         minding = f"Or only mind the exits:  dexterm autotrade run {strategy} --paper --idle"
         raise DextermError(kill_switch.refusal().cause, f"{kill_switch.HOW_TO_RELEASE}\n{minding}")
+    if market:
+        # The market is read outside the loop, where Ctrl-C is heard at once.
+        backtest = Backtest(chosen, market, engine, model, column_map(column), out)
+        backtest.tape = out or folder("backtests") / f"{dated_name()}.tape.gz"
+        _announce(backtest.session)
+        return asyncio.run(run_recorded(backtest, as_json=as_json))
     session = None if idle else trading_session(chosen, engine, model)
-    if session and session.agent == "ollama" and (notice := host_notice(load_settings().host)):
-        say(notice, "yellow", stderr=True)
-    rules = Rules(chosen, runner.caps, runner.slots or session.slots if session else 0)
-    if market and session:
-        recorded = run_recorded(rules, session, market, column_map(column), out, as_json=as_json)
-        return asyncio.run(until_killed(recorded))
-    rules = rules._replace(approvals=approvals or runner.approvals)
+    _announce(session)
+    rules = rules_for(chosen, session)._replace(approvals=approvals or runner.approvals)
     if not paired_link() and rules.approvals:
         raise DextermError("Approvals need a paired Telegram account.", "Start with:  dexterm telegram setup")
     if agent_paper:
         require_terminal("Turning on agent paper trading")
     return asyncio.run(run_live(rules, session, out, agent_paper=agent_paper, as_json=as_json))
+
+
+def _announce(session: Session | None) -> None:
+    if session and session.notice:
+        say(session.notice, "yellow", stderr=True)

@@ -6,25 +6,29 @@ refused or invalid, the red flags and the checks on the answer.
 
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import Protocol
 
 from msgspec import structs
 
-from dexterm.analyst.conversation import Conversation
+from dexterm.analyst.conversation import Conversation, chat_on
 from dexterm.analyst.lines import Answer, Call, ChatLine, Question, Result
-from dexterm.analyst.prompt import Prompt
+from dexterm.analyst.prompt import Prompt, findings, recalled
 from dexterm.analyst.recorded import RecordedSource
 from dexterm.analyst.tool import Tool, World
 from dexterm.analyst.toolbox import Toolbox, offered
 from dexterm.analyst.turn import Chat, Turn
 from dexterm.analyst.verdict import MARK
 from dexterm.core.firewall import WRAPPER
-from dexterm.engines.session import EngineError
+from dexterm.engines.engine import Engine, EngineError
+from dexterm.engines.process import ProgramEngine
 from dexterm.home.ai import Profile
 from dexterm.measure.parity.trading import Heard
 from dexterm.tape.format import encode
 from dexterm.tape.read import Tape
+
+_VERDICT_NOW = "Now give only the verdict's JSON object."
 
 
 @dataclass
@@ -51,7 +55,7 @@ class ChatExchange:
 class ChatStandIn(Protocol):
     """A fake at the far end of one engine's real chat."""
 
-    def chat(self) -> Chat: ...
+    def engine(self) -> Engine: ...
 
     def will_play(self, exchange: ChatExchange) -> None: ...
 
@@ -123,7 +127,6 @@ class _TapedChat(Chat):
     """The model's part straight from the tape, with no engine between."""
 
     agent = "tape"
-    model = None
     exchange: ChatExchange
 
     async def answer(self, prompt: Prompt, turn: Turn) -> str:
@@ -142,7 +145,7 @@ class _Again:
     def __init__(self, chat: Chat) -> None:
         self._lines: list[ChatLine] = []
         self._toolbox = _Recording()
-        self._conversation = Conversation(chat, self._toolbox, self._lines.append)
+        self._conversation = Conversation(chat, self._toolbox, self._lines.append, purpose="parity")
 
     async def put(self, taped: ChatExchange) -> ChatExchange:
         self._lines.clear()
@@ -174,6 +177,23 @@ def _against_the_tape(
     return {"the tool calls": (calls[0], calls[1]), "the answer": (endings[0], endings[1])}
 
 
+def _unexplained(taped: ChatExchange, prompt: Prompt, heard: Heard) -> str:
+    """Whatever was sent that is not the prompt, the turn's own results, or one of the loop's sentences."""
+    known = [prompt.rules, prompt.dossier, *prompt.earlier, prompt.question, recalled(taped.text or "")]
+    known += [*findings(taped.calls, ("ok", "error")), *(result.text for _, result in taped.calls)]
+    known += [
+        _VERDICT_NOW,
+        "Answer now.",
+        "That was empty.",
+        "Try again.",
+        f"The only tools are: {', '.join(heard.tools)}.",
+    ]
+    rest = "\n".join(heard.others)
+    for text in sorted(known, key=len, reverse=True):
+        rest = rest.replace(text, "")
+    return rest.strip()
+
+
 def _against_the_far_end(taped: ChatExchange, prompt: Prompt, heard: Heard) -> dict[str, tuple[str, str]]:
     results = [result.text for _, result in taped.offered_calls()]
     if taped.answer.failure == "refusals":  # the turn stops there, so the last results may reach no model
@@ -181,8 +201,8 @@ def _against_the_far_end(taped: ChatExchange, prompt: Prompt, heard: Heard) -> d
     message = prompt.message()
     return {
         "the rules": (prompt.rules, heard.rules),
-        # With no tools, Ollama is asked for the verdict at once, in one more sentence.
-        "the message": (message, heard.message if heard.tools else heard.message[: len(message)]),
+        "the message": (message, heard.message.removesuffix(f"\n\n{_VERDICT_NOW}")),
+        "the rest of the requests": ("", _unexplained(taped, prompt, heard)),
         "the tools offered": (" ".join(offered(taped.question.profile)), " ".join(heard.tools)),
         "the tool results": ("\n\n".join(results), "\n\n".join(heard.results)),
     }
@@ -191,8 +211,9 @@ def _against_the_far_end(taped: ChatExchange, prompt: Prompt, heard: Heard) -> d
 async def replay_chat(tape: Tape, stand_in: ChatStandIn | None = None) -> ChatParityResult:
     """With a stand-in, each turn also goes through that engine's real adapter, and what it got is checked."""
     finding, direct = ChatParityResult(), _TapedChat()
-    async with stand_in.chat() if stand_in else _TapedChat() as chat:
-        first, second = _Again(direct), _Again(chat)
+    async with stand_in.engine() if stand_in else nullcontext() as engine:
+        first, second = _Again(direct), _Again(chat_on(engine) if engine else direct)
+        sees_all = not isinstance(engine, ProgramEngine) or engine.reports_unknown_tools
         for taped in exchanges(tape.lines(ChatLine)):
             direct.exchange = taped
             checks = [_against_the_tape(taped, await first.put(taped), sees_all=True)]
@@ -200,7 +221,7 @@ async def replay_chat(tape: Tape, stand_in: ChatStandIn | None = None) -> ChatPa
                 stand_in.will_play(taped)
                 again = await second.put(taped)
                 checks.append(_against_the_far_end(taped, direct.prompt, stand_in.take_heard()))
-                checks.append(_against_the_tape(taped, again, sees_all=chat.agent != "codex"))
+                checks.append(_against_the_tape(taped, again, sees_all=sees_all))
             for what, (expected, actual) in (pair for check in checks for pair in check.items()):
                 if expected != actual:
                     finding.difference = ChatDifference(taped.question.t, what, expected, actual)

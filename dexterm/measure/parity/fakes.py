@@ -1,8 +1,7 @@
 """The fakes, set behind the real adapters. No other module of dexterm imports them."""
 
 import json
-import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
@@ -10,25 +9,29 @@ from typing import TYPE_CHECKING, Any, Literal
 from dexterm.core import decision
 from dexterm.core.events import Reply
 from dexterm.core.prompts import Briefing
+from dexterm.core.records import Ask
 from dexterm.core.strict_json import read_json
-from dexterm.engines.claude import ClaudeSession
-from dexterm.engines.codex import CodexSession
-from dexterm.engines.ollama import OllamaSession
-from dexterm.engines.process import ProgramSession
+from dexterm.engines.choose import engine_class, model_session
+from dexterm.engines.engine import Engine, Json
 from dexterm.engines.session import Session
+from dexterm.home.ai import AiSettings
+from dexterm.home.engine_table import ENGINES
+from dexterm.home.temporary import watched
 from dexterm.measure.parity.trading import Heard, Received
 from dexterm_fakes import ClaudeShim, CodexShim, FakeOllama, Fault, Model, Request, ToolCall, Turn
 from dexterm_fakes import Reply as FakeReply
 
 # The analyst is imported only for a chat's tape, so that a run's parity does not wait for it.
 if TYPE_CHECKING:
-    from dexterm.analyst.turn import Chat
     from dexterm.measure.parity.chats import ChatExchange
 
 MODEL = "fake-tools"
 CHAT_MODEL, CHAT_CTX = "fake-chat", 2**20
 MCP_PREFIX = "mcp__dexterm__"
 FITS_THE_BUDGET_CHARS = 120
+_AS_JSON = 'Answer with one JSON object: "decision" first, then a "comment" of a few words.'
+# The fields of a request that are either compared, or hold nothing that a model reads.
+_SETTINGS = ("messages", "tools", "format", "model", "stream", "think", "truncate", "keep_alive", "options")
 
 
 def _as_ollama_says_it(text: str) -> str:
@@ -55,62 +58,106 @@ def _calls(exchange: "ChatExchange") -> list[tuple[str, Any]]:
     return [(call.tool.raw, call.arguments) for call, _ in exchange.calls]
 
 
+def _transcribed(turns: Iterable[tuple[str, str]]) -> str:
+    return "\n".join(f"{role}: {content}" for role, content in turns)
+
+
+def _unknown_fields(request: Request) -> Json:
+    return {name: value for name, value in request.json.items() if name not in _SETTINGS}
+
+
 class OllamaStandIn:
-    def __init__(self, fake: FakeOllama) -> None:
-        self.fake = fake
+    def __init__(self, fake: FakeOllama, adapter: type[Engine]) -> None:
+        self.fake, self._adapter = fake, adapter
 
     def session(self, briefing: Briefing) -> Session:
-        return OllamaSession(briefing, MODEL, self.fake.url)
+        return model_session(self._adapter(AiSettings(host=self.fake.url), MODEL), briefing)
 
     def will_give(self, reply: Reply) -> None:
         fault = None if reply.error is None else Fault.http(500, reply.error or "failed")
         self.fake.respond_with(lambda _: FakeReply(_as_ollama_says_it(reply.text.raw), fault=fault))
 
-    def take_received(self) -> list[Received]:
-        bodies = [request.json for request in self.fake.requests if request.path == "/api/chat"]
+    def expected(self, briefing: Briefing, ask: Ask) -> Received:
+        """Written apart from the session's own code, so that a change there shows."""
+        turns = [("system", f"{briefing.rules}\n\n{_AS_JSON}")]
+        for example in briefing.examples:
+            answer = {"decision": example.decision, "comment": example.comment}
+            turns += [("user", example.card), ("assistant", json.dumps(answer, separators=(",", ":")))]
+        fields = {"decision": decision.grammar(ask.phase), "comment": {"type": "string", "maxLength": 120}}
+        schema = {
+            "type": "object",
+            "properties": fields,
+            "required": [*fields],
+            "additionalProperties": False,
+        }
+        return Received(
+            _transcribed(turns), ask.card, json.dumps(["user", schema, [], [], {}], sort_keys=True)
+        )
+
+    def _take(self) -> list[Request]:
+        requests = [request for request in self.fake.requests if request.prompt]
         self.fake.requests.clear()
-        contents = [[message["content"] for message in body["messages"]] for body in bodies]
-        return [Received("\n".join(each[:-1]), each[-1]) for each in contents]
+        return requests
 
-    def chat(self) -> "Chat":
-        from dexterm.analyst.local import OllamaChat
+    def take_received(self) -> list[Received]:
+        received = []
+        for request in self._take():
+            chat = request.chat
+            *earlier, card = chat.messages
+            calls = [call.name for message in chat.messages for call in message.tool_calls]
+            extras = json.dumps(
+                [card.role, chat.format, chat.tools, calls, _unknown_fields(request)], sort_keys=True
+            )
+            received.append(
+                Received(_transcribed((m.role, m.content) for m in earlier), card.content, extras)
+            )
+        return received
 
+    def engine(self) -> Engine:
         # Its parser hands on a call to any tool, and its window is one that nothing is trimmed for.
         self.fake.add(Model(CHAT_MODEL, parser="builtin", context_length=CHAT_CTX))
-        return OllamaChat(CHAT_MODEL, self.fake.url, CHAT_CTX)
+        return self._adapter(AiSettings(host=self.fake.url, ctx=CHAT_CTX), CHAT_MODEL)
 
     def will_play(self, exchange: "ChatExchange") -> None:
         self.fake.respond_with(partial(_answer_as_scripted, exchange))
 
     def take_heard(self) -> Heard:
-        bodies = [request.json for request in self.fake.requests if request.path == "/api/chat"]
-        self.fake.requests.clear()
-        rules, message = (each["content"] for each in bodies[0]["messages"][:2])
-        tools = [tool["function"]["name"] for tool in bodies[0].get("tools", ())]
-        longest = max((body["messages"] for body in bodies), key=len)
+        requests = self._take()
+        first, longest = requests[0].chat, max((request.json["messages"] for request in requests), key=len)
+        rules, message = (each.content for each in first.messages[:2])
+        tools = [tool["function"]["name"] for tool in first.tools]
         results = [each["content"] for each in longest if each.get("tool_name") in tools]
-        return Heard(rules, message, tools, results)
+        others = [each.content for request in requests for each in request.chat.messages]
+        others += [json.dumps(fields) for fields in map(_unknown_fields, requests) if fields]
+        return Heard(rules, message, tools, results, others)
 
 
 class ShimStandIn:
-    def __init__(self, shim: ClaudeShim | CodexShim, adapter: type[ProgramSession]) -> None:
+    def __init__(self, shim: ClaudeShim | CodexShim, adapter: type[Engine]) -> None:
         self.shim, self._adapter = shim, adapter
 
+    def engine(self) -> Engine:
+        """It finds its program and its login through the environment, so that holds only the shim."""
+        return self._adapter(AiSettings(), env=dict.fromkeys(("PATH", "HOME"), str(self.shim.bin_dir)))
+
     def session(self, briefing: Briefing) -> Session:
-        return self._adapter(briefing)
+        return model_session(self.engine(), briefing)
 
     def will_give(self, reply: Reply) -> None:
         turn = Turn(reply.text.raw) if reply.error is None else Turn(reply.error, fault="is_error")
         self.shim.respond_with(lambda _: turn)
 
+    def expected(self, briefing: Briefing, ask: Ask) -> Received:
+        return Received(briefing.as_text(), ask.card, "")
+
     def take_received(self) -> list[Received]:
         requests, self.shim.requests = self.shim.requests, []
-        return [Received(each.system or "", "\n".join([each.prompt, *each.attachments])) for each in requests]
-
-    def chat(self) -> "Chat":
-        from dexterm.analyst.hosted import ClaudeChat, CodexChat
-
-        return ClaudeChat() if isinstance(self.shim, ClaudeShim) else CodexChat()
+        return [
+            Received(
+                each.system or "", each.prompt, "\n".join([*each.attachments, *each.history, *each.tools])
+            )
+            for each in requests
+        ]
 
     def will_play(self, exchange: "ChatExchange") -> None:
         fault: Literal["is_error"] | None = "is_error" if exchange.text is None else None
@@ -120,32 +167,18 @@ class ShimStandIn:
         [request], self.shim.requests = self.shim.requests, []
         tools = [tool.removeprefix(MCP_PREFIX) for tool in request.tools]
         results = [result.text for result in request.tool_results if result.name in request.tools]
-        return Heard(request.system or "", "\n".join([request.prompt, *request.attachments]), tools, results)
-
-
-@contextmanager
-def _environment(**only: str) -> Iterator[None]:
-    """The adapters find their programs and logins through the environment, so it holds only the shims."""
-    saved = dict(os.environ)
-    os.environ.clear()
-    os.environ.update(only)
-    try:
-        yield
-    finally:
-        os.environ.clear()
-        os.environ.update(saved)
+        return Heard(
+            request.system or "", request.prompt, tools, results, [*request.attachments, *request.history]
+        )
 
 
 @contextmanager
 def stand_ins() -> Iterator[dict[str, OllamaStandIn | ShimStandIn]]:
-    with (
-        FakeOllama() as fake,
-        ClaudeShim() as claude,
-        CodexShim() as codex,
-        _environment(PATH=f"{claude.bin_dir}{os.pathsep}{codex.bin_dir}", HOME=str(claude.bin_dir)),
-    ):
-        yield {
-            "ollama": OllamaStandIn(fake),
-            "claude": ShimStandIn(claude, ClaudeSession),
-            "codex": ShimStandIn(codex, CodexSession),
-        }
+    """A program's fake is the shim of its name. The fake Ollama speaks each local server's API."""
+    with FakeOllama() as fake, ClaudeShim() as claude, CodexShim() as codex:
+        shims: dict[str, ClaudeShim | CodexShim] = {claude.name: claude, codex.name: codex}
+        with watched(str(claude.bin_dir)), watched(str(codex.bin_dir)):
+            yield {
+                each.name: ShimStandIn(shims[each.name], each) if each.hosted else OllamaStandIn(fake, each)
+                for each in map(engine_class, ENGINES)
+            }

@@ -18,10 +18,11 @@ PATIENCE_MS = 60_000  # lateness comes from the tape, so a busy machine must not
 
 
 class Received(NamedTuple):
-    """A request as it reached the fake: all that came before the card, and the card."""
+    """All of a request that a model could read or be held to, as it reached the fake."""
 
     briefing: str
     card: str
+    extras: str  # tools, a schema, attachments and earlier turns
 
 
 class Heard(NamedTuple):
@@ -31,6 +32,7 @@ class Heard(NamedTuple):
     message: str
     tools: list[str]
     results: list[str]  # of the tools that were offered
+    others: list[str]  # every other text, in any request of the turn
 
 
 class StandIn(Protocol):
@@ -39,6 +41,8 @@ class StandIn(Protocol):
     def session(self, briefing: Briefing) -> Session: ...
 
     def will_give(self, reply: Reply) -> None: ...
+
+    def expected(self, briefing: Briefing, ask: Ask) -> Received: ...
 
     def take_received(self) -> list[Received]: ...
 
@@ -66,22 +70,11 @@ class ParityResult:
     mismatch: Mismatch | None = None
 
 
-def _compare(ask: Ask, briefing: Briefing, requests: list[Received]) -> Mismatch | None:
+def _compare(ask: Ask, expected: Received, requests: list[Received]) -> Mismatch | None:
     if len(requests) != 1:
         return Mismatch(ask.t, ask.mint, "the number of requests", "1", str(len(requests)))
-    [received] = requests
-    pairs = {
-        "the card": (ask.card, received.card),
-        "the rules": (briefing.rules, received.briefing[: len(briefing.rules)]),
-        "the briefing's wrappers": (_wrappers(briefing.as_text()), _wrappers(received.briefing)),
-    }
-    return next(
-        (Mismatch(ask.t, ask.mint, what, *pair) for what, pair in pairs.items() if len(set(pair)) > 1), None
-    )
-
-
-def _wrappers(text: str) -> str:
-    return "\n".join(WRAPPER.findall(text))
+    parts = zip(("the briefing", "the card", "the rest of the request"), expected, requests[0], strict=True)
+    return next((Mismatch(ask.t, ask.mint, *part) for part in parts if part[1] != part[2]), None)
 
 
 async def through(tape: Tape, stand_in: StandIn) -> ParityResult:
@@ -90,13 +83,14 @@ async def through(tape: Tape, stand_in: StandIn) -> ParityResult:
     finding, briefing = ParityResult(replay.verdict), Cards(tape.header.rules().strategy).briefing()
     in_briefing = len(WRAPPER.findall(briefing.as_text()))
     async with stand_in.session(briefing) as session:
+        session.purpose = "parity"
         for exchange in replay.exchanges():
             ask, recorded = exchange.ask, exchange.reply
             stand_in.will_give(recorded)
             given, comment = await take_turn(session, structs.replace(ask, deadline_ms=ask.t + PATIENCE_MS))
             if comment:
                 await hear_out(comment)
-            if mismatch := _compare(ask, briefing, stand_in.take_received()):
+            if mismatch := _compare(ask, stand_in.expected(briefing, ask), stand_in.take_received()):
                 finding.mismatch = mismatch
                 break
             finding.wrappers += in_briefing + len(WRAPPER.findall(ask.card))

@@ -7,7 +7,8 @@ from dexterm.core.decision import Malformed, parse
 from dexterm.core.prompts import ADVICE, Cards
 from dexterm.core.records import Ask
 from dexterm.core.strategy import Strategy
-from dexterm.engines.ollama import OllamaSession
+from dexterm.engines.choose import model_session
+from dexterm.engines.engine import Engine
 from dexterm.engines.session import Session
 from dexterm.home.documents import load
 from dexterm.home.strategies import PRESETS
@@ -28,10 +29,11 @@ class ProbedDecision(NamedTuple):
     error: str | None
 
 
-async def ask_three(model: str, url: str, ctx: int | None) -> list[ProbedDecision]:
+async def ask_three(engine: Engine) -> list[ProbedDecision]:
     """Always the shipped scalp preset, so that every model sits the same test."""
     strategy = load(Strategy, PRESETS / "scalp.toml")
-    async with OllamaSession(Cards(strategy).briefing(), model, url, ctx) as session:
+    async with model_session(engine, Cards(strategy).briefing()) as session:
+        session.purpose = "probe"
         await session.warm()
         return [await _ask(session, case) for case in islice(cases(strategy), 3)]
 

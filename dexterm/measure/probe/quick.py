@@ -1,12 +1,12 @@
 """The checks that generate nothing, so that they are quick and leave a running model's cache alone."""
 
+from contextlib import aclosing
 from dataclasses import dataclass, field
 
-from dexterm.engines.choose import local_model
-from dexterm.engines.ollama_host import LocalModel, OllamaHost, full_name
+from dexterm.engines.choose import local_engine
 from dexterm.engines.profiles import effective_profile
 from dexterm.errors import DextermError
-from dexterm.home.ai import AiSettings, Profile, host_notice
+from dexterm.home.ai import AiSettings, Profile, full_name
 from dexterm.measure.checks import Check
 
 
@@ -17,7 +17,8 @@ class Quick:
     profile: Profile
     checks: list[Check] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
-    model: LocalModel | None = None
+    model: str | None = None
+    has_tools: bool = False
     digest: str | None = None
     ctx: int | None = None
 
@@ -36,21 +37,19 @@ def unconfirmed_warning(settings: AiSettings, profile: Profile) -> str | None:
 
 async def quick_probe(settings: AiSettings, name: str | None = None) -> Quick:
     found, step = Quick(effective_profile(settings, None)), "server"
-    async with OllamaHost(settings.host) as host:
+    async with aclosing(local_engine(settings, name)) as engine:
         try:
-            version = ".".join(map(str, await host.version()))
-            found.checks.append(Check(step, True, f"Ollama {version} at {host.address}"))
+            found.checks.append(Check(step, True, await engine.version()))
             step = "model"
-            name = local_model(settings, name)
-            model = await host.model(name)
-            found.digest = await host.digest(name)
+            await engine.check()
+            found.digest = await engine.digest()
         except DextermError as error:
             found.checks.append(Check.failed(step, error))
         else:
-            found.model, found.ctx = model, model.ctx(settings.ctx)
-            found.profile = effective_profile(settings, found.digest, name)
-            tools = "advertises tool calling" if "tools" in model.capabilities else "has no tool calling"
-            found.checks.append(Check(step, True, f"{name} is pulled and local, and {tools}"))
+            found.model, found.ctx, found.has_tools = engine.model, engine.ctx, engine.has_tools
+            found.profile = effective_profile(settings, found.digest, engine.model)
+            tools = "advertises tool calling" if engine.has_tools else "has no tool calling"
+            found.checks.append(Check(step, True, f"{engine.model} is pulled and local, and {tools}"))
     unconfirmed = unconfirmed_warning(settings, found.profile) if found.model else None
-    found.warnings += filter(None, [host_notice(settings.host), model_warning(name), unconfirmed])
+    found.warnings += filter(None, [engine.notice, model_warning(engine.model), unconfirmed])
     return found

@@ -4,9 +4,10 @@ import asyncio
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from dexterm.engines.ollama import KEEP_ALIVE
-from dexterm.engines.ollama_host import LocalModel, OllamaHost
-from dexterm.engines.session import EngineError
+from dexterm.engines.choose import local_engine
+from dexterm.engines.engine import EngineError
+from dexterm.engines.guard import admit
+from dexterm.engines.local import LocalEngine
 from dexterm.home.ai import AiSettings, Profile
 from dexterm.measure.checks import Check
 from dexterm.measure.probe.decisions import ProbedDecision, ask_three
@@ -61,8 +62,8 @@ async def run_probe(settings: AiSettings, name: str | None, window_s: int, *, de
     if quick.model is None:
         return report
     try:
-        async with asyncio.timeout(TIMEOUT_S):
-            await _measure(report, settings, quick.model, decisions=decisions)
+        async with asyncio.timeout(TIMEOUT_S), local_engine(settings, name) as engine:
+            await _measure(report, engine, decisions=decisions)
     except EngineError as error:
         quick.checks.append(Check.failed("probe", error))
     except TimeoutError:
@@ -73,17 +74,16 @@ async def run_probe(settings: AiSettings, name: str | None, window_s: int, *, de
     return report
 
 
-async def _measure(report: ProbeReport, settings: AiSettings, model: LocalModel, *, decisions: bool) -> None:
-    checks, asked = report.quick.checks, model.ctx(settings.ctx)
-    async with OllamaHost(settings.host) as host:
-        loaded = await host.load(model.name, keep_alive=KEEP_ALIVE, options={"num_ctx": asked})
-        report.ctx = loaded or asked
-        seen = "as loaded" if loaded else "as asked for: the server does not say what it loaded"
-        checks.append(Check("context", True, f"{report.ctx:,} tokens, {seen}"))
-        report.tools = await round_trip(host, model, asked)
+async def _measure(report: ProbeReport, engine: LocalEngine, *, decisions: bool) -> None:
+    admit("probe", engine.settings.restrictions)
+    checks, loaded = report.quick.checks, await engine.load()
+    report.ctx = loaded or engine.ctx
+    seen = "as loaded" if loaded else "as asked for: the server does not say what it loaded"
+    checks.append(Check("context", True, f"{report.ctx:,} tokens, {seen}"))
+    report.tools = await round_trip(engine)
     checks.append(Check("tool round trip", report.tools.outcome == "works", report.tools.detail))
     if decisions:
-        report.decisions = await ask_three(model.name, settings.host, settings.ctx)
+        report.decisions = await ask_three(local_engine(engine.settings, engine.model))
     for each in report.decisions:
         gave = (
             f"{each.action} in {each.latency_ms / 1000:.1f} s"

@@ -3,13 +3,11 @@
 import asyncio
 import json
 import re
-from contextlib import aclosing
 from typing import Literal, NamedTuple
 
 from dexterm.core.firewall import Untrusted
-from dexterm.engines.ollama import KEEP_ALIVE, THINKING_TOKENS
-from dexterm.engines.ollama_host import Json, LocalModel, OllamaHost
-from dexterm.engines.session import EngineError
+from dexterm.engines.engine import EngineError, Json, ModelRequest, ToolCall
+from dexterm.engines.local import LocalEngine
 
 Outcome = Literal[
     "works",
@@ -66,34 +64,33 @@ def leaks_template(text: str) -> bool:
     return bool(_LEAK.search(text))
 
 
-async def round_trip(host: OllamaHost, model: LocalModel, ctx: int) -> ToolRoundTrip:
-    if "tools" not in model.capabilities:
+async def round_trip(engine: LocalEngine) -> ToolRoundTrip:
+    if not engine.has_tools:
         return ToolRoundTrip("unsupported")
     try:
-        return await _converse(host, model, ctx)
+        return await _converse(engine)
     except EngineError as error:
         return ToolRoundTrip("error", error.cause)
     except TimeoutError:
         return ToolRoundTrip("error", f"no reply in {TURN_TIMEOUT_S} s")
 
 
-async def _converse(host: OllamaHost, model: LocalModel, ctx: int) -> ToolRoundTrip:
+async def _converse(engine: LocalEngine) -> ToolRoundTrip:
     messages: list[Json] = [{"role": "user", "content": f"How many wallets hold the coin {_SYMBOL}?"}]
-    text, calls = await _turn(host, model, ctx, messages)
+    text, calls = await _turn(engine, messages)
     if not calls:
         return ToolRoundTrip("never_calls" if text.strip() else "empty_reply", text)
-    match calls[0]:
-        case {"function": {"name": name, "arguments": {"symbol": str(symbol)}}} if (
-            name == _NAME and _SYMBOL in symbol.upper()
-        ):
-            result = {"role": "tool", "tool_name": _NAME, "content": json.dumps({"holders": _HOLDERS})}
-        case call:
-            return ToolRoundTrip("wrong_call", json.dumps(call))
+    call = calls[0]
+    symbol = call.arguments.get("symbol") if isinstance(call.arguments, dict) else None
+    function = {"name": call.name, "arguments": call.arguments}
+    if call.name != _NAME or not isinstance(symbol, str) or _SYMBOL not in symbol.upper():
+        return ToolRoundTrip("wrong_call", json.dumps(function))
+    result = json.dumps({"holders": _HOLDERS})
     messages += [
-        {"role": "assistant", "content": "", "tool_calls": calls[:1]},
-        result | {"tool_call_id": calls[0].get("id", "")},
+        {"role": "assistant", "content": "", "tool_calls": [{"id": call.id, "function": function}]},
+        {"role": "tool", "tool_name": _NAME, "content": result, "tool_call_id": call.id},
     ]
-    text, calls = await _turn(host, model, ctx, messages)
+    text, calls = await _turn(engine, messages)
     if calls:
         return ToolRoundTrip("repeats_call")
     if leaks_template(text):
@@ -101,25 +98,8 @@ async def _converse(host: OllamaHost, model: LocalModel, ctx: int) -> ToolRoundT
     return ToolRoundTrip("works" if str(_HOLDERS) in text.replace(",", "") else "ignores_result", text)
 
 
-async def _turn(
-    host: OllamaHost, model: LocalModel, ctx: int, messages: list[Json]
-) -> tuple[str, list[Json]]:
-    # Some models think even when told not to. A reply that outgrew the window would slide the question out.
-    tokens = min(REPLY_TOKENS + THINKING_TOKENS * ("thinking" in model.capabilities), ctx // 2)
-    body = {
-        "model": model.name,
-        "messages": messages,
-        "tools": [_TOOL],
-        "think": False,
-        "truncate": False,
-        "keep_alive": KEEP_ALIVE,
-        "options": {"num_ctx": ctx, "num_predict": tokens, "temperature": 0},
-    }
-    text = ""
-    calls: list[Json] = []
-    async with asyncio.timeout(TURN_TIMEOUT_S), aclosing(host.chat(body)) as chunks:
-        async for chunk in chunks:
-            if isinstance(message := chunk.get("message"), dict):
-                text += str(message.get("content") or "")
-                calls += message.get("tool_calls") or []
-    return text, calls
+async def _turn(engine: LocalEngine, messages: list[Json]) -> tuple[str, list[ToolCall]]:
+    request = ModelRequest(messages, [_TOOL], max_tokens=engine.reply_tokens(REPLY_TOKENS))
+    async with asyncio.timeout(TURN_TIMEOUT_S):
+        done, calls = await engine.complete(request)
+    return done.text, calls

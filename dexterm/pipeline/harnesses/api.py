@@ -8,11 +8,14 @@ from typing import Any
 import httpx
 
 from dexterm.core.firewall import Untrusted
-from dexterm.engines.ollama_host import MAX_RESPONSE_BYTES, Json, OllamaHost
+from dexterm.engines.engine import Done, Json, ModelRequest, Said
+from dexterm.engines.ollama import Ollama
+from dexterm.engines.ollama_host import MAX_RESPONSE_BYTES, OllamaHost
 from dexterm.errors import DextermError
+from dexterm.home.ai import AiSettings
 from dexterm.net import body_within
 from dexterm.pipeline.harnesses.harness import Harness
-from dexterm.pipeline.harnesses.job import HarnessReply, Job, dollars, total
+from dexterm.pipeline.harnesses.job import HarnessReply, Job, dollars, total, usage_of
 from dexterm.pipeline.harnesses.window import (
     SERVER_FIX,
     is_self_hosted,
@@ -42,27 +45,18 @@ async def list_models(harness: Harness, env: Mapping[str, str]) -> list[str]:
 async def ask_ollama(job: Job) -> HarnessReply:
     """By Ollama's own route: only there can a request set the window, and forbid a cut."""
     assert job.harness.url
-    limit, text, last = job.harness.max_output_tokens, [], {}
-    async with OllamaHost(job.harness.url) as host:
-        window = (await host.model(job.model)).ctx(job.harness.ctx)
-        body = {
-            "model": job.model,
-            "messages": [{"role": "user", "content": job.prompt}],
-            "think": False,
-            "truncate": False,
-            "options": {"num_ctx": window} | ({"num_predict": limit} if limit else {}),
-        }
+    settings = AiSettings(host=job.harness.url, ctx=job.harness.ctx)
+    prompt = [{"role": "user", "content": job.prompt}]
+    request = ModelRequest(prompt, max_tokens=job.harness.max_output_tokens or None, temperature=None)
+    async with Ollama(settings, job.model) as engine, aclosing(engine.stream(request)) as pieces:
         with job.log.open("a", encoding="utf-8", errors="replace") as log:
-            async with aclosing(host.chat(body)) as chunks:
-                async for last in chunks:
-                    match last:
-                        case {"message": {"content": str(piece)}}:
-                            text.append(piece)
-                            print(piece, end="", file=log, flush=True)
-    usage = Usage(total([last.get("prompt_eval_count")]), total([last.get("eval_count")]), 0.0)
+            async for piece in pieces:
+                if isinstance(piece, Said):
+                    print(piece.text, end="", file=log, flush=True)
+    assert isinstance(piece, Done)
     # A long answer pushes the prompt's start out. Forbidding that with `shift` would reload the model.
-    slid = (usage.input_tokens or 0) + (usage.output_tokens or 0) > window
-    return _reply(job, "".join(text), "length" if slid else last.get("done_reason"), usage)
+    slid = (piece.input_tokens or 0) + (piece.output_tokens or 0) > engine.ctx
+    return _reply(job, piece.text, "length" if slid or piece.out_of_tokens else None, usage_of(piece))
 
 
 async def ask_compatible(job: Job) -> HarnessReply:

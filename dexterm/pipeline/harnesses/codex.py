@@ -3,11 +3,10 @@
 import json
 from pathlib import Path
 
-from dexterm.core.prompts import Briefing
-from dexterm.engines.codex import CodexSession, Settings
-from dexterm.pipeline.harnesses.job import OPENING, HarnessReply, Job, total
+from dexterm.engines.codex import Codex, Settings
+from dexterm.home.ai import AiSettings
+from dexterm.pipeline.harnesses.job import OPENING, HarnessReply, Job
 from dexterm.pipeline.harnesses.window import SERVER_FIX, require_room, window_if_ollama
-from dexterm.pipeline.lines import Usage
 
 OWN_TOKENS = 5_000
 MAX_SHOWN_BYTES = 200_000
@@ -19,34 +18,16 @@ async def ask(job: Job) -> HarnessReply:
     if window := await window_if_ollama(job.harness.server(job.env), job.model):
         require_room(prompt, window, SERVER_FIX, OWN_TOKENS)
 
-    class Coder(CodexSession):
-        def settings(self) -> Settings:
-            return _loosened(super().settings(), job) | ({"model_context_window": window} if window else {})
-
-    async with Coder(Briefing(""), job.harness.model) as codex:
+    async with Codex(AiSettings(), job.harness.model) as codex:
         if not job.step.read_only:
-            _offer_patches(Path(str(codex.settings()["model_catalog_json"])))
-        status = await job.run(codex.arguments(), {}, login=codex.environment(), stdin=prompt)
-    text = ""
-    for event in job.events():
-        match event:  # "error" events and items are not final
-            case {"type": "item.completed", "item": {"type": "agent_message", "text": str(said)}}:
-                text = said
-            case {"type": "turn.failed", "error": {"message": message}}:
-                return HarnessReply(text, fault=job.failed(message))
-            case {"type": "turn.completed", "usage": dict(counts)}:
-                return HarnessReply(
-                    text, Usage(total([counts.get("input_tokens")]), total([counts.get("output_tokens")]))
-                )
-    return job.no_answer(status)
+            _offer_patches(codex.catalog)
+        settings = _loosened(codex.locked_down(), job) | ({"model_context_window": window} if window else {})
+        status = await job.run(codex.arguments_for(settings), {}, login=codex.environment(), stdin=prompt)
+    return job.reply(codex.transcript(), status)
 
 
 def _loosened(settings: Settings, job: Job) -> Settings:
-    for name in (
-        "model_instructions_file",
-        "project_doc_max_bytes",
-    ):  # Codex's own, and the project's AGENTS.md
-        del settings[name]
+    del settings["project_doc_max_bytes"]  # so that it reads the project's AGENTS.md
     settings["include_environment_context"] = True
     if not job.step.read_only:
         settings["sandbox_mode"] = "workspace-write"

@@ -1,16 +1,15 @@
 """What a harness is given, and what it gives back."""
 
-import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
 from dexterm.core.firewall import Untrusted
-from dexterm.engines.process import Event, inherited
+from dexterm.engines.engine import Done, Json
+from dexterm.engines.process import Failed, Transcript, inherited, json_objects
 from dexterm.errors import DextermError
 from dexterm.net import bypassing_proxies
 from dexterm.pipeline.child import run_child, tail
@@ -84,13 +83,19 @@ class Job:
             [harness.program, *arguments], self.worktree.path, env, self.log, stdin, hopeless
         )
 
-    def events(self) -> Iterator[Event]:
+    def events(self) -> Iterator[Json]:
         """The JSON objects in the log, among whatever else the program printed."""
         with self.log.open("rb") as lines:
-            for line in lines:
-                with suppress(ValueError, RecursionError):
-                    if isinstance(event := json.loads(line), dict):
-                        yield event
+            yield from json_objects(lines)
+
+    def reply(self, transcript: Transcript, status: int) -> HarnessReply:
+        """How the run of an engine's program ended."""
+        match transcript.ending(self.events()):
+            case Done() as done:
+                return HarnessReply(done.text, usage_of(done))
+            case Failed(message, _, done):
+                return HarnessReply(done.text, usage_of(done), self.failed(message))
+        return self.no_answer(status)
 
     def failed(self, what: object) -> str:
         """Secrets go first, since the cut could leave half of one."""
@@ -102,6 +107,10 @@ class Job:
         return HarnessReply(
             "", fault=self.failed(f"it ended with status {status} and no answer. {said[-500:]}")
         )
+
+
+def usage_of(done: Done) -> Usage:
+    return Usage(total([done.input_tokens]), total([done.output_tokens]), dollars(done.cost_usd))
 
 
 def total(counts: Iterable[Any]) -> int | None:

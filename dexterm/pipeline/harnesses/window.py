@@ -4,23 +4,17 @@ On its OpenAI and Anthropic routes Ollama cuts a long prompt without a word, and
 can forbid that or widen the window. So the window is looked up, and the prompt is held to it.
 """
 
-import re
 from contextlib import suppress
 
+from dexterm.engines.engine import EngineError
+from dexterm.engines.local import estimate_tokens
 from dexterm.engines.ollama_host import OllamaHost
-from dexterm.engines.session import EngineError
 from dexterm.errors import DextermError
 from dexterm.pipeline.harnesses.harness import is_here
 
 SERVER_FIX = "Start Ollama with a wider window:  OLLAMA_CONTEXT_LENGTH=32768 ollama serve"
 _SHORTEN = "Shorten the prompt with | truncate:CHARACTERS."
 _KEPT_TOKENS = 4  # Ollama's num_keep
-_PIECE = re.compile(r"[A-Za-z]{1,6}|\s{2,}|\S")
-
-
-def estimate_tokens(text: str) -> int:
-    """On the high side: a token for each short word, digit, sign and non-Latin character."""
-    return _PIECE.subn("", text)[1]
 
 
 def too_long(size: str, window: int, fix: str) -> DextermError:

@@ -1,16 +1,15 @@
 """claude-ollama --check: a real task of several turns, and the step at which it broke."""
 
-import asyncio
-import json
-from asyncio.subprocess import PIPE
 from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import dataclass, field
 from pathlib import Path
-from tempfile import TemporaryDirectory, TemporaryFile
-from typing import Any
 
 from dexterm.core.firewall import Untrusted
+from dexterm.engines.children import run_to_end
+from dexterm.engines.claude import STREAM_FLAGS, ClaudeTranscript
+from dexterm.engines.claude import Claude as ClaudeEngine
+from dexterm.engines.engine import Done
+from dexterm.engines.process import Failed, json_objects
+from dexterm.home.temporary import temporary_folder
 from dexterm.measure.checks import Check
 from dexterm.measure.probe.tools import leaks_template
 from dexterm.pipeline.launcher.claude import Claude
@@ -20,7 +19,7 @@ MAX_TURNS = 8
 TIMEOUT_S = 1_800
 # No Bash: an untried model runs nothing, and acceptEdits holds its edits to the folder.
 _FLAGS = (
-    *("-p", "--output-format", "stream-json", "--verbose", "--no-session-persistence", "--strict-mcp-config"),
+    *STREAM_FLAGS,
     *("--tools", "Edit,Read", "--permission-mode", "acceptEdits", "--max-turns", str(MAX_TURNS)),
 )
 _TASK = """\
@@ -32,36 +31,14 @@ Do these three steps in order.
 _TRY_ANOTHER = "qwen3:4b and qwen3:30b-a3b are reported to complete tool loops."
 
 
-@dataclass
-class _Seen:
-    calls: dict[str, str] = field(default_factory=dict)  # each tool's name, by the call's id
-    results: list[tuple[str, bool, str]] = field(default_factory=list)  # tool, whether it failed, text
-    later_words: list[str] = field(default_factory=list)  # what the model said after a tool result
-    end: dict[str, Any] = field(default_factory=dict)
-
-    def note(self, event: Any) -> None:
-        match event:
-            case {"type": "result"}:
-                self.end = event
-            case {"message": {"content": [*blocks]}}:
-                for block in blocks:
-                    self.note(block)
-            case {"type": "tool_use", "id": id, "name": name}:
-                self.calls[id] = name
-            case {"type": "tool_result", "tool_use_id": id, "content": content}:
-                self.results.append((self.calls.get(id, ""), bool(event.get("is_error")), str(content)))
-            case {"type": "text", "text": str(text)} if self.results:
-                self.later_words.append(text)
-
-
 async def run_check(claude: Claude) -> list[Check]:
     """The steps that passed, and the first that did not."""
-    with TemporaryDirectory(prefix="claude-ollama-") as folder:
-        path = Path(folder).resolve() / FILE
-        seen = await _attempt(claude, path)
+    with temporary_folder("check") as folder:
+        path, seen = folder.resolve() / FILE, ClaudeTranscript()
+        ending = await _attempt(claude, path, seen)
         created = path.is_file() and WORDS.encode() in path.read_bytes()
     checks: list[Check] = []
-    for name, passed, problem in _steps(seen, created):
+    for name, passed, problem in _steps(seen, ending, created):
         if problem:
             return [
                 *checks,
@@ -71,48 +48,25 @@ async def run_check(claude: Claude) -> list[Check]:
     return checks
 
 
-async def _attempt(claude: Claude, path: Path) -> _Seen:
-    seen, stopped = _Seen(), ""
-    # Files in place of pipes: what it printed outlasts a timeout, and no child of its own can hold one open.
-    with TemporaryFile() as output, TemporaryFile() as errors:
-        process = await asyncio.create_subprocess_exec(
-            *claude.command,
-            *_FLAGS,
-            env=claude.environment,
-            cwd=path.parent,
-            stdin=PIPE,
-            stdout=output,
-            stderr=errors,
-        )
-        try:
-            task = _TASK.format(path=path, words=WORDS).encode()
-            await asyncio.wait_for(process.communicate(task), TIMEOUT_S)
-        except TimeoutError:
-            stopped = f"It was stopped after {TIMEOUT_S:,} s. "
-        finally:
-            with suppress(ProcessLookupError):
-                process.kill()
-            await process.wait()
-        output.seek(0)
-        errors.seek(0)
-        for line in output:
-            with suppress(ValueError, RecursionError):
-                seen.note(json.loads(line))
-        said = errors.read().decode(errors="replace")
-    seen.end = seen.end or {"is_error": True, "result": f"no result. {stopped}{said}"}
-    return seen
+async def _attempt(claude: Claude, path: Path, seen: ClaudeTranscript) -> Done | Failed:
+    task = ClaudeEngine.stdin(_TASK.format(path=path, words=WORDS))
+    ran = await run_to_end(
+        [*claude.command, *_FLAGS], TIMEOUT_S, given=task, env=claude.environment, cwd=path.parent
+    )
+    stopped = f"It was stopped after {TIMEOUT_S:,} s. " if ran.status is None else ""
+    no_result = Failed(f"no result. {stopped}{ran.stderr.decode(errors='replace')}", None, Done(""))
+    return seen.ending(json_objects(ran.stdout.splitlines())) or no_result
 
 
-def _steps(seen: _Seen, created: bool) -> Iterator[tuple[str, str, str]]:
+def _steps(seen: ClaudeTranscript, ending: Done | Failed, created: bool) -> Iterator[tuple[str, str, str]]:
     """Each step's name, its words on passing, and its problem if it has one."""
-    answer = str(seen.end.get("result") or "")
-    # A failed turn also has the subtype "success", and may exit 0.
-    failure = f"Claude Code failed: {answer}" if seen.end.get("is_error") else ""
-    if seen.end.get("subtype") == "error_max_turns":
+    answer = ending.text if isinstance(ending, Done) else ""
+    failure = f"Claude Code failed: {ending.message}" if isinstance(ending, Failed) else ""
+    if seen.out_of_turns:
         failure = f"The model was still calling tools after {MAX_TURNS} turns."
     why = failure or f'It ended with: "{answer}"'
     tool_error = next((f"{tool} failed: {text}" for tool, failed, text in seen.results if failed), "")
-    leak = next(filter(leaks_template, seen.later_words), None)
+    leak = next(filter(leaks_template, seen.after_results), None)
     read_back = any(tool == "Read" and not failed and WORDS in text for tool, failed, text in seen.results)
     yield "first turn", "the model answered", "" if seen.calls else failure
     yield "tool call", "it called a tool", "" if seen.calls else f"The model called no tool. {why}"

@@ -2,9 +2,8 @@
 
 import asyncio
 import os
-import signal
 import socket
-from asyncio.subprocess import PIPE, STDOUT, Process
+from asyncio.subprocess import Process
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
@@ -12,21 +11,14 @@ from tempfile import TemporaryFile
 from typing import IO
 
 from dexterm.core.firewall import Untrusted
+from dexterm.engines.children import child
+from dexterm.engines.engine import EngineError
 from dexterm.engines.ollama_host import DEFAULT_CTX, ModelMissing, OllamaHost, RouteMissing
 from dexterm.engines.programs import INSTALL
-from dexterm.engines.session import EngineError
 from dexterm.errors import DextermError
 from dexterm.pipeline.launcher.store import closed_stores
 
 START_TIMEOUT_S = 60
-GRACE_S = 5
-
-# The watcher reads a pipe that only the launcher holds, so it ends the server's group even after kill -9.
-_GUARDED = f"""
-exec 3<&0 </dev/null
-(trap '' TERM; read -r _ <&3; kill -TERM 0; command -p sleep {GRACE_S}; kill -KILL 0) >/dev/null 2>&1 &
-exec "$0" serve 3<&-
-"""
 _SETTINGS = {
     "OLLAMA_CONTEXT_LENGTH": str(DEFAULT_CTX),
     "OLLAMA_NO_CLOUD": "1",
@@ -43,21 +35,12 @@ async def private_server(program: str, store: Path) -> AsyncIterator[OllamaHost]
         address = f"127.0.0.1:{free.getsockname()[1]}"
     environment = os.environ | _SETTINGS | {"OLLAMA_HOST": address, "OLLAMA_MODELS": str(store)}
     with TemporaryFile() as log:
-        # In a session of its own, where the terminal's Ctrl-C does not reach.
-        server = await asyncio.create_subprocess_exec(
-            *("/bin/sh", "-c", _GUARDED, program),
-            env=environment,
-            stdin=PIPE,
-            stdout=log,
-            stderr=STDOUT,
-            start_new_session=True,
-        )
-        try:
-            async with OllamaHost(f"http://{address}") as host:
-                await _wait_for(host, server, log)
-                yield host
-        finally:
-            await _stop(server)
+        async with (
+            child([program, "serve"], env=environment, stdout=log, stderr=log) as server,
+            OllamaHost(f"http://{address}") as host,
+        ):
+            await _wait_for(host, server, log)
+            yield host
 
 
 async def _wait_for(host: OllamaHost, server: Process, log: IO[bytes]) -> None:
@@ -71,19 +54,6 @@ async def _wait_for(host: OllamaHost, server: Process, log: IO[bytes]) -> None:
     log.seek(max(0, log.seek(0, os.SEEK_END) - 1_000))
     said = Untrusted(log.read().decode(errors="replace").strip().rpartition("\n")[2]).shown(400)
     raise DextermError(f"`ollama serve` did not start. {said}", "Run it yourself to see why:  ollama serve")
-
-
-async def _stop(server: Process) -> None:
-    assert server.stdin
-    try:
-        server.stdin.close()
-        with suppress(TimeoutError):
-            await asyncio.wait_for(server.wait(), GRACE_S)
-    finally:
-        # macOS answers EPERM for a group that holds only the dead.
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(server.pid, signal.SIGKILL)
-    await server.wait()
 
 
 async def make_ready(host: OllamaHost, name: str) -> int:

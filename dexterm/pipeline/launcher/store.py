@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from dexterm.engines.ollama_host import full_name
+from dexterm.home.ai import full_name
 
 # The stores of the Linux service: Ollama's own installer, distributions' packages, and the snap.
 SERVICE_STORES = (

@@ -8,8 +8,9 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
 from dexterm.core.pool import LAMPORTS_PER_SOL
-from dexterm.engines.choose import RunEngine, engine_for
+from dexterm.engines.choose import engine_for, is_local
 from dexterm.home.ai import host_notice, load_settings
+from dexterm.home.engine_table import RunEngine
 from dexterm.home.strategies import strategy_files
 from dexterm.runner.messages import Status
 from dexterm.tui import story
@@ -109,7 +110,7 @@ class AutotradeView(View):
         async def start() -> Text | str:
             self.terminal.flash(f"Starting {strategy} on {engine}…")
             await self.terminal.link.client.start(strategy, engine)
-            notice = host_notice(load_settings().host) if engine == "ollama" else None
+            notice = host_notice(load_settings().host) if is_local(engine) else None
             return Text(notice, WARN) if notice else f"{strategy} is running on {engine}."
 
         self.terminal.attempt(start)

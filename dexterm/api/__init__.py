@@ -1,0 +1,1 @@
+"""The calls that `import dexterm` gives. The commands are built on them."""

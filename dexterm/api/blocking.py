@@ -1,0 +1,35 @@
+"""Waiting for a coroutine, in a script or in a notebook."""
+
+import asyncio
+from collections.abc import Coroutine
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from typing import Any, TypeVar
+
+Result = TypeVar("Result")
+
+
+def _is_in_a_loop() -> bool:
+    with suppress(RuntimeError):
+        return asyncio.get_running_loop().is_running()
+    return False
+
+
+def wait_for(work: Coroutine[Any, Any, Result]) -> Result:
+    """An interrupt cancels the work, and is raised once that has cleared up."""
+    if not _is_in_a_loop():
+        return asyncio.run(work)
+    # A notebook's loop is already running on this thread, so ours gets another.
+    loop = asyncio.new_event_loop()
+    task = loop.create_task(work)
+
+    def run() -> Result:
+        with asyncio.Runner(loop_factory=lambda: loop):
+            return loop.run_until_complete(task)
+
+    with ThreadPoolExecutor(1) as thread:
+        try:
+            return thread.submit(run).result()
+        except KeyboardInterrupt:
+            loop.call_soon_threadsafe(task.cancel)
+            raise

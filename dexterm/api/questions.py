@@ -1,0 +1,44 @@
+"""dexterm.ask"""
+
+from pathlib import Path
+
+from dexterm.analyst.conversation import open_conversation
+from dexterm.analyst.lines import Answer
+from dexterm.analyst.skills import SKILLS, SkillName
+from dexterm.analyst.source import open_source
+from dexterm.analyst.tool import World
+from dexterm.analyst.turn import Tell
+from dexterm.api.blocking import wait_for
+from dexterm.errors import UsageError
+from dexterm.home.ai import PROFILES, Profile
+
+
+def ask(
+    question: str = "",
+    *,
+    mint: str | None = None,
+    skill: SkillName | None = None,
+    market: str | Path | None = None,
+    engine: str | None = None,
+    model: str | None = None,
+    profile: Profile = "full",
+    out: str | Path | None = None,
+    verdict: bool = False,
+    tell: Tell = lambda line: None,
+) -> Answer:
+    """Ask the analyst. `tell` hears each line as it comes. A failed turn gives an Answer that says so."""
+    for given, known in ((skill, SKILLS), (profile, PROFILES)):
+        if given and given not in known:
+            raise UsageError(f'"{given}" is not one of: {", ".join(known)}.')
+    recorded, tape = (Path(path).expanduser() if path else None for path in (market, out))
+
+    async def converse() -> Answer:
+        async with (
+            open_source(recorded) as source,
+            open_conversation(
+                engine, World(source), tell, model=model, profile=profile, tape=tape
+            ) as conversation,
+        ):
+            return await conversation.ask(question, mint=mint, skill=skill, wants_verdict=verdict)
+
+    return wait_for(converse())

@@ -1,0 +1,126 @@
+"""dexterm.backtest"""
+
+import sys
+from asyncio import CancelledError
+from collections.abc import Mapping, Sequence
+from contextlib import nullcontext, suppress
+from functools import cached_property
+from os import fspath
+from pathlib import Path
+from typing import Any
+
+from dexterm.api.blocking import wait_for
+from dexterm.core.events import Line, Trade
+from dexterm.core.strategy import Strategy
+from dexterm.engines.choose import rules_for, trading_session
+from dexterm.engines.function import Decide
+from dexterm.engines.guard import until_killed
+from dexterm.errors import UsageError
+from dexterm.home.strategies import load_strategy
+from dexterm.measure.report import RunLines, RunReport
+from dexterm.runner import backtest as runner
+from dexterm.tape.format import run_header
+from dexterm.tape.market import Market, open_market
+from dexterm.tape.tally import Tally
+from dexterm.tape.write import TapeWriter, require_new
+
+
+class Backtest:
+    """One run on a recorded market, with a fresh book. Its figures are those so far."""
+
+    def __init__(
+        self,
+        strategy: Strategy,
+        market: Path | Market,
+        engine: str | Decide | None,
+        model: str | None = None,
+        columns: Mapping[str, str] | None = None,
+        out: Path | None = None,
+    ) -> None:
+        if out:
+            require_new(out)
+        self.session, self.tape = trading_session(strategy, engine, model), out
+        self.market = market if isinstance(market, Market) else open_market(market, dict(columns or {}))
+        rules = rules_for(strategy, self.session)
+        self._header = run_header(rules, self.session.agent, self.session.model, about=self.market.about)
+        self.core, self.tally = self._header.core(), Tally()
+        self.started = self.finished = False
+        self._kept: list[Line] = []  # all but the trades of coins not held, which no report needs
+
+    async def run(self, watch: runner.Sink | None = None) -> None:
+        """`watch` gets each step once it is on the tape. Cancelled, the run still ends properly."""
+        await until_killed(self.session.purpose, self._run(watch))
+
+    async def _run(self, watch: runner.Sink | None) -> None:
+        def sink(lines: Sequence[Line]) -> None:
+            if writer:
+                writer.write(*lines)
+            if len(lines) == 1 and type(trade := lines[0]) is Trade and trade.mint not in book.positions:
+                tally.trades += 1
+            else:
+                self._kept += lines
+                for line in lines:
+                    tally.add(line)
+            if watch:
+                watch(lines)
+
+        book, tally = self.core.book, self.tally
+        async with self.session:
+            await self.session.warm()
+            with TapeWriter(self.tape, self._header) if self.tape else nullcontext() as writer:
+                self.started = True
+                with suppress(CancelledError):  # which would leave the tape unsealed
+                    await runner.backtest(self.core, self.market.events(), self.session, sink)
+                    self.finished = True
+
+    @property
+    def failure(self) -> str | None:
+        """Set if every ask failed, which must not pass for a strategy that found nothing to buy."""
+        if self.tally.failures and not self.tally.decisions:
+            return f"The engine gave no decision at all. The last failure: {self.tally.last_failure}"
+        return None
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        """What `dexterm autotrade run --json` prints."""
+        about = {"agent": self.session.agent, "model": self.session.model, "finished": self.finished}
+        return {"tape": self.tape and str(self.tape)} | about | self.tally.summary(self.core.book)
+
+    @cached_property
+    def report(self) -> dict[str, Any]:
+        """What `dexterm report --json` prints."""
+        return RunReport(RunLines(self._header, self._kept)).summary()
+
+    @property
+    def trades(self) -> list[dict[str, Any]]:
+        """A row for each position, from its first buy to its last sale."""
+        return list(self.report["trades"])
+
+
+def backtest(
+    strategy: str | Path | Strategy,
+    market: str | Path | Market,
+    *,
+    engine: str | Path | None = None,
+    model: str | None = None,
+    decide: Decide | None = None,
+    columns: Mapping[str, str] | None = None,
+    out: str | Path | None = None,
+) -> Backtest:
+    """Paper-trade a strategy on a tape or a file of trades. With no `out`, no tape is written."""
+    if decide is not None and (engine or not callable(decide)):
+        raise UsageError("`decide` takes a function, in place of an `engine`.", "Give one or the other.")
+    run = Backtest(
+        strategy if isinstance(strategy, Strategy) else load_strategy(fspath(strategy)),
+        market if isinstance(market, Market) else Path(market).expanduser(),
+        decide or (fspath(engine) if engine else None),
+        model,
+        columns,
+        Path(out).expanduser() if out else None,
+    )
+    if run.session.notice:
+        print(run.session.notice, file=sys.stderr)
+    wait_for(run.run())
+    if run.failure:
+        print(run.failure, file=sys.stderr)
+    return run

@@ -1,0 +1,135 @@
+"""A local model, asked in the way that it answers fastest. docs/local-models.md says why."""
+
+import asyncio
+import json
+import re
+from contextlib import aclosing, suppress
+
+from dexterm.core.decision import MARK, MAX_DECISION_CHARS, grammar
+from dexterm.core.events import Phase
+from dexterm.core.prompts import Briefing
+from dexterm.core.strict_json import read_json
+from dexterm.engines.engine import MAX_REPLY_CHARS, Done, EngineError, Json, ModelRequest, Said
+from dexterm.engines.local import LocalEngine
+from dexterm.engines.session import ModelSession, RawReply
+
+WARM_TIMEOUT_S = 300
+REPLY_TOKENS = 96
+COMMENT_CHARS = 120
+
+_AS_JSON = 'Answer with one JSON object: "decision" first, then a "comment" of a few words.'
+_OPENING = re.compile(r'\s*\{\s*"decision"\s*:\s*(?=\{)')
+_DECODER = json.JSONDecoder()
+
+
+def _closed_decision(content: str) -> str | None:
+    """The decision line, as soon as the object that opens the reply has closed."""
+    content = content[: 2 * MAX_DECISION_CHARS]  # it is read again at every closing brace
+    if opening := _OPENING.match(content):
+        with suppress(ValueError, RecursionError):
+            _, end = _DECODER.raw_decode(content, opening.end())
+            return f"{MARK} " + re.sub(r"[\r\n]", " ", content[opening.end() : end])
+    return None
+
+
+def _fields(content: str) -> Json:
+    with suppress(ValueError, RecursionError):
+        if isinstance(whole := read_json(content), dict):
+            return whole
+    return {}
+
+
+def _without_opening(content: str) -> str:
+    """A whole reply from a server that ignored the schema. Its prose must not pass for a decision line."""
+    if isinstance(decision := _fields(content).get("decision"), dict):
+        return f"{MARK} {json.dumps(decision)}"
+    return f"(no decision) {' '.join(content.split())}" if content.strip() else ""
+
+
+class LocalSession(ModelSession):
+    """One fixed prefix that stays in the server's cache, and a schema whose decision comes first."""
+
+    engine: LocalEngine
+
+    def __init__(self, engine: LocalEngine, briefing: Briefing) -> None:
+        super().__init__(engine, briefing)
+        self._commenting: set[asyncio.Task[str]] = set()
+        self._prefix = [{"role": "system", "content": f"{briefing.rules}\n\n{_AS_JSON}"}]
+        for card, decision, comment in briefing.examples:
+            # Without spaces, which the model would copy and pay a token for.
+            answer = json.dumps({"decision": decision, "comment": comment}, separators=(",", ":"))
+            self._prefix += [{"role": "user", "content": card}, {"role": "assistant", "content": answer}]
+        comment_schema = {"type": "string", "maxLength": COMMENT_CHARS}
+        self._formats = {
+            phase: {
+                "type": "object",
+                "properties": {"decision": grammar(phase), "comment": comment_schema},
+                "required": ["decision", "comment"],
+                "additionalProperties": False,
+            }
+            for phase in ("candidate", "position")
+        }
+
+    async def __aexit__(self, *failure: object) -> None:
+        await self._stop_comments()
+        await super().__aexit__()
+
+    def request(self, phase: Phase, card: str) -> ModelRequest:
+        conversation = [*self._prefix, {"role": "user", "content": card}]
+        tokens = self.engine.reply_tokens(REPLY_TOKENS)
+        return ModelRequest(conversation, schema=self._formats[phase], max_tokens=tokens)
+
+    async def warm(self) -> None:
+        """Load the model, and leave the briefing in its cache."""
+        card = self.briefing.examples[0].card if self.briefing.examples else "."
+        try:
+            async with asyncio.timeout(WARM_TIMEOUT_S):
+                await self.engine.warm(self.request("candidate", card))
+        except TimeoutError:
+            cause = f"{self.model} did not load and read its briefing in {WARM_TIMEOUT_S:g} s."
+            raise EngineError(cause, "Restart its server, or choose a smaller model.") from None
+
+    async def ask(self, phase: Phase, card: str) -> RawReply:
+        await self._stop_comments()
+        decided: asyncio.Future[str] = asyncio.get_running_loop().create_future()
+        talking = asyncio.create_task(self._talk(self.request(phase, card), decided))
+        try:
+            await asyncio.wait([talking, decided], return_when=asyncio.FIRST_COMPLETED)
+        except asyncio.CancelledError:
+            talking.cancel()
+            await asyncio.gather(talking, return_exceptions=True)
+            raise
+        if not decided.done():
+            return RawReply(_without_opening(talking.result()), cost_usd=0.0)
+        self._commenting.add(talking)
+        return RawReply(decided.result(), cost_usd=0.0, comment=talking)
+
+    async def _talk(self, request: ModelRequest, decided: asyncio.Future[str]) -> str:
+        """Stream one reply. Gives the comment if a decision came first, and otherwise all that was said."""
+        content = ""
+        try:
+            async with aclosing(self.engine.stream(request)) as pieces:
+                async for piece in pieces:
+                    match piece:
+                        case Said(text):
+                            content += text
+                            if len(content) > MAX_REPLY_CHARS:
+                                raise EngineError(f"The reply is over {MAX_REPLY_CHARS:,} characters.")
+                            if "}" in text and not decided.done() and (line := _closed_decision(content)):
+                                decided.set_result(line)
+                        case Done(out_of_tokens=True):
+                            raise EngineError("The model used up its token budget before it decided.")
+        except EngineError as error:
+            if decided.done():
+                return ""
+            error.cost_usd = 0.0
+            raise
+        if not decided.done():
+            return content
+        return comment if isinstance(comment := _fields(content).get("comment"), str) else ""
+
+    async def _stop_comments(self) -> None:
+        tasks, self._commenting = self._commenting, set()
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)

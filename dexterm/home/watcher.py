@@ -1,0 +1,47 @@
+"""A script that ends dexterm's children and removes its temporary folders, once dexterm itself is gone.
+
+It reads a pipe that only dexterm holds, so its input ends even after kill -9. Each line is
+`[true, thing]` for something to clear, or `[false, thing]` for what dexterm has cleared itself.
+"""
+
+import json
+import os
+import shutil
+import signal
+import sys
+import time
+
+GRACE_S = 1.0
+
+
+def send(target: int, number: int) -> bool:
+    """Signal a process, or a group if `target` is negative, and say whether it was there."""
+    try:
+        os.kill(target, number)
+    except (ProcessLookupError, PermissionError):  # macOS answers EPERM for a group that holds only the dead
+        return False
+    return True
+
+
+def main() -> None:
+    os.chdir("/")
+    left: set[int | str] = set()
+    for is_held, thing in map(json.loads, sys.stdin):
+        if is_held:
+            left.add(thing)
+        else:
+            left.discard(thing)
+    alive = [each for each in left if isinstance(each, int) and send(each, signal.SIGTERM)]
+    deadline = time.monotonic() + GRACE_S
+    while alive and time.monotonic() < deadline:
+        time.sleep(0.02)
+        alive = [target for target in alive if send(target, 0)]
+    for target in alive:
+        send(target, signal.SIGKILL)
+    for folder in left:
+        if isinstance(folder, str):
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+if __name__ == "__main__":
+    main()
