@@ -10,7 +10,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any, TypeVar
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from dexterm_fakes.ollama.models import Model
 from dexterm_fakes.ollama.replies import Embedding, Reply
@@ -24,6 +24,9 @@ class BadFile(ValueError):
 
 @dataclass
 class ScriptFile:
+    # The dataclasses inside take this over, so a mistyped key is refused at any depth.
+    __pydantic_config__ = ConfigDict(extra="forbid")
+
     replies: list[Reply] = field(default_factory=list)
     models: list[Model] = field(default_factory=list)
     embeddings: list[Embedding] = field(default_factory=list)
@@ -43,7 +46,7 @@ def parse_script(data: bytes, place: str) -> ScriptFile:
         for name, short, key in (("replies", str, "text"), ("embeddings", list, "vector")):
             if isinstance(value, dict) and isinstance(value.get(name), list):
                 value[name] = [{key: each} if isinstance(each, short) else each for each in value[name]]
-        return TypeAdapter(ScriptFile).validate_python(value, extra="forbid")
+        return TypeAdapter(ScriptFile).validate_python(value)
 
 
 def read_lines(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
