@@ -3,15 +3,16 @@
 from pathlib import Path
 from typing import Any
 
+from dexterm.api.any_tape import replay_any
 from dexterm.cli.output.difference import difference_lines, other_build_lines
 from dexterm.cli.output.screen import AsJson, say, say_json
 from dexterm.cli.output.story import Story
 from dexterm.cli.output.until import say_standing, status_json
 from dexterm.cli.output.why import coin_json, say_coin
-from dexterm.cli.paths import typed
+from dexterm.cli.paths import named_tapes, typed
 from dexterm.cli.tape.show import hand_over
 from dexterm.core.events import Line
-from dexterm.errors import UsageError
+from dexterm.errors import DextermError, UsageError
 from dexterm.home.engine_table import EngineName
 from dexterm.tape.explain import CoinStory, find_coin, lead_up
 from dexterm.tape.format import plain
@@ -21,12 +22,11 @@ from dexterm.tape.replay import Difference, Replay, ReplayResult
 from dexterm.tape.rerun import core_faults
 
 COUNTED = ("event", "ask", "clamp", "refusal", "fill")
+_ONLY_MARKETS = ("These tapes hold only markets.", "Record a run with:  dexterm autotrade run")
 
 
 def replay(
-    tape: Path,
-    /,
-    *,
+    *tapes: Path,
     through: EngineName | None = None,
     until: str | None = None,
     coin: str | None = None,
@@ -38,8 +38,8 @@ def replay(
 
     Parameters
     ----------
-    tape
-        The tape of a run.
+    tapes
+        Tapes, or folders of them.
     through
         Pass each reply through this engine's real adapter, against its fake.
     until
@@ -57,7 +57,13 @@ def replay(
     if through:
         from dexterm.cli.parity import check
 
-        return check([tape], [through], as_json=as_json)
+        return check(tapes, [through], as_json=as_json, sealed=False)
+    files = named_tapes(tapes)
+    if len(tapes) > 1 or tapes[0].is_dir():
+        if tui or until or coin:
+            raise UsageError("--tui, --until and --coin take one tape.", "Name the tape's own file.")
+        return _several_as_json(files, guarantees) if as_json else _several(files, guarantees)
+    [tape] = files
     opened = Tape(tape)
     if not any(ways) and (code := hand_over(opened, "replay", as_json=as_json)) is not None:
         return code
@@ -68,6 +74,51 @@ def replay(
         return 0
     with core_faults():
         return _replay(opened, until, coin, guarantees=guarantees, as_json=as_json)
+
+
+def _several(files: list[Path], guarantees: bool) -> int:
+    """One bad tape does not hide the others."""
+    codes = []
+    for path in files:
+        try:
+            codes.append(_one_of_several(Tape(path), guarantees))
+        except DextermError as error:
+            say(f"✗ {path}: {error.cause}", "red")
+            say(f"  {error.fix}")
+            codes.append(1)
+    judged = [code for code in codes if code is not None]
+    if not judged:
+        raise DextermError(*_ONLY_MARKETS)
+    failed = sum(judged)
+    say(f"\nTapes replayed: {len(judged):,}. Failed: {failed:,}.", "red" if failed else "green")
+    return int(failed > 0)
+
+
+def _one_of_several(tape: Tape, guarantees: bool) -> int | None:
+    if tape.header.holds == "market":
+        say(f"  {tape.path} holds a market, which has nothing to replay.")
+        return None
+    if (code := hand_over(tape, "replay", as_json=False)) is not None:
+        return code
+    with core_faults():
+        return _replay(tape, None, None, guarantees=guarantees, as_json=False)
+
+
+def _several_as_json(files: list[Path], guarantees: bool) -> int:
+    rows: list[dict[str, Any]] = []
+    for path in files:
+        try:
+            tape = Tape(path)
+            if tape.header.holds != "market":
+                found = replay_any(tape, guarantees=guarantees)
+                rows.append({"tape": str(path), "matches": not found.difference} | plain(found))
+        except DextermError as error:
+            rows.append({"tape": str(path), "matches": False, "error": error.cause})
+    if not rows:
+        raise DextermError(*_ONLY_MARKETS)
+    matches = all(row["matches"] for row in rows)
+    say_json({"matches": matches, "tapes": rows})
+    return int(not matches)
 
 
 def _replay(tape: Tape, until: str | None, coin: str | None, *, guarantees: bool, as_json: bool) -> int:
