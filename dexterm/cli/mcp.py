@@ -3,7 +3,6 @@
 import asyncio
 import os
 import signal
-import subprocess
 import sys
 from pathlib import Path
 from typing import Literal
@@ -12,6 +11,7 @@ from cyclopts import App
 
 from dexterm.cli.output.screen import say
 from dexterm.core.firewall import Untrusted
+from dexterm.engines.children import Finished, run_to_end
 from dexterm.engines.choose import NoEngine, engine_for, is_local
 from dexterm.engines.programs import INSTALL, find_program
 from dexterm.errors import DextermError
@@ -97,18 +97,15 @@ def install(
     # Codex gives a server few of its variables, so the home is spelled out.
     variable = ["--env", f"DEXTERM_HOME={home().absolute()}"]
 
-    def configure(*words: str) -> subprocess.CompletedProcess[bytes]:
-        try:
-            return subprocess.run(
-                [program, "mcp", *words], input=b"", capture_output=True, timeout=INSTALL_TIMEOUT_S
-            )
-        except subprocess.TimeoutExpired:
-            raise DextermError(f"`{client} mcp` did not finish in {INSTALL_TIMEOUT_S} s.") from None
+    def configure(*words: str) -> Finished:
+        if (ran := asyncio.run(run_to_end([program, "mcp", *words], INSTALL_TIMEOUT_S))).status is None:
+            raise DextermError(f"`{client} mcp` did not finish in {INSTALL_TIMEOUT_S} s.")
+        return ran
 
     if client == "claude":  # it refuses to replace a server, where Codex does so
         configure("remove", "dexterm", *scope)
     added = configure("add", "dexterm", *scope, *variable, "--", *command)
-    if added.returncode:
+    if added.status:
         said = Untrusted((added.stderr or added.stdout).decode(errors="replace")).shown(400)
         raise DextermError(f"`{client} mcp add` failed: {said}", f"Update it:  {INSTALL[client]}")
     say(f"✓ {client} now has dexterm's tools, at the {profile} profile.", "green")

@@ -2,11 +2,11 @@
 
 import asyncio
 import shlex
-import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from dexterm.engines.children import Finished, run_to_end
 from dexterm.errors import DextermError, UsageError
 from dexterm.tape.conditions import BrokenGuarantee, Crash, OnDisk, Refused
 from dexterm.tape.read import Tape
@@ -29,13 +29,12 @@ def _words(command: str) -> list[str]:
         raise UsageError(f"The command in --keep cannot be split into words: {error}.") from None
 
 
-def _run(words: list[str], tape: Path) -> subprocess.CompletedProcess[bytes]:
+def _run(words: list[str], tape: Path) -> Finished:
     placed = [word.replace("{}", str(tape)) for word in words]
     placed += [str(tape)] if placed == words else []
-    try:
-        return subprocess.run(placed, input=b"", capture_output=True, timeout=COMMAND_TIMEOUT_S)
-    except subprocess.TimeoutExpired:
-        raise DextermError(f"{words[0]} ran for over {COMMAND_TIMEOUT_S} s on one try.") from None
+    if (ran := asyncio.run(run_to_end(placed, COMMAND_TIMEOUT_S))).status is None:
+        raise DextermError(f"{words[0]} ran for over {COMMAND_TIMEOUT_S} s on one try.")
+    return ran
 
 
 def _other_build_differs(words: list[str], tape: Path) -> bool:
@@ -77,7 +76,7 @@ def condition(keep: str) -> Iterator[Condition]:
         case "exit", _, command if len(words := _words(command)) > 1 and words[0].isdecimal():
             status, program = int(words[0]), words[1:]
             yield OnDisk(
-                f"a command's exit status {status}", lambda tape: _run(program, tape).returncode == status
+                f"a command's exit status {status}", lambda tape: _run(program, tape).status == status
             )
         case _:
             raise UsageError("--keep takes one of these conditions:", CHOICES)

@@ -3,13 +3,13 @@
 import asyncio
 import os
 import socket
-import tempfile
 from collections.abc import AsyncGenerator, AsyncIterator, Callable
 from contextlib import ExitStack, aclosing, asynccontextmanager, suppress
 from pathlib import Path
 
 from dexterm.errors import DextermError
 from dexterm.home import home
+from dexterm.home.temporary import temporary_folder
 from dexterm.runner.tasks import Tasks
 
 Exchange = Callable[[bytes], AsyncGenerator[bytes]]
@@ -35,7 +35,7 @@ def _bind(cleanup: ExitStack) -> socket.socket:
     cleanup.callback(path.unlink, missing_ok=True)
     if len(os.fsencode(path.resolve())) > MAX_PATH_BYTES:
         # Not TMPDIR, which can be as long as the home.
-        short = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="dexterm-", dir="/tmp"))
+        short = cleanup.enter_context(temporary_folder("book", "/tmp"))
         path.symlink_to(Path(short, "s"))
     listener = cleanup.enter_context(socket.socket(socket.AF_UNIX))
     listener.bind(str(path.resolve()))

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import zip_longest
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from msgspec import structs
 
 from dexterm.core.events import NO_RECORDED_REPLY, Line, Reply, Tick
 from dexterm.home import home, replacing
+from dexterm.home.temporary import temporary_folder
 from dexterm.tape.audit import Audit
 from dexterm.tape.diff import Comparison, compare
 from dexterm.tape.format import TapeError
@@ -56,7 +56,7 @@ def bless(path: Path, *, write: bool = True) -> Blessing:
     if write and target.is_relative_to(home().resolve()):
         cause = f"{path} is dexterm's own record of a run, from which the book may be restored."
         raise TapeError(cause, "Copy it somewhere else, and bless the copy.")
-    with core_faults(), TemporaryDirectory(prefix="dexterm-bless-") as folder:
+    with core_faults(), temporary_folder("bless") as folder:
         fresh = Path(folder, path.name)
         header = structs.replace(old.header.as_of_today(), expects="records")
         write_tape(fresh, header, _sound_lines(old))

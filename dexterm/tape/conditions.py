@@ -3,11 +3,11 @@
 from collections import deque
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from msgspec import structs
 
 from dexterm.core.records import Refusal
+from dexterm.home.temporary import temporary_folder
 from dexterm.tape.audit import Audit
 from dexterm.tape.format import Header
 from dexterm.tape.rerun import CoreFault
@@ -63,7 +63,7 @@ class OnDisk(Condition):
         self.name, self._holds = name, holds
 
     def shows(self, header: Header, steps: Iterator[Step]) -> bool:
-        with TemporaryDirectory(prefix="dexterm-shrink-") as folder:
+        with temporary_folder("shrink") as folder:
             path = Path(folder, "try.tape")
             write_tape(path, structs.replace(header, expects="records"), lines_of(steps))
             return self._holds(path)

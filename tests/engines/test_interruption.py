@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -34,3 +35,42 @@ def test_a_signal_during_an_ask_leaves_a_sealed_tape_and_no_program(claude_shim,
     assert not Path(request.cwd).parent.exists()
     with pytest.raises(ProcessLookupError):
         os.kill(request.pid, 0)
+
+
+def is_running(pid):
+    return subprocess.getoutput(f"ps -o stat= -p {pid}").strip()[:1] not in ("", "Z")
+
+
+@pytest.mark.parametrize(
+    ("words", "number"),
+    [
+        ("autotrade run mine.toml --paper", signal.SIGKILL),
+        pytest.param("eval mine.toml", signal.SIGHUP, marks=pytest.mark.slow),
+        pytest.param("ai ask Hello", signal.SIGTERM, marks=pytest.mark.slow),
+        pytest.param("ai agent Hello", signal.SIGKILL, marks=pytest.mark.slow),
+    ],
+)
+def test_no_program_or_folder_outlives_a_command_whatever_ends_it(claude_shim, tmp_path, words, number):
+    claude_shim.respond_with(lambda _: os.killpg(run.pid, number) or Turn(fault="hang"))
+    (tmp_path / "market.csv").write_text(ONE_COIN)
+    (tmp_path / "mine.toml").write_text("size_pct = 3")
+    (temporary := tmp_path / "t").mkdir()
+    command = [
+        sys.executable,
+        "-m",
+        "dexterm",
+        *words.split(),
+        "--engine",
+        "claude",
+        "--market",
+        "market.csv",
+    ]
+    env = os.environ | {"TMPDIR": str(temporary)}
+    with subprocess.Popen(command, cwd=tmp_path, env=env, start_new_session=True) as run:
+        run.wait(60)
+    [request] = claude_shim.requests
+    assert Path(request.cwd).is_relative_to(temporary)
+    deadline = time.monotonic() + 30
+    while is_running(request.pid) or list(temporary.iterdir()):
+        assert time.monotonic() < deadline
+        time.sleep(0.02)

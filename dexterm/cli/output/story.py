@@ -5,6 +5,7 @@ from typing import Any
 from dexterm.cli.output.screen import say, say_pairs
 from dexterm.core.events import Gap, Line, Listing
 from dexterm.core.records import Refusal
+from dexterm.home.engine_table import ENGINES
 from dexterm.tape.describe import clock, describe, short, sol
 from dexterm.tape.replay import kind
 from dexterm.tape.stops import stop_sentences
@@ -47,9 +48,12 @@ def _counted(counts: dict[str, int]) -> str:
 
 
 def say_summary(summary: dict[str, Any], agent: str | None, model: str | None) -> None:
+    from dexterm.engines.choose import engine_class  # which commands that only read a tape need not load
+
     cost, median_ms = summary["cost_usd"], summary["median_decision_ms"]
-    local = agent in ("ollama", "rules")
-    price = "local $0" if local else "cost not reported" if cost is None else f"${cost:.4f}"
+    price = "cost not reported" if cost is None else f"${cost:.4f}"
+    if not (agent in ENGINES and engine_class(agent).hosted):
+        price = "local $0"
     pace = f", median {median_ms / 1000:.1f} s" if median_ms else ""
     failures = _counted(summary["failures"]) + (
         f" (last: {summary['last_failure']})" if summary["failures"] else ""

@@ -1,0 +1,155 @@
+"""The calls of docs/python.md, and a function as an engine."""
+
+import re
+import signal
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+import pytest
+
+import dexterm as api
+from dexterm.core.events import Trade
+from dexterm.home import kill_switch
+from dexterm.home.ai import change_settings
+from dexterm.tape.read import Tape
+from dexterm_fakes.market import simulate
+from tests.measure.markets import write_market
+from tests.scripted import A, B, at
+
+PAGE = Path(__file__).parents[1] / "docs/python.md"
+ROWS = [f"{at(0)},{A},50", f"{at(1)},{B},40", f"{at(5)},{A},50", f"{at(30)},{A},55", f"{at(100)},{A},55"]
+RUN = ("autotrade", "run", "mine.toml", "--paper", "--market", "trades.csv")
+
+
+@pytest.fixture(autouse=True)
+def files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    Path("trades.csv").write_text("\n".join(["time,mint,market_cap_sol", *ROWS, ""]))
+    Path("mine.toml").write_text('caps.max_trade_sol = "0.4"')
+
+
+def backtest(decide=None, **options):
+    return api.backtest("mine.toml", "trades.csv", decide=decide, **options)
+
+
+def all_in_on_a(ask):
+    if ask.phase == "position":
+        return {"action": "hold"}
+    return {"action": "enter", "size_pct": 100} if ask.mint == A else {"action": "skip"}
+
+
+def test_the_pages_examples_run(fake_ollama, capsys):
+    write_market(Path("trades.tape"), [simulate(seed=1, duration_s=300)])
+    change_settings(engine="ollama", host=fake_ollama.url, model="fake-tools")
+    fake_ollama.script("It could.")
+    names = {}
+    for example in re.findall(r"```python\n(.*?)```", PAGE.read_text(), re.DOTALL):
+        exec(example, names)
+    assert names["result"].counts["fill"] >= len(names["run"].trades) > 0
+    assert "It could." in capsys.readouterr().out
+
+
+def test_a_function_can_only_ask_and_its_tape_stands_without_it(dexterm):
+    run = backtest(all_in_on_a, out="run.tape")
+    assert [(trade["mint"], trade["paid_lamports"]) for trade in run.trades] == [(A, 400_000_000)]
+    assert run.trades == dexterm("report", "run.tape", "--json").json["trades"]
+    assert api.replay("run.tape", guarantees=True).matches
+    assert dexterm("parity", "run.tape").code == 0
+
+
+def test_without_out_the_result_is_the_same_and_nothing_is_written(home):
+    assert backtest(all_in_on_a).report == backtest(all_in_on_a, out="run.tape").report
+    assert not list(home.rglob("*.tape*"))
+
+
+def test_a_function_sees_the_past_and_no_more():
+    asks = []
+    backtest(lambda ask: asks.append(ask) or all_in_on_a(ask))
+    first, review = (ask for ask in asks if ask.mint == A)
+    assert (first.facts["market_cap_sol"], first.facts["holders"]) == (pytest.approx(50), None)
+    assert ([trade.t for trade in first.trades], first.position) == ([at(0)], None)
+    assert [trade.t for trade in review.trades] == [at(0), at(5), at(30)]
+    assert type(review.trades[0]) is Trade and review.position["held_s"] == pytest.approx(60, abs=1)
+
+
+def test_an_exception_is_no_decision_and_shows_only_the_users_frames_once(capsys):
+    run = backtest(lambda ask: 1 / 0)
+    assert (run.trades, run.summary["failures"]) == ([], {"engine_error": 2})
+    said = capsys.readouterr().err
+    assert re.findall(r'File "(.*?)"', said) == [__file__]
+    assert "ZeroDivisionError" in run.failure and run.failure in said
+
+
+@pytest.mark.parametrize("wrong", [None, "enter", {"action": "buy"}, {"action": {1}}])
+def test_what_is_not_a_decision_buys_nothing(wrong):
+    run = backtest(lambda ask: wrong)
+    assert run.failure and not run.trades
+
+
+def test_a_function_that_hangs_is_late():
+    Path("mine.toml").write_text("decision.window_s = 1\nentry.min_market_cap_sol = 45")
+    released = threading.Event()
+    assert backtest(lambda ask: released.wait()).summary["failures"] == {"late_reply": 1}
+    released.set()
+
+
+async def test_the_calls_work_inside_a_running_loop():
+    assert len(backtest(all_in_on_a).trades) == 1
+
+
+async def test_an_interrupt_inside_a_running_loop_seals_the_tape():
+    released, before = threading.Event(), signal.signal(signal.SIGINT, signal.default_int_handler)
+
+    def interrupt(ask):
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        released.wait()
+
+    with pytest.raises(KeyboardInterrupt):
+        backtest(interrupt, out="run.tape")
+    released.set()
+    signal.signal(signal.SIGINT, before)
+    assert api.replay("run.tape").condition == "intact"
+
+
+def test_a_file_is_an_engine_whose_prints_leave_the_json_whole(dexterm):
+    Path("mine.py").write_text('def decide(ask):\n    print("seen")\n    return {"action": "skip"}\n')
+    done = dexterm(*RUN, "--engine", "mine.py", "--json", "--out", "run.tape")
+    assert (done.json["decisions"], "seen" in done.err) == ({"skip": 2}, True)
+    assert Tape(Path("run.tape")).header.model == "mine.py"
+
+
+@pytest.mark.parametrize(
+    ("text", "said"), [(None, "no file"), ("x = 1", "no function named decide"), ("1 +", "SyntaxError")]
+)
+def test_a_file_that_cannot_decide_says_why(dexterm, text, said):
+    if text:
+        Path("mine.py").write_text(text)
+    done = dexterm(*RUN, "--engine", "mine.py")
+    assert (done.code, said in done.err) == (1, True)
+
+
+def test_a_mistyped_engine_is_an_error_and_reaches_no_other(codex_shim):
+    for call in (
+        lambda: backtest(engine="Ollama"),
+        lambda: api.ask("Hi", market="trades.csv", engine="Ollama"),
+    ):
+        with pytest.raises(api.DextermError, match='"Ollama", which is not an engine'):
+            call()
+    assert not codex_shim.requests
+
+
+def test_python_meets_the_kill_switch_before_and_during_a_run():
+    released = threading.Event()
+    with pytest.raises(api.DextermError, match="kill switch stopped"):
+        backtest(lambda ask: kill_switch.throw() or released.wait())
+    released.set()
+    with pytest.raises(api.DextermError, match="kill switch is on"):
+        backtest(all_in_on_a)
+
+
+def test_importing_the_package_imports_nothing_more():
+    code = "import sys, dexterm; print([m for m in sys.modules if m.startswith(('dexterm.', 'pydantic'))])"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"
