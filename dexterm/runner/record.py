@@ -22,15 +22,19 @@ class Recorder:
         self.trades = 0
         self._tape, self._notify, self._clock = tape, notify, Clock()
         self._lost: set[Venue] = set()
-        self._heard_ms: int | None = None
+        self._awake_ms: int | None = None
 
     def hear(self, event: MarketEvent) -> None:
+        self._add(structs.replace(event, t=self._catch_up()))
+
+    def _catch_up(self) -> int:
+        """Give the time, once any that was lost is on the tape as a gap."""
         now_ms = self._clock.now_ms()
-        if self._clock.leapt and self._heard_ms is not None:
-            for gap in gap_between(self._heard_ms, now_ms, LEAP_CAUSE, self._lost):
+        if self._clock.leapt and self._awake_ms is not None:
+            for gap in gap_between(self._awake_ms, now_ms, LEAP_CAUSE, self._lost):
                 self._add(gap)
-        self._clock.leapt, self._heard_ms = False, now_ms
-        self._add(structs.replace(event, t=now_ms))
+        self._clock.leapt, self._awake_ms = False, now_ms
+        return now_ms
 
     def _add(self, event: MarketEvent) -> None:
         if type(event) is Gap:
@@ -45,7 +49,7 @@ class Recorder:
         """Store what has been heard, until cancelled."""
         while True:
             await asyncio.sleep(FLUSH_EVERY_S)
+            now_ms = self._catch_up()
             self._tape.flush()
-            now_ms = self._clock.now_ms()  # read every time, or a quiet market would look like a leap
             if isinstance(self._tape, Parts) and self._tape.is_due(now_ms):
                 self._tape.rotate(CARRYING_ON)
