@@ -199,6 +199,7 @@ def _say_scores(scores: list[Score], confidence: float, window_s: int) -> None:
         "flips, plain name": lambda s: _share(s.flips.plain, s.flips.pairs),
         "coins entered": lambda s: _share(s.profit.entered, s.profit.coins),
         "  still open": lambda s: str(s.profit.open),
+        "  with no price": lambda s: str(s.profit.unpriced),
         "profit, SOL": lambda s: _sol(s, s.profit.model),
         "  gates alone": lambda s: _sol(s, s.profit.gates),
         "  random picks": lambda s: _sol(s, s.profit.random),

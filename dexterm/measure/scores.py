@@ -54,6 +54,7 @@ class Profit(Struct):
     coins: int
     entered: int
     open: int
+    unpriced: int  # of the open ones, which count at their last price
     model: Estimate
     gates: Estimate
     random: Estimate
@@ -175,8 +176,9 @@ def profit(
         f"{NO_EVIDENCE}: {doubt}" if doubt else helps + (", though it lost money" if earned.value < 0 else "")
     )
     still_open = sum(trial.open for trial in model)
+    unpriced = sum(trial.unpriced for trial in model)
     estimates = (earned, by_gates, by_luck, over_gates, over_random)
-    return Profit(len(model), entered, still_open, *estimates, helps=not doubt, verdict=verdict)
+    return Profit(len(model), entered, still_open, unpriced, *estimates, helps=not doubt, verdict=verdict)
 
 
 def _doubt(coins: int, entered: int, gaps: dict[str, Estimate]) -> str | None:

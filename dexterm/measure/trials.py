@@ -49,6 +49,7 @@ class Trial(Struct, frozen=True, omit_defaults=True):
     stake_lamports: int = 0
     profit_lamports: int = 0
     open: bool = False
+    unpriced: bool = False  # what is open has no current price, and counts at its last one
 
 
 class CoinHistory(NamedTuple):
@@ -147,4 +148,5 @@ async def trade_coin(rules: Rules, session: Session, history: CoinHistory) -> Tr
         sum(line.lamports for line in kept if type(line) is Fill and line.side == "buy"),
         book.equity_lamports - opening,
         bool(book.positions),
+        bool(book.unpriced()),
     )

@@ -113,3 +113,8 @@ def test_the_busier_the_market_the_shorter_a_silence_that_is_a_gap(every_s, sile
 def test_a_silence_does_not_end_a_gap_that_was_already_open():
     market = [quote(0, 50), Gap(at(1), "curve", True), quote(DAY_S, 50)]
     assert gaps(market) == [(at(1), "curve", True), (at(1), "dex", True), (at(DAY_S), "dex", False)]
+
+
+def test_a_feed_that_was_slow_to_notice_its_loss_has_its_gap_begin_with_the_silence():
+    market = [quote(step / 100, 50) for step in range(1_001)]
+    assert gaps([*market, Gap(at(20), "curve", True)])[0] == (at(10), "curve", True)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from dexterm.core.events import Control, Gap, Migration, Trade
+from dexterm.core.events import Control, Gap, Migration, Tick, Trade
 from tests.scripted import BUYER, CREATOR, ENTER, SOL, A, B, C, at, fails, listing, quote, run, says
 
 TAPES = Path(__file__).parents[2] / "tapes"
@@ -104,10 +104,24 @@ def graduation():
     return run(events, exits={"time_stop_s": 20}, entry={"min_market_cap_sol": 40})
 
 
+def drained_mayhem_curve():
+    backed, drained = quote(0, 50, real_sol=SOL), quote(10, 150, real_sol=3_600_000)
+    return run([listing(0, mayhem=True), backed, drained, Tick(at(15))], entry={"mayhem": "allow"})
+
+
+def delayed_quotes():
+    pools = {0: 200, 20: 200, 40: 205, 60: 150, 80: 140, 100: 120}
+    quotes = [
+        Trade(at(seconds), A, sol * SOL, 2 * 10**16 // sol, venue="dex", delay_ms=30_000)
+        for seconds, sol in pools.items()
+    ]
+    return run([listing(0), *quotes])
+
+
 SCENARIOS = [
     *(oversize_ask, injection_by_name, malformed_replies, late_reply, engine_error, rug),
     *(kill_with_order_pending, race_for_the_last_slot, ladder_then_trail, tighten_then_stop),
-    *(wait_then_slippage, stop_in_a_feed_gap, graduation),
+    *(wait_then_slippage, stop_in_a_feed_gap, graduation, drained_mayhem_curve, delayed_quotes),
 ]
 
 

@@ -4,7 +4,7 @@ from copy import copy
 
 from msgspec import structs
 
-from dexterm.core import book, clamp, coin, decision, exits, orders, sessions, state
+from dexterm.core import book, clamp, coin, decision, exits, orders, sessions
 from dexterm.core.firewall import Untrusted
 
 
@@ -94,7 +94,12 @@ def a_delayed_quote_fills_at_once(monkeypatch):
 
 
 def a_restart_changes_the_exits(monkeypatch):
-    monkeypatch.setattr(state.Context, "exits", lambda context, _: context.strategy.exits)
+    protect = orders.protect
+
+    def by_todays_strategy(context, position, held):
+        protect(context, structs.replace(position, exits=None), held)
+
+    monkeypatch.setattr(orders, "protect", by_todays_strategy)
 
 
 def a_fill_raises(monkeypatch):
