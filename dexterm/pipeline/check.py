@@ -5,8 +5,10 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from dexterm.errors import DextermError
-from dexterm.pipeline.definition import AgentStep, Pipeline, ShellStep, Step
+from dexterm.pipeline.definition import AgentStep, Pipeline, PublishStep, ShellStep, Step
+from dexterm.pipeline.environment import passed
 from dexterm.pipeline.harnesses.settings import Settings
+from dexterm.pipeline.schedule import SETUP, Schedule
 from dexterm.pipeline.shell import render_script
 from dexterm.pipeline.templates import render_message, slots
 
@@ -34,8 +36,10 @@ class Finding:
 
 
 def examine(pipeline: Pipeline, settings: Settings) -> list[Finding]:
-    steps, findings = pipeline.ordered(), []
-    coders = {step.id for step in steps if isinstance(step, AgentStep) and _edits(step, settings)}
+    schedule, findings = Schedule(pipeline, settings), []
+    steps, coders = [schedule.steps[step.id] for step in pipeline.ordered()], schedule.coders
+    if pipeline.setup:
+        steps.insert(0, schedule.steps[SETUP])
     for step, earlier in zip(steps, _may_precede(steps), strict=True):
         finding = Finding(step.id, step.type)
         try:
@@ -44,17 +48,12 @@ def examine(pipeline: Pipeline, settings: Settings) -> list[Finding]:
                 _examine_shell(step, [each for each in earlier if each in coders], pipeline, finding)
         except DextermError as error:
             finding.problems.append(error.cause)
+        if isinstance(step, PublishStep):
+            finding.leaves_machine = "git push, gh"
         if isinstance(step, AgentStep):
             _examine_agent(step, pipeline, settings, finding)
         findings.append(finding)
     return findings
-
-
-def _edits(step: AgentStep, settings: Settings) -> bool:
-    try:
-        return settings.harness_for(step).edits(step)
-    except DextermError:
-        return False  # reported as that step's own problem
 
 
 def _may_precede(steps: list[Step]) -> list[list[str]]:
@@ -103,12 +102,12 @@ def _examine_shell(step: ShellStep, coders: list[str], pipeline: Pipeline, findi
 
 def _examine_agent(step: AgentStep, pipeline: Pipeline, settings: Settings, finding: Finding) -> None:
     finding.harness = step.harness
+    env = passed(step.pass_env) | settings.environment(pipeline, step)
     try:
-        harness = settings.harness_for(step)
+        harness = settings.harness_for(step, env)
     except DextermError as error:
         finding.problems.append(f"{error.cause} {error.fix}")
         return
-    env = settings.environment(pipeline, step)
     finding.model = harness.model
     finding.problems += harness.problems(step, env)
     ways_out = [harness.destination(env), *(f"its {tool} tool" for tool in step.allow)]

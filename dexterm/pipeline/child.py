@@ -10,6 +10,8 @@ from pathlib import Path
 
 from dexterm.engines.children import child
 from dexterm.errors import DextermError
+from dexterm.pipeline.environment import Secrets
+from dexterm.pipeline.log import piped_to
 
 MAX_LOG_BYTES = 2**28
 TAIL_BYTES = 2**20
@@ -20,6 +22,7 @@ async def run_child(
     cwd: Path,
     env: Mapping[str, str],
     log: Path,
+    secrets: Secrets,
     stdin: str = "",
     hopeless: re.Pattern[str] | None = None,
 ) -> int:
@@ -27,7 +30,7 @@ async def run_child(
 
     It is stopped as soon as it prints something `hopeless`.
     """
-    with log.open("ab") as output:
+    with piped_to(log, secrets) as output:
         env = {**env, "PWD": str(cwd)}
         async with child(command, given=stdin, cwd=cwd, env=env, stdout=output, stderr=output) as process:
             while log.stat().st_size <= MAX_LOG_BYTES:
@@ -38,8 +41,8 @@ async def run_child(
     raise DextermError(f"It printed over {MAX_LOG_BYTES:,} bytes.", "Make it quieter.")
 
 
-def tail(log: Path) -> str:
+def tail(log: Path, start: int = 0) -> str:
     """Far more of a log's end than a step hands on."""
     with log.open("rb") as file:
-        file.seek(max(0, file.seek(0, os.SEEK_END) - TAIL_BYTES))
+        file.seek(max(start, file.seek(0, os.SEEK_END) - TAIL_BYTES))
         return file.read().decode(errors="replace")

@@ -52,6 +52,7 @@ class _Step(Closed):
     pass_if: Annotated[str, AfterValidator(_regex)] | None = None
     on_fail: Name | None = None
     max_loops: Annotated[int, Field(ge=0, le=100)] = 3
+    once: bool = False
 
     template_field: ClassVar[str]
 
@@ -69,6 +70,7 @@ class _Work(_Step):
 class ShellStep(_Work):
     type: Literal["shell"]
     command: Annotated[Text, Field(min_length=1)]
+    baseline: bool | None = None
 
     template_field = "command"
 
@@ -90,16 +92,30 @@ class ApprovalStep(_Step):
     type: Literal["approval"]
     message: Text = "Go on?"
     timeout_s: Seconds | None = None
+    needs_note: bool = False
 
     template_field = "message"
 
 
-Step = ShellStep | AgentStep | ApprovalStep
+class PublishStep(_Work):
+    type: Literal["publish"]
+    remote: Annotated[Text, Field(min_length=1)] = "origin"
+    title: Annotated[Text, Field(min_length=1)] = "{{issue.key}}: {{issue.title}}"
+    body: Text = "{{issue.description | truncate:30000}}"
+    gh_flags: Words = ()
+
+    @property
+    def template(self) -> str:
+        return "\n".join([self.remote, self.title, self.body])
+
+
+WorkStep = ShellStep | AgentStep | PublishStep
+Step = WorkStep | ApprovalStep
 
 
 def _typed(step: Any) -> Any:
-    if isinstance(step, dict) and step.get("type") not in ("shell", "agent", "approval"):
-        raise ValueError('a step needs type = "shell", "agent" or "approval"')
+    if isinstance(step, dict) and step.get("type") not in ("shell", "agent", "approval", "publish"):
+        raise ValueError('a step needs type = "shell", "agent", "approval" or "publish"')
     return step
 
 
@@ -107,6 +123,7 @@ class Pipeline(Closed):
     name: Text = ""
     vars: dict[Name, Value] = Field(default_factory=dict)
     env: Environment = Field(default_factory=dict)
+    setup: Text = ""
     steps: tuple[Annotated[Step, Field(discriminator="type"), BeforeValidator(_typed)], ...]
 
     @model_validator(mode="after")

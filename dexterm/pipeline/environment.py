@@ -6,6 +6,8 @@ from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from dexterm.home import PRIVATE, replacing, write_new
+
 OUTPUT_CHARS = 20_000
 CUT_MARK = f"[cut: these are the last {OUTPUT_CHARS:,} characters]\n"
 MIN_SECRET_CHARS = 8  # a shorter value, such as "true", would be hidden wherever the word appears
@@ -20,7 +22,7 @@ _SECRET_NAME = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _URL_KEY = re.compile(r"([?&](?:api[_-]?key|key|(?:access_)?token)=)[\w-]{16,}", re.IGNORECASE)
-_URL_PASSWORD = re.compile(r"(?<=://)([^\s/:@]{0,200}:)[^\s/@]{1,500}(?=@)")
+_URL_PASSWORD = re.compile(r"(?<=://)([^\s/:@\"]{0,200}:)[^\s/@\"]{1,500}(?=@)")
 # Set when dexterm is started from a git hook. They would point git at the user's own checkout.
 _GIT_LOCATIONS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
 
@@ -58,19 +60,27 @@ class Secrets:
         """The user's environment without them."""
         return {name: value for name, value in user_environment().items() if not self._is_secret(name)}
 
-    def _masked(self, text: str) -> str:
+    def masked(self, text: str) -> str:
         for value, name in self._longest_first:
             text = text.replace(value, f"[hidden: {name}]")
         return _URL_KEY.sub(r"\1[hidden]", _URL_PASSWORD.sub(r"\1[hidden]", text))
 
+    def unfinished_from(self, text: str) -> int:
+        """Where the opening lines of a longer secret end this text; otherwise, its length."""
+        openings = (
+            value[: found.end()] for value, _ in self._longest_first for found in re.finditer("[\r\n]", value)
+        )
+        return len(text) - max((len(opening) for opening in openings if text.endswith(opening)), default=0)
+
     def hide(self, text: str) -> str:
-        return self._masked(text).encode(errors="replace").decode()
+        return self.masked(text).encode(errors="replace").decode()
 
     def hide_in(self, log: Path) -> None:
         """Every other byte stays as the step printed it."""
         printed = log.read_bytes().decode(errors="surrogateescape")
-        if (masked := self._masked(printed)) != printed:
-            log.write_bytes(masked.encode(errors="surrogateescape"))
+        if (masked := self.masked(printed)) != printed:
+            with replacing(log) as draft:
+                write_new(draft, masked.encode(errors="surrogateescape"), PRIVATE)
 
     def output(self, text: str) -> str:
         """What a step hands on. Secrets go first, since the cut could leave half of one."""

@@ -2,11 +2,13 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
 
 from dexterm.pipeline.lines import (
     Finish,
+    Lapse,
     Outcome,
     PipelineEvent,
     PipelineLine,
@@ -14,26 +16,41 @@ from dexterm.pipeline.lines import (
     Retry,
     Rule,
     Start,
-    Usage,
+    TokenUsage,
     Verdict,
 )
 from dexterm.tape.format import TapeError
 
 
+def matches(pass_if: str | None, output: str) -> bool:
+    return not pass_if or bool(re.search(pass_if, output, re.MULTILINE))
+
+
 class StepFlow:
+    """The next step is always the first that has no standing result."""
+
     def __init__(self, plan: Plan) -> None:
         self.rules = {rule.step: rule for rule in plan.rules}
         self._order = list(self.rules)
         self._loops: Counter[str] = Counter()
         self._feedback: dict[str, str] = {}
-        self._usages: list[Usage] = []
+        self._last_failure = ""
+        self._usages: list[TokenUsage] = []
         self.rule: Rule = plan.rules[0]  # the step that is next, is under way, or ended the run
         self.under_way: Start | None = None
         self.tree = ""  # the files as the step first found them, kept over a crash or a fault
+        self.head = ""  # the last commit that the tape names; one from 0.1.0 may name none
+        self.standing: dict[str, str] = {}  # the steps that have passed, each with the commit that it saw
+        self.committers: set[str] = set()
         self.outcome: Outcome | None = None
         self.outputs = dict.fromkeys(self.rules, "")
         self.starts = 0
-        self.has_commits = False
+        self.last_start: dict[str, int] = {}
+        self.finished_ms: dict[str, int] = {}
+
+    @property
+    def due(self) -> str | None:
+        return next((step for step in self._order if step not in self.standing), None)
 
     @property
     def feedback(self) -> str:
@@ -44,54 +61,98 @@ class StepFlow:
     def waiting(self) -> bool:
         return self.under_way is not None and self.rule.type == "approval"
 
+    def onward_from(self, step: str) -> list[str]:
+        return self._order[self._order.index(step) :]
+
     @property
-    def usage(self) -> Usage:
+    def usage(self) -> TokenUsage:
         """The sum of what the harnesses reported."""
-        inputs = [each.input_tokens for each in self._usages if each.input_tokens is not None]
-        outputs = [each.output_tokens for each in self._usages if each.output_tokens is not None]
-        costs = [each.cost_usd for each in self._usages if each.cost_usd is not None]
-        return Usage(sum(inputs) or None, sum(outputs) or None, sum(costs) if costs else None)
+        return TokenUsage.total(self._usages)
 
     def expects(self, event: PipelineEvent) -> bool:
-        if isinstance(event, Retry):
-            return self.outcome == "failed"
-        begun = isinstance(event, Start) or self.under_way is not None
-        return begun and self.outcome is None and event.step == self.rule.step
+        match event:
+            case Retry(step=""):
+                return self.outcome == "failed"
+            case Retry():
+                return event.step in self.rules and event.step not in event.skips
+            case Lapse():
+                return True
+            case Start():
+                return self.outcome is None and event.step == self.due
+            case Finish():
+                return self.under_way is not None and event.step == self.under_way.step
 
     def apply(self, event: PipelineEvent) -> Verdict | None:
         match event:
             case Retry():
-                self.outcome = None
+                self._retry(event)
+            case Lapse():
+                self._drop(event.steps)
+                if self.waiting:  # the person was shown what no longer holds
+                    self.under_way = None
+                if not self.under_way and not self.outcome:
+                    self._turn_to(self.due)
             case Start():
-                self.under_way, self.tree = event, self.tree or event.tree
+                self._turn_to(event.step)
+                self.under_way, self.tree, self.head = event, self.tree or event.tree, event.head or self.head
                 self.starts += 1
+                self.last_start[event.step] = self.starts
             case Finish():
-                self.under_way, self.outputs[event.step] = None, event.output
-                self.has_commits |= bool(event.commit)
-                self._usages += [event.usage] if event.usage else []
-                verdict = self._judge(event)
-                self.outcome = verdict.outcome
-                if verdict.goto:
-                    self.rule, self.tree = self.rules[verdict.goto], ""
-                return verdict
+                return self._finish(event)
         return None
+
+    def _turn_to(self, step: str | None) -> None:
+        if step and step != self.rule.step:
+            self.rule, self.tree = self.rules[step], ""
+
+    def _drop(self, steps: Iterable[str]) -> None:
+        for step in steps:
+            self.standing.pop(step, None)
+
+    def _retry(self, retry: Retry) -> None:
+        if retry.step:
+            if self.outcome in ("failed", "rejected") and retry.step != self.rule.step:
+                self._feedback[retry.step] = self._last_failure
+            self._drop(again := self.onward_from(retry.step))
+            for step in again:
+                self._loops[step] = 0
+            self.standing |= dict.fromkeys(retry.skips, self.head)
+            self.under_way = None
+        self.outcome = None
+        self._turn_to(self.due)
+
+    def _finish(self, finish: Finish) -> Verdict:
+        self.under_way, self.outputs[finish.step] = None, finish.output
+        self.head = finish.commit or finish.head or self.head
+        self.finished_ms[finish.step] = finish.t
+        if finish.commit:
+            self.committers.add(finish.step)
+        if finish.usage:
+            self._usages.append(finish.usage)
+        verdict = self._judge(finish)
+        self.outcome = verdict.outcome
+        if verdict.goto:
+            self.rule, self.tree = self.rules[verdict.goto], ""
+        return verdict
 
     def _judge(self, finish: Finish) -> Verdict:
         rule, failure = self.rule, finish.failure
-        if not failure and rule.pass_if and not re.search(rule.pass_if, finish.output, re.MULTILINE):
+        if not failure and not finish.parts and not matches(rule.pass_if, finish.output):
             failure = "its output does not match pass_if"
         if not failure:
-            self._feedback.pop(rule.step, None)
-            later = self._order[self._order.index(rule.step) + 1 :]
-            return Verdict(
-                finish.t, rule.step, goto=later[0] if later else None, outcome=None if later else "passed"
-            )
+            if not finish.stale:
+                self._feedback.pop(rule.step, None)
+                self.standing[rule.step] = self.head
+            return Verdict(finish.t, rule.step, goto=self.due, outcome=None if self.due else "passed")
+        report = f'The step "{rule.step}" failed: {failure}.\n\n{finish.output}'
+        self._last_failure = "" if finish.fault else report
         # No change to the code would mend a server that is down, so a fault spends no loop.
-        if rule.on_fail and not finish.fault:
+        if rule.on_fail and not finish.fault and not finish.final:
             if self._loops[rule.step] < rule.max_loops:
                 self._loops[rule.step] += 1
-                self._feedback[rule.on_fail] = f'The step "{rule.step}" failed: {failure}.\n\n{finish.output}'
-                return Verdict(finish.t, rule.step, failure, rule.on_fail, self._loops[rule.step])
+                self._feedback[rule.on_fail] = report
+                self._drop(self.onward_from(rule.on_fail))
+                return Verdict(finish.t, rule.step, failure, self.due, self._loops[rule.step])
             failure += f", and max_loops ({rule.max_loops}) is spent"
         rejected = rule.type == "approval" and not finish.fault
         return Verdict(finish.t, rule.step, failure, outcome="rejected" if rejected else "failed")

@@ -1,25 +1,30 @@
-"""Doing a run's steps, one at a time, until it ends or needs a person."""
+"""Doing a run's steps, one at a time, until it ends or needs a person.
 
-import asyncio
-import shlex
+Before each step the worktree is made equal to a commit, and the results of any other commit lapse.
+"""
+
+from collections import Counter
+from collections.abc import Collection
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from msgspec.structs import replace
 
 from dexterm.clock import now_ms
-from dexterm.errors import DextermError
-from dexterm.home import write_private
-from dexterm.pipeline.child import run_child, tail
-from dexterm.pipeline.definition import AgentStep, ApprovalStep, ShellStep, Step
-from dexterm.pipeline.environment import passed
-from dexterm.pipeline.harnesses import ask
-from dexterm.pipeline.harnesses.job import Job
+from dexterm.errors import DextermError, UsageError
+from dexterm.home.temporary import temporary_folder
+from dexterm.pipeline.approval import evidence
+from dexterm.pipeline.attempt import Attempt, could_not_run, fault
+from dexterm.pipeline.custody import Custody
+from dexterm.pipeline.definition import AgentStep, ApprovalStep, ShellStep, Step, WorkStep
 from dexterm.pipeline.harnesses.settings import Settings
-from dexterm.pipeline.lines import Finish, Retry, Start
+from dexterm.pipeline.lines import Finish, Lapse, Retry, Start
 from dexterm.pipeline.runs import Run, RunLog
-from dexterm.pipeline.shell import render_script
-from dexterm.pipeline.templates import render_message, render_prompt, slots
+from dexterm.pipeline.schedule import ON_BASE, SETUP, Schedule
+from dexterm.pipeline.settle import Settler
+from dexterm.pipeline.submodules import fill_submodules
+from dexterm.pipeline.templates import render_message, slots
+
+MAX_RESTLESS = 5  # how often one step may change the commit, with no coder in between
 
 
 class Runner:
@@ -27,71 +32,115 @@ class Runner:
         self._run, self._journal, self._flow, self._settings = run, journal, journal.flow, settings
         self._brief = run.brief()
         self._worktree = self._brief.worktree
-        self._steps = {step.id: step for step in self._brief.pipeline.steps}
+        self._schedule = Schedule(self._brief.pipeline, settings)
         self._secrets = settings.secrets(self._brief.pipeline)
+        self._custody = Custody(self._worktree, run.folder)
+        self._settler = Settler(run.id, self._brief, self._schedule, self._flow, self._custody)
+        self._dated: dict[str, str] = {}
+        self._restless: Counter[str] = Counter()
 
     @property
     def _step(self) -> Step:
-        return self._steps[self._flow.rule.step]
+        return self._schedule.steps[self._flow.rule.step]
 
     @property
     def _log(self) -> Path:
         return self._run.log(self._flow.starts, self._step.id)
 
-    async def go_on(self) -> None:
-        """Finished steps stay finished. One that was cut short, or that failed the run, starts again."""
+    async def go_on(self, start_at: str | None = None) -> None:
+        """A step that was cut short, that failed the run or whose result has lapsed starts again."""
         flow = self._flow
-        if flow.outcome in ("passed", "rejected"):
+        if start_at and start_at not in flow.rules:
+            raise UsageError(f'The run has no step "{start_at}".', f"Its steps are {', '.join(flow.rules)}.")
+        if flow.outcome in ("passed", "rejected") and not start_at:
             return
-        if not self._worktree.path.is_dir():
-            cause = f"The run's worktree, {self._worktree.path}, is gone."
-            raise DextermError(cause, f"Start a new run from its work:  --base {self._worktree.branch}")
-        await self._refuse_uncommitted_edits()
-        if flow.under_way and self._log.exists():  # a crash kept it from being cleaned
-            self._secrets.hide_in(self._log)
-        if flow.outcome == "failed":
+        await self._take_over()
+        if start_at:
+            earlier = [step for step in flow.rules if step not in flow.onward_from(start_at)]
+            skips = [step for step in earlier if self._schedule.may_be_skipped(self._schedule.steps[step])]
+            self._journal.record(Retry(now_ms(), start_at, tuple(s for s in skips if s not in flow.standing)))
+        elif flow.outcome == "failed":
             self._journal.record(Retry(now_ms()))
         self._expire()
-        while not flow.outcome and not flow.waiting:
-            if isinstance(step := self._step, ApprovalStep):
-                message = self._secrets.output(render_message(step.message, self._values()))
-                self._start(Start(now_ms(), step.id, message=message))
-                self._log.write_text(message + "\n", encoding="utf-8")
+        while not flow.outcome:
+            self._lapse_all_but(head := await self._settler.between_steps())
+            if flow.waiting:
+                return
+            assert flow.due
+            if isinstance(step := self._schedule.steps[flow.due], ApprovalStep):
+                await self._ask_for_approval(step, head)
             else:
-                finish = await self._attempt(step)
+                await self._work(step, head)
+
+    async def _take_over(self) -> None:
+        flow, worktree = self._flow, self._worktree
+        if not worktree.path.is_dir():
+            cause = f"The run's worktree, {worktree.path}, is gone."
+            raise DextermError(cause, f"Start a new run from its work:  --base {worktree.branch}")
+        if not flow.starts:
+            await fill_submodules(worktree.path, worktree.repository)
+        await self._date_unnamed_results()
+        coding = self._step.id in self._schedule.coders
+        await self._custody.adopt_first_release(coding=coding)
+        if flow.under_way and not flow.waiting and self._log.exists():
+            if not coding:
+                await self._custody.leave_older_than(self._log.stat().st_mtime_ns)
+            if not flow.under_way.head:  # 0.1.0 hid secrets only when a step ended
                 self._secrets.hide_in(self._log)
-                self._finish(finish)
-        if flow.has_commits and (flow.waiting or flow.outcome == "failed"):
-            write_private(self._run.left_tree, await self._worktree.tree())
 
-    async def _refuse_uncommitted_edits(self) -> None:
-        """A person's fix would pass the tests, yet be missing from the diff and from the pushed branch."""
-        if not (left := self._run.left_tree).exists():
-            return
-        if not self._edits(self._step) and (edited := await self._worktree.edited_since(left.read_text())):
-            names = ", ".join(edited[:5]) + (", …" if len(edited) > 5 else "")
-            git = f"git -C {shlex.quote(str(self._worktree.path))}"
-            raise DextermError(
-                f"The worktree was edited while the run was stopped, and its branch lacks the edits: {names}",
-                f"Commit them (or undo them):  {git} add -A && {git} commit\n"
-                f"Then go on:  dexterm pipeline resume {self._run.id}",
-            )
-        left.unlink()
+    async def _date_unnamed_results(self) -> None:
+        """A tape from 0.1.0 does not name the commits that shell steps made, so their times must tell."""
+        flow = self._flow
+        times = {step: flow.finished_ms.get(step, 0) for step, commit in flow.standing.items() if not commit}
+        if flow.waiting and flow.under_way and not flow.head:
+            times[flow.under_way.step] = flow.under_way.t
+        self._dated = {step: await self._worktree.tip_at(time_ms) for step, time_ms in times.items()}
 
-    def _edits(self, step: Step) -> bool:
-        return isinstance(step, AgentStep) and self._settings.harness_for(step).edits(step)
+    def _results(self) -> dict[str, str]:
+        """The steps whose standing result belongs to a commit, each with that commit."""
+        base = self._worktree.base_commit
+        committers = self._flow.committers | {step for step, commit in self._dated.items() if commit != base}
+        return {
+            step: commit or self._dated.get(step, base)
+            for step, commit in self._flow.standing.items()
+            if self._schedule.lapses(self._schedule.steps[step], committers)
+        }
 
-    def decide(self, approved: bool, note: str) -> None:
-        if not self._flow.waiting:
-            raise DextermError(
-                f"The run {self._run.id} is not waiting for approval.", "See:  dexterm pipeline runs"
-            )
+    def _lapse_all_but(self, head: str) -> None:
+        results = self._results()
+        if self._flow.waiting:
+            results[self._step.id] = self._flow.head or self._dated[self._step.id]
+        if lapsed := tuple(step for step, commit in results.items() if commit != head):
+            self._journal.record(Lapse(now_ms(), lapsed, f"the branch is now at {head[:8]}"))
+
+    def forget_results_of(self, variables: Collection[str]) -> None:
+        """These are about to get other values, so what was judged with the old ones is judged again."""
+        flow, names = self._flow, {f"vars.{name}" for name in variables}
+        results = [step for step in flow.rules if step in self._results() or step == SETUP]
+        for place, step in enumerate(results):
+            if step in flow.standing and names & {s.name for s in slots(self._schedule.steps[step].template)}:
+                self._journal.record(Lapse(now_ms(), tuple(results[place:]), "a variable has changed"))
+                return
+
+    async def decide(self, approved: bool, note: str) -> None:
+        step, resume = self._step, f"dexterm pipeline resume {self._run.id}"
+        if not (self._flow.waiting and isinstance(step, ApprovalStep)):
+            cause = f"The run {self._run.id} is not waiting for approval."
+            raise DextermError(cause, "See:  dexterm pipeline runs")
         if self._expire():
-            fix = f"Go on from there:  dexterm pipeline resume {self._run.id}"
-            raise DextermError("The time to decide has run out, so the step has failed.", fix)
+            cause = "The time to decide has run out, so the step has failed."
+            raise DextermError(cause, f"Go on from there:  {resume}")
+        head = ""
+        if approved:
+            await self._take_over()
+            self._lapse_all_but(head := await self._settler.between_steps())
+            if not self._flow.waiting:
+                cause = "The worktree has changed since this approval was asked for, so nothing was approved."
+                raise DextermError(cause, f"Have the new commit checked, and be asked again:  {resume}")
         with self._log.open("a", encoding="utf-8", errors="replace") as log:
             log.write(f"{'Approved' if approved else 'Rejected'}. {self._secrets.hide(note)}\n")
-        self._finish(Finish(0, self._step.id, note, "" if approved else "it was rejected"))
+        final = not approved and step.needs_note and not note.strip()
+        self._finish(Finish(0, step.id, note, "" if approved else "it was rejected", final=final, head=head))
 
     def _expire(self) -> bool:
         asked, limit_s = self._flow.under_way, self._step.timeout_s
@@ -102,7 +151,9 @@ class Runner:
 
     def _start(self, start: Start) -> None:
         log = self._run.log(self._flow.starts + 1, start.step)
-        log.unlink(missing_ok=True)  # one that the tape does not know of would pass for this step's output
+        # Files that the tape does not know of would pass for this step's.
+        log.unlink(missing_ok=True)
+        log.with_suffix(".prompt").unlink(missing_ok=True)
         log.touch(0o600)
         self._journal.record(start)
 
@@ -123,58 +174,71 @@ class Runner:
             "feedback": self._flow.feedback,
         }
 
-    async def _attempt(self, step: ShellStep | AgentStep) -> Finish:
-        by, edits = "", self._edits(step)
+    async def _ask_for_approval(self, step: ApprovalStep, head: str) -> None:
+        if head != self._worktree.base_commit and await self._worktree.is_as_base(head):
+            self._start(Start(now_ms(), step.id, head=head))
+            failure = "the branch is the same as its base, so there is nothing to approve"
+            return self._finish(Finish(0, step.id, failure=failure, fault=True))
+        judges = [self._schedule.steps[each] for each in self._results()]
+        tests = [each.id for each in judges if isinstance(each, ShellStep) and self._schedule.judges(each)]
+        leftovers = self._custody.leftovers(await self._worktree.status())
+        shown = await evidence(self._worktree, head, {t: self._flow.outputs[t] for t in tests}, leftovers)
+        message = self._secrets.output(f"{render_message(step.message, self._values()).rstrip()}\n\n{shown}")
+        self._start(Start(now_ms(), step.id, message=message, head=head))
+        self._log.write_text(message + "\n", encoding="utf-8")
+        return None
+
+    async def _work(self, step: WorkStep, head: str) -> None:
+        by, tree = "", ""
         if isinstance(step, AgentStep):
             by = f"{step.harness} {self._settings.harness_for(step).model or ''}".strip()
-        self._start(Start(now_ms(), step.id, by, await self._worktree.tree() if edits else ""))
+        if step.id in self._schedule.coders:
+            tree = await self._worktree.tree_of(head)
+            self._restless.clear()
+        self._start(Start(now_ms(), step.id, by, tree, head=head))
+        finish = await self._attempt(step, head)
         try:
-            async with asyncio.timeout(step.timeout_s):
-                with TemporaryDirectory(prefix="dexterm-step-", ignore_cleanup_errors=True) as scratch:
-                    if isinstance(step, AgentStep):
-                        finish = await self._ask(step, Path(scratch))
-                    else:
-                        finish = await self._shell(step, Path(scratch))
-            return await self._commit(finish) if edits and not finish.failure else finish
-        except TimeoutError:
-            # Tests that hang are the code's failure, and worth a loop. A model that hangs is not.
-            cause = f"it timed out after {step.timeout_s:g} s"
-            return Finish(0, step.id, tail(self._log), cause, fault=isinstance(step, AgentStep))
-        except DextermError as error:
-            return Finish(0, step.id, failure=f"{error.cause}\n{error.fix}", fault=True)
-        except OSError as error:
-            return Finish(0, step.id, failure=str(error), fault=True)
+            finish = await self._settler.after(step, finish)
+        except (DextermError, OSError) as error:
+            finish = replace(fault(step.id, error), output=finish.output, usage=finish.usage)
+        if step.id.endswith(ON_BASE) and finish.failure:
+            finish = self._red_base(finish)
+        if (finish.commit or finish.stale) and not finish.failure:
+            finish = self._after_a_change(finish)
+        self._finish(finish)
 
-    def _environment(self, step: ShellStep | AgentStep) -> dict[str, str]:
-        return passed(step.pass_env) | self._settings.environment(self._brief.pipeline, step)
+    async def _attempt(self, step: WorkStep, head: str) -> Finish:
+        logs = {
+            f"steps.{each}.output": self._run.log(number, each)
+            for each, number in self._flow.last_start.items()
+            if isinstance(self._schedule.steps[each], ShellStep)
+        }
+        checked = head if self._results() else ""
+        context = (self._brief, self._settings, self._secrets, self._values(), logs, checked)
+        with temporary_folder("step") as scratch:
+            return await Attempt(step, *context, self._log, scratch).make()
 
-    async def _shell(self, step: ShellStep, scratch: Path) -> Finish:
-        script, variables = render_script(step.command, self._values()), scratch / "values"
-        variables.write_text(script.variables, encoding="utf-8", errors="replace")
-        body = f". {shlex.quote(str(variables))}; {script.body}"  # on one line, to keep the line numbers
-        (path := scratch / f"{step.id}.sh").write_text(body, encoding="utf-8", errors="replace")
-        env = self._secrets.withheld() | self._environment(step)
-        status = await run_child(["/bin/sh", "-e", str(path)], self._worktree.path, env, self._log)
-        ended = f"it exited with {status}" if status > 0 else f"it was killed by signal {-status}"
-        return Finish(0, step.id, tail(self._log), ended if status else "")
+    def _after_a_change(self, finish: Finish) -> Finish:
+        self._restless[finish.step] += 1
+        if self._restless[finish.step] > MAX_RESTLESS:
+            failure = (
+                "it changes the commit each time that it runs, so no commit can pass every step.\n"
+                "Make it safe to repeat, or give it:  once = true"
+            )
+            return replace(finish, failure=failure, fault=True)
+        if finish.commit:  # before the finish is judged, since that could end the run
+            self._lapse_all_but(finish.commit)
+        return finish
 
-    async def _ask(self, step: AgentStep, scratch: Path) -> Finish:
-        template = step.prompt
-        if self._flow.feedback and all(slot.name != "feedback" for slot in slots(template)):
-            template += "\n\n{{feedback}}"
-        prompt = render_prompt(template, self._values())
-        kept = self._log.with_suffix(".prompt")
-        kept.touch(0o600)
-        kept.write_text(prompt, encoding="utf-8", errors="replace")
-        harness, env = self._settings.harness_for(step), self._environment(step)
-        reply = await ask(Job(step, harness, prompt, self._worktree, scratch, self._log, env, self._secrets))
-        return Finish(0, step.id, reply.text, reply.fault, bool(reply.fault), usage=reply.usage)
-
-    async def _commit(self, finish: Finish) -> Finish:
-        if await self._worktree.tree() == self._flow.tree:
-            return replace(finish, failure="it changed no file")
-        issue = self._brief.issue
-        message = (
-            f"{issue.key}: {issue.title}\n\nWritten by the step {finish.step} of the run {self._run.id}."
+    def _red_base(self, finish: Finish) -> Finish:
+        resume = f"dexterm pipeline resume {self._run.id}"
+        failure = (
+            f"{finish.failure.strip()}, before any change was made. No model has been asked.\n"
+            f"If the command or the set-up is wrong:  {resume} --var NAME=VALUE"
         )
-        return replace(finish, commit=await self._worktree.commit(message))
+        if could_not_run(finish):
+            return replace(finish, failure=failure, fault=True)
+        if self._brief.allow_red_base:
+            return replace(finish, failure="", output=f"{finish.output}\n[It fails on the base, as allowed.]")
+        failure += f"\nIf the task is to make it pass:  {resume} --allow-red-base"
+        return replace(finish, failure=failure, fault=True)

@@ -1,9 +1,10 @@
 """Runs on disk: pipelines/runs/ID holds run.json, run.tape and a log for each step that started."""
 
+import os
 import re
 import secrets
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Literal, Self
 
@@ -14,11 +15,13 @@ from dexterm.clock import now_ms
 from dexterm.core.strategy import Closed
 from dexterm.errors import DextermError
 from dexterm.home import folder, home, replacing, write_private
+from dexterm.pipeline.custody import Custody
 from dexterm.pipeline.definition import Pipeline
-from dexterm.pipeline.environment import Secrets
 from dexterm.pipeline.flow import Replayed, StepFlow
+from dexterm.pipeline.harnesses.settings import Settings
 from dexterm.pipeline.issue import Issue
 from dexterm.pipeline.lines import HOLDS, PipelineEvent, PipelineLine, Plan, Rule
+from dexterm.pipeline.schedule import Schedule
 from dexterm.pipeline.worktree import Worktree
 from dexterm.tape.format import Header, TapeError
 from dexterm.tape.read import Tape
@@ -34,6 +37,7 @@ class Brief(Closed):
     pipeline: Pipeline
     issue: Issue
     worktree: Worktree
+    allow_red_base: bool = False
 
 
 class RunLog:
@@ -56,7 +60,6 @@ class Run:
         self.id = run_id
         self.folder = home().absolute() / "pipelines" / "runs" / run_id
         self.tape = self.folder / "run.tape"
-        self.left_tree = self.folder / "left-tree"  # git's name for the files as a stopped run left them
         self._lock = FileLock(self.folder / "lock", mode=0o600)
 
     @classmethod
@@ -74,22 +77,31 @@ class Run:
 
     @classmethod
     async def create(
-        cls, pipeline: Pipeline, issue: Issue, inside: Path, base: str | None, hidden: Secrets
+        cls, pipeline: Pipeline, issue: Issue, inside: Path, base: str | None, settings: Settings
     ) -> Self:
+        schedule, hidden = Schedule(pipeline, settings), settings.secrets(pipeline)
         slug = re.sub(r"[^a-z0-9]+", "-", issue.key.lower())[:40].strip("-") or "task"
         run = cls(f"{slug}-{secrets.token_hex(3)}")
         path = folder("pipelines", "worktrees").resolve() / run.id
-        worktree = await Worktree.create(path, inside, f"dexterm/{run.id}", base)
+        worktree = await Worktree.create(path, inside, f"dexterm/{run.id}", base, pushes=schedule.pushes)
         rules = [
             Rule(step.id, step.type, step.pass_if, step.on_fail, step.max_loops if step.on_fail else 0)
-            for step in pipeline.ordered()
+            for step in schedule.order
         ]
         folder("pipelines", "runs", run.id, "logs")
         header = Header(holds=HOLDS, about=hidden.hide(f"{issue.key}: {issue.title}"))
         write_tape(run.tape, header, [Plan(now_ms(), tuple(rules))])
-        brief = Brief(format="dexterm.pipeline-run/1", pipeline=pipeline, issue=issue, worktree=worktree)
-        write_private(run.folder / "run.json", brief.model_dump_json(indent=2, exclude_unset=True) + "\n")
+        run._save(Brief(format="dexterm.pipeline-run/1", pipeline=pipeline, issue=issue, worktree=worktree))
         return run
+
+    def _save(self, brief: Brief) -> None:
+        write_private(self.folder / "run.json", brief.model_dump_json(indent=2, exclude_unset=True) + "\n")
+
+    def amend(self, **changes: object) -> None:
+        """The file keeps its time, by which runs are listed."""
+        written = (self.folder / "run.json").stat()
+        self._save(self.brief().model_copy(update=changes))
+        os.utime(self.folder / "run.json", ns=(written.st_atime_ns, written.st_mtime_ns))
 
     def brief(self) -> Brief:
         try:
@@ -118,15 +130,31 @@ class Run:
     def log(self, number: int, step: str) -> Path:
         return self.folder / "logs" / f"{number:03}-{step}.log"
 
-    @contextmanager
-    def journal(self, listener: Listener) -> Iterator[RunLog]:
-        """Take the run over. A tape cannot be reopened, so its lines move to a new one, in one step."""
+    async def uncommitted(self) -> list[str]:
+        worktree = self.brief().worktree
+        return Custody(worktree, self.folder).work(await worktree.status()) if worktree.path.is_dir() else []
+
+    async def remove_worktree(self, *, unfinished: bool) -> str | None:
+        """Gives the ref that keeps any uncommitted files, or None if nothing was removed."""
+        worktree = self.brief().worktree
+        if not worktree.path.is_dir():
+            return None
+        if not unfinished and self.history().flow.outcome not in ("passed", "rejected"):
+            return None
+        with self._held():
+            return await worktree.remove()
+
+    def _held(self) -> AbstractContextManager[object]:
         try:
-            held = self._lock.acquire(timeout=0.2)  # `status` holds it for a moment
+            return self._lock.acquire(timeout=0.2)  # `status` holds it for a moment
         except Timeout:
             cause = f"The run {self.id} is going on in another process."
             raise DextermError(cause, f"Follow it:  dexterm pipeline logs {self.id}") from None
-        with held:
+
+    @contextmanager
+    def journal(self, listener: Listener) -> Iterator[RunLog]:
+        """Take the run over. A tape cannot be reopened, so its lines move to a new one, in one step."""
+        with self._held():
             history = self.history()
             with replacing(self.tape) as draft:
                 writer = TapeWriter(draft, Tape(self.tape).header)

@@ -1,7 +1,7 @@
 """`{{ name | filter }}` in prompts, messages and commands. A value is never read as a template."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -71,11 +71,11 @@ def render_message(template: str, values: Values) -> str:
     return "".join(part if isinstance(part, str) else part.value(values) for part in parse(template))
 
 
-def render_prompt(template: str, values: Values) -> str:
+def render_prompt(template: str, values: Values, uncut: Collection[str] = ()) -> str:
     """Code must reach a model as it is, so only a chat template's control tokens are escaped."""
 
     def fill(slot: Slot) -> str:
-        text = slot.value(values)
+        text = (Slot(slot.name) if slot.name in uncut else slot).value(values)
         return text if slot.raw else _CONTROL_TOKEN.sub(lambda found: f"&#{ord(found[0])};", text)
 
     return "".join(part if isinstance(part, str) else fill(part) for part in parse(template))

@@ -1,42 +1,30 @@
 """A run's own checkout and branch. Nothing here touches the user's files, index or HEAD."""
 
-import asyncio
+import os
+import shlex
 import shutil
-from asyncio.subprocess import DEVNULL, PIPE
+from collections.abc import Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Self
 
 from dexterm.core.strategy import Closed
-from dexterm.engines.programs import find_program
 from dexterm.errors import DextermError
-from dexterm.pipeline.environment import user_environment
+from dexterm.home.temporary import temporary_folder
+from dexterm.pipeline.git import GitError, GitStatus, git, some, succeeds
 
-# A repository's hooks may be files in the worktree, which a model can edit.
-_NO_PROGRAMS = (
-    *("-c", "core.hooksPath=/dev/null"),
-    *("-c", "core.fsmonitor=false"),
-    *("-c", "maintenance.auto=false"),
-)
 _FALLBACK_AUTHOR = ("-c", "user.name=dexterm", "-c", "user.email=dexterm@localhost")
 
 
-class GitError(DextermError):
-    pass
-
-
-async def git(folder: Path, *arguments: str, **env: str) -> str:
-    process = await asyncio.create_subprocess_exec(
-        *(find_program("git"), "-C", str(folder), *_NO_PROGRAMS, *arguments),
-        env=user_environment() | env,
-        stdin=DEVNULL,
-        stdout=PIPE,
-        stderr=PIPE,
-    )
-    output, errors = await process.communicate()
-    if process.returncode:
-        raise GitError(f"git failed: {errors.decode(errors='replace').strip()[-500:]}")
-    return output.decode(errors="surrogateescape").rstrip("\n")
+async def _refuse_unpushed(repository: Path, base: str, commit: str) -> None:
+    """Said before any model is asked. The pre-push hook holds every push to the same rule."""
+    if not await git(repository, "rev-list", "--max-count=1", "--remotes"):
+        return
+    if count := int(await git(repository, "rev-list", "--count", commit, "--not", "--remotes")):
+        commits = "a commit" if count == 1 else f"{count:,} commits"
+        raise DextermError(
+            f"{base} has {commits} that no remote has, which this run would publish without a review.",
+            f"Push {base} first, or start from what is pushed:  --base REMOTE/BRANCH",
+        )
 
 
 class Worktree(Closed):
@@ -48,7 +36,7 @@ class Worktree(Closed):
     base_commit: str
 
     @classmethod
-    async def create(cls, path: Path, inside: Path, branch: str, base: str | None) -> Self:
+    async def create(cls, path: Path, inside: Path, branch: str, base: str | None, *, pushes: bool) -> Self:
         try:
             repository = Path(await git(inside, "rev-parse", "--show-toplevel"))
         except GitError as error:
@@ -61,6 +49,8 @@ class Worktree(Closed):
         except GitError:
             cause = f'{repository} has no commit on "{base}".'
             raise DextermError(cause, "Make a first commit, or name another:  --base BRANCH") from None
+        if pushes:
+            await _refuse_unpushed(repository, base, commit)
         try:
             await git(repository, "worktree", "add", "--quiet", "--no-track", "-b", branch, str(path), commit)
         except GitError:
@@ -78,37 +68,90 @@ class Worktree(Closed):
             base_commit=commit,
         )
 
-    async def _git(self, *arguments: str, **env: str) -> str:
-        return await git(
-            self.path, *arguments, GIT_DIR=str(self.git_dir), GIT_WORK_TREE=str(self.path), **env
-        )
+    async def git(self, *arguments: str, hooks: bool = False, **env: str) -> str:
+        places = {"GIT_DIR": str(self.git_dir), "GIT_WORK_TREE": str(self.path)}
+        return await git(self.path, *arguments, hooks=hooks, **places, **env)
 
     async def files(self) -> list[str]:
-        return (await self._git("ls-files", "-z")).split("\0")[:-1]
+        return (await self.git("ls-files", "-z")).split("\0")[:-1]
 
-    async def tree(self) -> str:
-        """A name for the files as they are now, new ones included. It stages nothing."""
-        with TemporaryDirectory() as folder:
-            index = str(shutil.copy2(self.git_dir / "index", folder))
-            await self._git("add", "--all", GIT_INDEX_FILE=index)
-            return await self._git("write-tree", GIT_INDEX_FILE=index)
+    async def tree_of(self, commit: str) -> str:
+        return await self.git("rev-parse", f"{commit}^{{tree}}")
 
-    async def edited_since(self, tree: str) -> list[str]:
-        """The files that have changed since they were `tree`, and that the branch lacks as they are now."""
-        if (now := await self.tree()) == tree:
-            return []
-        edited, uncommitted = [
-            set((await self._git("diff-tree", "-r", "-z", "--name-only", old, now)).split("\0")[:-1])
-            for old in (tree, "HEAD")
-        ]
-        return sorted(edited & uncommitted)
+    async def tip_at(self, time_ms: int) -> str:
+        span = f"{self.base_commit}..refs/heads/{self.branch}"
+        newest = ("rev-list", "--max-count=1", "--first-parent", f"--min-age={time_ms // 1000}")
+        return await self.git(*newest, span) or self.base_commit
 
-    async def commit(self, message: str) -> str:
-        """Commit whatever is not yet committed, and name the branch's tip."""
-        await self._git("add", "--all")
-        if await self._git("diff", "--cached", "--name-only"):
-            known = await self._git("config", "--default=", "user.email")
-            author = () if known else _FALLBACK_AUTHOR
+    async def is_as_base(self, commit: str) -> bool:
+        return not await self.git("diff-tree", self.base_commit, commit)
+
+    async def diff(self, *options: str) -> str:
+        """Asked of the repository, which keeps the branch when the worktree has gone."""
+        plain = ("--no-color", "--no-ext-diff")
+        tip = f"refs/heads/{self.branch}"
+        return await git(self.repository, "diff", *plain, *options, self.base_commit, tip, "--")
+
+    async def status(self) -> GitStatus:
+        return GitStatus.parse(await self.git(*GitStatus.ARGUMENTS))
+
+    async def status_on_branch(self) -> GitStatus:
+        """Work that went on under another branch's name is brought back to the run's."""
+        status, here = await self.status(), f"git -C {shlex.quote(str(self.path))}"
+        if status.conflicts:
+            cause = f"The worktree has unresolved conflicts in {some(status.conflicts)}."
+            raise DextermError(cause, f"Resolve them, and then resume:  {here} status")
+        self._refuse_submodule_edits(status)
+        if status.branch != self.branch:
+            ref = f"refs/heads/{self.branch}"
+            exists = await succeeds(self.repository, "show-ref", "--verify", ref)
+            tip = ref if exists else self.base_commit
+            if not await succeeds(self.repository, "merge-base", "--is-ancestor", tip, status.head):
+                cause = f"The worktree was switched to {status.branch}, which lacks commits of {self.branch}."
+                raise DextermError(cause, f"Switch back, and then resume:  {here} switch {self.branch}")
+            await self.git("update-ref", ref, status.head)
+            await self.git("symbolic-ref", "HEAD", ref)
+        return status
+
+    def _refuse_submodule_edits(self, status: GitStatus) -> None:
+        if status.submodules:
+            raise DextermError(
+                f"The submodule {some(status.submodules)} has edits, which no commit of the run can hold.",
+                f"Commit and push them there, or undo them. The worktree is {self.path}",
+            )
+
+    async def _author(self) -> Sequence[str]:
+        return () if await self.git("config", "--default=", "user.email") else _FALLBACK_AUTHOR
+
+    async def commit(self, message: str, new_files: Sequence[str]) -> str:
+        """Commit these and every change to a tracked file, and name the branch's tip."""
+        await self.git("add", "--update")
+        if new_files:
+            with temporary_folder("paths") as folder:
+                (listed := folder / "paths").write_bytes(b"\0".join(map(os.fsencode, new_files)))
+                flags = (f"--pathspec-from-file={listed}", "--pathspec-file-nul")
+                await self.git("--literal-pathspecs", "add", *flags)
+        if await self.git("diff", "--cached", "--name-only"):
             # Unsigned: a passphrase would hang the run, and the user has not yet seen this code.
-            await self._git(*author, "commit", "--quiet", "--no-gpg-sign", "--message", message)
-        return await self._git("rev-parse", "HEAD")
+            await self.git(*await self._author(), "commit", "--quiet", "--no-gpg-sign", "--message", message)
+        return await self.git("rev-parse", "HEAD")
+
+    async def keep(self, message: str) -> str:
+        """Keep the files as they are, new ones included, in a commit off the branch. Gives its ref."""
+        with temporary_folder("index") as folder:
+            index = str(shutil.copy2(self.git_dir / "index", folder))
+            await self.git("add", "--all", GIT_INDEX_FILE=index)
+            tree = await self.git("write-tree", GIT_INDEX_FILE=index)
+        author = await self._author()
+        commit = await self.git(*author, "commit-tree", "--no-gpg-sign", "-p", "HEAD", "-m", message, tree)
+        await self.git("update-ref", ref := f"refs/{self.branch}/kept-{commit[:8]}", commit)
+        return ref
+
+    async def remove(self) -> str:
+        """The branch stays. If the worktree held anything more, gives the ref that keeps it."""
+        status, kept = await self.status(), ""
+        self._refuse_submodule_edits(status)
+        if status.changed or status.untracked or status.conflicts or status.branch != self.branch:
+            kept = await self.keep("What the worktree held when it was removed")
+        await git(self.repository, "worktree", "remove", "--force", str(self.path))
+        return kept

@@ -33,6 +33,7 @@ def test_claude_gets_the_arguments_and_the_local_model_and_gives_the_exit_code(l
         "CLAUDE_CODE_MAX_OUTPUT_TOKENS": "8000",
         "CLAUDE_CODE_MAX_CONTEXT_TOKENS": "32768",
         "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+        "CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL": "1",
         "CLAUDE_CODE_ATTRIBUTION_HEADER": "0",
         "CLAUDE_CODE_TOTAL_TOKENS_REMINDER": "off",
         "CLAUDE_ENABLE_STREAM_WATCHDOG": "0",
@@ -41,6 +42,20 @@ def test_claude_gets_the_arguments_and_the_local_model_and_gives_the_exit_code(l
     assert {name: claude["env"].get(name) for name in wanted} == wanted
     assert "DISABLE_AUTO_COMPACT" not in claude["env"]
     assert not any(request.prompt for request in server.requests), "the checks generate nothing"
+
+
+@pytest.mark.parametrize("verbose", [False, True])
+def test_a_printed_answer_comes_with_what_was_denied(launch, stand_ins, verbose):
+    denied = [{"tool_name": "Edit", "tool_input": {"file_path": "calc.py"}}]
+    result = {"type": "result", "result": "Fixed it.", "permission_denials": denied}
+    stand_ins.install("claude", events=[[{"type": "system"}, result] if verbose else result])
+    done = launch("coder:4b", "-p", "Fix it")
+    assert (done.code, done.out, "Edit: calc.py" in done.err) == (0, "Fixed it.\n", True)
+
+
+def test_an_output_format_of_the_users_own_is_left_alone(launch, stand_ins):
+    launch("coder:4b", "-p", "Fix it", "--output-format=stream-json")
+    assert "json" not in stand_ins.started("claude")["arguments"]
 
 
 def test_the_server_is_private_and_the_running_one_is_left_alone(launch, stand_ins, fake_ollama, monkeypatch):

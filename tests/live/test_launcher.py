@@ -123,6 +123,17 @@ def test_the_local_model_is_not_left_to_approve_its_own_commands(on_the_fake, se
     assert not (tmp_path / "made").exists()
 
 
+@pytest.mark.parametrize(("own", "after"), [([], "a - b"), (["--permission-mode", "acceptEdits"], "a + b")])
+def test_a_denied_edit_is_said(on_the_fake, server, tmp_path, own, after):
+    (path := tmp_path / "calc.py").write_text("a - b")
+    edit = {"file_path": str(path), "old_string": "-", "new_string": "+"}
+    calls = [ToolCall("Read", {"file_path": str(path)}), ToolCall("Edit", edit)]
+    server.script(*(Reply(tool_calls=[call]) for call in calls), "Fixed it.")
+    done = on_the_fake("coder", "-p", "Fix calc.py", *own)
+    assert (done.stdout, path.read_text()) == ("Fixed it.\n", after)
+    assert (f"Edit: {path}" in done.stderr) == (not own)
+
+
 def able_model(last_words):
     def respond(request):
         task = "".join(message.content for message in request.chat.messages if message.role == "user")

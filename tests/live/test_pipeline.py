@@ -2,25 +2,33 @@
 
 import json
 import os
+import socket
+import subprocess
 import sys
+import time
+from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 from threading import Thread
 
+import httpx
 import pytest
 
 from dexterm_fakes import FakeOllama, Fault, Model, Reply, ToolCall
-from tests.pipeline.project import BUGGY, FIXED, TEST_COMMAND, Project, agent, git, make_repository
+from tests.pipeline.github import HOST, mock_github
+from tests.pipeline.project import BUGGY, FIXED, TEST_COMMAND, Project, agent, git, make_repository, shell
 
 pytestmark = pytest.mark.live
 
 SMALL = "smollm2:360m"
+LLAMA_KEY = "made-up-llama-key"
 
 
 @pytest.fixture
 def project(dexterm, tmp_path, programs, monkeypatch):
     folder = programs.models.parent
     own = [folder / "aider/bin/aider", folder / "opencode/node_modules/.bin/opencode", programs.ollama]
+    own.append(folder / "gh/bin/gh")
     links = tmp_path.with_name(f"{tmp_path.name}-bin")
     links.mkdir()
     for program in [*own, Path(sys.executable).with_name("claude-ollama")]:
@@ -51,8 +59,25 @@ def offered(request):
     return {tool["function"]["name"] for tool in request.chat.tools}
 
 
-def test_the_local_pipeline_reaches_a_pushed_branch_with_real_aider(project, dexterm, fake):
+@pytest.fixture
+def github(monkeypatch):
+    with mock_github() as server:
+        for name, value in server.variables.items():
+            monkeypatch.setenv(name, value)
+        yield server
+
+
+def add_hosted_remote(project):
+    """gh sees a repository on the mock, and git pushes to a folder."""
     remote = project.add_remote()
+    git(project.folder, "push", "-q", "origin", "main")
+    git(project.folder, "remote", "set-url", "origin", f"http://{HOST}/me/calc.git")
+    git(project.folder, "remote", "set-url", "--push", "origin", remote)
+    return remote
+
+
+def test_the_local_pipeline_reaches_a_pull_request_with_real_aider_and_gh(project, dexterm, fake, github):
+    remote = add_hosted_remote(project)
     documented = 'def add(a, b):\n    """The sum."""\n    return a + b\n'
     fake.script(
         Reply("calc.py must add.", when="In at most five lines"),
@@ -65,14 +90,14 @@ def test_the_local_pipeline_reaches_a_pushed_branch_with_real_aider(project, dex
     (project.folder / "calc.py").write_text("# my unsaved work\n")
     dexterm("pipeline", "new", "local", project.file)
 
-    run = project.start(project.file, "--var", f"test_command={TEST_COMMAND}")
+    run = project.start(project.file, "--var", f"test_command={TEST_COMMAND}", "--allow-red-base")
     assert run.status == "waiting", run.log
-    assert git(remote, "branch") == ""
+    assert git(remote, "branch", "--format=%(refname:short)") == "main"
     run = run.then("approve").then("resume")
 
     assert run.status == "passed", run.log
     assert run.steps == [
-        *("triage", "implement", "tests"),
+        *("@setup", "tests@base", "triage", "implement", "tests"),
         *("implement", "tests", "diff", "review"),
         *("implement", "tests", "diff", "review", "approval", "pull-request"),
     ]
@@ -83,8 +108,146 @@ def test_the_local_pipeline_reaches_a_pushed_branch_with_real_aider(project, dex
     assert {request.json["options"]["num_ctx"] for request in chats(fake)} == {32_768}
     assert {request.json["truncate"] for request in chats(fake)} == {False}
     assert "[user]" not in (project.folder / ".git/config").read_text()
-    assert run.attempts[1]["usage"]["input_tokens"] > 100
+    assert run.attempts[3]["usage"]["input_tokens"] > 100
     assert dexterm("replay", run.tape).code == 0
+    [made] = github.pull_requests
+    assert (made["repositoryId"], made["baseRefName"], made["headRefName"]) == ("me/calc", "main", run.branch)
+    assert made["title"] == "BUG-7: add() subtracts"
+
+
+FIX = shell("fix", "echo fixed > calc.py")
+PUBLISH = {"id": "publish", "type": "publish"}
+
+
+@pytest.mark.parametrize("failing", ["repository(", "createPullRequest"])
+def test_real_gh_opens_one_pull_request_from_a_fork_after_a_502(project, github, failing):
+    add_hosted_remote(project)
+    git(project.folder, "remote", "add", "upstream", f"http://{HOST}/them/calc.git")
+    git(project.folder, "update-ref", "refs/remotes/upstream/main", "main")
+    github.failing = failing
+    run = project.start(project.write(FIX, PUBLISH), "--base", "upstream/main")
+    assert (run.status, "502" in run.failure) == ("failed", True), run.log
+
+    github.failing = ""
+    assert run.then("resume").status == "passed", run.log
+    assert run.then("resume", "--from", "publish").status == "passed", run.log
+    [made] = github.pull_requests
+    assert (made["repositoryId"], made["baseRefName"]) == ("them/calc", "main")
+    assert made["headRefName"] == f"me:{run.branch}"
+
+
+def test_real_gh_that_is_logged_out_or_on_another_host_is_no_failure(project, github, monkeypatch):
+    project.add_remote()
+    assert "no remote is on a GitHub host" in project.run(FIX, PUBLISH).output
+    monkeypatch.delenv("GH_TOKEN")
+    monkeypatch.delenv("GH_HOST")
+    assert "gh is logged out" in project.run(FIX, PUBLISH).output
+
+
+GUIDE = "# Teh guide\n" + "".join(
+    f"Line {number} of the guide says a few plain words.\n" for number in range(450)
+)
+MENDING = "README.md\n```\n<<<<<<< SEARCH\n# Teh guide\n=======\n# The guide\n>>>>>>> REPLACE\n```\n"
+
+
+@pytest.fixture
+def guide(project):
+    (project.folder / "README.md").write_text(GUIDE)
+    git(project.folder, "add", ".")
+    git(project.folder, "commit", "-qm", "Add a guide")
+
+
+def edits_as_asked(request):
+    """A model that writes the format that Aider asks for, until the server's limit cuts it."""
+    if "Line 449" not in request.prompt:
+        return "Please add README.md to the chat."
+    if "<<<<<<< SEARCH" in request.prompt:
+        return MENDING
+    return f"README.md\n```\n{GUIDE.replace('Teh', 'The')}```\n"
+
+
+@pytest.mark.parametrize("prompt", ["Fix the typo in README.md", "Fix the typo in the guide"])
+def test_real_aider_mends_a_long_file_and_loses_no_line(project, fake, guide, prompt):
+    fake.respond_with(edits_as_asked)
+    run = project.run(agent("aider", prompt))
+    assert run.status == "passed", run.log[-3_000:]
+    assert run.committed("README.md") == GUIDE.replace("Teh", "The")
+
+
+def test_real_aider_whose_answer_stops_within_a_file_fails(project, fake):
+    fake.respond_with(lambda _: "calc.py\n```python\ndef add(a, b):\n")
+    run = project.run(agent("aider"))
+    assert (run.status, run.changed, "broke off" in run.failure) == ("failed", [], True), run.log
+
+
+@contextmanager
+def llama_server(programs, folder, *flags):
+    manifest = programs.models / "manifests/registry.ollama.ai/library" / SMALL.replace(":", "/")
+    layers = json.loads(manifest.read_text())["layers"]
+    weights = next(layer["digest"] for layer in layers if layer["mediaType"].endswith(".model"))
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    command = [
+        *(programs.models.parent / "llama/bin/llama-server", "--host", "127.0.0.1", "--port", str(port)),
+        *("-m", programs.models / "blobs" / weights.replace(":", "-"), "--alias", "small", "--offline"),
+        *(
+            "--chat-template",
+            "chatml",
+            "-c",
+            "8192",
+            "-np",
+            "1",
+            "--temp",
+            "0",
+            "--api-key",
+            LLAMA_KEY,
+            *flags,
+        ),
+    ]
+    env, url = {"PATH": "/usr/bin:/bin", "HOME": str(folder)}, f"http://127.0.0.1:{port}"
+    with (
+        (folder / "log").open("w") as log,
+        subprocess.Popen(command, env=env, stdout=log, stderr=log) as server,
+    ):
+        try:
+            while not is_healthy(url):
+                assert server.poll() is None, (folder / "log").read_text()
+                time.sleep(0.1)
+            yield f"{url}/v1"
+        finally:
+            server.kill()
+
+
+def is_healthy(url):
+    try:
+        return httpx.get(f"{url}/health", trust_env=False, timeout=60).is_success
+    except httpx.TransportError:
+        return False
+
+
+@pytest.fixture
+def on_llama(project, dexterm, programs, tmp_path_factory, monkeypatch):
+    def run(step, says):
+        """So small a model cannot edit, so a grammar holds it to the words that it `says`."""
+        monkeypatch.setenv("LLAMA_KEY", LLAMA_KEY)
+        grammar = f"root ::= {json.dumps(says)}"
+        with llama_server(programs, tmp_path_factory.mktemp("llama"), "--grammar", grammar) as url:
+            dexterm("harness", "add", step["harness"], "--url", url, "--model=small", "--key-env=LLAMA_KEY")
+            return project.run(step)
+
+    return run
+
+
+def test_real_aider_edits_on_real_llama_server(on_llama):
+    run = on_llama(agent("aider"), whole_file(FIXED))
+    assert run.status == "passed", run.log
+    assert run.committed("calc.py") == FIXED
+
+
+def test_real_opencode_answers_on_real_llama_server(on_llama):
+    run = on_llama(agent("opencode", "What is the capital of France?", read_only=True), "Paris.")
+    assert (run.status, run.output) == ("passed", "Paris."), run.log
+    assert 1_000 < run.usage["input_tokens"] < 8_192
 
 
 def test_real_aider_runs_nothing_that_the_prompt_or_the_worktree_asks_for(project, fake, tmp_path_factory):

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.pipeline.example import Example
 from tests.pipeline.project import Project, make_repository
 
 
@@ -33,13 +34,17 @@ class Program:
 
     def __init__(self, folder, name, script):
         self._kept = folder / f"{name}.kept"
-        self._kept.mkdir()
-        (folder / name).write_text(
+        self._kept.mkdir(exist_ok=True)
+        self._path = folder / name
+        self.becomes(script)
+
+    def becomes(self, script):
+        self._path.write_text(
             f"#!/bin/sh\ncd {self._kept}; printf '%s\\0' \"$@\" > argv; env > env; cat > stdin\n"
             'for word; do case "${word#*=}" in /*.md|/*.yml|/*.json) cp "${word#*=}" .;; esac; done\n'
             f'cd "$OLDPWD"\n{script}\n'
         )
-        (folder / name).chmod(0o755)
+        self._path.chmod(0o755)
 
     @property
     def started(self):
@@ -62,3 +67,9 @@ def install(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("bin")
     monkeypatch.setenv("PATH", str(folder), prepend=os.pathsep)
     return lambda name, script="": Program(folder, name, script)
+
+
+@pytest.fixture
+def example(project, ollama, install, request):
+    """As `pipeline new` writes it now or, given that parameter, as 0.1.0 did."""
+    return Example(project, ollama, install, getattr(request, "param", "now"))

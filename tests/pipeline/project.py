@@ -55,6 +55,10 @@ class Project:
         task = ("--key", "BUG-7", "--title", "add() subtracts")
         return Result(self, self.dexterm("pipeline", "run", file, *task, *flags, "--json"))
 
+    def latest(self):
+        listed = self.dexterm("pipeline", "runs", "--json")
+        return Result(self, listed, listed.json[-1])
+
     def add_remote(self):
         remote = self.folder.parent / f"{self.folder.name}-remote.git"
         git(self.folder, "init", "-q", "--bare", "--template=", remote)
@@ -65,12 +69,13 @@ class Project:
 class Result:
     """A run, as a command that printed `--json` left it."""
 
-    def __init__(self, project, outcome):
+    def __init__(self, project, outcome, summary=None):
         assert outcome.out, outcome.err
-        self._project, self.code, summary = project, outcome.code, outcome.json
+        self._project, self.code, summary = project, outcome.code, summary or outcome.json
         self.id, self.status, self.usage, self.branch = (
             summary[k] for k in ("id", "status", "usage", "branch")
         )
+        self.commit = summary["commit"]
         self.worktree, self.tape = Path(summary["worktree"]), Path(summary["tape"])
 
     def then(self, command, *flags):

@@ -2,15 +2,24 @@
 
 import json
 import shlex
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
+from threading import Thread
 
 import pytest
 
-from dexterm_fakes import Model, Turn
-from tests.pipeline.project import FIXED, agent, approval, git, shell
+from dexterm_fakes import FakeOllama, Model, Turn
+from tests.pipeline.example import AIDER_ANSWERS
+from tests.pipeline.project import FIXED, agent, git, shell
 
 EDIT = f"printf %s {shlex.quote(FIXED)} > calc.py"
-AIDER_ANSWERS = "printf 'Aider v0.86.2\\nModel: m\\n\\nDone.\\nTokens: 1.2k sent, 26 received.\\n'"
+GOOSE_GIVES_UP = (
+    "I've reached the maximum number of actions I can do without user input.",
+    "A tool call could not be parsed",
+    "The model returned an empty response.",
+    "Unable to continue: Context limit still exceeded",
+)
 LONG = "1, 2, 3, 4. " * 1_200
 
 
@@ -82,6 +91,10 @@ def test_aider_is_pinned_to_the_local_server_and_held_to_editing(project, ollama
         ("opencode", f"{EDIT}; {opencode_answers(reason='length')}", "length"),
         ("opencode", f"{EDIT}; {opencode_answers(read=4_098)}", "does not fit"),
         ("goose", f"{EDIT}; echo 'Ran into this error: Server error.'", "Server error"),
+        *(("goose", f'{EDIT}; echo "Editing.{words}"', words[-30:]) for words in GOOSE_GIVES_UP),
+        ("aider", f"{EDIT}; {AIDER_ANSWERS}; echo 'Only 3 reflections allowed, stopping.'", "reflections"),
+        ("aider", f"{EDIT}; echo 'Model m has hit a token limit!'", "--max-output-tokens"),
+        ("aider", f"{EDIT}; printf 'calc.py\\n```\\ndef\\n'; {AIDER_ANSWERS}", "broke off"),
     ],
 )
 def test_a_program_that_ends_quietly_without_good_work_has_failed(
@@ -130,7 +143,8 @@ def test_the_runner_commits_all_of_a_step_and_runs_no_hook(project, ollama, inst
 
 def test_what_an_earlier_step_left_behind_is_not_the_models_change(project, ollama, install):
     install("aider", AIDER_ANSWERS)
-    assert project.run(shell("build", "touch artefact"), agent("aider")).failure == "it changed no file"
+    run = project.run(shell("generate", "touch made"), shell("tests", "touch output"), agent("aider"))
+    assert (run.failure, run.changed) == ("it changed no file", ["made"])
 
 
 def test_edits_made_before_a_fault_count_when_the_step_is_resumed(project, ollama, install):
@@ -139,20 +153,80 @@ def test_edits_made_before_a_fault_count_when_the_step_is_resumed(project, ollam
     assert (run.status, run.then("resume").status, run.committed("calc.py")) == ("failed", "passed", FIXED)
 
 
-def test_a_persons_edits_must_be_committed_before_the_run_goes_on(project, dexterm, ollama, install):
-    install("aider", f"echo wrong > calc.py; {AIDER_ANSWERS}")
-    tests = shell("tests", "touch artefact; grep + calc.py")
-    run = project.run(agent("aider"), tests, approval(), shell("push", "true"))
-    (run.worktree / "calc.py").write_text(FIXED)
-    refused = dexterm("pipeline", "resume", run.id)
-    assert (refused.code, "lacks the edits: calc.py\n" in refused.err) == (1, True)
-    git(run.worktree, "commit", "-qam", "Mend it")
-    assert run.then("resume").status == "waiting"
+@pytest.mark.parametrize(("lines", "edit_format"), [(40, "whole"), (450, "diff")])
+def test_aider_rewrites_only_files_that_its_answer_has_room_for(project, ollama, install, lines, edit_format):
+    (project.folder / "calc.py").write_text("# A line of the file, with a few plain words.\n" * lines)
+    git(project.folder, "commit", "-qam", "Grow")
+    aider = install("aider", f"{EDIT}; {AIDER_ANSWERS}")
+    assert project.run(agent("aider")).status == "passed"
+    assert (json.loads(aider.file("settings.yml"))[0]["edit_format"], "--stream" in aider.argv) == (
+        edit_format,
+        True,
+    )
 
-    (run.worktree / "notes.md").write_text("new")
-    assert "lacks the edits: notes.md\n" in dexterm("pipeline", "approve", run.id, "--resume").err
-    (run.worktree / "notes.md").unlink()
-    assert (run.then("resume").status, run.committed("calc.py")) == ("passed", FIXED)
+
+@pytest.mark.parametrize("harness", ["aider", "opencode"])
+@pytest.mark.parametrize(
+    "routes",
+    [
+        {"/v1/models": {"data": [{"id": "m", "max_model_len": 16_000}]}},
+        {"/v1/models": {"data": []}, "/props": {"default_generation_settings": {"n_ctx": 16_000}}},
+        {
+            "/v1/models": {"data": []},
+            "/api/v0/models": {"data": [{"id": "m", "loaded_context_length": 16_000}]},
+        },
+    ],
+    ids=["vLLM", "llama.cpp", "LM Studio"],
+)
+def test_a_coder_takes_an_openai_compatible_server_and_its_window(project, dexterm, install, harness, routes):
+    program = install(harness, f"{EDIT}; {AIDER_ANSWERS}\n{opencode_answers()}")
+    with serving(routes) as url:
+        dexterm("harness", "add", harness, "--url", f"{url}/v1", "--model", "m")
+        assert project.run(agent(harness)).status == "passed"
+    if harness == "aider":
+        assert json.loads(program.file("metadata.json"))["openai/m"]["max_input_tokens"] == 16_000
+        assert f"--set-env=OPENAI_API_BASE={url}/v1" in program.argv
+    else:
+        [provider] = json.loads(program.env["OPENCODE_CONFIG_CONTENT"])["provider"].values()
+        assert (provider["options"]["baseURL"], provider["models"]["m"]["limit"]["context"]) == (
+            f"{url}/v1",
+            16_000,
+        )
+
+
+@contextmanager
+def serving(routes):
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(200)  # as LM Studio does, on any route
+            self.end_headers()
+            self.wfile.write(json.dumps(routes.get(self.path, {"error": "Unexpected endpoint"})).encode())
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        Thread(target=server.serve_forever, args=(0.01,)).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}"
+        finally:
+            server.shutdown()
+
+
+def test_a_setting_is_honoured_or_refused(project, dexterm, ollama, install, monkeypatch):
+    aider = install("aider", f"{EDIT}; {AIDER_ANSWERS}")
+    with FakeOllama() as other:
+        named = agent("aider", env={"OLLAMA_API_BASE": other.url})
+        assert (project.run(named).status, ollama.requests) == ("passed", [])
+    assert aider.env["OLLAMA_API_BASE"] == other.url
+
+    def problems(step):
+        return " ".join(project.check(step).json["problems"])
+
+    assert "AIDER_MODEL would have no effect" in problems(agent("aider", env={"AIDER_MODEL": "m"}))
+    monkeypatch.setenv("OLLAMA_API_BASE", ollama.url.replace("127.0.0.1", "localhost"))
+    assert problems(agent("aider")) == ""
+    monkeypatch.setenv("OLLAMA_API_BASE", other.url)
+    assert f"OLLAMA_API_BASE is {other.url}" in problems(agent("aider"))
+    dexterm("harness", "add", "aider", "--url", ollama.url)
+    assert f"OLLAMA_API_BASE is {other.url}" in problems(named)
 
 
 def test_the_cut_in_an_error_leaves_no_part_of_a_secret(project, ollama, install, monkeypatch):
@@ -268,7 +342,7 @@ def test_the_mixed_example_loops_twice_and_opens_a_pull_request(
     dexterm("pipeline", "new", "mixed", project.file)
     tests = "test_command=grep good calc.py || { echo no good; false; }"
 
-    run = project.start(project.file, "--var", tests, "--description", "`It` $subtracts")
+    run = project.start(project.file, "--var", tests, "--allow-red-base", "--description", "`It` $subtracts")
     assert (run.status, git(remote, "branch")) == ("waiting", "")
     assert run.then("approve", "--resume").status == "passed"
 

@@ -184,8 +184,8 @@ def test_an_approval_can_time_out(project, dexterm, monkeypatch):
 
 
 def test_a_failed_run_resumes_at_its_failed_step(project):
-    run = project.run(shell("first", "true"), shell("needs", "cat mended"))
-    (run.worktree / "mended").write_text("yes")
+    run = project.run(shell("first", "true"), shell("needs", f"cat {project.folder}/mended"))
+    (project.folder / "mended").write_text("yes")
     assert (run.then("resume").status, run.steps) == ("passed", ["first", "needs", "needs"])
 
 

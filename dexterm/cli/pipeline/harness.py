@@ -4,8 +4,8 @@ import asyncio
 from typing import Any
 
 from dexterm.cli.output.screen import AsJson, say, say_json, say_table
-from dexterm.pipeline.harnesses.api import list_models
 from dexterm.pipeline.harnesses.harness import CODERS, Harness, Kind
+from dexterm.pipeline.harnesses.server import list_models
 from dexterm.pipeline.harnesses.settings import Settings, save_harness
 
 

@@ -6,21 +6,25 @@ import signal
 import sys
 from asyncio.subprocess import Process
 from contextlib import suppress
+from tempfile import TemporaryFile
 
 from dexterm.cli.output.checks import say_checks
 from dexterm.cli.output.screen import say, say_error
+from dexterm.engines.children import child
 from dexterm.engines.ollama_host import refuse_cloud
 from dexterm.engines.programs import find_program
 from dexterm.errors import DextermError, UsageError
 from dexterm.home.ai import MODEL_NAME
 from dexterm.measure.probe.quick import model_warning
 from dexterm.pipeline.launcher.claude import ROOMY_WINDOW, Claude, local_claude
+from dexterm.pipeline.launcher.printing import JSON_FLAGS, prints_plain_answer, read_printout
 from dexterm.pipeline.launcher.server import make_ready, private_server
 from dexterm.pipeline.launcher.store import store_for
 
 USAGE = """\
 claude-ollama MODEL [ARGS…]    run Claude Code on a local Ollama model; ARGS go to `claude` as they are
 claude-ollama --check MODEL    see whether the model can finish a small task with tools"""
+_GRANT = "With -p nobody can be asked. Allow edits:  --permission-mode acceptEdits   (or --allowedTools TOOL)"
 _ENDING = (signal.SIGTERM, signal.SIGHUP)
 _TYPED = (signal.SIGINT, signal.SIGQUIT)
 
@@ -61,13 +65,27 @@ async def _launch(model: str, arguments: list[str], *, checking: bool) -> int:
             claude = local_claude(claude_program, host.url, model, window)
             if checking:
                 return await _check(claude)
-            signals.claude = await asyncio.create_subprocess_exec(
-                *claude.command, *arguments, env=claude.environment
-            )
-            status = await signals.claude.wait()
+            status = await _converse(claude, arguments, signals)
             return status if status >= 0 else 128 - status
     except asyncio.CancelledError:
         return 128 + signals.received
+
+
+async def _converse(claude: Claude, arguments: list[str], signals: _Signals) -> int:
+    reads_answer = prints_plain_answer(arguments)
+    command = [*claude.command, *(JSON_FLAGS if reads_answer else ()), *arguments]
+    with TemporaryFile() as answer:
+        stdout = answer if reads_answer else None
+        async with child(command, foreground=True, env=claude.environment, stdout=stdout) as signals.claude:
+            status = await signals.claude.wait()
+        answer.seek(0)
+        printout = read_printout(answer.read())
+    sys.stdout.buffer.write(printout.text)
+    sys.stdout.flush()
+    if printout.denials:
+        denied = "".join(f"\n    {denial}" for denial in printout.denials)
+        say(f"! Denied, and not done, whatever the answer says:{denied}\n  {_GRANT}", "yellow", stderr=True)
+    return status
 
 
 def _warn(model: str, window: int) -> None:

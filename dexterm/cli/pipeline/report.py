@@ -7,6 +7,8 @@ from dexterm.cli.pipeline.story import PipelineStory, flow_json, usage_text
 from dexterm.pipeline.flow import StepFlow
 from dexterm.pipeline.runs import Listener, Run
 
+_DECISIONS = [("Read the change", "diff"), ("Approve", "approve --resume"), ("Reject", "reject")]
+
 
 def listener(as_json: bool) -> Listener:
     return (lambda _: None) if as_json else PipelineStory().tell
@@ -24,6 +26,8 @@ def summarise(run: Run, flow: StepFlow) -> dict[str, Any]:
         "branch": brief.worktree.branch,
         "worktree": str(brief.worktree.path),
         "tape": str(run.tape),
+        "commit": flow.head or brief.worktree.base_commit,
+        "message": flow.under_way.message if flow.waiting and flow.under_way else None,
     }
 
 
@@ -34,9 +38,9 @@ def report(run: Run, flow: StepFlow, as_json: bool) -> None:
     status, step = summary["status"], flow.rule.step
     headline, commands = {
         "passed": ("passed", []),
-        "rejected": (f"was rejected at {step}", []),
+        "rejected": (f"was rejected at {step}", [("Send it back", "resume --from STEP")]),
         "failed": (f"failed at {step}", [("Read why", "logs"), ("Try the step again", "resume")]),
-        "waiting": (f"waits at {step}", [("Approve", "approve --resume"), ("Reject", "reject")]),
+        "waiting": (f"waits at {step}", _DECISIONS),
     }.get(status, (f"is {status} at {step}", [("Go on", "resume")]))
     say(f"\nThe run {run.id} {headline}.", "bold")
     facts = {name.title(): summary[name] for name in ("branch", "worktree", "tape")}

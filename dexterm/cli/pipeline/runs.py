@@ -2,22 +2,20 @@
 
 import asyncio
 import shlex
-from datetime import datetime
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from cyclopts import Parameter
 
-from dexterm.cli.output.screen import AsJson, say, say_json, say_table
-from dexterm.cli.pipeline.report import listener, report, summarise
-from dexterm.errors import DextermError, UsageError
+from dexterm.cli.output.screen import AsJson, say, say_error, say_json, say_table
+from dexterm.cli.pipeline.report import listener, report
+from dexterm.errors import INTERRUPTED, DextermError, UsageError
 from dexterm.home import documents, write_new
 from dexterm.pipeline.check import Finding, examine
 from dexterm.pipeline.definition import Pipeline
 from dexterm.pipeline.example import Flavour, example
 from dexterm.pipeline.harnesses.settings import Settings
 from dexterm.pipeline.issue import Issue, read_issue
-from dexterm.pipeline.lines import Finish, Start
 from dexterm.pipeline.runner import Runner
 from dexterm.pipeline.runs import Run
 from dexterm.tape.format import plain
@@ -28,6 +26,9 @@ Vars = Annotated[
 ]
 RunId = Annotated[str, Parameter(name="RUN", help="A run's id, as `dexterm pipeline runs` shows it.")]
 Note = Annotated[Prose, Parameter(help="Your words. They are the step's output, and a loop's feedback.")]
+AllowRedBase = Annotated[
+    bool, Parameter(help="Go on although the tests fail on the base: the task is to make them pass.")
+]
 AndResume = Annotated[bool, Parameter(name="--resume", help="Go on with the run at once.")]
 
 
@@ -51,16 +52,19 @@ def new(flavour: Flavour, file: Path = Path("pipeline.toml"), /) -> None:
     say(f"  Set its test_command, then:  dexterm pipeline check {shlex.quote(str(file))}")
 
 
-def _load(file: Path, assignments: list[str] | None) -> Pipeline:
-    pipeline = documents.load(Pipeline, file)
+def _with_vars(pipeline: Pipeline, assignments: list[str] | None) -> Pipeline:
     values = dict(pipeline.vars)
     for assignment in assignments or ():
         name, equals, value = assignment.partition("=")
         if not equals or name not in values:
             declared = ", ".join(pipeline.vars) or "none"
-            raise UsageError(f"--var takes NAME=VALUE, for a name under [vars] in {file} ({declared}).")
+            raise UsageError(f"--var takes NAME=VALUE, for a name under [vars] in the pipeline ({declared}).")
         values[name] = value
     return documents.check(Pipeline, pipeline.model_dump(exclude_unset=True) | {"vars": values}, "--var")
+
+
+def _load(file: Path, assignments: list[str] | None) -> Pipeline:
+    return _with_vars(documents.load(Pipeline, file), assignments)
 
 
 def _problems(findings: list[Finding]) -> list[str]:
@@ -117,6 +121,7 @@ def run(
     var: Vars = None,
     repo: Path = Path(),
     base: str | None = None,
+    allow_red_base: AllowRedBase = False,
     as_json: AsJson = False,
 ) -> int:
     """Take a task through a pipeline, in a worktree and branch of its own.
@@ -147,15 +152,41 @@ def run(
     pipeline, settings = _load(file, var), Settings.load()
     if problems := _problems(examine(pipeline, settings)):
         raise DextermError(f"{file} cannot run.", "\n".join(problems))
-    started = asyncio.run(Run.create(pipeline, task, repo, base, settings.secrets(pipeline)))
+    started = asyncio.run(Run.create(pipeline, task, repo, base, settings))
+    if allow_red_base:
+        started.amend(allow_red_base=True)
     if not as_json:
         say(f"Run {started.id}, from the last commit on {started.brief().worktree.base_branch}.")
     return _go_on(started, as_json)
 
 
-def resume(run_id: RunId, /, *, as_json: AsJson = False) -> int:
-    """Go on with a run after a crash, a failure or an approval. No finished step is repeated."""
-    return _go_on(Run.find(run_id), as_json)
+def resume(
+    run_id: RunId,
+    /,
+    *,
+    start_at: Annotated[str | None, Parameter(name="--from")] = None,
+    var: Vars = None,
+    allow_red_base: AllowRedBase = False,
+    as_json: AsJson = False,
+) -> int:
+    """Go on with a run after a crash, a failure or an approval. Only lapsed steps are repeated.
+
+    Parameters
+    ----------
+    start_at
+        The step to go on from. It may lie back, or past a coding step whose work you did by hand.
+    """
+    found = Run.find(run_id)
+    if var or allow_red_base:
+        with found.journal(listener(as_json)) as journal:
+            if journal.flow.outcome in ("passed", "rejected") and not start_at:
+                raise UsageError(f"The run {found.id} has ended.", "Say what to run again:  --from STEP")
+            brief = found.brief()
+            pipeline = _with_vars(brief.pipeline, var)
+            changed = [name for name, value in pipeline.vars.items() if value != brief.pipeline.vars[name]]
+            Runner(found, journal, Settings.load()).forget_results_of(changed)
+            found.amend(pipeline=pipeline, allow_red_base=allow_red_base or brief.allow_red_base)
+    return _go_on(found, as_json, start_at)
 
 
 def approve(
@@ -174,77 +205,23 @@ def reject(
 
 def _decide(run: Run, approved: bool, note: str, and_resume: bool, as_json: bool) -> int:
     with run.journal(listener(as_json)) as journal:
-        Runner(run, journal, Settings.load()).decide(approved, note)
+        asyncio.run(Runner(run, journal, Settings.load()).decide(approved, note))
     if and_resume:
         return _go_on(run, as_json)
     report(run, journal.flow, as_json)
     return 0
 
 
-def _go_on(run: Run, as_json: bool) -> int:
+def _go_on(run: Run, as_json: bool, start_at: str | None = None) -> int:
+    tell = listener(as_json)
     try:
-        with run.journal(listener(as_json)) as journal:
-            asyncio.run(Runner(run, journal, Settings.load()).go_on())
+        with run.journal(tell) as journal:
+            flow, asked = journal.flow, journal.flow.under_way
+            asyncio.run(Runner(run, journal, Settings.load()).go_on(start_at))
     except KeyboardInterrupt:
-        raise DextermError("Interrupted.", f"Go on later:  dexterm pipeline resume {run.id}") from None
-    report(run, journal.flow, as_json)
-    return int(journal.flow.outcome in ("failed", "rejected"))
-
-
-def runs(*, as_json: AsJson = False) -> None:
-    """List the runs, newest last."""
-    summaries = []
-    for each in Run.all():
-        try:
-            history = each.history()
-            summaries.append(summarise(each, history.flow) | {"started_ms": history.lines[0].t})
-        except (DextermError, OSError) as error:
-            summaries.append({"id": each.id, "status": "damaged", "title": str(error)})
-    if as_json:
-        return say_json(summaries)
-    if not summaries:
-        return say("No runs yet. Start with:  dexterm pipeline new local")
-    rows = [
-        (s["id"], _when(s.get("started_ms")), s["status"], s.get("step", ""), s["title"]) for s in summaries
-    ]
-    return say_table(["Run", "Started", "Status", "Step", "Task"], rows, left=5)
-
-
-def _when(time_ms: int | None) -> str:
-    return f"{datetime.fromtimestamp(time_ms / 1000):%Y-%m-%d %H:%M}" if time_ms else ""
-
-
-def logs(
-    run_id: RunId, step: str | None = None, /, *, prompts: bool = False, as_json: AsJson = False
-) -> None:
-    """Print a run's logs, whole.
-
-    Parameters
-    ----------
-    step
-        Only this step's.
-    prompts
-        Print what each agent step was asked, in place of what it printed.
-    """
-    found = Run.find(run_id)
-    history = found.history()
-    if step and step not in history.flow.rules:
-        raise UsageError(f'The run has no step "{step}".', f"Its steps are {', '.join(history.flow.rules)}.")
-    attempts: list[dict[str, Any]] = []
-    for line in history.lines:
-        if isinstance(line, Start):
-            log = found.log(len(attempts) + 1, line.step)
-            attempts.append({"step": line.step, "path": str(log.with_suffix(".prompt") if prompts else log)})
-        elif isinstance(line, Finish):
-            attempts[-1] |= {"failure": line.failure, "usage": plain(line.usage), "output": line.output}
-    attempts = [each for each in attempts if step in (None, each["step"]) and Path(each["path"]).exists()]
-    if as_json:
-        return say_json(attempts)
-    for attempt in attempts:
-        say(f"── {Path(attempt['path']).stem} ──", "bold")
-        with Path(attempt["path"]).open(encoding="utf-8", errors="replace") as log_lines:
-            for text in log_lines:
-                say(text.removesuffix("\n"))
-        if attempt.get("failure") and not prompts:
-            say(f"✗ {attempt['failure']}", "red")
-    return None
+        say_error(DextermError("Interrupted.", f"Go on later:  dexterm pipeline resume {run.id}"))
+        return INTERRUPTED
+    if asked and flow.waiting and flow.under_way is asked:
+        tell(asked)
+    report(run, flow, as_json)
+    return int(flow.outcome in ("failed", "rejected"))

@@ -6,7 +6,7 @@ from typing import Any
 from dexterm.cli.output.screen import say, say_json
 from dexterm.pipeline.environment import CUT_MARK, OUTPUT_CHARS
 from dexterm.pipeline.flow import Replayed, StepFlow
-from dexterm.pipeline.lines import Finish, PipelineLine, Retry, Start, Usage, Verdict
+from dexterm.pipeline.lines import Finish, Lapse, PipelineLine, Retry, Start, TokenUsage, Verdict
 from dexterm.tape.format import plain
 from dexterm.tape.read import Tape
 
@@ -14,7 +14,7 @@ SHOWN_LINES = 6
 SHOWN_COLUMNS = 300
 
 
-def usage_text(usage: Usage | None) -> str:
+def usage_text(usage: TokenUsage | None) -> str:
     if usage is None:
         return ""
     counts = [(usage.input_tokens, "in"), (usage.output_tokens, "out")]
@@ -41,7 +41,9 @@ class PipelineStory:
             case Finish():
                 self._finish = line
             case Retry():
-                say("↻ resumed")
+                say(f"↻ resumed from {line.step}" if line.step else "↻ resumed")
+            case Lapse():
+                say(f"↻ due again, since {line.why}: {', '.join(line.steps)}", "yellow")
             case Verdict() if self._finish:
                 self._tell_verdict(line, self._finish)
         sys.stdout.flush()
@@ -54,10 +56,13 @@ class PipelineStory:
             if finish.output.startswith(CUT_MARK)
             else ""
         )
-        facts = ", ".join(filter(None, [took, usage_text(finish.usage), commit, cut]))
+        parts = f"read in {finish.parts} parts" if finish.parts > 1 else ""
+        facts = ", ".join(filter(None, [took, usage_text(finish.usage), commit, parts, cut]))
         last_lines = [line[:SHOWN_COLUMNS] for line in finish.output.splitlines()[-SHOWN_LINES:]]
         if verdict.failure or verdict.outcome:
             _say_indented(last_lines, "dim")
+        if finish.stale and not verdict.failure:
+            return say(f"  ↻ {verdict.step} is due again, since the commit changed while it ran", "yellow")
         if not verdict.failure:
             return say(f"  ✓ {verdict.step} passed" + (f" ({facts})" if facts else ""), "green")
         cause, *fix = verdict.failure.split("\n")

@@ -10,7 +10,7 @@ import httpx
 from dexterm.core.firewall import Untrusted
 from dexterm.engines.engine import Done, Json, ModelRequest, Said
 from dexterm.engines.ollama import Ollama
-from dexterm.engines.ollama_host import MAX_RESPONSE_BYTES, OllamaHost
+from dexterm.engines.ollama_host import MAX_RESPONSE_BYTES
 from dexterm.errors import DextermError
 from dexterm.home.ai import AiSettings
 from dexterm.net import body_within
@@ -24,22 +24,8 @@ from dexterm.pipeline.harnesses.window import (
     was_cut,
     window_if_ollama,
 )
-from dexterm.pipeline.lines import Usage
-
-
-async def list_models(harness: Harness, env: Mapping[str, str]) -> list[str]:
-    if harness.kind == "api":
-        listed = (await _call(harness, env, "/models")).get("data")
-        entries = listed if isinstance(listed, list) else []
-        return sorted(str(entry["id"]) for entry in entries if isinstance(entry, dict) and "id" in entry)
-    if not (harness.uses_ollama and harness.url):
-        cause = f"{harness.name} does not list its models."
-        raise DextermError(
-            cause, "Use a name that the program itself takes. Local ones:  dexterm harness models ollama"
-        )
-    async with OllamaHost(harness.url) as host:
-        pulled = await host.listed("/api/tags")
-    return sorted(str(entry["name"]) for entry in pulled.values() if not entry.get("remote_host"))
+from dexterm.pipeline.lines import TokenUsage
+from dexterm.pipeline.log import writing
 
 
 async def ask_ollama(job: Job) -> HarnessReply:
@@ -49,10 +35,10 @@ async def ask_ollama(job: Job) -> HarnessReply:
     prompt = [{"role": "user", "content": job.prompt}]
     request = ModelRequest(prompt, max_tokens=job.harness.max_output_tokens or None, temperature=None)
     async with Ollama(settings, job.model) as engine, aclosing(engine.stream(request)) as pieces:
-        with job.log.open("a", encoding="utf-8", errors="replace") as log:
+        with writing(job.log, job.secrets) as log:
             async for piece in pieces:
                 if isinstance(piece, Said):
-                    print(piece.text, end="", file=log, flush=True)
+                    log.write(piece.text.encode(errors="replace"))
     assert isinstance(piece, Done)
     # A long answer pushes the prompt's start out. Forbidding that with `shift` would reload the model.
     slid = (piece.input_tokens or 0) + (piece.output_tokens or 0) > engine.ctx
@@ -74,13 +60,14 @@ async def ask_compatible(job: Job) -> HarnessReply:
         body["max_completion_tokens" if is_openai else "max_tokens"] = harness.max_output_tokens
     if window:
         body["reasoning_effort"] = "none"
-    answer = await _call(harness, job.env, "/chat/completions", body)
+    answer = await call_api(harness, job.env, "/chat/completions", body)
     match answer:
         case {"choices": [{"message": dict(message)} as choice, *_]}:
             text = content if isinstance(content := message.get("content"), str) else ""
         case _:
             raise DextermError(f"{harness.name} sent no answer: {_error_text(answer, harness.key(job.env))}")
-    job.log.write_text(text, encoding="utf-8", errors="replace")
+    with writing(job.log, job.secrets) as log:
+        log.write(text.encode(errors="replace"))
     counts = counts if isinstance(counts := answer.get("usage"), dict) else {}
     read = total([counts.get("prompt_tokens")])
     if read and window and was_cut(read, window):
@@ -90,12 +77,12 @@ async def ask_compatible(job: Job) -> HarnessReply:
         raise DextermError(
             cause, "Widen the server's window, or shorten the prompt with | truncate:CHARACTERS."
         )
-    usage = Usage(read, total([counts.get("completion_tokens")]), dollars(counts.get("cost")))
+    usage = TokenUsage(read, total([counts.get("completion_tokens")]), dollars(counts.get("cost")))
     # Ollama leaves the reason out when it breaks off a reply that repeats itself.
     return _reply(job, text, choice.get("finish_reason") or ("no reason" if window else None), usage)
 
 
-def _reply(job: Job, text: str, reason: Any, usage: Usage) -> HarnessReply:
+def _reply(job: Job, text: str, reason: Any, usage: TokenUsage) -> HarnessReply:
     if reason == "length":
         fix = (
             f"Raise it:  dexterm harness add {job.harness.name} --max-output-tokens TOKENS (or --ctx TOKENS)"
@@ -106,7 +93,7 @@ def _reply(job: Job, text: str, reason: Any, usage: Usage) -> HarnessReply:
     return HarnessReply(text, usage, "" if text.strip() else job.failed("its answer is empty"))
 
 
-async def _call(harness: Harness, env: Mapping[str, str], path: str, body: Json | None = None) -> Json:
+async def call_api(harness: Harness, env: Mapping[str, str], path: str, body: Json | None = None) -> Json:
     if lack := harness.lack(env):
         raise DextermError(lack)
     url, key = f"{harness.url}{path}", harness.key(env)

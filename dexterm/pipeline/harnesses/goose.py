@@ -2,19 +2,34 @@
 
 import re
 
-from dexterm.pipeline.child import tail
+from dexterm.errors import DextermError
 from dexterm.pipeline.harnesses.job import OPENING, HarnessReply, Job
+from dexterm.pipeline.harnesses.server import compatible_models
 from dexterm.pipeline.harnesses.window import SERVER_FIX, require_room, server_window
 
 OWN_TOKENS = 3_000
 MAX_TURNS = 100
-# Goose reports a provider's error as the model's own words, and exits 0.
-_MODEL_FAILED = re.compile(r"^\s*(?:Ran into this error|Network error|Error: Request failed).*", re.M)
+# Goose reports a provider's error, and its own giving up, as the model's words, and exits 0.
+_MODEL_FAILED = re.compile(
+    r"""
+    ^\s* (?: Ran\ into\ this\ error | Network\ error | Error:\ Request\ failed ) .*
+    | (?: I.ve\ reached\ the\ maximum\ number\ of\ actions
+        | (?:A\ |The\ )? tool\ call\ could\ not\ be\ parsed
+        | (?:The\ )? model\ returned\ an\ empty\ response
+        | Context\ limit\ still\ exceeded
+        | Please\ add\ credits\ to\ your\ account
+        | The\ provider\ refused\ this\ request ) .*
+    """,
+    re.MULTILINE | re.VERBOSE,
+)
 
 
 async def ask(job: Job) -> HarnessReply:
     harness, fixed = job.harness, {"GOOSE_MODE": "auto"}
     if harness.url:
+        if await compatible_models(harness, job.env):
+            cause = f"The server at {harness.url} is not Ollama, and dexterm runs Goose on no other."
+            raise DextermError(cause, "Use aider or opencode there, or give Goose a provider.")
         # Ollama ignores the limits that Goose sends, so the window is the server's.
         window = await server_window(harness.url, job.model)
         require_room(job.prompt, window, SERVER_FIX, OWN_TOKENS)
@@ -25,7 +40,7 @@ async def ask(job: Job) -> HarnessReply:
         *("-i", job.write("task.md", OPENING + job.prompt)),
     ]
     status = await job.run(arguments, fixed)
-    printed = tail(job.log).strip()
+    printed = job.printed().strip()
     if failure := _MODEL_FAILED.search(printed):
         return HarnessReply(printed, fault=job.failed(failure[0]))
     return job.no_answer(status) if status or not printed else HarnessReply(printed)

@@ -1,6 +1,7 @@
 """One harness: what it is, where its prompts go, and what it needs."""
 
 import os
+import re
 import shutil
 from collections.abc import Mapping
 from pathlib import Path
@@ -11,7 +12,7 @@ from pydantic import AfterValidator, Field, model_validator
 
 from dexterm.core.strategy import Closed
 from dexterm.engines.programs import missing
-from dexterm.home.ai import ModelName, host_notice
+from dexterm.home.ai import OLLAMA_PORT, ModelName, host_notice
 from dexterm.pipeline.definition import (
     AgentStep,
     Name,
@@ -28,6 +29,19 @@ HOSTED: dict[Kind, tuple[str, str]] = {
     "codex": ("OPENAI_BASE_URL", "OpenAI"),
 }
 _WITH_PROVIDERS = ("aider", "opencode", "goose")
+# The variables by which each program is usually told its server.
+_SERVER_VARIABLES: dict[Kind, tuple[str, ...]] = {
+    "aider": ("OLLAMA_API_BASE", "OPENAI_API_BASE", "AIDER_OPENAI_API_BASE", "OLLAMA_HOST"),
+    "opencode": ("OLLAMA_HOST",),
+    "goose": ("OLLAMA_HOST",),
+    "ollama": ("OLLAMA_HOST",),
+}
+# Those that dexterm must set, or outrank with a flag.
+_OWN_VARIABLES: dict[Kind, tuple[str, ...]] = {
+    "aider": ("AIDER_MODEL", "AIDER_WEAK_MODEL", "AIDER_EDITOR_MODEL", "AIDER_TEST_CMD", "AIDER_LINT_CMD"),
+    "opencode": ("OPENCODE_CONFIG_CONTENT",),
+    "goose": ("GOOSE_MODEL", "GOOSE_PROVIDER", "GOOSE_MODE"),
+}
 
 
 def is_here(url: str) -> bool:
@@ -41,6 +55,18 @@ def _base_url(text: str) -> str:
     if parts.username or parts.password or parts.query or parts.fragment:
         raise ValueError("an address takes no password or query; name the key's variable in key_env")
     return text.rstrip("/").removesuffix("/chat/completions")
+
+
+def _root(address: str) -> str:
+    """As in OLLAMA_HOST, a bare host means Ollama's own port."""
+    address = address.strip().rstrip("/").removesuffix("/v1")
+    if "://" in address:
+        return address
+    return f"http://{address}" if re.search(r":\d+$", address) else f"http://{address}:{OLLAMA_PORT}"
+
+
+def _place(url: str) -> str:
+    return re.sub(r"//(localhost|0\.0\.0\.0)(?![\w.-])", "//127.0.0.1", _root(url).lower())
 
 
 class HarnessEntry(Closed):
@@ -58,6 +84,7 @@ class HarnessEntry(Closed):
 class Harness(HarnessEntry):
     name: Name
     kind: Kind
+    own_url: bool = Field(default=False, exclude=True)  # given for this harness, and not by `dexterm ai host`
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
@@ -99,6 +126,29 @@ class Harness(HarnessEntry):
             return self.url
         variable = HOSTED[self.kind][0]
         return env.get(variable) or os.environ.get(variable)
+
+    def named_servers(self, env: Mapping[str, str]) -> dict[str, str]:
+        names = _SERVER_VARIABLES.get(self.kind, ()) if self.uses_ollama else ()
+        return {name: _root(env[name]) for name in names if env.get(name)}
+
+    def overridden(self, env: Mapping[str, str]) -> list[str]:
+        """The user's settings that this harness would have to ignore, each with its fix."""
+        named = self.named_servers(env)
+        if self.kind in HOSTED and self.url and (address := env.get(variable := HOSTED[self.kind][0])):
+            named[variable] = _root(address)
+        if self.kind == "aider" and not self.own_url:  # Aider's manual has users export this one
+            named |= self.named_servers({"OLLAMA_API_BASE": os.environ.get("OLLAMA_API_BASE", "")})
+        problems = [
+            f"{name} is {url}, but {self.name} is set to use {self.url}. "
+            f"Unset it, or make them agree:  dexterm harness add {self.name} --url {url}"
+            for name, url in named.items()
+            if _place(url) != _place(self.url or "")
+        ]
+        own = [name for name in _OWN_VARIABLES.get(self.kind, ()) if name in env]
+        fix = "Remove it, and use the step's fields or `dexterm harness add`."
+        return problems + [
+            f"{name} would have no effect, since dexterm sets that itself. {fix}" for name in own
+        ]
 
     def destination(self, env: Mapping[str, str]) -> str:
         """Who else receives the prompts. Empty if they stay on this machine."""
@@ -153,4 +203,4 @@ class Harness(HarnessEntry):
                 "claude-ollama works offline, and has no web tool.",
             ),
         ]
-        return [problem for broken, problem in rules if broken]
+        return [problem for broken, problem in rules if broken] + self.overridden(env)

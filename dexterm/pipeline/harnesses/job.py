@@ -16,7 +16,7 @@ from dexterm.pipeline.child import run_child, tail
 from dexterm.pipeline.definition import AgentStep
 from dexterm.pipeline.environment import Secrets
 from dexterm.pipeline.harnesses.harness import Harness, is_here
-from dexterm.pipeline.lines import Usage
+from dexterm.pipeline.lines import TokenUsage
 from dexterm.pipeline.worktree import Worktree
 
 # Each of these programs runs a prompt that opens with / or ! as a command of its own.
@@ -28,7 +28,7 @@ class HarnessReply:
     """`fault` says why there is no answer to judge. A failed turn may still have been paid for."""
 
     text: str
-    usage: Usage | None = None
+    usage: TokenUsage | None = None
     fault: str = ""
 
 
@@ -42,6 +42,7 @@ class Job:
     log: Path
     env: Mapping[str, str]  # the variables that the user gave this step
     secrets: Secrets
+    log_start: int = 0  # what comes before this in the log answered an earlier prompt
 
     @property
     def model(self) -> str:
@@ -80,12 +81,16 @@ class Job:
         if (server := harness.server(self.env)) and (harness.uses_ollama or is_here(server)):
             env |= bypassing_proxies(server, env)
         return await run_child(
-            [harness.program, *arguments], self.worktree.path, env, self.log, stdin, hopeless
+            [harness.program, *arguments], self.worktree.path, env, self.log, self.secrets, stdin, hopeless
         )
+
+    def printed(self) -> str:
+        return tail(self.log, self.log_start)
 
     def events(self) -> Iterator[Json]:
         """The JSON objects in the log, among whatever else the program printed."""
         with self.log.open("rb") as lines:
+            lines.seek(self.log_start)
             yield from json_objects(lines)
 
     def reply(self, transcript: Transcript, status: int) -> HarnessReply:
@@ -102,15 +107,15 @@ class Job:
         return f"{self.harness.name} failed: {Untrusted(self.secrets.hide(str(what))).shown(600)}"
 
     def no_answer(self, status: int) -> HarnessReply:
-        lines = self.secrets.hide(tail(self.log)).split("\n")
+        lines = self.secrets.hide(self.printed()).split("\n")
         said = " ".join(line for line in lines if not line.startswith(("{", "WARNING")))
         return HarnessReply(
             "", fault=self.failed(f"it ended with status {status} and no answer. {said[-500:]}")
         )
 
 
-def usage_of(done: Done) -> Usage:
-    return Usage(total([done.input_tokens]), total([done.output_tokens]), dollars(done.cost_usd))
+def usage_of(done: Done) -> TokenUsage:
+    return TokenUsage(total([done.input_tokens]), total([done.output_tokens]), dollars(done.cost_usd))
 
 
 def total(counts: Iterable[Any]) -> int | None:

@@ -5,11 +5,13 @@ from typing import Any
 
 from dexterm.engines.process import inherited
 from dexterm.pipeline.harnesses.job import OPENING, HarnessReply, Job, dollars, total
+from dexterm.pipeline.harnesses.server import WIDEN, compatible_server
 from dexterm.pipeline.harnesses.window import SERVER_FIX, require_room, server_window, too_long, was_cut
-from dexterm.pipeline.lines import Usage
+from dexterm.pipeline.lines import TokenUsage
 
 OWN_TOKENS = 4_500
 _AGENT = "dexterm-step"
+_COMPATIBLE = "dexterm-server"
 _OFF = ("AUTOUPDATE", "DEFAULT_PLUGINS", "LSP_DOWNLOAD", "CLAUDE_CODE", "PROJECT_CONFIG")
 _TOOLS = {"shell": ("bash",), "web": ("webfetch", "websearch")}
 
@@ -27,27 +29,37 @@ async def ask(job: Job) -> HarnessReply:
         # Both would run the project's own programs on what the model wrote.
         "formatter": False,
         "lsp": False,
-        "enabled_providers": [harness.provider],
         # An agent of our own, since ~/.opencode is always read and can loosen the built-in one.
         "agent": {_AGENT: {"mode": "primary", "permission": permission}},
     }
     fixed = {f"OPENCODE_DISABLE_{name}": "1" for name in _OFF}
     fixed["XDG_CONFIG_HOME"] = str(job.scratch)  # without the user's own MCP servers
+    provider, cuts = harness.provider, False
     if harness.url:
-        window = await server_window(harness.url, job.model)
-        require_room(job.prompt, window, SERVER_FIX, OWN_TOKENS)
-        limit = {"context": window, "output": harness.output_tokens_within(window)}
-        server = {"npm": "@ai-sdk/openai-compatible", "options": {"baseURL": f"{harness.url}/v1"}}
-        config["provider"] = {"ollama": server | {"models": {job.model: {"limit": limit}}}}
+        if server := await compatible_server(job):
+            provider, url, window = _COMPATIBLE, server.url, server.window
+        else:
+            url, window, cuts = f"{harness.url}/v1", await server_window(harness.url, job.model), True
+        require_room(job.prompt, window, WIDEN if server else SERVER_FIX, OWN_TOKENS)
+        config["provider"] = {provider: _provider(job, url, window)}
         fixed["OPENCODE_DISABLE_MODELS_FETCH"] = "1"
+    config["enabled_providers"] = [provider]
     arguments = ["run", "--pure", "--format", "json", "--title", step.id, "--dir", str(job.worktree.path)]
     status = await job.run(
-        [*arguments, "--agent", _AGENT, "-m", f"{harness.provider}/{job.model}"],
+        [*arguments, "--agent", _AGENT, "-m", f"{provider}/{job.model}"],
         fixed | {"OPENCODE_CONFIG_CONTENT": json.dumps(config)},
         login=inherited("XDG_DATA_HOME"),
         stdin=OPENING + job.prompt,  # as an argument, it would gain quotes
     )
-    return _read(job, status, window)
+    return _read(job, status, window if cuts else 0)
+
+
+def _provider(job: Job, url: str, window: int) -> dict[str, Any]:
+    options = {"baseURL": url}
+    if job.harness.key(job.env):
+        options["apiKey"] = f"{{env:{job.harness.key_env}}}"
+    limit = {"context": window, "output": job.harness.output_tokens_within(window)}
+    return {"npm": "@ai-sdk/openai-compatible", "options": options, "models": {job.model: {"limit": limit}}}
 
 
 def _read(job: Job, status: int, window: int) -> HarnessReply:
@@ -71,4 +83,4 @@ def _read(job: Job, status: int, window: int) -> HarnessReply:
         return job.no_answer(status)
     if not fault and reason != "stop":
         fault = job.failed(f"its last turn ended with the reason {reason}")
-    return HarnessReply(text, Usage(total(inputs), total(outputs), sum(costs)), fault)
+    return HarnessReply(text, TokenUsage(total(inputs), total(outputs), sum(costs)), fault)

@@ -16,7 +16,7 @@ from dexterm.pipeline.definition import (
     Environment,
     Name,
     Pipeline,
-    ShellStep,
+    WorkStep,
 )
 from dexterm.pipeline.environment import Secrets
 from dexterm.pipeline.harnesses.harness import CODERS, Harness, HarnessEntry
@@ -47,7 +47,7 @@ class Settings(Closed):
         written = self.harnesses.get(name, HarnessEntry()).model_dump(exclude_unset=True)
         chosen = {key: value for key, value in choices.items() if value is not None}
         values = {"name": name, "kind": "api"} | _BUILT_IN.get(name, {}) | written | chosen
-        harness = check(Harness, values, f'The harness "{name}"')
+        harness = check(Harness, values | {"own_url": bool(values.get("url"))}, f'The harness "{name}"')
         if not harness.takes_local_model:
             return harness
         ai = load_settings()
@@ -56,15 +56,19 @@ class Settings(Closed):
         url = (harness.url or ai.host).removesuffix("/v1") if harness.uses_ollama else None
         return harness.model_copy(update={"url": url, "model": model or None, "ctx": harness.ctx or ai.ctx})
 
-    def harness_for(self, step: AgentStep) -> Harness:
-        return self.harness(step.harness, model=step.model, max_output_tokens=step.max_output_tokens)
+    def harness_for(self, step: AgentStep, env: Mapping[str, str] | None = None) -> Harness:
+        """`env` is the step's own variables, which may name the server of a harness that has none."""
+        choices = {"model": step.model, "max_output_tokens": step.max_output_tokens}
+        harness = self.harness(step.harness, **choices)
+        named = next(iter(harness.named_servers(env or {}).values()), None)
+        return self.harness(step.harness, **choices, url=named) if named and not harness.own_url else harness
 
-    def environment(self, pipeline: Pipeline, step: ShellStep | AgentStep) -> dict[str, str]:
+    def environment(self, pipeline: Pipeline, step: WorkStep) -> dict[str, str]:
         return self.env | pipeline.env | step.env
 
     def secrets(self, pipeline: Pipeline) -> Secrets:
         keys = [entry.key_env for entry in self.harnesses.values() if entry.key_env]
-        own = [step.env for step in pipeline.steps if isinstance(step, ShellStep | AgentStep)]
+        own = [step.env for step in pipeline.steps if isinstance(step, WorkStep)]
         return Secrets(keys, self.env, pipeline.env, pipeline.vars, *own)
 
 

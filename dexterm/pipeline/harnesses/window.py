@@ -61,3 +61,7 @@ async def window_if_ollama(url: str | None, model: str) -> int | None:
         if version:
             return await server_window(root, model)
     return None
+
+
+def is_too_long(error: DextermError) -> bool:
+    return "does not fit" in error.cause

@@ -19,6 +19,8 @@ _SWITCHES = {
     "CLAUDE_CODE_MAX_OUTPUT_TOKENS": "8000",
     "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
     "DISABLE_AUTOUPDATER": "1",
+    # Or the first interactive launch fetches a list of plugins from downloads.claude.ai and github.com.
+    "CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL": "1",
     # ~/.claude.json has an `env` too, which is read whatever --setting-sources says.
     "CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST": "1",
     # Text that changes in each request, and a side request for a title, would defeat the prompt cache.

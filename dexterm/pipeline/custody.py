@@ -1,0 +1,62 @@
+"""Keeping a worktree equal to its branch, so that what a step sees is a commit.
+
+Whatever differs is either work, which is committed, or a leftover: a new file that a step such as the tests
+wrote. A leftover stays where it is, outside every commit, until a coder or a person changes it.
+"""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+
+from dexterm.home import write_private
+from dexterm.pipeline.git import GitStatus
+from dexterm.pipeline.worktree import Worktree
+
+
+class Custody:
+    def __init__(self, worktree: Worktree, run_folder: Path) -> None:
+        self._worktree, self._record = worktree, run_folder / "leftovers.json"
+        self._left_tree = run_folder / "left-tree"
+        self._stamps: dict[str, int] = json.loads(self._record.read_bytes()) if self._record.exists() else {}
+
+    def _changed_ns(self, name: str) -> int:
+        return (self._worktree.path / name).lstat().st_ctime_ns
+
+    def leave(self, names: Iterable[str]) -> None:
+        if (stamps := {name: self._changed_ns(name) for name in names}) != self._stamps:
+            write_private(self._record, json.dumps(stamps))
+            self._stamps = stamps
+
+    def leftovers(self, status: GitStatus) -> list[str]:
+        return [name for name in status.untracked if self._stamps.get(name) == self._changed_ns(name)]
+
+    async def leave_older_than(self, stopped_ns: int) -> None:
+        """For a step that was cut short: a later file is a person's."""
+        status = await self._worktree.status()
+        self.leave(name for name in status.untracked if self._changed_ns(name) < stopped_ns)
+
+    async def adopt_first_release(self, *, coding: bool) -> None:
+        """0.1.0 wrote this file as a run stopped. Unless a coder was at work, older files are output."""
+        if self._left_tree.exists():
+            if not coding:
+                await self.leave_older_than(self._left_tree.stat().st_mtime_ns)
+            self._left_tree.unlink()
+
+    def work(self, status: GitStatus) -> list[str]:
+        return status.changed + self._new_files(status)
+
+    def _new_files(self, status: GitStatus) -> list[str]:
+        leftovers = set(self.leftovers(status))
+        return [name for name in status.untracked if name not in leftovers]
+
+    async def commit(self, status: GitStatus, message: str) -> str:
+        """Commit the work, if there is any, and name the branch's tip."""
+        if not self.work(status):
+            return status.head
+        return await self._worktree.commit(message, self._new_files(status))
+
+    async def set_aside(self, message: str) -> str:
+        """Put the tracked files back as they are committed. Gives the ref that keeps what they held."""
+        ref = await self._worktree.keep(message)
+        await self._worktree.git("reset", "--hard", "--quiet")
+        return ref
