@@ -15,7 +15,6 @@ from rich.progress import Progress
 from dexterm.cli.autotrade.backtest import progress_bar
 from dexterm.cli.output.screen import AsJson, say, say_error, say_json, say_table
 from dexterm.cli.tape.importing import Columns, column_map
-from dexterm.core.pool import LAMPORTS_PER_SOL
 from dexterm.core.state import Rules
 from dexterm.engines.choose import trading_session
 from dexterm.engines.session import Session
@@ -29,6 +28,7 @@ from dexterm.measure.saved_trials import open_saved_trials
 from dexterm.measure.scores import Score, enter_all, score
 from dexterm.measure.statistics import Estimate
 from dexterm.measure.trials import CoinHistory, candidates, sample
+from dexterm.tape.describe import sol_figure
 from dexterm.tape.market import open_market
 
 Amount = Annotated[int, Parameter(validator=validators.Number(gte=0, lte=10_000))]
@@ -168,7 +168,7 @@ def _seconds(ms: int | None, window_s: int) -> str:
 def _sol(each: Score, estimate: Estimate) -> str:
     """On two lines, so that three models fit in 80 columns."""
     value, low, high = (
-        f"{lamports / LAMPORTS_PER_SOL:+.3f}" for lamports in msgspec.structs.astuple(estimate)
+        sol_figure(round(lamports), 3, signed=True) for lamports in msgspec.structs.astuple(estimate)
     )
     return f"{value}\n{low} to {high}" if each.profit.coins else "-"
 

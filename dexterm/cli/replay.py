@@ -7,7 +7,7 @@ from dexterm.api.any_tape import replay_any
 from dexterm.cli.output.difference import difference_lines, other_build_lines
 from dexterm.cli.output.screen import AsJson, say, say_json
 from dexterm.cli.output.story import Story
-from dexterm.cli.output.until import say_standing, status_json
+from dexterm.cli.output.until import say_state, status_json
 from dexterm.cli.output.why import coin_json, say_coin
 from dexterm.cli.paths import named_tapes, typed
 from dexterm.cli.tape.show import hand_over
@@ -136,7 +136,7 @@ def _replay(tape: Tape, until: str | None, coin: str | None, *, guarantees: bool
     if story:
         say_coin(story)
     if until is not None:
-        say_standing(run.core)
+        say_state(run.core)
     if verdict.difference:
         _say_failure(tape, verdict.difference, leading)
         return 1

@@ -21,7 +21,7 @@ def status_json(core: Core) -> dict[str, Any]:
     }
 
 
-def say_standing(core: Core) -> None:
+def say_state(core: Core) -> None:
     state, book, today = core.state, core.book, core.book.today
     switches = {"killed": state.killed, "paused": state.paused}
     stops = [name for name, on in switches.items() if on] + [f"{gap} feed lost" for gap in state.gaps]
