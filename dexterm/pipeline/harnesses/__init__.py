@@ -20,7 +20,7 @@ _ASK = {
 
 async def ask(job: Job) -> HarnessReply:
     """A step whose prompts leave this machine counts against the day's caps on hosted models."""
-    hosted = bool(job.harness.destination(job.env))
+    hosted = bool(job.harness.destination(job.env)) and not job.harness.uses_ollama
     async with guarded_turn("pipeline", hosted=hosted, priced=job.harness.kind != Codex.name) as bill:
         try:
             reply = await until_killed("pipeline", _ASK[job.harness.kind](job))
