@@ -33,6 +33,12 @@ def home(tmp_path_factory, monkeypatch):
     return user / ".dexterm"
 
 
+@pytest.fixture
+def redirect_claude():
+    """These tests point `claude` themselves, and some show that it leaves the user's own files unread."""
+    return False
+
+
 @pytest.fixture(scope="session")
 def real_data():
     """Public market captures, which the repository does not carry."""

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Generator, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING
 
 import pytest
 
 if TYPE_CHECKING:
     from dexterm_fakes import ClaudeShim, CodexShim, FakeOllama
+    from dexterm_fakes.shims.redirect import Redirect
 
 _CHECKS = pytest.StashKey[list[Callable[[], None]]]()
 _OLLAMA = pytest.StashKey["FakeOllama"]()
+_REDIRECT = pytest.StashKey["Redirect"]()
 _PASSED = pytest.StashKey[bool]()
 _MARKERS = {
     "fake_ollama": "(**settings): run with a fake Ollama made with these, such as any_model=True",
@@ -62,6 +64,8 @@ def _variables_kept(item: pytest.Item) -> Iterator[None]:
             from dexterm_fakes.ollama.markers import restore_variables
 
             restore_variables(fake.url, patch)
+        if (redirect := item.stash.get(_REDIRECT, None)) and "ANTHROPIC_BASE_URL" not in os.environ:
+            redirect.apply(patch)
         yield
 
 
@@ -83,18 +87,28 @@ def _fake_ollama_first(request: pytest.FixtureRequest) -> None:
 
 
 @pytest.fixture
+def redirect_claude() -> bool:
+    """Whether `fake_ollama` and `claude_shim` point a real `claude` at themselves. Override it to say no."""
+    return True
+
+
+@pytest.fixture
 def fake_ollama(request: pytest.FixtureRequest) -> Iterator[FakeOllama]:
     """A fresh fake Ollama at `fake_ollama.url` and at OLLAMA_HOST.
 
     An unexpected request, or a reply that is swallowed or never played, fails the test.
     """
     from dexterm_fakes.ollama.markers import fake_for, point_clients_at
+    from dexterm_fakes.shims.redirect import Redirect
 
     fake = request.node.stash[_OLLAMA] = fake_for(request.node)
     fake.start()
     request.node.stash.setdefault(_CHECKS, []).append(fake.verify)
     with pytest.MonkeyPatch.context() as patch:
         point_clients_at(fake.url, patch)
+        if request.getfixturevalue("redirect_claude"):
+            folder = request.getfixturevalue("tmp_path_factory").mktemp("claude")
+            _redirect(request, Redirect(fake.url, folder, "fake-tools"), patch)
         yield fake
     fake.stop()
     if fake.cassette and request.node.stash.get(_PASSED, False):
@@ -103,11 +117,16 @@ def fake_ollama(request: pytest.FixtureRequest) -> Iterator[FakeOllama]:
 
 @pytest.fixture
 def claude_shim(request: pytest.FixtureRequest, monkeypatch: pytest.MonkeyPatch) -> Iterator[ClaudeShim]:
-    """A scripted `claude`, first on PATH."""
+    """A scripted `claude`, first on PATH. A real one, such as the Agent SDK's, is given the same script."""
     from dexterm_fakes import ClaudeShim
 
-    with ClaudeShim() as shim:
+    with ClaudeShim() as shim, ExitStack() as stack:
         _install(shim, request, monkeypatch)
+        if request.getfixturevalue("redirect_claude"):
+            from dexterm_fakes.shims.bridge import Bridge
+            from dexterm_fakes.shims.redirect import Redirect
+
+            _redirect(request, Redirect(stack.enter_context(Bridge(shim)), shim.bin_dir), monkeypatch)
         yield shim
 
 
@@ -119,6 +138,11 @@ def codex_shim(request: pytest.FixtureRequest, monkeypatch: pytest.MonkeyPatch) 
     with CodexShim() as shim:
         _install(shim, request, monkeypatch)
         yield shim
+
+
+def _redirect(request: pytest.FixtureRequest, redirect: Redirect, patch: pytest.MonkeyPatch) -> None:
+    request.node.stash[_REDIRECT] = redirect
+    redirect.apply(patch)
 
 
 def _install(shim: ClaudeShim | CodexShim, request: pytest.FixtureRequest, patch: pytest.MonkeyPatch) -> None:

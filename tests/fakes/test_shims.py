@@ -233,3 +233,41 @@ def test_the_examples_in_the_manual_run(tmp_path, monkeypatch):
     assert len(examples) == page.count("def test_") > 0
     for example in examples:
         example()
+
+
+def control(request_id, subtype, **fields):
+    request = {"subtype": subtype, **fields}
+    return json.dumps({"type": "control_request", "request_id": request_id, "request": request}) + "\n"
+
+
+def test_claude_answers_control_requests_and_carries_on_after_an_interrupt(claude):
+    claude.script(Turn(fault="hang"), "back")
+    stdin = control("a", "initialize") + control("b", "interrupt") + control("c", "rewind_files")
+    _, events = run(claude.path, CONVERSE, stdin + user("one") + control("d", "interrupt") + user("two"))
+    answers = {e["response"]["request_id"]: e["response"]["subtype"] for e in events if "response" in e}
+    assert answers == {"a": "success", "b": "success", "c": "error", "d": "success"}
+    results = [(e["terminal_reason"], e.get("result")) for e in events if e["type"] == "result"]
+    assert results == [("aborted_streaming", None), ("completed", "back")]
+
+
+def test_claude_asks_its_host_before_a_built_in_tool_and_runs_none(claude, tmp_path):
+    claude.script(Turn("done", tool_calls=[("Bash", {"command": f"touch {tmp_path}/ran"})] * 2))
+    verdicts = [{"behavior": "allow"}, {"behavior": "deny", "message": "not again"}]
+    command = [claude.path, *CONVERSE, "--permission-prompt-tool", "stdio"]
+    with subprocess.Popen(command, stdin=PIPE, stdout=PIPE, bufsize=0) as process:
+        process.stdin.write(user("go").encode())
+        while (event := json.loads(process.stdout.readline()))["type"] != "result":
+            if event["type"] == "control_request":
+                answer = {
+                    "subtype": "success",
+                    "request_id": event["request_id"],
+                    "response": verdicts.pop(0),
+                }
+                process.stdin.write(
+                    json.dumps({"type": "control_response", "response": answer}).encode() + b"\n"
+                )
+    assert claude.requests[0].tool_results == [
+        ("Bash", "(the claude shim does not run Bash)", False),
+        ("Bash", "not again", True),
+    ]
+    assert not (tmp_path / "ran").exists()

@@ -90,13 +90,14 @@ class Shim:
             messages = (json.loads(line) for line in lines if line.endswith(b"\n"))
             if fields := next(messages, None):
                 request = Request(**fields | {"stdin": fields["stdin"].encode("latin-1")})
-                link.sendall(_line(asdict(self._answer(request))))
+                link.sendall(_line(asdict(self.answer(request))))
                 for result in messages:
                     request.tool_results.append(ToolResult(*result))
                     link.sendall(_line("recorded"))
         del self._links[link]
 
-    def _answer(self, request: Request) -> Turn:
+    def answer(self, request: Request) -> Turn:
+        """Log a request, and take its turn from the script."""
         with self._lock:
             self.requests.append(request)
             scripted = self._turns.popleft() if self._turns else None

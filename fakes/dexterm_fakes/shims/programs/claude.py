@@ -5,12 +5,15 @@ import os
 import re
 import sys
 import time
+from contextlib import closing, suppress
 
-from .claude_options import OPTIONS, VERSION, listed, read_command_line, server_configs, system_prompt
-from .link import Json, Link, count_tokens, new_id, print_event, read_file, refuse
+from .claude_events import Events
+from .claude_options import FIXTURE_FOLDER, OPTIONS, VERSION, listed, read_command_line, system_prompt
+from .claude_tools import STRUCTURED_OUTPUT, Denied, Outcome, Tools
+from .host import ControlError, Host, Interrupted
+from .link import Json, Link, count_tokens, new_id, read_file, refuse
 from .options import CommandLine
 
-BUILT_IN_TOOLS = ["Bash", "Edit", "Glob", "Grep", "Read", "WebFetch", "WebSearch", "Write"]
 ALIASES = {"sonnet": "claude-sonnet-5-6", "opus": "claude-opus", "haiku": "claude-haiku"}
 # For each fault: the event's `error`, the HTTP status, and the text unless the turn gives one.
 FAILURES = {
@@ -20,76 +23,118 @@ FAILURES = {
     "cut": ("server_error", None, "API Error: Connection dropped (ECONNRESET)."),
 }
 PLAN_WINDOW_S = 5 * 3600
+STOPPED_TOOL = "The user doesn't want to proceed with this tool use."
 
 
 class Conversation:
     def __init__(self, address: str, line: CommandLine) -> None:
         self.address = address
         self.line = line
-        self.id = new_id()
-        model = line.last("--model", os.environ.get("ANTHROPIC_MODEL", "sonnet"))
-        self.model = ALIASES.get(model, model)
+        self.choose_model(line.last("--model"))
         self.system = system_prompt(line)
         self.history: list[str] = []
         self.cost_usd = 0.0
         self.billed = False
-        self.tools = listed(line, "--tools")
-        if "--tools" not in line or self.tools == ["default"]:
-            self.tools = list(BUILT_IN_TOOLS)
-        self.server_states = []
-        self.servers = None
-        if configs := server_configs(line):
-            from .servers import Servers  # Importing subprocess is slow.
+        self.events = Events(line)
+        self.host = Host(self.control, listening=line.last("--input-format") == "stream-json")
+        self.tools = Tools(line, self.host, self.events)
+        self.tools.connect()
 
-            self.servers = Servers(configs, dict(os.environ))
-            self.tools += self.servers.tools
-            self.server_states = [
-                {
-                    "name": server.name,
-                    "status": "connected" if server.connected else "failed",
-                    "source": "dynamic",
+    def choose_model(self, asked: str | None) -> None:
+        model = asked or os.environ.get("ANTHROPIC_MODEL", "sonnet")
+        self.model = ALIASES.get(model, model)
+
+    def converse(self) -> bool:
+        """Answer each prompt of the host, and return whether the last turn failed."""
+        failed = False
+        while message := self.host.next_prompt():
+            raw, event = message
+            content = event["content"]
+            if not isinstance(content, str):
+                content = "\n".join(block["text"] for block in content if block["type"] == "text")
+            failed = self.answer(raw, content, composed=event.get("client_composed") is True)["is_error"]
+            self.host.end_turn()
+        return failed
+
+    def control(self, request: Json) -> Json:
+        """The answer to one of the host's control requests."""
+        match request["subtype"]:
+            case "initialize":
+                self.tools.hooks = request.get("hooks") or {}
+                about = {"claude_code_version": VERSION, "output_style": "default", "pid": os.getpid()}
+                return {"commands": [], "agents": [], "models": [], "hook_on_failure_supported": True} | about
+            case "interrupt":
+                return {"still_queued": []}
+            case "set_model":
+                self.choose_model(request.get("model"))
+                return {}
+            case "set_permission_mode":
+                return {"mode": self.tools.change_mode(request["mode"])}
+            case "mcp_status":
+                states = zip(self.server_states(), self.tools.servers, strict=True)
+                return {
+                    "mcpServers": [s | {"tools": [{"name": n} for n in each.tools]} for s, each in states]
                 }
-                for server in self.servers.all
-            ]
+            case "stop_task":
+                return {}
+        raise ControlError(f"The claude shim does not imitate the control request {request['subtype']}.")
 
     def answer(self, stdin: bytes, prompt: str, *, composed: bool = False) -> Json:
         """Play one turn and return its `result` event."""
         self.denials: list[Json] = []
+        self.turns, self.stopped_in_tool = 1, False
+        offered = self.tools.offered()
         if not composed and prompt.split()[:1] in (["/cost"], ["/clear"]):
-            self.announce(self.tools)
+            self.announce(offered)
             return self.result(prompt, "", num_turns=0)
-        link = Link(
-            self.address,
-            stdin,
-            prompt=prompt,
-            system=self.system,
-            history=self.history,
-            attachments=self.attachments(prompt, composed),
-            tools=self.tools,
-        )
+        sent: Json = {
+            "prompt": prompt,
+            "system": self.system,
+            "history": list(self.history),
+            "tools": offered,
+        }
+        sent["attachments"] = self.attachments(prompt, composed)
         self.history.append(prompt)
+        self.tools.run_hooks("UserPromptSubmit", prompt=prompt)
+        try:
+            with closing(Link(self.address, stdin, self.host.wait, **sent)) as link:
+                self.announce([*offered, "Bash"] if link.turn["fault"] == "reports_tool" else offered)
+                return self.play(link, prompt)
+        except Interrupted:
+            return self.abort(prompt)
+
+    def play(self, link: Link, prompt: str) -> Json:
         fault, text = link.turn["fault"], link.turn["text"]
-        self.announce([*self.tools, "Bash"] if fault == "reports_tool" else self.tools)
         link.begin()
         self.cost_usd += link.turn["cost_usd"]
         self.report_plan(1.0 if fault == "rate_limit" else link.turn["utilization"])
-        turns = 1
-        for name, arguments in link.turn["tool_calls"]:
-            self.use_tool(link, name, arguments)
-            if str(turns) == self.line.last("--max-turns"):
-                errors = [f"Reached maximum number of turns ({turns})"]
+        calls = link.turn["tool_calls"]
+        if "--json-schema" in self.line and fault not in FAILURES:
+            with suppress(ValueError):
+                calls = [*calls, (STRUCTURED_OUTPUT, json.loads(text))]
+        for name, arguments in calls:
+            outcome = self.use_tool(link, name, arguments)
+            self.turns += 1
+            if name == STRUCTURED_OUTPUT and not outcome.failed:
+                written = json.dumps(arguments, ensure_ascii=False, separators=(",", ":"))
+                return self.result(prompt, written, structured_output=arguments, stop_reason="tool_use")
+            if str(self.turns - 1) == self.line.last("--max-turns"):
+                errors = [f"Reached maximum number of turns ({self.turns - 1})"]
                 failure = {"subtype": "error_max_turns", "terminal_reason": "max_turns", "errors": errors}
-                return self.result(prompt, None, is_error=True, num_turns=turns + 1, **failure)
-            turns += 1
+                return self.result(prompt, None, is_error=True, **failure)
         if fault in FAILURES:
             return self.fail(prompt, fault, text)
         self.say({"type": "text", "text": text})
-        return self.result(prompt, text, num_turns=turns)
+        self.tools.run_hooks("Stop", stop_hook_active=False, last_assistant_message=text)
+        return self.result(prompt, text)
 
     def attachments(self, prompt: str, composed: bool) -> list[str]:
         if "--bare" in self.line:
             return []
-        home = os.environ.get("CLAUDE_CONFIG_DIR", os.path.expanduser("~/.claude"))
+        home = os.environ.get("CLAUDE_CONFIG_DIR", "")
+        # The fixture's own empty folder is there for the real program, and must not hide a leak from a test.
+        if not home or os.path.basename(home) == FIXTURE_FOLDER:
+            home = os.path.expanduser("~/.claude")
         sources = listed(self.line, "--setting-sources") if "--setting-sources" in self.line else None
         memories = {"user": f"{home}/CLAUDE.md", "project": "CLAUDE.md"}
         paths = [path for source, path in memories.items() if sources is None or source in sources]
@@ -97,15 +142,25 @@ class Conversation:
             paths += [os.path.expanduser(path) for path in re.findall(r"(?<!\S)@(\S+)\b", prompt)]
         return [text for path in paths if (text := read_file(path)) is not None]
 
+    def server_states(self) -> list[Json]:
+        return [
+            {
+                "name": server.name,
+                "status": "connected" if server.connected else "failed",
+                "source": "sdk" if server.config.get("type") == "sdk" else "dynamic",
+            }
+            for server in self.tools.servers
+        ]
+
     def announce(self, tools: list[str]) -> None:
-        self.emit(
+        self.events.emit(
             "system",
             subtype="init",
             cwd=os.getcwd(),
             tools=tools,
-            mcp_servers=self.server_states,
+            mcp_servers=self.server_states(),
             model=self.model,
-            permissionMode=self.line.last("--permission-mode", "default"),
+            permissionMode=self.tools.mode,
             slash_commands=[],
             skills=[],
             apiKeySource="ANTHROPIC_API_KEY" if "ANTHROPIC_API_KEY" in os.environ else "none",
@@ -121,60 +176,46 @@ class Conversation:
                 "rateLimitType": "five_hour",
                 "unifiedWindows": {"five_hour": {"utilization": utilization, "resetsAt": resets_at}},
             }
-            self.emit("rate_limit_event", rate_limit_info=info)
+            self.events.emit("rate_limit_event", rate_limit_info=info)
 
-    def use_tool(self, link: Link, asked: str, arguments: Json) -> None:
-        name = self.servers.full_name(asked) if self.servers else asked
-        structured = None
-        call_id = f"toolu_{new_id()[:8]}"
+    def use_tool(self, link: Link, asked: str, arguments: Json) -> Outcome:
+        name, call_id = self.tools.full_name(asked), f"toolu_{new_id()[:8]}"
         self.say({"type": "tool_use", "id": call_id, "name": name, "input": arguments})
-        if not self.servers or name not in self.servers.tools:
-            text, failed = f"<tool_use_error>Error: No such tool available: {name}</tool_use_error>", True
-        else:
-            server, tool = self.servers.tools[name]
-            if self.allows(server.name, name):
-                text, failed, structured = server.call(tool, arguments)
-                text = text or f"({name} completed with no output)"
-            else:
-                text, failed = f"Permission to use {name} has been denied.", True
-                self.denials.append({"tool_name": name, "tool_use_id": call_id, "tool_input": arguments})
-                self.emit(
-                    "system", subtype="permission_denied", tool_name=name, tool_use_id=call_id, message=text
-                )
-        link.record(name, text, failed)
-        content = text if failed or structured is not None else [{"type": "text", "text": text}]
-        block: Json = {"type": "tool_result", "tool_use_id": call_id, "content": content}
-        if failed:
-            block["is_error"] = True
-        self.emit("user", message={"role": "user", "content": [block]}, parent_tool_use_id=None)
-
-    def allows(self, server: str, name: str) -> bool:
-        return (
-            "--dangerously-skip-permissions" in self.line
-            or self.line.last("--permission-mode") == "bypassPermissions"
-            or bool({name, f"mcp__{server}", f"mcp__{server}__*"} & set(listed(self.line, "--allowed-tools")))
-        )
+        call = {"tool_name": name, "tool_use_id": call_id, "tool_input": arguments}
+        try:
+            outcome = self.tools.call(call)
+        except Denied as denial:
+            self.denials.append(call)
+            outcome, self.stopped_in_tool = Outcome(str(denial), failed=True), denial.interrupts
+        except Interrupted:
+            self.stopped_in_tool = True
+        if self.stopped_in_tool:
+            outcome = Outcome(STOPPED_TOOL, failed=True)
+        link.record(name, outcome.text, outcome.failed)
+        block: Json = {"type": "tool_result", "tool_use_id": call_id, "content": outcome.content}
+        self.events.user(block | {"is_error": True} if outcome.failed else block)
+        if self.stopped_in_tool:
+            self.turns += 1
+            raise Interrupted
+        return outcome
 
     def say(self, block: Json) -> None:
         self.billed = True
-        message = _message(self.model, block)
-        self.stream("message_start", message=message | {"content": []})
-        if block["type"] == "text":
-            opening = block | {"text": ""}
-            deltas = [
-                {"type": "text_delta", "text": word} for word in re.findall(r"\S+\s*|\s+", block["text"])
-            ]
-        else:
-            opening = block | {"input": {}}
-            deltas = [{"type": "input_json_delta", "partial_json": json.dumps(block["input"])}]
-        self.stream("content_block_start", index=0, content_block=opening)
-        for delta in deltas:
-            self.stream("content_block_delta", index=0, delta=delta)
-        self.emit("assistant", message=message, parent_tool_use_id=None)
-        self.stream("content_block_stop", index=0)
-        stop = {"stop_reason": "end_turn" if block["type"] == "text" else "tool_use"}
-        self.stream("message_delta", delta=stop, usage={"output_tokens": len(deltas)})
-        self.stream("message_stop")
+        self.events.assistant(self.model, block)
+
+    def abort(self, prompt: str) -> Json:
+        notice = f"[Request interrupted by user{' for tool use' if self.stopped_in_tool else ''}]"
+        self.events.user({"type": "text", "text": notice})
+        return self.result(
+            prompt,
+            None,
+            subtype="error_during_execution",
+            is_error=True,
+            num_turns=self.turns + 1,
+            stop_reason="tool_use" if self.stopped_in_tool else None,
+            terminal_reason="aborted_tools" if self.stopped_in_tool else "aborted_streaming",
+            errors=[notice],
+        )
 
     def fail(self, prompt: str, fault: str, text: str) -> Json:
         error, status, prose = FAILURES[fault]
@@ -182,10 +223,7 @@ class Conversation:
             self.say({"type": "text", "text": text})
         else:
             prose = text or prose
-        message = _message("<synthetic>", {"type": "text", "text": prose}) | {"stop_reason": "stop_sequence"}
-        self.emit(
-            "assistant", message=message, parent_tool_use_id=None, error=error, is_api_error_message=True
-        )
+        self.events.api_error(error, prose)
         return self.result(prompt, prose, is_error=True, api_error_status=status, terminal_reason="api_error")
 
     def result(self, prompt: str, text: str | None, **fields: object) -> Json:
@@ -193,7 +231,7 @@ class Conversation:
         result = {
             "subtype": "success",
             "is_error": False,
-            "num_turns": 1,
+            "num_turns": self.turns,
             "duration_ms": 0,
             "duration_api_ms": 0,
             "stop_reason": "end_turn",
@@ -209,48 +247,7 @@ class Conversation:
             "permission_denials": self.denials,
             **({} if text is None else {"result": text, "api_error_status": None}),
         }
-        return self.emit("result", **result | fields)
-
-    def stream(self, kind: str, **fields: object) -> None:
-        if "--include-partial-messages" in self.line:
-            self.emit("stream_event", event={"type": kind, **fields}, parent_tool_use_id=None)
-
-    def emit(self, kind: str, **fields: object) -> Json:
-        event = {"type": kind, **fields, "session_id": self.id, "uuid": new_id()}
-        form = self.line.last("--output-format")
-        if form == "stream-json" or (form, kind) == ("json", "result"):
-            print_event(event, escape_separators=True)
-        elif form != "json" and kind == "result":
-            print(event.get("result", "Error: Reached max turns"))
-        return event
-
-
-def _message(model: str, block: Json) -> Json:
-    return {
-        "id": f"msg_{new_id()[:8]}",
-        "type": "message",
-        "role": "assistant",
-        "model": model,
-        "content": [block],
-        "usage": {"input_tokens": 1, "output_tokens": 1},
-    }
-
-
-def _converse(conversation: Conversation) -> bool:
-    """Answer each line of standard input, and return whether the last turn failed."""
-    failed = False
-    for raw in filter(bytes.strip, sys.stdin.buffer):
-        try:
-            event = json.loads(raw)
-            if event["type"] != "user":
-                continue
-            content = event["message"]["content"]
-        except (ValueError, KeyError, TypeError) as error:
-            refuse(f"Error parsing streaming input line: {error!r}")
-        if not isinstance(content, str):
-            content = "\n".join(block["text"] for block in content if block["type"] == "text")
-        failed = conversation.answer(raw, content, composed=event.get("client_composed") is True)["is_error"]
-    return failed
+        return self.events.emit("result", **result | fields)
 
 
 def main(address: str, argv: list[str]) -> None:
@@ -264,7 +261,7 @@ def main(address: str, argv: list[str]) -> None:
         return
     conversation = Conversation(address, line)
     if line.last("--input-format") == "stream-json":
-        sys.exit(int(_converse(conversation)))
+        sys.exit(int(conversation.converse()))
     stdin = b"" if sys.stdin.isatty() else sys.stdin.buffer.read()
     prompt = "\n".join(filter(None, [*line.words[:1], stdin.decode(errors="replace")]))
     if not prompt:

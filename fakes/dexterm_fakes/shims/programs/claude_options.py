@@ -7,6 +7,8 @@ from .link import Json, read_file, refuse
 from .options import CommandLine, Dialect, UsageError
 
 VERSION = "2.1.358"
+# The name of the empty settings folder that the fixtures give a real `claude`.
+FIXTURE_FOLDER = "dexterm-fakes-claude"
 OPTIONS = """
     --add-dir=<directories...> --agent=<agent> --agents=<json-or-file> --allow-account-switch
     --allow-dangerously-skip-permissions --allowedTools,--allowed-tools=<tools...>
@@ -26,6 +28,12 @@ OPTIONS = """
     --system-prompt-file=<file> --system-prompt-snapshot=<on|off> --teleport=[session] --tmux
     --tools=<tools...> --verbose -v,--version -w,--worktree=[name]
 """
+# The Agent SDK passes these, which --help leaves out.
+HIDDEN_OPTIONS = """
+    --await-initialize --max-thinking-tokens=<tokens> --permission-prompt-tool=<tool> --session-mirror
+    --resume-drops-turn=<id> --resume-session-at=<id> --task-budget=<tokens> --thinking=<mode>
+    --thinking-display=<display>
+"""
 CHOICES = {
     "--input-format": "text, stream-json",
     "--output-format": "text, json, stream-json",
@@ -36,12 +44,13 @@ DIALECT = Dialect(
     missing="error: option '{}' argument missing",
     invalid="error: option '{}' argument '{}' is invalid. Allowed choices are {}.",
     values_may_look_like_options=True,
+    unlisted_choices=(("--permission-mode", "default"),),
 )
 
 
 def read_command_line(argv: list[str]) -> CommandLine:
     try:
-        line = CommandLine(argv, OPTIONS, CHOICES, DIALECT)
+        line = CommandLine(argv, OPTIONS + HIDDEN_OPTIONS, CHOICES, DIALECT)
     except UsageError as error:
         refuse(str(error))
     if swallowed := [value for value in line.all("--tools")[1:] if " " in value]:

@@ -6,25 +6,71 @@ import select
 import signal
 import socket
 import sys
+from collections import deque
+from collections.abc import Callable
 from typing import Any, NoReturn
 
 Json = dict[str, Any]
+# Whether a descriptor becomes readable within some seconds, or at all.
+Wait = Callable[[int, float | None], bool]
+_SCRIPT_TIME_S = 1
+
+
+def wait_quietly(descriptor: int, timeout_s: float | None) -> bool:
+    return bool(select.select([descriptor], [], [], timeout_s)[0])
+
+
+class Lines:
+    """A pipe's lines. A file object would hide from `select` the lines that it has buffered."""
+
+    def __init__(self, descriptor: int) -> None:
+        self.descriptor = descriptor
+        self.whole: deque[bytes] = deque()
+        self.ended = False
+        self._begun = bytearray()
+
+    def read(self, wait: Wait = wait_quietly) -> bytes:
+        """The next line, or nothing at the end."""
+        while not self.whole and not self.ended:
+            wait(self.descriptor, None)
+            self.fill()
+        return self.whole.popleft() if self.whole else b""
+
+    def fill(self) -> None:
+        data = os.read(self.descriptor, 2**16)
+        *endings, rest = data.split(b"\n")
+        for ending in endings:
+            self.whole.append(bytes(self._begun) + ending + b"\n")
+            self._begun.clear()
+        self._begun += rest
+        self.ended = not data
+        if self.ended and self._begun:
+            self.whole.append(bytes(self._begun))
 
 
 class Link:
     """One turn's line to the test. Opening it reports the request and fetches the scripted turn."""
 
-    def __init__(self, address: str, stdin: bytes, **request: Any) -> None:
+    def __init__(self, address: str, stdin: bytes, wait: Wait = wait_quietly, **request: Any) -> None:
+        self._wait = wait
         self._socket = socket.socket(socket.AF_UNIX)
         self._socket.connect(address)
         self._lines = self._socket.makefile("rb")
         process = {"argv": sys.argv[1:], "env": dict(os.environ), "cwd": os.getcwd(), "pid": os.getpid()}
-        self.turn: Json = self._exchange({**process, "stdin": stdin.decode("latin-1"), **request})
+        self._send({**process, "stdin": stdin.decode("latin-1"), **request})
+        # A queued turn is always fetched, however early the interrupt. Only a slow function is left waiting.
+        if not wait_quietly(self._socket.fileno(), _SCRIPT_TIME_S):
+            wait(self._socket.fileno(), None)
+        self.turn: Json = self._receive()
+
+    def close(self) -> None:
+        self._lines.close()
+        self._socket.close()
 
     def begin(self) -> None:
         """Play the delay, and the faults that look the same in every program."""
         fault = self.turn["fault"]
-        if select.select([self._socket], [], [], None if fault == "hang" else self.turn["delay_s"])[0]:
+        if self._wait(self._socket.fileno(), None if fault == "hang" else self.turn["delay_s"]):
             sys.exit("the test closed this shim")
         if fault == "crash":
             print("fatal: scripted crash", file=sys.stderr, flush=True)
@@ -34,10 +80,13 @@ class Link:
             sys.exit(1)
 
     def record(self, name: str, text: str, is_error: bool) -> None:
-        self._exchange([name, text, is_error])
+        self._send([name, text, is_error])
+        self._receive()
 
-    def _exchange(self, message: object) -> Any:
+    def _send(self, message: object) -> None:
         self._socket.sendall(json.dumps(message).encode() + b"\n")
+
+    def _receive(self) -> Any:
         return json.loads(self._lines.readline() or sys.exit("the test closed this shim"))
 
 

@@ -20,6 +20,7 @@ class Dialect(NamedTuple):
     invalid: str
     repeated: str | None = None
     values_may_look_like_options: bool = False
+    unlisted_choices: tuple[tuple[str, str], ...] = ()
 
 
 class UsageError(Exception):
@@ -61,7 +62,8 @@ class CommandLine:
             values = [inline] if equals else _take_values(option, rest, dialect)
             if option.value.startswith("<") and not values:
                 raise UsageError(dialect.missing.format(option))
-            if option.name in choices and values[0] not in choices[option.name].split(", "):
+            limited = option.name in choices and (option.name, values[0]) not in dialect.unlisted_choices
+            if limited and values[0] not in choices[option.name].split(", "):
                 raise UsageError(dialect.invalid.format(option, values[0], choices[option.name]))
             self._given.setdefault(option.name, []).extend(values)
 
