@@ -71,7 +71,10 @@ class BackgroundServer:
         self.stop()
 
     async def _listen(self, listener: socket.socket) -> None:
-        self._runner = web.AppRunner(self._app, access_log=None, handler_cancellation=True)
+        # The real servers are handed a compressed body as it came.
+        self._runner = web.AppRunner(
+            self._app, access_log=None, handler_cancellation=True, auto_decompress=False
+        )
         await self._runner.setup()
         self._site = web.SockSite(self._runner, listener)
         await self._site.start()

@@ -33,6 +33,7 @@ _BLOCK = struct(
     content=ANY,
     is_error=BOOL,
     thinking=STRING,
+    signature=STRING,
 )
 
 
@@ -51,6 +52,7 @@ _MESSAGE = struct(
     content=ANY,
 )
 _MESSAGES = array(replace(_MESSAGE, custom=True, prepare=_as_blocks), "[]anthropic.MessageParam")
+_MESSAGES_ALONE = struct("anthropic.MessagesRequest", messages=_MESSAGES)
 _REQUEST = struct(
     "anthropic.MessagesRequest",
     model=STRING,
@@ -85,8 +87,10 @@ class Messages(Dialect):
         return {"type": "error", "error": details, "request_id": f"req_{secrets.token_hex(12)}"}
 
     def read(self, body: bytes) -> Chat:
-        fields = shapes.read(body, _REQUEST, empty="EOF")
-        turns = [(each.get("role", ""), _blocks(each)) for each in fields.get("messages", [])]
+        # A message has a decoder of its own, whose errors come before any other.
+        given = shapes.read(body, _MESSAGES_ALONE, empty="EOF").get("messages", [])
+        turns = [(each.get("role", ""), _blocks(each)) for each in given]
+        fields = shapes.read(body, _REQUEST)
         if not fields.get("model"):
             raise Rejected(400, "model is required")
         if fields.get("max_tokens", 0) <= 0:
@@ -204,6 +208,8 @@ def _messages(role: str, blocks: list[dict[str, Any]]) -> list[Message]:
                 has_more = True
             case "thinking":
                 has_more = has_more or bool(block.get("thinking"))
+            case "server_tool_use":
+                calls.append(ToolCall(block.get("name", ""), block.get("input", {})))
             case "tool_use":
                 for needed in ("id", "name"):
                     if not block.get(needed):

@@ -8,7 +8,6 @@ import re
 from itertools import islice
 from typing import Any
 
-from dexterm_fakes.ollama.errors import Rejected
 from dexterm_fakes.ollama.replies import Request, ToolCall
 from dexterm_fakes.ollama.schemas import sample
 
@@ -30,10 +29,7 @@ def forced_call(request: Request) -> ToolCall | None:
     name = _forced_name(body.get("tool_choice"), list(tools), request)
     if name is None or name not in tools:
         return None
-    try:
-        return ToolCall(name, sample({**tools[name], "type": "object"}))
-    except Rejected:
-        return ToolCall(name)
+    return ToolCall(name, sample({**tools[name], "type": "object"}))
 
 
 def _offered(tools: list[Any]) -> dict[str, dict[str, Any]]:
@@ -69,10 +65,8 @@ def prompted_json(request: Request) -> str | None:
         asks_for_json = request.chat.format == "json" or "json" in words or "schema" in words
         if message.role in ("system", "user") and asks_for_json:
             for schema in reversed(_schemas(message.content)):
-                try:
-                    return json.dumps(sample(schema), ensure_ascii=False)
-                except Rejected:
-                    continue
+                if (value := sample(schema)) != {}:
+                    return json.dumps(value, ensure_ascii=False)
     return None
 
 

@@ -93,9 +93,19 @@ async def spoil(http: web.Request, whole: web.Response, fault: Fault) -> web.Str
     return response
 
 
+def _check_name(server: Server, name: str) -> None:
+    """A bad name is reported before a bad input, and a missing model after it."""
+    try:
+        find_for_prompt(server.store, name)
+    except Rejected as error:
+        if error.status != 404 or not name.strip():
+            raise
+
+
 async def _embed(server: Server, request: Request, fields: dict[str, Any]) -> dict[str, Any]:
     texts = [] if fields.get("input") in (None, "") else shapes.one_or_many(fields["input"])
     if not isinstance(texts, list) or not all(isinstance(text, str) for text in texts):
+        _check_name(server, fields.get("model", ""))
         raise Rejected(400, "invalid input type")
     model = find_for_prompt(server.store, fields.get("model", ""), _MISSING)
     options = shapes.checked_options({**model.parameters, **fields.get("options", {})})
@@ -106,7 +116,7 @@ async def _embed(server: Server, request: Request, fields: dict[str, Any]) -> di
     ):
         inputs = [prompts.tokenize(text) for text in texts]
         if not all(inputs):
-            raise Rejected(500, "Failed to create new sequence: no input provided")
+            raise Rejected(500, prompts.NO_INPUT)
         if not fields.get("truncate", True) and any(len(each) > runner.window for each in inputs):
             raise Rejected(400, prompts.TOO_LONG)
         inputs = [each[: runner.window] for each in inputs]

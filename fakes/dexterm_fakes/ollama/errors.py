@@ -1,4 +1,4 @@
-"""The one exception that becomes an HTTP error."""
+"""The exceptions that become HTTP errors."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,6 +14,10 @@ class Rejected(Exception):
 
 class RunnerFailed(Rejected):
     """Raised once generation has begun, when a stream has already chosen its content type."""
+
+
+class ServerDied(Exception):
+    """The request would crash the real server, or hang it for good. The fake drops that one connection."""
 
 
 class CloudDisabled(Rejected):

@@ -11,10 +11,10 @@ from typing import Any
 from dexterm_fakes.ollama import gojson, prompts, ready_made
 from dexterm_fakes.ollama.errors import Rejected
 from dexterm_fakes.ollama.faults import Chaos, Fault
+from dexterm_fakes.ollama.grammar import check_format
 from dexterm_fakes.ollama.models import Model, Store
 from dexterm_fakes.ollama.replies import Chat, Reply, Request, ToolCall
 from dexterm_fakes.ollama.scheduler import Runner, Scheduler
-from dexterm_fakes.ollama.schemas import check_format
 from dexterm_fakes.ollama.script import Script
 from dexterm_fakes.ollama.shapes import checked_options
 
@@ -31,6 +31,7 @@ class Chunk:
     metrics: dict[str, int] = field(default_factory=dict)
     context: list[int] = field(default_factory=list)
     rendered: str | None = None
+    images: int = 0
 
     @property
     def tokens_in(self) -> int:
@@ -85,9 +86,12 @@ async def generate(
             return
         rendered = prompts.render(chat, model.system, runner.window)
         if chat.render_only:
-            yield Chunk(rendered=rendered)
+            yield Chunk(rendered=rendered, images=sum(each.images for each in chat.messages))
             return
-        check_format(chat.format)
+        # A chat with a thinking model holds its format back until the thinking is over.
+        thinks_first = verb == "chat" and model.parser == "builtin" and "thinking" in model.capabilities
+        if not thinks_first:
+            check_format(chat.format)
         tokens = prompts.tokenize(rendered)
         tokens = prompts.fit(tokens, chat, runner.window, options.get("num_keep", 4), server.modern)
         request.prompt = "".join(tokens)
@@ -103,7 +107,7 @@ async def generate(
             slot.reading_until = time.monotonic() + costs.wait * turn.reading_s
             await costs.spend(turn.reading_s)
             await asyncio.sleep(reply.delay_s)
-            for step in turn.steps(reply):
+            for step in turn.steps(reply, thinks_first):
                 if isinstance(step, str):
                     slot.tokens.append(step)
                     await costs.spend(costs.write_s)
@@ -157,12 +161,14 @@ class _Turn:
         request.fault = Fault(fault) if isinstance(fault, str) else fault
         return reply
 
-    def steps(self, reply: Reply) -> Iterator[str | Chunk | Fault]:
+    def steps(self, reply: Reply, format_is_unchecked: bool) -> Iterator[str | Chunk | Fault]:
         """Each token as the model writes it, and after it whatever the client is sent."""
         text = reply.text[: min((reply.text.find(w) for w in self.stops if w in reply.text), default=None)]
         fault = self.request.fault
         place = fault.place_in(text) if fault else len(text)
         yield from self._write(reply.thinking if self.thinks else "", "thinking")
+        if format_is_unchecked and self.written < self.budget:
+            check_format(self.request.chat.format)
         yield from self._write(text[:place], "content")
         if fault and fault.kind != "split":
             yield fault

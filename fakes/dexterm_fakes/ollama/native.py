@@ -11,11 +11,19 @@ from dexterm_fakes.ollama.models import NOT_FOUND, Model, Store
 from dexterm_fakes.ollama.replies import Chat, Message, ToolCall
 from dexterm_fakes.ollama.wire import NDJSON, Dialect, timestamp
 
-_SHARED = "format options think stream keep_alive truncate shift logprobs top_logprobs tools raw suffix"
+_SHARED = (
+    "format options think stream keep_alive truncate shift logprobs top_logprobs tools raw suffix template"
+)
 
 
 def find_for_prompt(store: Store, name: str, missing: str = NOT_FOUND) -> Model:
     return store.find(name, missing, no_name=Rejected(404, NOT_FOUND.format(name)))
+
+
+def debug_info(chunk: Chunk) -> dict[str, Any]:
+    if chunk.rendered is None:
+        return {}
+    return {"_debug_info": {"rendered_template": chunk.rendered} | present(image_count=chunk.images)}
 
 
 class NativeChat(Dialect):
@@ -46,7 +54,7 @@ class NativeChat(Dialect):
             **self.said(chunk),
             "done": bool(chunk.reason),
             **present(done_reason=chunk.reason, context=chunk.context, logprobs=chunk.logprobs),
-            **present(_debug_info=present(rendered_template=chunk.rendered)),
+            **debug_info(chunk),
             **chunk.metrics,
         }
 
@@ -55,7 +63,7 @@ class NativeChat(Dialect):
             {"id": id, "function": {"index": index, "name": call.name, "arguments": dict(call.arguments)}}
             for index, (id, call) in enumerate(chunk.calls)
         ]
-        message = {"role": "" if chunk.rendered else "assistant", "content": chunk.content}
+        message = {"role": "" if chunk.rendered is not None else "assistant", "content": chunk.content}
         return {"message": message | present(thinking=chunk.thinking, tool_calls=calls)}
 
 
@@ -65,14 +73,13 @@ class NativeGenerate(NativeChat):
     def read(self, body: bytes) -> Chat:
         self.fields = fields = shapes.read(body, shapes.GENERATE)
         turns = [Message("system", fields["system"])] if fields.get("system") else []
-        return _chat(fields, [*turns, Message("user", fields["prompt"])] if fields.get("prompt") else [])
+        turns.append(Message("user", fields.get("prompt", ""), images=len(fields.get("images", []))))
+        return _chat(fields, turns if fields.get("prompt") else [])
 
     def model(self, store: Store) -> Model:
         model = find_for_prompt(store, self.chat.model)
         if self.chat.raw and any(map(self.fields.get, ("template", "system", "context"))):
             raise Rejected(400, "raw mode does not support template, system, or context")
-        if problem := shapes.template_error(self.fields.get("template", "")):
-            raise Rejected(500, problem)
         return model
 
     def said(self, chunk: Chunk) -> dict[str, Any]:
@@ -89,4 +96,6 @@ def _chat(fields: dict[str, Any], messages: list[Message]) -> Chat:
 def _message(fields: dict[str, Any]) -> Message:
     functions = [call.get("function", {}) for call in fields.get("tool_calls", [])]
     calls = [ToolCall(each.get("name", ""), each.get("arguments", {})) for each in functions]
-    return Message(fields.get("role", "").lower(), fields.get("content", ""), calls)
+    return Message(
+        fields.get("role", "").lower(), fields.get("content", ""), calls, len(fields.get("images", []))
+    )

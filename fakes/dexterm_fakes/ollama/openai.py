@@ -10,7 +10,7 @@ from dexterm_fakes.ollama.errors import Rejected, prefixed
 from dexterm_fakes.ollama.generation import Chunk, Server
 from dexterm_fakes.ollama.gojson import ANY, BOOL, FLOAT, INT, STRING, Shape, array, present, struct
 from dexterm_fakes.ollama.models import Model, Store
-from dexterm_fakes.ollama.native import find_for_prompt
+from dexterm_fakes.ollama.native import debug_info, find_for_prompt
 from dexterm_fakes.ollama.replies import Chat, Message, ToolCall
 from dexterm_fakes.ollama.wire import EVENTS, Dialect
 
@@ -22,6 +22,7 @@ _SHARED: dict[str, Any] = {
     "max_tokens": INT,
     "seed": INT,
     "stop": ANY,
+    "_debug_render_only": BOOL,
 }
 _FUNCTION = struct(
     r'struct { Name string "json:\"name\""; Arguments string "json:\"arguments\"" }',
@@ -73,7 +74,10 @@ def think_for(effort: str | None, shown: str) -> bool | str | None:
 
 
 def parse_arguments(text: str) -> dict[str, Any]:
-    value, rest = gojson.parse(gojson.encode(text), empty="unexpected end of JSON input")
+    try:
+        value, rest = gojson.parse(gojson.encode(text), empty="unexpected EOF")
+    except Rejected as error:
+        raise Rejected(400, error.text.replace("unexpected EOF", "unexpected end of JSON input")) from None
     if rest:
         raise Rejected(400, f"invalid character {rest[0]!r} after top-level value")
     return gojson.bind(value, shapes.ARGUMENTS) or {}
@@ -103,7 +107,7 @@ class ChatCompletions(Dialect):
         if not fields.get("messages"):
             raise Rejected(400, "[] is too short - 'messages'")
         messages = [each for message in fields["messages"] for each in _messages(message)]
-        effort = fields.get("reasoning", {}).get("effort") or fields.get("reasoning_effort") or None
+        effort = fields.get("reasoning", {"effort": fields.get("reasoning_effort")}).get("effort") or None
         wanted = fields.get("response_format", {})
         formats = {"json_object": "json", "json_schema": wanted.get("json_schema", {}).get("schema")}
         return self.chat_from(
@@ -121,10 +125,15 @@ class ChatCompletions(Dialect):
         stop = shapes.one_or_many(fields.get("stop"))
         words = [word for word in stop if isinstance(word, str)] if isinstance(stop, list) else []
         options = present(num_predict=fields.get("max_tokens"), stop=words)
-        return Chat(fields.get("model", ""), options=options, stream=fields.get("stream", False), **more)
+        more |= {
+            "stream": fields.get("stream", False),
+            "render_only": fields.get("_debug_render_only", False),
+        }
+        return Chat(fields.get("model", ""), options=options, **more)
 
     def whole(self, chunk: Chunk) -> Any:
-        return self.envelope(self.whole_object, [self.choice(chunk, "message")]) | _usage(chunk)
+        debug = debug_info(chunk) if self.verb == "chat" else {}
+        return self.envelope(self.whole_object, [self.choice(chunk, "message")]) | _usage(chunk) | debug
 
     def frames(self, chunk: Chunk) -> str:
         events = [self.envelope(self.chunk_object, [self.choice(chunk, "delta")])]
@@ -144,7 +153,7 @@ class ChatCompletions(Dialect):
             {"id": id, "index": index, "type": "function", "function": _function(call)}
             for index, (id, call) in enumerate(chunk.calls)
         ]
-        message = {"role": "assistant", "content": chunk.content}
+        message = {"role": "assistant" if chunk.rendered is None else "", "content": chunk.content}
         message |= present(reasoning=chunk.thinking, tool_calls=calls)
         if self.server.modern and self.begun:
             message = {} if chunk.reason else {name: message[name] for name in message if name != "role"}
@@ -187,7 +196,8 @@ def _messages(fields: dict[str, Any]) -> list[Message]:
     role, content = fields.get("role", "").lower(), fields.get("content")
     if not isinstance(content, str | list) and "tool_calls" not in fields:
         raise Rejected(400, f"invalid message content type: {gojson.type_name(content)}")
-    texts = [_part_text(part) for part in content] if isinstance(content, list) else [str(content or "")]
+    parts = content if isinstance(content, list) else [{"type": "text", "text": str(content or "")}]
+    texts = [_part_text(part) for part in parts]
     if not texts:
         return []
     try:
@@ -195,7 +205,7 @@ def _messages(fields: dict[str, Any]) -> list[Message]:
         calls = [ToolCall(f.get("name", ""), parse_arguments(f.get("arguments", ""))) for f in functions]
     except Rejected:
         raise Rejected(400, "invalid tool call arguments") from None
-    return [Message(role, "\n\n".join(texts), calls)]
+    return [Message(role, "\n\n".join(texts), calls, sum(part["type"] != "text" for part in parts))]
 
 
 def _part_text(part: Any) -> str:

@@ -2,16 +2,20 @@
 
 import re
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import count, groupby, islice
 
-from dexterm_fakes.ollama import gojson
+from dexterm_fakes.ollama import gojson, rendering
 from dexterm_fakes.ollama.errors import RunnerFailed
 from dexterm_fakes.ollama.replies import Chat, Message, ToolCall
 
 # Near a small model's vocabulary: a token for a short word, a digit, or up to two marks.
 _TOKEN = re.compile(r"<\|im_(?:start|end)\|>| ?[A-Za-z]{1,7}| ?(?:(?!<\|im_)[!-/:-@\[-`{-~]){1,2}| +|.", re.S)
 VOCABULARY = 49152
+NO_INPUT = "Failed to create new sequence: no input provided"
 TOO_LONG = "the input length exceeds the context length"
+_SHOWN_ROLES = ("user", "assistant", "tool")
 _OPENING = "<|im_start|>assistant\n"
 TEMPLATE = "{{- range .Messages }}<|im_start|>{{ .Role }}\n{{ .Content }}<|im_end|>\n{{ end }}" + _OPENING
 
@@ -36,23 +40,41 @@ def render(chat: Chat, default_system: str, window: int) -> str:
     messages = chat.messages
     if default_system and messages[0].role != "system":
         messages = [Message("system", default_system), *messages]
+    if chat.template:
+        return rendering.fill(chat.template, messages)
     system = "\n\n".join(each.content for each in messages if each.role == "system")
     if chat.tools:
         system += f"\nYou have access to the following tools:\n<tools>{gojson.dumps(chat.tools)}</tools>"
     head = _turn(Message("system", system)) if system else ""
-    turns = [_turn(each) for each in messages if each.role in ("user", "assistant", "tool")]
     room = window - len(tokenize(head + _OPENING))
-    kept: list[str] = []
-    for turn in reversed(turns):
-        room -= len(tokenize(turn))
+    kept: list[Message] = []
+    for message in reversed(messages):
+        room -= len(tokenize(_turn(message))) if message.role in _SHOWN_ROLES else 0
         if room < 0 and kept and chat.truncate:
             break
-        kept.append(turn)
-    return head + "".join(reversed(kept)) + _OPENING
+        kept.append(message)
+    turns = [_turn(each) for each in _merged(kept[::-1]) if each.role in _SHOWN_ROLES]
+    return head + "".join(turns) + _OPENING
+
+
+def _merged(messages: Sequence[Message]) -> Iterator[Message]:
+    """Neighbours of one role become one message, except for tool results. Each image leaves a tag."""
+    numbers = count()
+    for role, run in groupby(messages, key=lambda message: message.role):
+        tagged = [
+            replace(each, content="".join(f"[img-{n}]" for n in islice(numbers, each.images)) + each.content)
+            for each in run
+        ]
+        if role == "tool":
+            yield from tagged
+        else:
+            yield replace(tagged[0], content="\n\n".join(each.content for each in tagged))
 
 
 def fit(tokens: list[str], chat: Chat, window: int, keep: int, modern: bool) -> list[str]:
     """Cut what still overflows: all but the first `keep` tokens and the tail goes, with no sign."""
+    if not tokens:
+        raise RunnerFailed(500, NO_INPUT)
     if len(tokens) <= window:
         return tokens
     if modern and not (chat.truncate and chat.shift):

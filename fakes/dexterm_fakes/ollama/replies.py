@@ -25,6 +25,7 @@ class Message:
     role: str
     content: str = ""
     tool_calls: Sequence[ToolCall] = ()
+    images: int = field(default=0, compare=False)
 
 
 @dataclass
@@ -46,6 +47,7 @@ class Chat:
     render_only: bool = False
     raw: bool = False
     suffix: str = ""
+    template: str = ""
 
 
 @dataclass

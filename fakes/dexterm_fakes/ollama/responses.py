@@ -3,10 +3,11 @@
 import itertools
 import secrets
 import time
+from dataclasses import replace
 from typing import Any
 
 from dexterm_fakes.ollama import gojson, shapes
-from dexterm_fakes.ollama.errors import Rejected, prefixed
+from dexterm_fakes.ollama.errors import prefixed
 from dexterm_fakes.ollama.generation import Chunk, Server
 from dexterm_fakes.ollama.gojson import (
     ANY,
@@ -16,21 +17,15 @@ from dexterm_fakes.ollama.gojson import (
     MAP,
     STRING,
     STRINGS,
-    Shape,
     array,
     present,
     struct,
 )
-from dexterm_fakes.ollama.openai import check_image, openai_error, parse_arguments, think_for
+from dexterm_fakes.ollama.openai import openai_error, think_for
 from dexterm_fakes.ollama.replies import Chat, Message, ToolCall
+from dexterm_fakes.ollama.responses_input import read_items, to_messages
 from dexterm_fakes.ollama.wire import NAMED_EVENTS, Dialect, named_event
 
-_RAW_LIST = Shape("[]json.RawMessage", (list,))
-_ITEM_HEAD = struct(
-    r'struct { Type string "json:\"type\""; Role string "json:\"role\"" }', type=STRING, role=STRING
-)
-_PART_HEAD = struct(r'struct { Type string "json:\"type\"" }', type=STRING)
-_CALL = struct("openai.ResponsesFunctionCall", call_id=STRING, name=STRING, arguments=STRING)
 _TOOL = struct(
     "openai.ResponsesTool", type=STRING, name=STRING, description=STRING, strict=BOOL, parameters=MAP
 )
@@ -40,7 +35,7 @@ _REQUEST = struct(
     model=STRING,
     background=BOOL,
     include=STRINGS,
-    input=ANY,
+    input=replace(ANY, custom=True, prepare=read_items),
     instructions=STRING,
     max_output_tokens=INT,
     reasoning=struct("openai.ResponsesReasoning", effort=STRING, summary=STRING, generate_summary=STRING),
@@ -69,7 +64,7 @@ class Responses(Dialect):
     def read(self, body: bytes) -> Chat:
         self.fields = fields = shapes.read(body, _REQUEST, empty="EOF")
         messages = [Message("system", fields["instructions"])] if fields.get("instructions") else []
-        messages += _input(fields.get("input"))
+        messages += to_messages(fields.get("input", []))
         effort = fields.get("reasoning", {}).get("effort") or None
         wanted = fields.get("text", {}).get("format", {})
         return Chat(
@@ -234,55 +229,3 @@ def _tool(fields: dict[str, Any]) -> dict[str, Any]:
         parameters = gojson.bind(fields.get("parameters"), shapes.PARAMETERS)
     named = {"name": fields.get("name", ""), "description": fields.get("description", "")}
     return {"type": fields.get("type", ""), "function": {**named, "parameters": parameters}}
-
-
-def _listed(value: Any, name: str) -> list[Any]:
-    with prefixed(f"{name} must be a string or array"):
-        return gojson.bind(value, _RAW_LIST) or []
-
-
-def _input(value: Any) -> list[Message]:
-    if isinstance(value, str):
-        return [Message("user", value)] if value else []
-    messages = []
-    for number, item in enumerate(_listed(value, "input")):
-        with prefixed(f"input[{number}]"):
-            head = gojson.bind(item, _ITEM_HEAD)
-            kind = head.get("type") or ("message" if head.get("role") else "")
-            if kind == "message":
-                messages.append(Message(head.get("role", "").lower(), _text(item, "content")))
-            elif kind == "function_call_output":
-                messages.append(Message("tool", _text(item, "output")))
-            elif not kind:
-                raise Rejected(400, "input item missing required 'type' field")
-            elif kind not in ("function_call", "reasoning"):
-                raise Rejected(400, f"unknown input item type: {gojson.quote(kind)}")
-            call = gojson.bind(item, _CALL) if kind == "function_call" else None
-        _check_attachments(item.get("content") or item.get("output"))
-        if call is not None:
-            with prefixed("failed to parse function call arguments"):
-                arguments = parse_arguments(call.get("arguments") or "{}")
-            messages.append(Message("assistant", tool_calls=[ToolCall(call.get("name", ""), arguments)]))
-    return messages
-
-
-def _check_attachments(parts: Any) -> None:
-    for part in parts if isinstance(parts, list) else []:
-        match part:
-            case {"type": "input_file"}:
-                raise Rejected(400, "file inputs are not currently supported")
-            case {"type": "input_image", "image_url": str(url)} if url:
-                check_image(url)
-
-
-def _text(item: dict[str, Any], key: str) -> str:
-    if isinstance(content := item.get(key), str):
-        return content
-    texts = []
-    for number, part in enumerate(_listed(content, key)):
-        with prefixed(f"{key}[{number}]"):
-            kind = gojson.bind(part, _PART_HEAD).get("type", "")
-            if kind not in ("input_text", "output_text", "input_image", "input_file"):
-                raise Rejected(400, f"unknown content type: {kind}")
-        texts.append(str(part.get("text", "")))
-    return "".join(texts)

@@ -2,16 +2,18 @@
 
 import html
 import ipaddress
+import posixpath
 import re
 import socket
 from collections.abc import Awaitable, Callable
+from http import HTTPStatus
 from urllib.parse import quote
 
 from aiohttp import web
 
 from dexterm_fakes.ollama import catalog, embeddings
 from dexterm_fakes.ollama.anthropic import Messages
-from dexterm_fakes.ollama.errors import Rejected
+from dexterm_fakes.ollama.errors import Rejected, ServerDied
 from dexterm_fakes.ollama.generation import Server
 from dexterm_fakes.ollama.native import NativeChat, NativeGenerate
 from dexterm_fakes.ollama.openai import ChatCompletions, Completions
@@ -73,9 +75,12 @@ _PREFLIGHT = {
 
 
 async def route(server: Server, http: web.Request, request: Request) -> web.StreamResponse:
+    query = f"?{request.query}" if request.query else ""
+    if (clean := _clean(request.path)) != request.path:
+        return _redirect(request, quote(clean, safe="/:") + query, 307)
     methods, handler = _look_up(request.path)
     if handler is None and request.method in _look_up(bare := request.path.removesuffix("/"))[0].split(", "):
-        return _redirect(request, quote(bare, safe="/:") + ("?" if request.query else "") + request.query)
+        return _redirect(request, quote(bare, safe="/:") + query, 301 if request.method == "GET" else 307)
     allow = {"Allow": methods} if handler and request.method not in methods.split(", ") else {}
     if (origin := _foreign_origin(http)) and not _ALLOWED_ORIGIN.fullmatch(origin):
         return web.Response(status=403, headers=allow)
@@ -96,6 +101,10 @@ async def route(server: Server, http: web.Request, request: Request) -> web.Stre
         return await handler(server, request)
     except Rejected as error:
         return json_response({"error": error.text}, error.status)
+    except ServerDied:
+        if http.transport:
+            http.transport.abort()
+        return web.Response(status=500)
 
 
 async def dress(http: web.Request, response: web.StreamResponse) -> None:
@@ -113,13 +122,19 @@ def _look_up(path: str) -> tuple[str, Handler | None]:
     return ROUTES.get(path) or ROUTES.get(f"{folder}/*" if last else "") or ("", None)
 
 
-def _redirect(request: Request, location: str) -> web.Response:
+def _clean(path: str) -> str:
+    """Without doubled slashes and dots, but with any final slash."""
+    clean = posixpath.normpath("/" + path.lstrip("/"))
+    return f"{clean}/" if path.endswith("/") and clean != "/" else clean
+
+
+def _redirect(request: Request, location: str, status: int) -> web.Response:
     if request.method == "HEAD":
         return web.Response(status=307, headers={"Location": location}, text="", content_type="text/html")
     if request.method != "GET":
         return web.Response(status=307, headers={"Location": location})
-    link = f'<a href="{html.escape(location)}">Moved Permanently</a>.\n\n'
-    return web.Response(status=301, text=link, content_type="text/html", headers={"Location": location})
+    link = f'<a href="{html.escape(location)}">{HTTPStatus(status).phrase}</a>.\n\n'
+    return web.Response(status=status, text=link, content_type="text/html", headers={"Location": location})
 
 
 def _foreign_origin(http: web.Request) -> str:

@@ -6,9 +6,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from dexterm_fakes.ollama import gojson
-from dexterm_fakes.ollama.errors import RunnerFailed
-from dexterm_fakes.ollama.faults import CRASHED
 from dexterm_fakes.ollama.patterns import matching
 
 _MAX_DEPTH = 24
@@ -27,7 +24,6 @@ _IMPLIED_TYPES = {
     "pattern": "string",
     "format": "string",
 }
-_BOUNDS = ("minLength", "maxLength", "minItems", "maxItems")
 
 
 @dataclass(frozen=True)
@@ -45,31 +41,24 @@ class Taste:
         return min(places, default=len(self.words)), value is None
 
 
-def check_format(format: Any) -> None:
-    """Raise what Ollama does for a `format` that it cannot turn into a grammar."""
-    if isinstance(format, dict):
-        sample(format, strict=True)
-    elif format not in (None, "", "json"):
-        shown = gojson.quote(gojson.dumps(format))
-        raise RunnerFailed(500, f'invalid format: {shown}; expected "json" or a valid JSON Schema object')
-
-
-def sample(schema: Mapping[str, Any], taste: Taste | None = None, *, strict: bool = False) -> Any:
-    """`strict` refuses what the grammar does: a schema with no type, and a bound that crashes it."""
-    try:
-        return _Sampler(schema, taste or Taste(), strict).value(schema, None, ())
-    except (LookupError, TypeError, ValueError, AttributeError, OverflowError, RecursionError, re.error):
-        raise RunnerFailed(500, "invalid JSON schema in format") from None
+def sample(schema: Mapping[str, Any], taste: Taste | None = None) -> Any:
+    return _Sampler(schema, taste or Taste()).value(schema, None, ())
 
 
 @dataclass(frozen=True)
 class _Sampler:
     root: Mapping[str, Any]
     taste: Taste
-    strict: bool
 
     def value(self, schema: Any, wish: Any, open_refs: tuple[str, ...]) -> Any:
-        if (isinstance(schema, bool) and not self.strict) or len(open_refs) > _MAX_DEPTH:
+        try:
+            return self.fitting(schema, wish, open_refs)
+        except (LookupError, TypeError, ValueError, AttributeError, OverflowError, RecursionError, re.error):
+            # Ollama passes over much that is malformed, and lets the model write any object there.
+            return {}
+
+    def fitting(self, schema: Any, wish: Any, open_refs: tuple[str, ...]) -> Any:
+        if isinstance(schema, bool) or len(open_refs) > _MAX_DEPTH:
             return None
         if (ref := schema.get("$ref")) is not None:
             return None if ref in open_refs else self.value(self.resolve(ref), wish, (*open_refs, ref))
@@ -82,9 +71,7 @@ class _Sampler:
             objects = [part for part in parts if isinstance(part, dict)]
             return {key: each for part in objects for key, each in part.items()} or parts[0]
         implied = next((kind for key, kind in _IMPLIED_TYPES.items() if key in schema), None)
-        kind = schema.get("type", implied or ("" if schema and self.strict else "string"))
-        if self.strict and any(schema.get(bound, 0) > _MAX_REPEATS for bound in _BOUNDS):
-            raise RunnerFailed(500, CRASHED)
+        kind = schema.get("type", implied or "string")
         if isinstance(kind, list):
             return self.value({"anyOf": [{**schema, "type": each} for each in kind]}, wish, open_refs)
         return self.typed(kind, schema, wish, open_refs)
@@ -103,7 +90,8 @@ class _Sampler:
         return {"boolean": self.taste.largest, "null": None}[kind]
 
     def properties(self, schema: Any, open_refs: tuple[str, ...]) -> dict[str, Any]:
-        declared, required = schema.get("properties", {}), schema.get("required", [])
+        declared, required = schema.get("properties", {}), schema.get("required")
+        required = required if isinstance(required, list) else []
         values = {
             name: self.value(declared[name], self.taste.wishes.get(name), open_refs)
             for name in sorted(declared, key=lambda name: name not in required)

@@ -5,7 +5,7 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from dexterm_fakes.ollama import gojson
+from dexterm_fakes.ollama import gojson, templates
 from dexterm_fakes.ollama.errors import Rejected
 from dexterm_fakes.ollama.gojson import ANY, BOOL, INT, MAP, STRING, STRINGS, Shape, array, quote, struct
 
@@ -41,8 +41,11 @@ def checked_options(options: dict[str, Any]) -> dict[str, Any]:
 
 
 def template_error(template: str) -> str:
-    """The commonest fault of a Go template. The fake does not otherwise read templates."""
-    return "template: :1: unclosed action" if template.rfind("{{") > template.rfind("}}") else ""
+    try:
+        templates.parse(template)
+    except Rejected as error:
+        return error.text
+    return ""
 
 
 def _seconds(value: Any) -> float:

@@ -107,12 +107,23 @@ class _Sender:
         self.splitting = False
 
     async def send(self, steps: AsyncGenerator[Chunk | Fault]) -> web.StreamResponse:
+        try:
+            return await self.relay(steps)
+        except RunnerFailed as error:
+            if not self.response.prepared:
+                raise
+            await self.write(gojson.encode(self.dialect.broken(error.text)))
+            return self.response
+
+    async def relay(self, steps: AsyncGenerator[Chunk | Fault]) -> web.StreamResponse:
         async for step in steps:
             if isinstance(step, Fault):
                 if (ending := await self.strike(step)) is not None:
                     return ending
                 continue
-            if not self.dialect.compatible and (step.reason in ("load", "unload") or step.rendered):
+            if not self.dialect.compatible and (
+                step.reason in ("load", "unload") or step.rendered is not None
+            ):
                 self.streaming = False
             if self.streaming:
                 await self.write(gojson.encode(self.dialect.frames(step)))
@@ -130,9 +141,6 @@ class _Sender:
                 return web.Response(status=fault.status or 307, headers={"Location": fault.location})
             case "no_done":
                 return await self.finish()
-            case "error" if self.response.prepared:
-                await self.write(gojson.encode(self.dialect.broken(fault.error[1])))
-                return self.response
             case "error":
                 raise RunnerFailed(*fault.error)
             case "http":
