@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import re
 from contextlib import closing
 from itertools import groupby
 from pathlib import Path
@@ -80,28 +81,35 @@ def run_table(url):
 
 
 def outlines(url, asks):
-    answers = []
-    for ask in asks:
-        with closing(http.client.HTTPConnection(urlsplit(url).netloc, timeout=300)) as connection:
-            connection.request(ask.method, ask.path, ask.body and ask.body.encode(), dict(ask.headers))
-            response = connection.getresponse()
-            headers = {}
-            for name, value in response.getheaders():
-                headers[name.lower()] = ", ".join(filter(None, [headers.get(name.lower()), value]))
-            text = response.read().decode()
-        body = _body(text, headers.get("content-type", ""))
-        if ask.path == "/api/ps" and body:
-            body["models"] = [each for each in body["models"] if each["name"] == "fake-tools:latest"]
+    return [outline(ask, send(url, ask)) for ask in asks]
+
+
+def send(url, ask, timeout_s=300):
+    """The status, headers and text of the answer."""
+    body = ask.body.encode() if isinstance(ask.body, str) else ask.body
+    with closing(http.client.HTTPConnection(urlsplit(url).netloc, timeout=timeout_s)) as connection:
+        connection.request(ask.method, ask.path, body, dict(ask.headers))
+        response = connection.getresponse()
+        headers = {}
+        for name, value in response.getheaders():
+            headers[name.lower()] = ", ".join(filter(None, [headers.get(name.lower()), value]))
         # Either server may count a body or chunk it, as its size decides.
         for name in ("date", "content-length", "transfer-encoding"):
             headers.pop(name, None)
-        answers.append({"status": response.status, "headers": headers, "body": body, "last": text[-1:]})
-    return answers
+        return response.status, headers, response.read().decode()
+
+
+def outline(ask, answer):
+    status, headers, text = answer
+    body = _body(text, headers.get("content-type", ""))
+    if ask.path == "/api/ps" and body:
+        body = [each for each in body[0]["models"] if each["name"] == "fake-tools:latest"]
+    return {"status": status, "headers": headers, "body": body, "last": text[-1:]}
 
 
 def _body(text, kind):
     if text and kind.startswith("application/json"):
-        return _outline(json.loads(text))
+        return [_outline(json.loads(line)) for line in text.split("\n") if line]
     if kind not in ("application/x-ndjson", "text/event-stream"):
         return text
     frames = [_frame(frame) for frame in text.split("\n" if "json" in kind else "\n\n")]
@@ -124,8 +132,14 @@ def _outline(value, key=""):
         return sorted((_outline(each) for each in value), key=json.dumps)
     if key == "modelfile":
         return _parser_line(value)
-    if key in ("content", "text") and isinstance(value, str) and value.rstrip().endswith("}"):
+    if (
+        key in ("content", "text")
+        and isinstance(value, str)
+        and re.fullmatch(r"(?s)\s*\{\s*\".*\}\s*", value)
+    ):
         return json.loads(value)
+    if key == "rendered_template":
+        return re.sub("<tools>.*</tools>", "<tools></tools>", value)
     if key == "embeddings":
         return [len(vector) for vector in value]
     if isinstance(value, list) and (key not in VARYING or key == "content"):

@@ -2,11 +2,12 @@
 
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import tempfile
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -52,13 +53,17 @@ def private_ollama(programs):
         log = Path(folder) / "log"
         with (
             log.open("w") as output,
-            subprocess.Popen([programs.ollama, "serve"], env=env, stdout=output, stderr=output) as server,
+            subprocess.Popen(
+                [programs.ollama, "serve"], env=env, stdout=output, stderr=output, process_group=0
+            ) as server,
         ):
             try:
                 _wait_for(url, server, log)
                 yield url
             finally:
-                server.terminate()
+                # A server that has crashed leaves its runner behind, and one that spins ignores SIGTERM.
+                with suppress(ProcessLookupError):
+                    os.killpg(server.pid, signal.SIGKILL)
 
 
 def _wait_for(url, server, log):

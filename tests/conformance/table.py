@@ -10,7 +10,7 @@ from typing import NamedTuple
 class Ask(NamedTuple):
     method: str
     path: str
-    body: str | None = None
+    body: str | bytes | None = None
     headers: tuple = ()
 
 
