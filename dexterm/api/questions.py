@@ -1,8 +1,9 @@
 """dexterm.ask"""
 
 from pathlib import Path
+from typing import get_args
 
-from dexterm.analyst.conversation import open_conversation
+from dexterm.analyst.conversation import Role, open_conversation
 from dexterm.analyst.lines import Answer
 from dexterm.analyst.skills import SKILLS, SkillName
 from dexterm.analyst.source import open_source
@@ -23,11 +24,12 @@ def ask(
     model: str | None = None,
     profile: Profile = "full",
     out: str | Path | None = None,
+    role: Role = "analyst",
     verdict: bool = False,
     tell: Tell = lambda line: None,
 ) -> Answer:
     """Ask the analyst. `tell` hears each line as it comes. A failed turn gives an Answer that says so."""
-    for given, known in ((skill, SKILLS), (profile, PROFILES)):
+    for given, known in ((skill, SKILLS), (profile, PROFILES), (role, get_args(Role))):
         if given and given not in known:
             raise UsageError(f'"{given}" is not one of: {", ".join(known)}.')
     recorded, tape = (Path(path).expanduser() if path else None for path in (market, out))
@@ -36,7 +38,7 @@ def ask(
         async with (
             open_source(recorded) as source,
             open_conversation(
-                engine, World(source), tell, model=model, profile=profile, tape=tape
+                engine, World(source), tell, role=role, model=model, profile=profile, tape=tape
             ) as conversation,
         ):
             return await conversation.ask(question, mint=mint, skill=skill, wants_verdict=verdict)

@@ -101,7 +101,7 @@ async def test_a_cut_reply_or_a_stopped_server_is_no_answer(fake_ollama, engine)
 @each_engine
 async def test_a_full_set_of_overlapping_asks_each_get_their_own_answer(fake_ollama, engine):
     fake_ollama.respond_with(lambda request: request.text.upper())
-    cards = [f"card {number}" for number in range(engine.slots)]
+    cards = [f"card {number}" for number in range(engine(BRIEFING).slots)]
     async with engine(BRIEFING, "m") as session:
         answers = await asyncio.gather(*(session.ask("candidate", card) for card in cards))
     assert [answer.text for answer in answers] == [card.upper() for card in cards]

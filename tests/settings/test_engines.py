@@ -36,9 +36,10 @@ def test_settings_are_kept_in_a_private_file(dexterm, home):
 def test_each_surface_can_have_its_own_engine(dexterm, local):
     dexterm("ai", "engine", "codex", "--surface", "agent")
     assert engines(dexterm) == ["ollama", "ollama", "codex"]
-    assert "This replaces codex for agent." in dexterm("ai", "engine", "claude").out
+    said = dexterm("ai", "engine", "claude").out
+    assert "This replaces ollama for analyst, ollama for autotrade, codex for agent." in said
     assert engines(dexterm) == ["claude"] * 3
-    assert "replaces" not in dexterm("ai", "engine", "ollama").out
+    assert "replaces" not in dexterm("ai", "engine", "claude").out
 
 
 def test_choosing_an_engine_replaces_the_choice_in_config_json_and_keeps_the_rest(

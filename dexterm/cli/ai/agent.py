@@ -1,13 +1,10 @@
 """dexterm ai agent"""
 
-import asyncio
 from pathlib import Path
 
-from dexterm.analyst.conversation import open_conversation
-from dexterm.analyst.lines import Answer, ChatLine
-from dexterm.analyst.source import open_source
+from dexterm.analyst.lines import ChatLine
 from dexterm.analyst.thoughts import open_thoughts
-from dexterm.analyst.tool import World
+from dexterm.api.questions import ask
 from dexterm.cli.output.chat import Narrator
 from dexterm.home.ai import Profile
 from dexterm.home.engine_table import EngineSetting
@@ -51,13 +48,7 @@ def agent(
             keep(line)
         narrator.tell(line)
 
-    async def work() -> Answer:
-        async with (
-            open_source(market) as source,
-            open_conversation(
-                engine, World(source), tell, role="agent", model=model, profile=profile, tape=out
-            ) as conversation,
-        ):
-            return await conversation.ask(goal)
-
-    return int(asyncio.run(work()).failure is not None)
+    answer = ask(
+        goal, role="agent", market=market, engine=engine, model=model, profile=profile, out=out, tell=tell
+    )
+    return int(answer.failure is not None)

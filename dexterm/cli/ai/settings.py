@@ -22,7 +22,7 @@ from dexterm.home.ai import (
     load_settings,
 )
 from dexterm.home.config import forget_analyst_engine
-from dexterm.home.engine_table import EngineSetting
+from dexterm.home.engine_table import AUTO, EngineSetting
 from dexterm.measure.probe.quick import model_warning, quick_probe, unconfirmed_warning
 
 _RISK = """\
@@ -50,18 +50,9 @@ def engine(
     if full and not is_local(name):
         raise UsageError("--full is for the local engine.", "Type:  dexterm ai engine ollama --full")
     raised = {"restrictions": "full", "full_for": _confirm_full()} if full else {}
+    if name and (replaced := _choose(name, surface, **raised)):
+        say(f"This replaces {', '.join(f'{old} for {each}' for each, old in replaced.items())}.")
     settings = load_settings()
-    if name and surface:
-        others = {each: chosen for each, chosen in settings.surfaces.items() if each != surface}
-        own = {} if name == settings.engine else {surface: name}
-        settings = change_settings(surfaces=others | own, **raised)
-    elif name:
-        replaced = [f"{chosen} for {each}" for each, chosen in settings.surfaces.items() if chosen != name]
-        settings = change_settings(engine=name, surfaces={}, **raised)
-        if replaced:
-            say(f"This replaces {', '.join(replaced)}.")
-    if name and surface in (None, "analyst") and (configured := forget_analyst_engine()) not in (None, name):
-        say(f"This replaces {configured} for analyst, which was set in config.json.")
     say(f"engine: {settings.engine}")
     choices = {each: choice_for(each) for each in SURFACES}
     say_pairs((each, f"{choice.name}  (from {choice.source})") for each, choice in choices.items())
@@ -71,6 +62,22 @@ def engine(
         _say_model(settings)
         say(f"restrictions: {settings.restrictions}")
         say_warnings([host_notice(settings.host)])
+
+
+def _choose(name: str, surface: Surface | None, **changes: object) -> dict[Surface, str]:
+    """Set one surface's engine, or every surface's. Gives the earlier choices that this replaces."""
+    settings = load_settings()
+    before = {
+        each: settings.surfaces.get(each, settings.engine) for each in SURFACES if surface in (None, each)
+    }
+    if "analyst" in before:
+        before["analyst"] = forget_analyst_engine() or before["analyst"]
+    if surface:
+        others = {each: chosen for each, chosen in settings.surfaces.items() if each != surface}
+        change_settings(surfaces=others if name == settings.engine else others | {surface: name}, **changes)
+    else:
+        change_settings(engine=name, surfaces={}, **changes)
+    return {each: old for each, old in before.items() if old not in (name, AUTO)}
 
 
 def model(name: str | None = None, /) -> None:
