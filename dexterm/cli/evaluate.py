@@ -75,6 +75,8 @@ def evaluate(
     rules = Rules(chosen, load_config().runner.caps)
     sessions = [trading_session(chosen, engine, name) for name in dict.fromkeys(model) or [None]]
     recorded = open_market(market, column_map(column))
+    if recorded.warning:
+        say(f"! {recorded.warning}", "yellow", stderr=True)
     passing = candidates(chosen, recorded)
     histories = sample(recorded, passing, coins, seed)
     questions = list(islice(generate_cases(chosen, seed), cases))

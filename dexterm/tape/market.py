@@ -1,15 +1,23 @@
-"""A recorded market to trade on, whether it is a tape, a folder of parts or someone's export of trades."""
+"""A recorded market to trade on, whether it is a tape, a folder of parts or someone's exports of trades."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from dexterm.core.events import MarketEvent, Trade
+from dexterm.core.events import MarketEvent
 from dexterm.errors import DextermError, UsageError
+from dexterm.tape.account import Account
+from dexterm.tape.format import TapeError
 from dexterm.tape.parts import joined, market_in, parts_in
 from dexterm.tape.read import Tape, is_tape
 from dexterm.tape.silence import with_gaps
+from dexterm.tape.survey import survey
+
+SUFFIXES = {".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".db", ".sqlite", ".sqlite3"}
+CUT_SHORT = " (from a tape that was cut short)"
+
+Events = Callable[[], Iterable[MarketEvent]]
 
 
 @dataclass(frozen=True)
@@ -17,33 +25,75 @@ class Market:
     about: str
     trades: int
     coins: int
-    events: Callable[[], Iterable[MarketEvent]]  # from the start, each time that it is called
+    events: Events  # from the start, each time that it is called
+    account: Account | None = None  # of files of trades
+    warning: str = ""  # for whoever shows the results
 
 
-def open_market(path: Path, columns: dict[str, str] | None = None) -> Market:
-    """Reads it all once, so that a bad line stops a run before it starts."""
-    events: Callable[[], Iterable[MarketEvent]]
-    if columns and (path.is_dir() or is_tape(path)):
-        raise UsageError(f"{path} is dexterm's own recording, which has no columns.", "Drop --column.")
-    if path.is_dir():
-        if not (parts := parts_in(path)):
-            fix = "Give a tape, a file of trades, or the folder that `dexterm tape record` wrote to."
-            raise DextermError(f"{path} is a folder with no parts of a recording in it.", fix)
-        about, events = Tape(parts[0]).header.about, partial(joined, parts)
-    elif is_tape(path):
-        tape = Tape(path)
-        if tape.header.holds not in ("run", "market"):
-            raise DextermError(f"{path} holds a {tape.header.holds}, and no trades.", "Is it the right file?")
-        about, events = tape.header.about, partial(market_in, tape)
+def open_market(source: Path | Sequence[Path], columns: dict[str, str] | None = None) -> Market:
+    """Checks it all first, so that a bad line stops a run before it starts."""
+    paths = [source] if isinstance(source, Path) else list(source)
+    ours = [path for path in paths if (parts_in(path) if path.is_dir() else is_tape(path))]
+    if not ours:
+        market = _imported(paths, columns or {})
+    elif len(paths) > 1:
+        raise UsageError(f"{ours[0]} is dexterm's own recording, which joins no other.", "Give it alone.")
+    elif columns:
+        raise UsageError(f"{ours[0]} is dexterm's own recording, which has no columns.", "Drop --column.")
     else:
-        from dexterm.tape.importing import import_trades
+        market = _recorded(ours[0])
+    if not market.trades:
+        raise DextermError(f"{_named(list(map(str, paths)))} holds no trades.", "Is it the right file?")
+    return market
 
-        about, events = f"Market: {path.name}", import_trades(path, columns or {}).__iter__
-    trades, mints = 0, set()
-    for event in events():
-        if type(event) is Trade:
-            trades += 1
-            mints.add(event.mint)
-    if not trades:
-        raise DextermError(f"{path} holds no trades.", "Is it the right file?")
-    return Market(about, trades, len(mints), lambda: with_gaps(events()))
+
+def _named(names: Sequence[str]) -> str:
+    return names[0] if len(names) == 1 else f"{names[0]} with {len(names) - 1:,} more"
+
+
+def _files_in(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    files = [
+        file
+        for file in sorted(path.rglob("*"))
+        if Path(file.name.lower().removesuffix(".gz")).suffix in SUFFIXES
+        and file.is_file()
+        and not any(part.startswith(".") for part in file.relative_to(path).parts)
+    ]
+    if not files:
+        fix = "Give a tape, files of trades, or the folder that `dexterm tape record` wrote to."
+        raise DextermError(
+            f"{path} is a folder with no parts of a recording in it, and no files of trades.", fix
+        )
+    return files
+
+
+def _imported(paths: Sequence[Path], columns: dict[str, str]) -> Market:
+    from dexterm.tape.importing.files import Files
+
+    files = Files([file for path in paths for file in _files_in(path)], columns)
+    about, account = f"Market: {_named([path.absolute().name for path in paths])}", files.account
+    return Market(about, account.trades, account.coins, lambda: with_gaps(files.events()), account)
+
+
+def _recorded(path: Path) -> Market:
+    parts = parts_in(path) if path.is_dir() else [path]
+    trades, mints, warning = 0, set[bytes](), ""
+    for tape in map(Tape, parts):
+        if tape.header.holds not in ("run", "market"):
+            raise DextermError(
+                f"{tape.path} holds a {tape.header.holds}, and no trades.", "Is it the right file?"
+            )
+        trades += survey(tape, mints)
+        if tape.broken_lines:
+            first, last = tape.broken_lines
+            cause = f"{tape.path} was edited: lines {first:,} to {last:,} do not match their seal."
+            raise TapeError(cause, "Restore it from a copy. If you meant the change, remove its seal lines.")
+        if tape.condition == "cut":
+            warning = f"{tape.path} is cut short: it has no closing seal, so its last trades may be missing."
+    head = Tape(parts[0])
+    events: Events = partial(joined, parts) if path.is_dir() else partial(market_in, head)
+    # A tape made from this one is sealed as whole, so its header has to remember.
+    about = head.header.about.removesuffix(CUT_SHORT) + CUT_SHORT if warning else head.header.about
+    return Market(about, trades, len(mints), lambda: with_gaps(events()), warning=warning)

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from dexterm.core.events import Listing, Trade
 from dexterm.errors import DextermError
 from dexterm.tape.format import Header, RunLine, decoder, encode
-from dexterm.tape.importing import import_trades
+from dexterm.tape.market import open_market
 from dexterm.tape.read import Tape
 from dexterm.tape.write import write_tape
 from tests.scripted import BUYER, A, B
@@ -80,6 +80,7 @@ def test_a_file_as_people_save_it_gives_what_a_clean_one_does(imported, text):
             "2025-09-20 12:00:00.000 UTC",
             "2025/09/20 12:00",
         ),
+        *("2025-09-20 14:00:00 UTC+2", "Sat Sep 20 2025 06:30:00 GMT-0530 (Somewhere Time)"),
         *("20/09/2025 12:00", "9/20/2025 12:00:00 PM", "20.09.2025 12:00", "20 Sep 2025 12:00"),
     ],
 )
@@ -120,6 +121,9 @@ def test_other_columns_are_mapped_by_name(imported):
         (CLEAN.replace("market_cap_sol", "market_cap_usd"), "A market cap is in SOL"),
         (CLEAN.replace(B, "0xdeadbeef"), 'line 3: mint "0xdeadbeef" is not a Solana address'),
         (f"time,mint,Market Cap\n{T},{A},5600", "look like dollars"),
+        (CLEAN.replace("market_cap_sol", "Market Cap ($)"), "A column in dollars cannot be used"),
+        (f"time,mint,mcap\n{T},{A},6700\n{T},{A},2000000000\n{T},{B},1500", "look like dollars"),
+        (f"time,mint,mcap\n9/18/2025 6:10,{A},40\n9/18/2025 6:10,{A},45", "has lost its seconds"),
         (CLEAN.replace(B, ""), "line 3: mint"),
         (CLEAN.replace("33.7", "-3"), 'line 3: market_cap "-3" is not above zero'),
         (CLEAN.replace("33.7", "$33.7"), "line 3: market_cap"),
@@ -155,6 +159,7 @@ CELLS = st.sampled_from(
 ) | st.text(max_size=6)
 
 
+@pytest.mark.slow
 @given(st.lists(st.tuples(st.integers(0, 7), CELLS), max_size=3))
 def test_any_cells_give_an_error_or_events_that_a_tape_can_hold(tmp_path_factory, changes):
     row = [str(T), A, "40", "buy", "1", "35", "", "95"]
@@ -165,7 +170,7 @@ def test_any_cells_give_an_error_or_events_that_a_tape_can_hold(tmp_path_factory
         "time,mint,market_cap,side,sol_amount,sol_reserves,token_reserves,fee_bps\n" + ",".join(row)
     )
     with suppress(DextermError):
-        events = import_trades(path, {})
+        events = list(open_market(path).events())
         assert [decoder(RunLine).decode(encode(event)) for event in events] == events
 
 
@@ -173,6 +178,8 @@ def test_any_cells_give_an_error_or_events_that_a_tape_can_hold(tmp_path_factory
     ("name", "strategy", "trades"),
     [
         ("pump_trades_exact_2025-09.csv.gz", "scalp", 2_501),
+        pytest.param("no_reserves_2025-10-20.db", "momentum", 1_292, marks=pytest.mark.slow),
+        pytest.param("pump_trades_2025-02.csv.gz", "momentum", 3_192, marks=pytest.mark.slow),
         pytest.param("market_caps_2025-09-08.csv.gz", "momentum", 173_335, marks=pytest.mark.slow),
     ],
 )

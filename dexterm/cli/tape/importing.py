@@ -1,13 +1,19 @@
 """dexterm tape import"""
 
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict
+from datetime import timedelta
+from itertools import pairwise
 from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter
 
-from dexterm.cli.output.screen import AsJson, say, say_json
+from dexterm.cli.output.screen import AsJson, say, say_json, say_pairs
 from dexterm.cli.paths import typed
+from dexterm.core.events import Gap, MarketEvent
 from dexterm.errors import UsageError
+from dexterm.tape.account import Account
 from dexterm.tape.format import Header
 from dexterm.tape.market import open_market
 from dexterm.tape.write import require_new, write_tape
@@ -27,20 +33,65 @@ def column_map(columns: tuple[str, ...]) -> dict[str, str]:
     return {ours.strip().lower(): theirs for ours, _, theirs in pairs}
 
 
-def import_(file: Path, /, *, out: Path, column: Columns = (), as_json: AsJson = False) -> None:
-    """Turn a CSV or JSON Lines file of trades into a tape.
+def import_(file: Path, /, *more: Path, out: Path, column: Columns = (), as_json: AsJson = False) -> None:
+    """Turn files of trades into a tape: CSV, JSON, Parquet or SQLite.
 
     Parameters
     ----------
     file
-        Rows of time, mint, and reserves or a market cap in SOL. It may be gzipped. Or a recording's folder.
+        Rows of time, mint, and reserves, amounts or a market cap in SOL. Or a folder of them, or of parts.
+    more
+        More files or folders of the same market. They may overlap.
     out
         The tape to write; a name ending in .gz compresses it.
     """
     require_new(out)
-    market = open_market(file, column_map(column))
-    write_tape(out, Header(holds="market", about=market.about), market.events())
+    market, gaps = open_market([file, *more], column_map(column)), list[Gap]()
+    write_tape(out, Header(holds="market", about=market.about), _noting_gaps(market.events(), gaps))
+    gaps_ms = [end.t - start.t for start, end in pairwise(gaps) if start.open and not end.open]
+    if market.warning:
+        say(f"! {market.warning}", "yellow", stderr=True)
     if as_json:
-        return say_json({"tape": str(out), "trades": market.trades, "coins": market.coins})
+        counts = {
+            "trades": market.trades,
+            "coins": market.coins,
+            "gaps": len(gaps_ms),
+            "gap_ms": sum(gaps_ms),
+        }
+        return say_json({"tape": str(out)} | counts | (asdict(market.account) if market.account else {}))
     say(f"✓ {out}: {market.trades:,} trades of {market.coins:,} coins.", "green")
+    say_pairs(_account_rows(market.account, gaps_ms))
     return say(f"  Trade on it:  dexterm autotrade run momentum --paper --engine rules --market {typed(out)}")
+
+
+def _noting_gaps(events: Iterable[MarketEvent], gaps: list[Gap]) -> Iterator[MarketEvent]:
+    for event in events:
+        if type(event) is Gap and event.venue == "curve":
+            gaps.append(event)
+        yield event
+
+
+def _account_rows(account: Account | None, gaps_ms: list[int]) -> Iterator[tuple[str, str]]:
+    silent = timedelta(seconds=sum(gaps_ms) // 1000)
+    yield "Gaps", f"{len(gaps_ms):,} in the whole market, lasting {silent} in all" if gaps_ms else "none"
+    if account is None:
+        return
+    yield "Coins", f"{account.from_launch:,} seen from launch"
+    if account.mayhem:
+        yield "Mayhem", f"{account.mayhem:,} of the coins, which strategies keep out by default"
+    yield "Rows", f"{account.reordered:,} reordered, {account.repeats:,} dropped as duplicates"
+    if account.unpriced:
+        yield "", f"{account.unpriced:,} dropped as too small to tell a price"
+    if account.other_launchpads:
+        yield "", f"{account.other_launchpads:,} dropped as trades of other launchpads"
+    if account.holes:
+        size = f"a median of {account.median_hole_pct:.2g}% of the supply"
+        yield (
+            "Holes",
+            f"{account.holes:,} in the trades of {account.coins_with_holes:,} of the coins, {size}",
+        )
+    else:
+        yield "Holes", "none" if account.sized else "cannot be found without sides and token amounts"
+    yield "Facts", ", ".join(account.facts)
+    if account.unknown_facts:
+        yield "Cannot give", ", ".join(account.unknown_facts)

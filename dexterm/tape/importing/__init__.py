@@ -1,5 +1,5 @@
-"""Files of trades, as explorers and spreadsheets export them, turned into the core's events."""
+"""Files of trades, as explorers, recorders and spreadsheets save them, turned into the core's events.
 
-from dexterm.tape.importing.trades import import_trades
-
-__all__ = ["import_trades"]
+sources -> cells -> rows: each file becomes text under our column names, and then typed rows of one table.
+history -> files: each coin's rows are put in order by their reserves, and all coins are merged by time.
+"""

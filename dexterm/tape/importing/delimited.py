@@ -1,0 +1,110 @@
+"""CSV as people save it, copied to the strict CSV that DuckDB reads, line for line."""
+
+import csv
+import re
+from collections.abc import Iterator
+from functools import partial
+from itertools import chain, islice
+from pathlib import Path
+from typing import TextIO
+
+from dexterm.core.events import BASE58_ADDRESS
+from dexterm.errors import DextermError
+from dexterm.tape.format import MAX_LINE_BYTES
+from dexterm.tape.importing.cells import Cells, tidy
+from dexterm.tape.importing.columns import lacking, locate, missing
+from dexterm.tape.importing.scratch import Scratch
+
+HEADER_WITHIN_LINES = 50
+SEPARATORS = ",;\t|"
+CUT_FIX = "Download the file again, or remove that line. If the line is whole, end it with a line break."
+
+
+def read_delimited(scratch: Scratch, path: Path, text: TextIO, given: dict[str, str]) -> Cells:
+    lines = iter(partial(text.readline, MAX_LINE_BYTES), "")
+    above, headings, separator = _header(path, lines, given)
+    found = locate(headings, given)
+    copier = _Copier(path, separator, len(headings), found["mint"], above)
+    with scratch.staged.open("w", encoding="utf-8", newline="") as staged:
+        copier.copy(lines, staged)
+    cells = ", ".join(tidy(f"c{place}", ours) for ours, place in found.items())
+    select = f"row_number() OVER () + {above} AS line, {cells}"
+    scratch.load("cells", select, ["VARCHAR"] * len(headings), separator)
+    open_column = next((ours for ours, place in found.items() if place == copier.open_place), None)
+    return Cells(scratch, path, Cells.named(found, headings), separator=separator, open_column=open_column)
+
+
+def _require_short(path: Path, number: int, line: str) -> None:
+    if len(line) == MAX_LINE_BYTES or len(line.encode()) > MAX_LINE_BYTES:
+        cause = f"{path}, line {number}, is over {MAX_LINE_BYTES:,} bytes long."
+        raise DextermError(cause, "Save it as CSV or JSON Lines, with one trade a line.")
+
+
+def _header(path: Path, lines: Iterator[str], given: dict[str, str]) -> tuple[int, list[str], str]:
+    """The header is the first line that names what we need, under any separator."""
+    tried: list[list[str]] = [[]]
+    for number, line in enumerate(islice(lines, HEADER_WITHIN_LINES), 1):
+        _require_short(path, number, line)
+        for separator in SEPARATORS:
+            headings = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+            if not missing(locate(headings, given), given):
+                return number, headings, separator
+            tried.append(headings)
+    raise lacking(path, max(tried, key=lambda each: (len(locate(each, given)), len(each))), given)
+
+
+class _Copier:
+    def __init__(self, path: Path, separator: str, width: int, mint_at: int, above: int) -> None:
+        self._path, self._separator, self._width, self._mint_at = path, separator, width, mint_at
+        self._number = above
+        self._narrowest = width  # some programs leave out a row's last cells when they are empty
+        self.open_place: int | None = None
+
+    def copy(self, lines: Iterator[str], staged: TextIO) -> None:
+        separator, gaps, plain = self._separator, self._width - 1, list[str]()
+        writer = csv.writer(staged, delimiter=separator, lineterminator="\n")
+        for line in lines:
+            is_plain = '"' not in line and line.count(separator) == gaps and line[-1] == "\n"
+            if is_plain and len(line) < 10_000 and len(plain) < 1_000:
+                plain.append(line)
+                continue
+            staged.write("".join(plain))
+            self._number += len(plain)
+            plain.clear()
+            writer.writerows(self._rows(chain([line], lines)))
+        staged.write("".join(plain))
+
+    def _rows(self, lines: Iterator[str]) -> list[list[str]]:
+        """The next row, with an empty one for each further line that it takes up."""
+        taken: list[str] = []
+        row = next(csv.reader(self._noted(lines, taken), delimiter=self._separator, skipinitialspace=True))
+        where = f"{self._path}, line {self._number + 1}"
+        if len(taken) > 1 and self._holds_a_row(row):
+            cause = f"{where}, opens a quote that takes in the trades below it."
+            raise DextermError(cause, 'Remove the stray ", or put the cell in quotes and double it.')
+        if any(cell.strip() for cell in row[self._width :]):
+            cause = f"{where}, has {len(row)} cells under {self._width} headings."
+            raise DextermError(cause, "Put quotes round a cell that holds the separator.")
+        if self._is_trade(row):
+            if not taken[-1].endswith("\n"):
+                if len(row) < self._narrowest:
+                    raise DextermError(f"{where}, is cut short, as by a download that broke off.", CUT_FIX)
+                self.open_place = len(row) - 1
+            self._narrowest = min(self._narrowest, len(row))
+        self._number += len(taken)
+        empty = [""] * self._width
+        return [(row + empty)[: self._width]] + [empty] * (len(taken) - 1)
+
+    def _noted(self, lines: Iterator[str], taken: list[str]) -> Iterator[str]:
+        for line in lines:
+            taken.append(line)
+            _require_short(self._path, self._number + len(taken), line)
+            yield line
+
+    def _is_trade(self, cells: list[str]) -> bool:
+        return len(cells) > self._mint_at and bool(re.match(BASE58_ADDRESS, cells[self._mint_at].strip()))
+
+    def _holds_a_row(self, row: list[str]) -> bool:
+        """A cell may have several lines, but not one with a mint in the mint's column."""
+        inner = (line.split(self._separator) for cell in row for line in cell.splitlines()[1:])
+        return any(len(cells) > 2 and self._is_trade(cells) for cells in inner)

@@ -1,0 +1,175 @@
+"""Any number of files of trades as one market."""
+
+from array import array
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, groupby, islice
+from operator import itemgetter
+from pathlib import Path
+from statistics import median
+
+from msgspec import structs
+
+from dexterm.core.chain import tokens_before
+from dexterm.core.coin import FACTS, Coin, facts
+from dexterm.core.events import Hole, Listing, MarketEvent, Trade
+from dexterm.core.firewall import NO_TEXT, Untrusted
+from dexterm.core.pool import CURVE_SUPPLY
+from dexterm.tape.account import Account
+from dexterm.tape.format import decoder, encode
+from dexterm.tape.importing import history, rows
+from dexterm.tape.importing.pools import define_pools, mayhem_mints
+from dexterm.tape.importing.scratch import Scratch
+from dexterm.tape.importing.sources import read_cells
+
+SAMPLED_EVENTS = 6  # of a coin, to see which facts they give
+SAMPLED_COINS = 10_000
+_DETAILS = "kind, lamports, units, wallet, fee_bps, creator_fee_bps, real_sol, slot"
+_QUOTES = (
+    "SELECT t, mint, sol, tokens, graduated FROM pools {} ORDER BY t, mint, if(backwards, -place, place)"
+)
+# A price can truly come twice in one instant, but then the file has both rows together.
+_OVERLAPS = """DELETE FROM stored WHERE place IN (
+    SELECT place FROM (
+        SELECT *, sum(turn::INT) OVER (ORDER BY place) AS stretch
+        FROM (SELECT *, (t <> lag(t) OVER w OR place - lag(place) OVER w > 1e9) IS NOT FALSE AS turn
+            FROM rows WHERE kind IS NULL OR (units IS NULL AND lamports IS NULL) WINDOW w AS (ORDER BY place))
+    )
+    QUALIFY stretch > min(stretch) OVER (PARTITION BY t, mint, kind, sol, tokens, cap, wallet, signature)
+        OR (signature IS NOT NULL AND place > min(place) OVER (PARTITION BY mint, kind, sol, cap, signature))
+)"""
+
+
+class Files:
+    """Reads and checks them all at once. Their events then come from a database that lives as long."""
+
+    def __init__(self, paths: Sequence[Path], given: dict[str, str]) -> None:
+        self.account = Account()
+        self._scratch = Scratch()
+        self._known: set[str] = set()
+        self._listings: list[Listing] | None = None  # kept only for a market of bare prices
+        try:
+            self._load(paths, given)
+        except BaseException:
+            self._scratch.close()
+            raise
+
+    def _load(self, paths: Sequence[Path], given: dict[str, str]) -> None:
+        scratch, account = self._scratch, self.account
+        scratch.run(rows.TABLES)
+        ordered: list[bool] = []
+        count = 0
+        for cells in chain.from_iterable(read_cells(scratch, path, given) for path in paths):
+            cells.drop_furniture()
+            account.other_launchpads += rows.drop_other_launchpads(cells)
+            scratch.make_room(count := count + cells.select("count(*)")[0])
+            ordered.append(rows.add_rows(cells, len(ordered)))
+        rows.define_rows(scratch)
+        if ordered != [True]:
+            (account.repeats,) = scratch.one(_OVERLAPS)
+        define_pools(scratch)
+        if self._has_details():
+            self._chain(self._labels())
+        else:
+            self._list_quotes(self._labels(), ordered=ordered == [True])
+        account.facts = [fact for fact in FACTS if fact in self._known]
+        account.unknown_facts = [fact for fact in FACTS if fact not in self._known]
+
+    def _has_details(self) -> bool:
+        return any(self._scratch.one(f"SELECT count(COLUMNS(*)) FROM (SELECT {_DETAILS} FROM rows)"))
+
+    def _labels(self) -> dict[str, Listing]:
+        """Who each coin is. It was that from the start, whichever of its rows says so."""
+        labels = {mint: Listing(0, mint, mayhem=True) for mint in mayhem_mints(self._scratch)}
+        for mint, group in groupby(self._scratch.stream("FROM labels ORDER BY ALL"), itemgetter(0)):
+            _, _, creator, mayhem, *texts = (
+                next(filter(None, cells), None) for cells in zip(*group, strict=True)
+            )
+            name, symbol, description = (Untrusted(text) if text else NO_TEXT for text in texts[:3])
+            labels[mint] = Listing(
+                0,
+                mint,
+                name,
+                symbol,
+                creator,
+                mayhem=bool(mayhem) or mint in labels,
+                description=description,
+                links=tuple(Untrusted(link) for link in texts[3:] if link),
+            )
+        self.account.mayhem = sum(listing.mayhem for listing in labels.values())
+        return labels
+
+    def _list_quotes(self, labels: dict[str, Listing], *, ordered: bool) -> None:
+        """Bare prices prove nothing, so they need no pass of their own."""
+        scratch, account = self._scratch, self.account
+        firsts = scratch.stream("SELECT min(t), mint FROM rows GROUP BY mint ORDER BY ALL")
+        self._listings = [structs.replace(labels.get(mint) or Listing(t, mint), t=t) for t, mint in firsts]
+        account.trades, account.coins = scratch.one("SELECT count(*) FROM rows")[0], len(self._listings)
+        if not ordered:
+            before = "lag(place) OVER (PARTITION BY mint ORDER BY t, if(backwards, -place, place))"
+            (account.reordered,) = scratch.one(
+                f"SELECT count(*) FROM (SELECT 1 FROM rows QUALIFY place < {before})"
+            )
+        self._sample(self._quotes("WHERE mint = (SELECT mode(mint) FROM (FROM rows LIMIT 10000))"))
+
+    def _quotes(self, where: str = "") -> Iterator[Trade]:
+        for t, mint, sol, tokens, graduated in self._scratch.stream(_QUOTES.format(where)):
+            yield Trade(t, mint, sol, tokens, venue="dex") if graduated else Trade(t, mint, sol, tokens)
+
+    def _chain(self, labels: dict[str, Listing]) -> None:
+        """Work out each coin's history, and keep it as a tape's lines, to be merged by time."""
+        scratch, hole_units = self._scratch, array("q")
+        with scratch.staged.open("wb") as staged:
+            for mint, its_rows in groupby(scratch.stream(history.ROWS), itemgetter(0)):
+                listing = labels.pop(mint, None) or Listing(0, mint)
+                slot = 0
+                for event in self._counted(
+                    history.History(listing, self.account).events(its_rows), hole_units
+                ):
+                    if type(event) is Trade and event.slot:
+                        slot = max(slot, event.slot)
+                    staged.write(b"%d\t%d\t%b\n" % (event.t, slot, encode(event)))
+        scratch.run("DROP TABLE stored; DROP TABLE labels")
+        select = "c0 AS t, c1 AS slot, row_number() OVER () AS number, c2 AS line"
+        scratch.load("lines", select, ["BIGINT", "BIGINT", "VARCHAR"], separator="\t", quote="")
+        self.account.holes = len(hole_units)
+        self.account.median_hole_pct = median(hole_units or [0]) * 100 / CURVE_SUPPLY
+
+    def _counted(self, events: Iterator[MarketEvent], hole_units: "array[int]") -> Iterator[MarketEvent]:
+        account, first = self.account, list(islice(events, SAMPLED_EVENTS))
+        trades, holes = account.trades, len(hole_units)
+        for event in chain(first, events):
+            if type(event) is Trade:
+                account.trades += 1
+                account.sized += tokens_before(event) is not None
+            elif type(event) is Hole:
+                hole_units.append(event.units)
+            yield event
+        if account.trades > trades:
+            launched = type(first[0]) is Listing and first[0].launch
+            account.coins += 1
+            account.from_launch += launched
+            account.coins_with_holes += len(hole_units) > holes
+            if (account.from_launch if launched else account.coins) <= SAMPLED_COINS:
+                self._sample(first)
+
+    def _sample(self, events: Iterable[MarketEvent]) -> None:
+        """Ask the core itself what it can tell from a coin's first events."""
+        coin = Coin("", 0, 60_000)
+        for event in islice(events, SAMPLED_EVENTS):
+            if type(event) is Listing:
+                coin.describe(event)
+            elif type(event) is Trade and len(self._known) < len(FACTS):
+                coin.absorb(event)
+                self._known.update(fact for fact, value in facts(coin, event.t).items() if value is not None)
+
+    def events(self) -> Iterator[MarketEvent]:
+        if self._listings is None:
+            decode = decoder(MarketEvent).decode
+            for (line,) in self._scratch.stream("SELECT line FROM lines ORDER BY t, slot, number"):
+                yield decode(line)
+            return
+        unlisted = {listing.mint: listing for listing in self._listings}
+        for quote in self._quotes():
+            if quote.mint in unlisted:
+                yield unlisted.pop(quote.mint)
+            yield quote

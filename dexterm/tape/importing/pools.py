@@ -1,0 +1,56 @@
+"""Each row's pool, as the view `pools`: from its reserves, its market cap or its amounts."""
+
+from dexterm.core import pool
+from dexterm.tape.importing.scratch import Scratch
+
+CURVE_CONSTANT = pool.CURVE_START_SOL * pool.CURVE_START_TOKENS
+# What a completed curve hands to its DEX pool: 85 SOL, and the tokens that it kept back.
+GRADUATED_CONSTANT = 85 * pool.LAMPORTS_PER_SOL * 206_900 * 10**9
+# A market cap is given to a few digits, so allow it a little past the curve's ends.
+CURVE_END_CAP = CURVE_CONSTANT * pool.CURVE_SUPPLY // pool.CURVE_END_TOKENS**2 * 101 // 100
+CURVE_START_CAP = CURVE_CONSTANT * pool.CURVE_SUPPLY // pool.CURVE_START_TOKENS**2 * 95 // 100
+MAYHEM_BEGAN_MS = 1_761_955_200_000  # 1 November 2025
+
+_PAID_CAP = (
+    f"CASE WHEN sol IS NULL AND cap IS NULL AND blur < 0.005 THEN lamports / units * {pool.CURVE_SUPPLY} END"
+)
+_PAST_THE_END = f"""(
+    pooled OR tokens < {pool.CURVE_END_TOKENS} OR coalesce(cap, {_PAID_CAP}) > {CURVE_END_CAP}
+) IS TRUE"""
+
+# A coin never goes back to its curve, however far it falls.
+_GRADUATES = f"""CREATE TABLE graduates AS
+SELECT mint, min(t) AS left_ms FROM rows WHERE {_PAST_THE_END} OR kind = 'migrate' GROUP BY mint"""
+
+# With tokens t after a trade of u units for s lamports, the constant k gives t (t ± u) = k u / s.
+_POOLS = f"""CREATE VIEW pools AS
+SELECT * EXCLUDE (sol, tokens),
+    coalesce(sol, of_cap, try_cast(constant / of_amounts AS BIGINT)) AS sol,
+    coalesce(tokens, try_cast(constant / of_cap AS BIGINT), try_cast(of_amounts AS BIGINT)) AS tokens
+FROM (
+    SELECT rows.*,
+        {_PAST_THE_END} OR (t > left_ms) IS TRUE AS graduated,
+        if(graduated, {float(GRADUATED_CONSTANT)}, {float(CURVE_CONSTANT)}) AS constant,
+        floor(sqrt(constant * cap / {pool.CURVE_SUPPLY}))::BIGINT AS of_cap,
+        CASE WHEN lamports > 0 AND units > 0 THEN
+            sqrt(pow(units, 2) / 4 + constant * units / lamports) + if(kind = 'sell', units, -units) / 2
+        END AS of_amounts
+    FROM rows LEFT JOIN graduates USING (mint)
+)"""
+
+_MAYHEM = f"""SELECT mint FROM rows LEFT JOIN graduates USING (mint)
+WHERE t >= {MAYHEM_BEGAN_MS} AND (t >= left_ms) IS NOT TRUE
+GROUP BY mint
+HAVING max(sol::DOUBLE * tokens) > 1.02 * min(sol::DOUBLE * tokens)
+    OR count(real_sol) > 0
+    OR min({_PAID_CAP}) < {CURVE_START_CAP}"""
+
+
+def define_pools(scratch: Scratch) -> None:
+    scratch.run(_GRADUATES)
+    scratch.run(_POOLS)
+
+
+def mayhem_mints(scratch: Scratch) -> set[str]:
+    """The coins whose curves do not keep to a constant, which a file need not say in so many words."""
+    return {mint for (mint,) in scratch.stream(_MAYHEM)}
