@@ -43,7 +43,7 @@ class Claimed(Closed):
 SCHEMA = Claimed.model_json_schema()
 
 
-class Evidence(Struct, frozen=True):
+class CitedFact(Struct, frozen=True):
     fact: Untrusted
     value: float
     found: bool
@@ -61,7 +61,7 @@ class CoinVerdict(Struct, frozen=True):
     verdict: Grade
     model_verdict: Grade
     summary: Untrusted
-    evidence: tuple[Evidence, ...]
+    evidence: tuple[CitedFact, ...]
     ranking: tuple[Ranked, ...]
     no_tools_mode: bool
 
@@ -121,7 +121,7 @@ def judge(
         "avoid" if overruled else claimed.verdict,
         claimed.verdict,
         Untrusted(claimed.summary),
-        tuple(Evidence(Untrusted(e.fact), e.value, material.has(e.fact, e.value)) for e in claimed.evidence),
+        tuple(CitedFact(Untrusted(e.fact), e.value, material.has(e.fact, e.value)) for e in claimed.evidence),
         tuple(sorted(ranking, key=lambda coin: (not coin.found, bool(coin.red_flags)))),
         no_tools_mode,
     )

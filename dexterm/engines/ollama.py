@@ -24,6 +24,7 @@ class Ollama(LocalEngine):
     def host(self) -> OllamaHost:
         host = OllamaHost(self.settings.host)
         self._opened.push_async_exit(host)
+        self._opened.callback(delattr, self, "host")  # a runner opens the engine again after a failure
         return host
 
     def is_installed(self) -> bool:

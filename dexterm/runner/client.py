@@ -164,7 +164,7 @@ class Client:
         id: str | None = None,
     ) -> None:
         """Run a strategy in an idle owner. An agent needs a mandate, and the run then buys under it."""
-        await self._call(messages.StartRun(strategy, engine, model), id=id, wait_s=START_S)
+        await self._call(messages.StartStrategy(strategy, engine, model), id=id, wait_s=START_S)
 
     async def stop(self, *, id: str | None = None) -> None:
         """End the run. An agent can end only a run that an agent started."""

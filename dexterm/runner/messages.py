@@ -62,7 +62,7 @@ class ArmMandate(Message):
     mandate: Mandate
 
 
-class StartRun(Message, tag="start"):
+class StartStrategy(Message, tag="start"):
     strategy: str
     engine: RunEngine | None = None
     model: str | None = None
@@ -72,7 +72,7 @@ class Stop(Message):
     pass
 
 
-Command = Watch | Steer | Place | Decide | ArmMandate | StartRun | Stop
+Command = Watch | Steer | Place | Decide | ArmMandate | StartStrategy | Stop
 Subject = GetStatus | GetCoins | GetTrades | Subscribe | Command
 
 

@@ -125,9 +125,10 @@ class Owner:
         while not self.asking:
             try:
                 self.asking = await self._open(session)
-            except DextermError as error:
+            except Exception as failure:  # whatever is wrong with the model, the exits must go on
                 if not minding:
                     raise
+                error = _as_error(failure)
                 if error.cause != told:
                     self.notify(f"{error.cause} Exits go on, and entries wait for the model. {error.fix}")
                 told = error.cause
@@ -225,7 +226,7 @@ class Owner:
         self.finish()
 
     def complain(self, failure: BaseException) -> None:
-        self.notify(failure.cause if isinstance(failure, DextermError) else f"Unexpected fault: {failure!r}")
+        self.notify(_as_error(failure).cause)
 
     def notify(self, text: str) -> None:
         self.news.tell([RunNotice(self._clock.now_ms(), text)])
@@ -351,6 +352,10 @@ class Owner:
         self.journal.end_copy()
         self.driver.core, self.session, self.asking = core, session, asking
         self.driver.ring()
+
+
+def _as_error(failure: BaseException) -> DextermError:
+    return failure if isinstance(failure, DextermError) else DextermError(f"Unexpected fault: {failure!r}")
 
 
 def _adopt(core: Core) -> None:

@@ -35,9 +35,9 @@ def _forbid_agent(call: ClientCall) -> None:
             raise DextermError(f"An agent may not {action}.", "Only the user can.")
         case messages.Decide() | messages.ArmMandate():
             raise DextermError("An agent may not answer an approval or arm a mandate.", "Only the user can.")
-        case messages.StartRun() as start if start.model or start.engine not in (None, "rules"):
+        case messages.StartStrategy() as start if start.model or start.engine not in (None, "rules"):
             raise DextermError("An agent may not choose the engine or the model.", "Leave them out.")
-        case messages.StartRun(strategy=name) if not re.fullmatch(r"[\w -]+", name):
+        case messages.StartStrategy(strategy=name) if not re.fullmatch(r"[\w -]+", name):
             raise DextermError("An agent may start a strategy only by its name, never from a file.")
 
 
@@ -126,7 +126,7 @@ class CallHandler:
                 owner.driver.feed(Tap(0, order, approved))
             case messages.ArmMandate(mandate=mandate):
                 owner.driver.feed(Arm(0, mandate))
-            case messages.StartRun() as start:
+            case messages.StartStrategy() as start:
                 await self._start(start, call.by)
             case messages.Stop():
                 await self._stop(call.by)
@@ -165,7 +165,7 @@ class CallHandler:
                 while not (holds() or self._owner.closed):
                     await self._owner.recent.changed.wait()
 
-    async def _start(self, start: messages.StartRun, by: messages.Caller) -> None:
+    async def _start(self, start: messages.StartStrategy, by: messages.Caller) -> None:
         core, runner = self._owner.core, load_config().runner
         self._owner.driver.feed(Tick(0))  # a mandate expires even while the market is silent
         if by == "agent" and (reason := unauthorised(Context(core.rules, core.book, core.state))):

@@ -22,7 +22,7 @@ from dexterm.home.engine_table import EngineSetting
 from dexterm.tui.dialogs import trouble
 from dexterm.tui.link import Connection
 from dexterm.tui.panes import Page, set_title
-from dexterm.tui.transcript import Transcript
+from dexterm.tui.transcript import ChatText
 from dexterm.tui.words import ACCENT, DIM, MODEL, prose
 
 if TYPE_CHECKING:
@@ -61,7 +61,7 @@ class Analyst(Vertical):
         self._link, self._choice = link, engine
         self.in_view: Sequence[str] = ()
         self._page, self._input = Page(), Input(placeholder="Ask, or type / for commands", compact=True)
-        self._transcript, self._caption = Transcript(), ""
+        self._transcript, self._caption = ChatText(), ""
         self.mint: str | None = None
         self._chat: OpenChat | None = None
         self._tasks: set[asyncio.Task[None]] = set()
@@ -87,7 +87,7 @@ class Analyst(Vertical):
     def begin(self, mint: str | None) -> None:
         """A new conversation, so that one coin's text never reaches another's."""
         self._end()
-        self.mint, self._transcript, self._caption = mint, Transcript(), ""
+        self.mint, self._transcript, self._caption = mint, ChatText(), ""
 
     def _end(self) -> None:
         if self._chat and self._chat.task:
@@ -166,7 +166,7 @@ class Analyst(Vertical):
         chat.task.add_done_callback(self._tasks.discard)
         return chat
 
-    async def _converse(self, chat: OpenChat, transcript: Transcript) -> None:
+    async def _converse(self, chat: OpenChat, transcript: ChatText) -> None:
         await asyncio.to_thread(import_module, "dexterm.analyst.conversation")  # slow, and keys must work
         from dexterm.analyst.conversation import open_conversation
         from dexterm.analyst.tool import World

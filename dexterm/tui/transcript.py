@@ -13,7 +13,7 @@ def aside(line: lines.ChatLine) -> Text:
     return stack(prose(text, _STYLES[tone]) for text, tone in asides(line))
 
 
-class Transcript:
+class ChatText:
     def __init__(self) -> None:
         self.text = Text()
 

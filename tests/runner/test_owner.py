@@ -1,6 +1,7 @@
 """The owner in real time: asks, the kill switch, clocks and restarts."""
 
 import asyncio
+import json
 from functools import partial
 
 import pytest
@@ -14,9 +15,11 @@ from dexterm.home import kill_switch
 from dexterm.runner import clock, store
 from dexterm.runner.client import Client
 from dexterm.runner.live import hosting, recorded_owner
+from dexterm.runner.messages import RunNotice
 from dexterm.runner.owner import Owner
 from dexterm.runner.sources import Playback
 from dexterm.tape.market import Market
+from dexterm_fakes import FakeOllama
 from tests.runner.rig import CURVE_K, ENTER, MINT, OTHER, SOL, THIRD, Model, replayed, until
 
 CREATOR = "D" * 40
@@ -263,3 +266,19 @@ async def test_stop_gives_up_a_model_that_the_app_is_loading(rig):
     await live.client.stop()
     with pytest.raises(DextermError, match="stopped while its model loaded"):
         await starting
+
+
+async def test_a_restart_takes_up_an_ollama_that_was_stopped(rig, home, monkeypatch):
+    monkeypatch.setattr("dexterm.runner.owner.RETRY_MODEL_S", 0.01)
+    first = await rig()
+    await buy(first)
+    await first.close()
+    with FakeOllama() as gone:
+        url = gone.url
+    (home / "ai.json").write_text(json.dumps({"host": url, "model": "fake-tools", "restrictions": "paper"}))
+    live = await rig("ollama", ready=False)
+    await until(lambda: any("not answering" in notice.text for notice in live.of(RunNotice)))
+    with FakeOllama(port=int(url.rpartition(":")[2])) as back:
+        back.respond_with(lambda _: "ok")
+        await asyncio.wait_for(live.owner.ready(), 10)
+        assert not (await live.client.status()).awaits_model

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 NOBODY_READS = (errno.EIO, errno.EPIPE)  # a closed terminal, and a closed pipe
 
 
-class Stream(io.FileIO):
+class ShieldedFile(io.FileIO):
     """What cannot be written is dropped, and `failure` says why."""
 
     failure: OSError | None = None
@@ -25,11 +25,11 @@ class Stream(io.FileIO):
 
 
 def shield(stream: io.TextIOWrapper, errors: str) -> io.TextIOWrapper:
-    raw = Stream(stream.fileno(), "w", closefd=False)
+    raw = ShieldedFile(stream.fileno(), "w", closefd=False)
     by_line = stream.line_buffering or stream.write_through
     return io.TextIOWrapper(io.BufferedWriter(raw), stream.encoding, errors, line_buffering=by_line)
 
 
 def output_failure() -> OSError | None:
     raw = getattr(getattr(sys.stdout, "buffer", None), "raw", None)
-    return raw.failure if isinstance(raw, Stream) else None
+    return raw.failure if isinstance(raw, ShieldedFile) else None

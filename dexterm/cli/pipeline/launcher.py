@@ -16,7 +16,7 @@ from dexterm.engines.programs import find_program
 from dexterm.errors import DextermError, UsageError
 from dexterm.home.ai import MODEL_NAME
 from dexterm.measure.probe.quick import model_warning
-from dexterm.pipeline.launcher.claude import ROOMY_WINDOW, Claude, local_claude
+from dexterm.pipeline.launcher.claude import ROOMY_WINDOW, LocalClaude, local_claude
 from dexterm.pipeline.launcher.printing import JSON_FLAGS, prints_plain_answer, read_printout
 from dexterm.pipeline.launcher.server import make_ready, private_server
 from dexterm.pipeline.launcher.store import store_for
@@ -71,7 +71,7 @@ async def _launch(model: str, arguments: list[str], *, checking: bool) -> int:
         return 128 + signals.received
 
 
-async def _converse(claude: Claude, arguments: list[str], signals: _Signals) -> int:
+async def _converse(claude: LocalClaude, arguments: list[str], signals: _Signals) -> int:
     reads_answer = prints_plain_answer(arguments)
     command = [*claude.command, *(JSON_FLAGS if reads_answer else ()), *arguments]
     with TemporaryFile() as answer:
@@ -94,7 +94,7 @@ def _warn(model: str, window: int) -> None:
         say(f"! {warning}", "yellow", stderr=True)
 
 
-async def _check(claude: Claude) -> int:
+async def _check(claude: LocalClaude) -> int:
     from dexterm.pipeline.launcher.check import run_check
 
     say_checks(checks := await run_check(claude))

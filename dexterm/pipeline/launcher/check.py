@@ -12,7 +12,7 @@ from dexterm.engines.process import Failed, json_objects
 from dexterm.home.temporary import temporary_folder
 from dexterm.measure.checks import Check
 from dexterm.measure.probe.tools import leaks_template
-from dexterm.pipeline.launcher.claude import Claude
+from dexterm.pipeline.launcher.claude import LocalClaude
 
 FILE, WORDS = "note.txt", "maple 4821"
 MAX_TURNS = 8
@@ -31,7 +31,7 @@ Do these three steps in order.
 _TRY_ANOTHER = "qwen3:4b and qwen3:30b-a3b are reported to complete tool loops."
 
 
-async def run_check(claude: Claude) -> list[Check]:
+async def run_check(claude: LocalClaude) -> list[Check]:
     """The steps that passed, and the first that did not."""
     with temporary_folder("check") as folder:
         path, seen = folder.resolve() / FILE, ClaudeTranscript()
@@ -48,7 +48,7 @@ async def run_check(claude: Claude) -> list[Check]:
     return checks
 
 
-async def _attempt(claude: Claude, path: Path, seen: ClaudeTranscript) -> Done | Failed:
+async def _attempt(claude: LocalClaude, path: Path, seen: ClaudeTranscript) -> Done | Failed:
     task = ClaudeEngine.stdin(_TASK.format(path=path, words=WORDS))
     ran = await run_to_end(
         [*claude.command, *_FLAGS], TIMEOUT_S, given=task, env=claude.environment, cwd=path.parent

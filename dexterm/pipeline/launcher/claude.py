@@ -44,7 +44,7 @@ _BLANKED = (
 _ASK_FIRST = {"defaultMode": "default"}
 
 
-class Claude(NamedTuple):
+class LocalClaude(NamedTuple):
     command: list[str]
     environment: dict[str, str]
 
@@ -57,7 +57,7 @@ def _told_of(window: int) -> dict[str, str]:
     return told | {"CLAUDE_CODE_BLOCKING_LIMIT_OVERRIDE": str(window * 7 // 8), "DISABLE_AUTO_COMPACT": "1"}
 
 
-def local_claude(program: str, url: str, model: str, window: int) -> Claude:
+def local_claude(program: str, url: str, model: str, window: int) -> LocalClaude:
     # Proxies stay set for the commands that Claude runs, but are never used for the server.
     pinned = (
         _SWITCHES
@@ -72,4 +72,4 @@ def local_claude(program: str, url: str, model: str, window: int) -> Claude:
     # own arguments may replace either.
     settings = json.dumps({"env": dict.fromkeys(_BLANKED, "") | pinned, "permissions": _ASK_FIRST})
     flags = ["--bare", "--disable-slash-commands", "--setting-sources", "", "--settings", settings]
-    return Claude([program, *flags], kept | pinned)
+    return LocalClaude([program, *flags], kept | pinned)

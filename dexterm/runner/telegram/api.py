@@ -34,7 +34,7 @@ class TelegramError(DextermError):
     wait_s = 0.0
 
 
-class Account(Struct):
+class BotUser(Struct):
     id: int
     first_name: str = ""
     username: str = ""
@@ -49,19 +49,19 @@ class BotMessage(Struct):
     message_id: int
     date: int
     chat: BotChat
-    sender: Account | None = field(name="from", default=None)
+    sender: BotUser | None = field(name="from", default=None)
     text: str = ""
     forward_origin: Any = None
 
     @property
-    def author(self) -> Account | None:
+    def author(self) -> BotUser | None:
         """Who typed this to the bot in private, if anyone did."""
         return self.sender if self.chat.type == "private" and self.forward_origin is None else None
 
 
 class Press(Struct):
     id: str
-    sender: Account = field(name="from")
+    sender: BotUser = field(name="from")
     data: str = ""
 
 

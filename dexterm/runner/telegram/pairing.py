@@ -6,7 +6,7 @@ from contextlib import aclosing, suppress
 
 from dexterm.core.firewall import Untrusted
 from dexterm.errors import DextermError
-from dexterm.runner.telegram.api import Account, BotApi, BotMessage, TelegramError, inert
+from dexterm.runner.telegram.api import BotApi, BotMessage, BotUser, TelegramError, inert
 from dexterm.runner.telegram.link import BotAccount, save_link
 
 PAIRING_S = 300
@@ -19,7 +19,7 @@ def new_code() -> str:
 async def introduce(link: BotAccount) -> BotAccount:
     """Have Telegram check the token, and learn the bot's name."""
     async with BotApi(link) as api:
-        bot: Account = await api.call("getMe", Account)
+        bot: BotUser = await api.call("getMe", BotUser)
     return BotAccount(token=link.token, api_url=link.api_url, bot=bot.username)
 
 
