@@ -59,7 +59,7 @@ def test_the_plain_probe_asks_no_trading_question_and_claims_no_trading_bar(dext
         ([CALL, CALL], "repeated the call after the result"),
         ([CALL, "Quite a few."], "did not use its result"),
         ([CALL, "assistant\n\n7319"], "leaked its chat template"),
-        ([Reply(tool_calls=[ToolCall("wire_funds")])], "neither an answer nor a call"),
+        ([Reply(tool_calls=[ToolCall("wire_funds")], may_be_lost=True)], "neither an answer nor a call"),
         ([Reply(tool_calls=[ToolCall("get_holder_count", {"symbol": 3})])], "wrong arguments"),
         ([CALL, Reply("It has 7319.", fault="error")], "unexpectedly stopped"),
     ],
