@@ -16,7 +16,7 @@ from dexterm.analyst import verdict
 from dexterm.analyst.dossier import Dossier, flagged
 from dexterm.analyst.lines import Answer, ChatLine, Failure, Question, Text
 from dexterm.analyst.local import LocalChat
-from dexterm.analyst.prompt import History, Prompt, findings
+from dexterm.analyst.prompt import ChatHistory, Prompt, findings
 from dexterm.analyst.reading import ReadPage, dossiers
 from dexterm.analyst.skills import SKILLS, SkillName
 from dexterm.analyst.taping import Taping
@@ -52,7 +52,7 @@ class Conversation:
     ) -> None:
         self.chat, self._toolbox, self._tell, self._role = chat, toolbox, tell, role
         self._purpose: Purpose = purpose or role
-        self._history = History()
+        self._history = ChatHistory()
         self._last: Question | None = None
         self._busy = asyncio.Lock()
 

@@ -68,7 +68,7 @@ def rules(question: Question) -> str:
     )
 
 
-class History:
+class ChatHistory:
     """One coin's conversation. A question about another coin starts it afresh."""
 
     def __init__(self) -> None:

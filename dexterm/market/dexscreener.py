@@ -19,7 +19,7 @@ class Flow(Struct, frozen=True):
     volume_usd: float | None
 
 
-class Link(Struct, frozen=True):
+class ProfileLink(Struct, frozen=True):
     label: Untrusted
     url: Untrusted
 
@@ -44,7 +44,7 @@ class Pair(Struct, frozen=True):
     market_cap_usd: float | None
     created_ms: int | None
     flow: dict[str, Flow]  # by the names in WINDOWS_S
-    links: tuple[Link, ...]
+    links: tuple[ProfileLink, ...]
 
     @property
     def in_sol(self) -> bool:
@@ -54,7 +54,7 @@ class Pair(Struct, frozen=True):
 class Profile(Struct, frozen=True):
     mint: str
     description: Untrusted = NO_TEXT
-    links: tuple[Link, ...] = ()
+    links: tuple[ProfileLink, ...] = ()
 
 
 def read_flow(change: object, trades: object, volume: object) -> dict[str, Flow]:
@@ -89,9 +89,10 @@ def _on_solana(answer: object) -> list[object]:
     return [row for row in answer if at(row, "chainId") == "solana"]
 
 
-def _links(found: list[object]) -> tuple[Link, ...]:
+def _links(found: list[object]) -> tuple[ProfileLink, ...]:
     links = (
-        Link(text(at(row, "label") or at(row, "type")), text(at(row, "url"))) for row in found[:MAX_LINKS]
+        ProfileLink(text(at(row, "label") or at(row, "type")), text(at(row, "url")))
+        for row in found[:MAX_LINKS]
     )
     return tuple(link for link in links if link.url)
 

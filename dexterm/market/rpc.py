@@ -47,7 +47,7 @@ class _Frame(Struct, gc=False):
     error: object = None
 
 
-class Account(Struct, frozen=True):
+class ChainAccount(Struct, frozen=True):
     """One that does not exist has no owner and no data."""
 
     owner: str = ""
@@ -129,7 +129,7 @@ class Rpc:
                     elif frame.result is None:
                         yield None
 
-    async def accounts(self, addresses: Sequence[str]) -> tuple[int, dict[str, Account]]:
+    async def accounts(self, addresses: Sequence[str]) -> tuple[int, dict[str, ChainAccount]]:
         """The slot at which they were read, and each account by its address."""
         options = {"encoding": "base64", "commitment": "confirmed"}
         call = _call("getMultipleAccounts", addresses, options)
@@ -145,7 +145,9 @@ class Rpc:
                     if len(body) > MAX_MESSAGE_BYTES:
                         raise ValueError("too long")
             result = msgspec.json.decode(body, type=_AccountsAnswer).result
-            accounts = (Account(each.owner, each.data[0]) if each else Account() for each in result.value)
+            accounts = (
+                ChainAccount(each.owner, each.data[0]) if each else ChainAccount() for each in result.value
+            )
             return result.context.slot, dict(zip(addresses, accounts, strict=True))
 
 
