@@ -19,6 +19,7 @@ from dexterm.pipeline.lines import Finish
 from dexterm.pipeline.publish import ask_gh, publish
 from dexterm.pipeline.review import review, whole_diff
 from dexterm.pipeline.runs import Brief
+from dexterm.pipeline.schedule import SETUP
 from dexterm.pipeline.shell import render_script
 from dexterm.pipeline.templates import Values, render_prompt, slots
 from dexterm.pipeline.upgrade import NO_PULL_REQUEST
@@ -80,10 +81,10 @@ class Attempt:
         return passed(self.step.pass_env) | self.settings.environment(self.brief.pipeline, self.step)
 
     async def _fence(self, env: Mapping[str, str]) -> dict[str, str]:
-        worktree = self.brief.worktree
-        return own_code(worktree, self.scratch, env) | await push_guard(
-            worktree, self.scratch, env, self.checked
-        )
+        variables = own_code(self.brief.worktree, self.scratch, env)
+        if self.step.id == SETUP:  # `pre-commit install` refuses to run while the hooks are elsewhere
+            return variables
+        return variables | await push_guard(self.brief.worktree, self.scratch, env, self.checked)
 
     async def _execute(self, command: Sequence[str], stdin: str = "") -> tuple[int, str]:
         env = self.secrets.withheld()

@@ -1,9 +1,10 @@
 """Keeping a worktree equal to its branch, so that what a step sees is a commit.
 
 Whatever differs is either work, which is committed, or a leftover: a new file that a step such as the tests
-wrote. A leftover stays where it is, outside every commit, until a coder or a person changes it.
+wrote. A leftover stays where it is, outside every commit, until a coder changes it or someone stages it.
 """
 
+import glob
 import json
 from collections.abc import Iterable
 from pathlib import Path
@@ -11,6 +12,8 @@ from pathlib import Path
 from dexterm.home import write_private
 from dexterm.pipeline.git import GitStatus
 from dexterm.pipeline.worktree import Worktree
+
+_BYTECODE = "__pycache__"
 
 
 class Custody:
@@ -20,7 +23,10 @@ class Custody:
         self._stamps: dict[str, int] = json.loads(self._record.read_bytes()) if self._record.exists() else {}
 
     def _changed_ns(self, name: str) -> int:
-        return (self._worktree.path / name).lstat().st_ctime_ns
+        try:
+            return (self._worktree.path / name).lstat().st_ctime_ns
+        except FileNotFoundError:  # removed since git listed it
+            return 0
 
     def leave(self, names: Iterable[str]) -> None:
         if (stamps := {name: self._changed_ns(name) for name in names}) != self._stamps:
@@ -28,12 +34,21 @@ class Custody:
             self._stamps = stamps
 
     def leftovers(self, status: GitStatus) -> list[str]:
-        return [name for name in status.untracked if self._stamps.get(name) == self._changed_ns(name)]
+        return [
+            name
+            for name in status.untracked
+            if self._stamps.get(name) == self._changed_ns(name) or _BYTECODE in Path(name).parts
+        ]
+
+    def leave_again(self, status: GitStatus) -> None:
+        """A person who runs the tests by hand writes the same files."""
+        self.leave(name for name in status.untracked if name in self._stamps)
 
     async def leave_older_than(self, stopped_ns: int) -> None:
         """For a step that was cut short: a later file is a person's."""
         status = await self._worktree.status()
-        self.leave(name for name in status.untracked if self._changed_ns(name) < stopped_ns)
+        older = (name for name in status.untracked if self._changed_ns(name) < stopped_ns)
+        self.leave({*older, *self._stamps.keys() & status.untracked})
 
     async def adopt_first_release(self, *, coding: bool) -> None:
         """0.1.0 wrote this file as a run stopped. Unless a coder was at work, older files are output."""
@@ -51,8 +66,12 @@ class Custody:
 
     async def commit(self, status: GitStatus, message: str) -> str:
         """Commit the work, if there is any, and name the branch's tip."""
-        if not self.work(status):
+        if not (work := self.work(status)):
             return status.head
+        # Python takes a file of the same size, written in the same second, for the one that it compiled.
+        for source in (self._worktree.path / name for name in work if name.endswith(".py")):
+            for compiled in (source.parent / _BYTECODE).glob(f"{glob.escape(source.stem)}.*.pyc"):
+                compiled.unlink()
         return await self._worktree.commit(message, self._new_files(status))
 
     async def set_aside(self, message: str) -> str:

@@ -80,10 +80,9 @@ class Runner:
         if not flow.starts:
             await fill_submodules(worktree.path, worktree.repository)
         await self._date_unnamed_results()
-        coding = self._step.id in self._schedule.coders
-        await self._custody.adopt_first_release(coding=coding)
+        await self._custody.adopt_first_release(coding=self._step.id in self._schedule.coders)
         if flow.under_way and not flow.waiting and self._log.exists():
-            if not coding:
+            if isinstance(self._step, ShellStep):
                 await self._custody.leave_older_than(self._log.stat().st_mtime_ns)
             if not flow.under_way.head:  # 0.1.0 hid secrets only when a step ended
                 self._secrets.hide_in(self._log)
@@ -234,7 +233,7 @@ class Runner:
         resume = f"dexterm pipeline resume {self._run.id}"
         failure = (
             f"{finish.failure.strip()}, before any change was made. No model has been asked.\n"
-            f"If the command or the set-up is wrong:  {resume} --var NAME=VALUE"
+            f"If the command or the set-up is wrong, start a new run, or:  {resume} --var NAME=VALUE"
         )
         if could_not_run(finish):
             return replace(finish, failure=failure, fault=True)

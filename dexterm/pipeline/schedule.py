@@ -12,7 +12,8 @@ from dexterm.pipeline.upgrade import upgraded
 SETUP = "@setup"
 ON_BASE = "@base"
 
-_TESTS = re.compile(r"""test(?! +["'$!-])""", re.IGNORECASE)  # but not the shell's own `test -f FILE`
+# Neither "latest" nor the shell's own `test -f FILE`.
+_TESTS = re.compile(r"""(?<!la)test(?! +["'$!-])""", re.IGNORECASE)
 _READS_OUTPUT = re.compile(r"\{\{-?\s*(steps\.|feedback)")
 _PUSH = re.compile(r"\bgit +push\b")
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from dexterm.pipeline.custody import Custody
-from dexterm.pipeline.definition import Step
+from dexterm.pipeline.definition import ShellStep, Step
+from dexterm.pipeline.environment import without_colours
 from dexterm.pipeline.flow import StepFlow, matches
 from dexterm.pipeline.git import GitStatus, some
 from dexterm.pipeline.lines import Finish
@@ -27,6 +28,8 @@ class Settler:
     async def between_steps(self) -> str:
         """Commit what a person, or a coder that was cut short, has left. Gives the branch's tip."""
         status = await self.brief.worktree.status_on_branch()
+        if not self.flow.tree:  # no coder has been at work since the last step
+            self.custody.leave_again(status)
         subject = f"{self.brief.issue.key}: Keep the edits found in the worktree"
         message = f"{subject}\n\nFound between steps of the run {self.run_id}."
         return await self.custody.commit(status, message)
@@ -37,6 +40,8 @@ class Settler:
         status = await self.brief.worktree.status_on_branch()
         if step.id in self.schedule.coders:
             return await self._after_coder(finish, status)
+        if not isinstance(step, ShellStep):  # it cannot write, so any change is a person's
+            return replace(finish, stale=bool(self.custody.work(status)) or status.head != self.flow.head)
         if self.schedule.judges(step):
             self.custody.leave(status.untracked)
             return await self._after_judge(step, finish, status)
@@ -60,7 +65,7 @@ class Settler:
         return replace(finish, commit=head)
 
     async def _after_judge(self, step: Step, finish: Finish, status: GitStatus) -> Finish:
-        passed = not finish.failure and (finish.parts or matches(step.pass_if, finish.output))
+        passed = not finish.failure and matches(step.pass_if, without_colours(finish.output).rstrip("\n"))
         if status.changed and passed and not self.schedule.prepares(step):
             failure = (
                 f"{some(status.changed)} changed while it ran, so its result is not that of the commit.\n"

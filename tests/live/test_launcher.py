@@ -3,7 +3,9 @@
 import json
 import os
 import re
+import select
 import signal
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -132,6 +134,31 @@ def test_a_denied_edit_is_said(on_the_fake, server, tmp_path, own, after):
     done = on_the_fake("coder", "-p", "Fix calc.py", *own)
     assert (done.stdout, path.read_text()) == ("Fixed it.\n", after)
     assert (f"Edit: {path}" in done.stderr) == (not own)
+
+
+def test_a_first_interactive_launch_tries_no_outside_host(programs, server, tmp_path):
+    stand_ins = StandIns(tmp_path / "bin")
+    stand_ins.serve(server.url)
+    server.respond_with(lambda _: Reply("Stayed-here.", delay_s=5))  # long enough for what starts meanwhile
+    settings = {"hasCompletedOnboarding": True, "projects": {str(tmp_path): {"hasTrustDialogAccepted": True}}}
+    (Path.home() / ".claude.json").write_text(json.dumps(settings))
+    screen, terminal = os.openpty()
+    with socket.create_server(("127.0.0.1", 0)) as proxy, os.fdopen(screen, "rb", 0) as shown:
+        env = {"PATH": f"{stand_ins.folder}:{programs.path}", "HOME": os.environ["HOME"], "TERM": "xterm"}
+        for name in ("HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"):
+            env[name] = f"http://127.0.0.1:{proxy.getsockname()[1]}"
+        command = [Path(sys.executable).with_name("claude-ollama"), "coder", "hello"]
+        streams = dict.fromkeys(("stdin", "stdout", "stderr"), terminal)
+        with subprocess.Popen(command, env=env, cwd=tmp_path, start_new_session=True, **streams) as job:
+            os.close(terminal)
+            try:
+                printed = b""
+                while b"Stayed-here." not in printed:
+                    assert select.select([shown], [], [], 60)[0], printed
+                    printed += shown.read(2**16)
+            finally:
+                os.killpg(job.pid, signal.SIGKILL)
+        assert not select.select([proxy], [], [], 0)[0], "something connected to the proxy"
 
 
 def able_model(last_words):

@@ -220,6 +220,43 @@ def test_a_commit_made_while_the_tests_run_has_them_run_again(project):
     assert (run.status, run.steps) == ("passed", ["tests", "tests"])
 
 
+def test_running_the_tests_by_hand_changes_no_commit(project):
+    tests = f"date +%N > report; {COMPILES}"
+    run = project.run(WORK, shell("tests", tests, env={"PYTHONDONTWRITEBYTECODE": 1}), approval())
+    subprocess.run(tests, shell=True, cwd=run.worktree, check=True, capture_output=True)
+    assert (run.then("approve").status, run.changed) == ("passed", ["calc.py"])
+
+
+def test_bytecode_of_the_last_commit_is_not_what_is_tested(project):
+    same_time = "touch -t 202001010000 calc.py"
+    run = project.run(
+        shell("tests", f"{same_time}; {COMPILES}"),
+        shell("work", "sed -i.old 's/a - b/a - (/' calc.py", once=True),
+    )
+    assert (run.status, "SyntaxError" in run.output) == ("failed", True)
+
+
+def test_a_file_that_a_person_adds_during_the_review_is_tested_and_reviewed(example, home):
+    def judge(_):
+        [worktree] = home.glob("pipelines/worktrees/*")
+        if len(example.reviews) == 1:
+            (worktree / "extra.py").write_text("extra = 1\n")
+        return "VERDICT: APPROVE"
+
+    example.judge = judge
+    run = example.start(FIX)
+    assert (run.steps[-7:], "+extra = 1" in example.reviews[-1]) == (
+        ["tests", "diff", "review"] * 2 + ["approval"],
+        True,
+    )
+
+
+def test_a_pipeline_may_promote_its_base_but_not_push_an_empty_branch(project):
+    remote = project.add_remote()
+    run = project.run(shell("promote", "git push -q origin HEAD:refs/heads/stable"), PUSH)
+    assert (run.steps, run.status, git(remote, "branch")) == (["promote", "push"], "failed", "stable")
+
+
 def test_a_later_coder_has_the_tests_run_again_unless_they_run_once(project, ollama, install):
     install("aider", f"echo '# more' >> calc.py; {AIDER_ANSWERS}")
     steps = (shell("red", "true", once=True), shell("lint", "true"), agent("aider", id="more"))
