@@ -165,8 +165,11 @@ class ProgramEngine(Engine):
         Read it under `aclosing`, and stop at the turn's last event: the end of the output is an error.
         """
         with TemporaryDirectory(dir=self.folder) as cwd, TemporaryFile() as stderr:
-            options = {"cwd": cwd, "env": self.environment(), "stdout": PIPE, "stderr": stderr}
-            running = child([self._program, *arguments], given=stdin, limit=MAX_LINE_BYTES, **options)  # type: ignore[arg-type]
+            env = self.environment() | {"TMPDIR": str(self.folder)}  # so that its own files go with ours
+            command = [self._program, *arguments]
+            running = child(
+                command, given=stdin, cwd=cwd, env=env, stdout=PIPE, stderr=stderr, limit=MAX_LINE_BYTES
+            )
             async with AsyncExitStack() as stack:
                 try:
                     process = await stack.enter_async_context(running)
