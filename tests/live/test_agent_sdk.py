@@ -107,6 +107,24 @@ async def test_query_runs_the_tools_of_its_own_process(sdk, alike):
     assert (heard[3]["content"], heard[3]["is_error"]) == ("too small", True)
 
 
+@pytest.mark.parametrize("on_shim", [True, False])
+async def test_the_default_tools_stand_beside_its_own(sdk, claude_shim, on_shim):
+    async def may_use(name, *_):
+        return (
+            sdk.PermissionResultDeny(message="no writing") if name == "Write" else sdk.PermissionResultAllow()
+        )
+
+    calls = [("next", {"n": 1}), ("Write", {"file_path": str(Path("a.txt").resolve()), "content": "a"})]
+    claude_shim.script(Turn("done", tool_calls=calls))
+    options = sdk.ClaudeAgentOptions(**calculator(sdk), can_use_tool=may_use)
+    options.cli_path = claude_shim.path if on_shim else None
+    async with sdk.ClaudeSDKClient(options) as client:
+        await client.query("Count, and write it down")
+        await gist(client.receive_response())
+    results = [(each.name, each.text, each.is_error) for each in claude_shim.requests[0].tool_results]
+    assert results == [("mcp__c__next", "2", False), ("Write", "no writing", True)]
+
+
 async def test_query_gets_structured_output(sdk, alike):
     def story(options):
         wanted = {

@@ -42,6 +42,8 @@ class Redirect:
             **dict.fromkeys(["ANTHROPIC_AUTH_TOKEN", *keys], _PLACEHOLDER),
             **dict.fromkeys(["CLAUDE_CONFIG_DIR", "ANTHROPIC_CONFIG_DIR"], str(self.folder / FIXTURE_FOLDER)),
             **dict.fromkeys(["NO_PROXY", "no_proxy"], ",".join(filter(None, unproxied))),
+            # Empty and not absent, so that a .env file which is loaded later leaves them alone.
+            **{f"CLAUDE_CODE_USE_{provider}": "" for provider in ("BEDROCK", "VERTEX", "FOUNDRY")},
             # Without this, the `env` in a project's settings outranks every variable here.
             "CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST": "1",
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
