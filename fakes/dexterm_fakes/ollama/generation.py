@@ -140,6 +140,8 @@ class _Turn:
         self.prompt_tokens, self.written, self.reason = len(prompt), 0, "stop"
         self.stops = [word for word in options.get("stop", []) if word]
         self.thinks = "thinking" in self.model.capabilities and self.chat.think is not False
+        # A raw prompt goes round the model's parser.
+        self.thinks &= not (self.chat.raw and self.model.parser == "builtin")
         limit = 10 * runner.window if self.chat.shift else runner.window - len(prompt) + 1
         self.budget = min(limit, asked) if (asked := options.get("num_predict", 0)) > 0 else limit
 
@@ -149,7 +151,9 @@ class _Turn:
 
     async def reply(self) -> Reply:
         request, model = self.request, self.model
-        loses_format = model.parser == "builtin" and "thinking" in model.capabilities and not self.thinks
+        loses_format = (
+            model.parser == "builtin" and "thinking" in model.capabilities and self.chat.think is False
+        )
         if model.ignores_format or (loses_format and not self.server.modern):
             request.chat = replace(self.chat, format=None)
         reply = await self.server.script.reply_to(request, model.respond or ready_made.plain)
@@ -166,7 +170,10 @@ class _Turn:
         text = reply.text[: min((reply.text.find(w) for w in self.stops if w in reply.text), default=None)]
         fault = self.request.fault
         place = fault.place_in(text) if fault else len(text)
-        yield from self._write(reply.thinking if self.thinks else "", "thinking")
+        thinking = reply.thinking if self.thinks else ""
+        # White space before a thought is written, but never sent.
+        yield from self._write(thinking.removesuffix(thinking.lstrip()), None)
+        yield from self._write(thinking.lstrip(), "thinking")
         if format_is_unchecked and self.written < self.budget:
             check_format(self.request.chat.format)
         yield from self._write(text[:place], "content")

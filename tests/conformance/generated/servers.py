@@ -78,10 +78,10 @@ class Twin(ExitStack):
     def difference(self, ask, real_answer):
         """None, or the outlines of the real answer and the fake's.
 
-        Whether a model writes a word or ends at once is not the server's choice, so the fake may do either.
+        It is the model's choice to write a word, end at once or think a blank line. The fake may do any.
         """
         real, ours = outline(ask, real_answer), []
-        for model in (ready_made.plain, lambda _: Reply()):
+        for model in (ready_made.plain, lambda _: Reply(), lambda _: Reply(thinking="\n")):
             self.fake.respond_with(model)
             ours.append(outline(ask, answer_or_none(self.fake.url, ask)))
             if ours[-1] == real:
