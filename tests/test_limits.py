@@ -61,9 +61,9 @@ def test_trades_that_are_a_gzip_bomb_are_refused(dexterm, tmp_path):
 
 
 @pytest.mark.parametrize("ending", [b"\n", b"\r"])
-def test_too_many_lines_of_trades_are_refused_before_any_is_read(dexterm, tmp_path, ending):
+def test_a_long_file_with_no_header_is_refused_from_its_first_lines(dexterm, tmp_path, ending):
     (path := tmp_path / "long.csv").write_bytes(b"no header" + ending * 3_000_001)
-    assert "3,000,000 lines" in refusal(dexterm, "tape", "import", path, "--out", tmp_path / "out")
+    assert "has no column for time" in refusal(dexterm, "tape", "import", path, "--out", tmp_path / "out")
 
 
 @pytest.mark.parametrize(

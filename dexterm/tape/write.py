@@ -5,6 +5,7 @@ import os
 import zlib
 from collections.abc import Iterable
 from contextlib import nullcontext
+from itertools import islice
 from pathlib import Path
 from typing import Self
 
@@ -125,8 +126,9 @@ def write_tape(path: Path, header: Header, lines: Iterable[Line], *, replace: bo
         writer = TapeWriter(target, header, durable=False)
         try:
             with writer:
-                for line in lines:
-                    writer.write(line)
+                rest = iter(lines)
+                while batch := list(islice(rest, SEAL_EVERY_LINES)):
+                    writer.write(*batch)
         except BaseException:
             target.unlink()
             raise
