@@ -5,6 +5,7 @@ import secrets
 
 import pytest
 
+from tests.conformance.compare import outlines
 from tests.conformance.generated.search import KEPT, generate, read_cases, shrink, shrunk_differences
 from tests.conformance.generated.servers import RealServer, Twin
 from tests.conformance.real import Programs
@@ -52,3 +53,24 @@ def test_under_one_new_request_in_200_differs(twin):
     report = "\n".join([f"Seed {seed}: {len(differences)} of {REQUESTS} differ.", *map(str, differences)])
     print(report)
     assert len(differences) < REQUESTS / 200, report
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"format": {"pattern": "^" + "(" * 100_000 + "$"}},
+        {"format": {"pattern": "^a{" + "9" * 100_000 + "}$"}},
+        {"template": " " * 500_000 + "{{ end }}"},
+        {"template": "{{ if 1 }}" * 10_000},
+    ],
+    ids=["groups", "count", "spaces", "blocks"],
+)
+def test_an_enormous_pattern_or_template_gets_an_error_in_ollamas_form(fields, twin):
+    (answer,) = outlines(twin.fake.url, [post("/api/generate", MODEL | {"prompt": "Hi"} | fields)])
+    assert (answer["status"], list(answer["body"][0])) == (500, ["error"])
+
+
+def test_a_template_is_filled_in(twin):
+    template = '{{ if .System }}a{{ else if eq .Prompt "Hi" }} <{{ .Prompt }}> {{- end }}{{ .Response }}b'
+    outlines(twin.fake.url, [post("/api/generate", MODEL | {"prompt": "Hi", "template": template})])
+    assert twin.fake.requests[-1].prompt == " <Hi>"

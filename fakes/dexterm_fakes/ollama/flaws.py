@@ -14,7 +14,8 @@ _PIECE = re.compile(
     r"|(?P<text>(?:\\.|[^|.()\[\]{}*+?])(?:\\.|[^|.()\[\]{}*+?](?![*+?{]))*)|.",
     re.S,
 )
-_COUNTS = re.compile(r"\{(?:\s*([+-]?\d+)[^,]*|(?:\s*([+-]?\d+)[^,]*)?,(?:\s*([+-]?\d+)[^,]*)?)\}")
+_COUNT = r"\s*([+-]?[0-9]{1,10})[^,}]*+"
+_COUNTS = re.compile(rf"\{{(?:{_COUNT}|(?:{_COUNT})?,(?:{_COUNT})?)\}}")
 _SHORT_REPEATS = {"*": (0, None), "+": (1, None), "?": (0, 1)}
 _GRAMMAR_ESCAPE = r'\\(?:x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|[trn\\"\[\]])'
 _READABLE = {

@@ -12,7 +12,7 @@ OLLAMA_FUNCTIONS = ("json", "currentDate", "yesterdayDate", "toTypeScriptType")
 FUNCTIONS = (*_GO_FUNCTIONS.split(), *OLLAMA_FUNCTIONS)
 _BLOCKS = ("if", "range", "with", "define", "block")
 _KEYWORDS = (*_BLOCKS, "else", "end", "template", "break", "continue")
-_OPENING = re.compile(r"\s*\{\{-\s|\{\{")
+_OPENING = re.compile(r"\{\{(-\s)?")
 _COMMENT_END = re.compile(r"\*/(?:\s-\}\}\s*|\}\})")
 _WORD = re.compile(
     r"(?P<close>\s+-\}\}\s*|\}\})|(?P<space>\s+)|(?P<text>\"(?:\\.|[^\"\\\n])*\"|`[^`]*`|'(?:\\.|[^'\\\n])')"
@@ -64,7 +64,8 @@ class _Parser:
         """Up to an `else` or `end`, which is returned too, or else to the end of the source."""
         nodes: list[str | Action] = []
         while opening := _OPENING.search(self.source, self.at):
-            nodes.append(self.source[self.at : opening.start()])
+            text = self.source[self.at : opening.start()]
+            nodes.append(text.rstrip() if opening[1] else text)
             self.at = self.action_at = opening.end()
             if self.source.startswith("/*", self.at):
                 self.skip_comment()
@@ -102,7 +103,7 @@ class _Parser:
         self.loops += keyword == "range"
         action.body, ending = self.nodes()
         self.loops -= keyword == "range"
-        if ending == "else" and not self.source[: self.at].rstrip().endswith("}}"):
+        if ending == "else" and self.source.endswith("else", 0, self.at):
             action.otherwise, ending = [self.action(self.keyword())], "end"
         elif ending == "else":
             action.otherwise, ending = self.nodes()
