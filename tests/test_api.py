@@ -153,3 +153,17 @@ def test_python_meets_the_kill_switch_before_and_during_a_run():
 def test_importing_the_package_imports_nothing_more():
     code = "import sys, dexterm; print([m for m in sys.modules if m.startswith(('dexterm.', 'pydantic'))])"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"
+
+
+def test_a_list_of_files_is_one_market():
+    for name, rows in (("a.csv", ROWS[:2]), ("b.csv", ROWS[2:])):
+        Path(name).write_text("\n".join(["time,mint,market_cap_sol", *rows, ""]))
+    joined = api.backtest("mine.toml", ["a.csv", "b.csv"], decide=all_in_on_a)
+    assert joined.trades == backtest(all_in_on_a).trades
+
+
+def test_a_market_that_was_cut_short_is_warned_of():
+    backtest(all_in_on_a, out="run.tape")
+    Path("cut.tape").write_text("".join(Path("run.tape").read_text().splitlines(keepends=True)[:-2]))
+    with pytest.warns(UserWarning, match="cut.tape"):
+        api.backtest("mine.toml", "cut.tape", decide=all_in_on_a)

@@ -8,6 +8,7 @@ from functools import cached_property
 from os import fspath
 from pathlib import Path
 from typing import Any
+from warnings import warn
 
 from dexterm.api.blocking import wait_for
 from dexterm.core.events import Line, Trade
@@ -31,7 +32,7 @@ class Backtest:
     def __init__(
         self,
         strategy: Strategy,
-        market: Path | Market,
+        market: Path | Sequence[Path] | Market,
         engine: str | Decide | None,
         model: str | None = None,
         columns: Mapping[str, str] | None = None,
@@ -99,7 +100,7 @@ class Backtest:
 
 def backtest(
     strategy: str | Path | Strategy,
-    market: str | Path | Market,
+    market: str | Path | Sequence[str | Path] | Market,
     *,
     engine: str | Path | None = None,
     model: str | None = None,
@@ -110,14 +111,17 @@ def backtest(
     """Paper-trade a strategy on a tape or a file of trades. With no `out`, no tape is written."""
     if decide is not None and (engine or not callable(decide)):
         raise UsageError("`decide` takes a function, in place of an `engine`.", "Give one or the other.")
+    named = [market] if isinstance(market, str | Path) else market
     run = Backtest(
         strategy if isinstance(strategy, Strategy) else load_strategy(fspath(strategy)),
-        market if isinstance(market, Market) else Path(market).expanduser(),
+        named if isinstance(named, Market) else [Path(path).expanduser() for path in named],
         decide or (fspath(engine) if engine else None),
         model,
         columns,
         Path(out).expanduser() if out else None,
     )
+    if run.market.warning:
+        warn(run.market.warning, stacklevel=2)
     if run.session.notice:
         print(run.session.notice, file=sys.stderr)
     wait_for(run.run())

@@ -70,11 +70,13 @@ def every_engine(settings: AiSettings) -> Iterator[Engine]:
 def engine_for(surface: Surface, flag: str | None = None) -> str:
     if (name := choice_for(surface, flag).name) != AUTO:
         return name
-    ways = []
+    missing = []
     for engine in every_engine(load_settings()):
         if engine.is_installed():
             return engine.name
-        ways.append(f"{engine.title}:  {engine.install}")
+        missing.append(engine)
+    missing.sort(key=lambda engine: engine.hosted)  # what costs nothing comes first
+    ways = [f"{engine.title + ':':20} {engine.install}" for engine in missing]
     ways.append("Autotrade can also run on its gates alone, with no model:  --engine rules")
     raise NoEngine("No AI engine is installed.", "\n".join(ways))
 
