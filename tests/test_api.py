@@ -14,6 +14,7 @@ from dexterm.core.events import Trade
 from dexterm.home import kill_switch
 from dexterm.home.ai import change_settings
 from dexterm.tape.read import Tape
+from dexterm.tape.write import write_tape
 from dexterm_fakes.market import simulate
 from tests.measure.markets import write_market
 from tests.scripted import A, B, at
@@ -42,7 +43,8 @@ def all_in_on_a(ask):
 
 
 def test_the_pages_examples_run(fake_ollama, capsys):
-    write_market(Path("trades.tape"), [simulate(seed=1, duration_s=300)])
+    unsealed = Tape(write_market(Path("unsealed.tape"), [simulate(seed=1, duration_s=300)]))
+    write_tape(Path("trades.tape"), unsealed.header, unsealed)
     change_settings(engine="ollama", host=fake_ollama.url, model="fake-tools")
     fake_ollama.script("It could.")
     names = {}
