@@ -53,9 +53,9 @@ class TapeWriter:
 
     def add(self, *lines: Line) -> None:
         """Take lines in without touching the disk."""
-        for line in lines:
-            self._lines.append(encode(line))
-            self._last_ms = line.t
+        if lines:
+            self._lines += map(encode, lines)
+            self._last_ms = lines[-1].t
         self._unsealed += len(lines)
         if self._unsealed >= SEAL_EVERY_LINES:
             self._seal(final=False)

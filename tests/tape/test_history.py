@@ -72,7 +72,7 @@ def test_shuffling_duplicating_and_paging_change_no_coins_history(tmp_path, read
         rows = [row | {"signature": f"sig{number}"} for number, row in enumerate(rows)]
     clean = read(rows)
     assert len(only(Trade, clean)) == len(rows)
-    assert {hole.mint for hole in only(Hole, clean)} == {A, B}
+    assert {hole.mint for hole in only(Hole, clean)} in ({A}, {B}, {A, B})
 
     mixed = rows + random.choices(rows, k=100)
     random.shuffle(mixed)

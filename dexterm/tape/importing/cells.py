@@ -18,9 +18,10 @@ def tidy(source: str, ours: str) -> str:
     """SQL for a cell without its padding, or NULL for a blank. Most cells need neither test."""
     trimmed = f"regexp_replace({source}, '^[\\s\\pZ]+|[\\s\\pZ]+$', '', 'g')"
     blanks = "('')" if ours in WORDS else BLANKS
+    padded = " OR ".join(f"ends_with({source}, chr({code}))" for code in b" \t\n")
+    is_ascii = f"strlen({source}) = length({source})"
     return f"""CASE WHEN {source} IS NULL THEN NULL
-        WHEN strlen({source}) > 4 AND {source} >= '!' AND {source} < '~'
-            AND regexp_matches({source}, '[!-~]$') THEN {source}
+        WHEN strlen({source}) > 4 AND {source} >= '!' AND {is_ascii} AND NOT ({padded}) THEN {source}
         WHEN lower({trimmed}) NOT IN {blanks} THEN {trimmed} END AS "{ours}" """
 
 
@@ -70,7 +71,11 @@ class Cells:
         return f"Correct that {self.unit}, or name the right column:  --column {column}=THEIRS"
 
     def require_address(self, column: str) -> None:
-        self.require(column, f"regexp_matches({self[column]}, '{BASE58_ADDRESS[:-2]}$')", "a Solana address")
+        pattern = BASE58_ADDRESS[2:-2]
+        # A file has few coins, so each mint is matched once. Its wallets may be too many to gather.
+        mints = f"SELECT 1 FROM cells GROUP BY mint HAVING NOT regexp_full_match(first(mint), '{pattern}')"
+        if column != "mint" or self.scratch.run(mints + " LIMIT 1"):
+            self.require(column, f"regexp_full_match({self[column]}, '{pattern}')", "a Solana address")
 
     def drop_furniture(self) -> None:
         """Empty rows, repeated headers, totals, notes and a feed's greetings have no coin, and no time."""

@@ -1,9 +1,9 @@
 """CSV as people save it, copied to the strict CSV that DuckDB reads, line for line."""
 
 import csv
+import io
 import re
 from collections.abc import Iterator
-from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import TextIO
@@ -21,7 +21,7 @@ CUT_FIX = "Download the file again, or remove that line. If the line is whole, e
 
 
 def read_delimited(scratch: Scratch, path: Path, text: TextIO, given: dict[str, str]) -> Cells:
-    lines = iter(partial(text.readline, MAX_LINE_BYTES), "")
+    lines = chain.from_iterable(map(io.StringIO, blocks(text)))
     above, headings, separator = _header(path, lines, given)
     found = locate(headings, given)
     copier = _Copier(path, separator, len(headings), found["mint"], above)
@@ -34,8 +34,14 @@ def read_delimited(scratch: Scratch, path: Path, text: TextIO, given: dict[str, 
     return Cells(scratch, path, Cells.named(found, headings), separator=separator, open_column=open_column)
 
 
+def blocks(text: TextIO) -> Iterator[str]:
+    """Whole lines, many at a time. Only one that is past the limit is split."""
+    while block := text.read(MAX_LINE_BYTES) + text.readline(MAX_LINE_BYTES):
+        yield block
+
+
 def _require_short(path: Path, number: int, line: str) -> None:
-    if len(line) == MAX_LINE_BYTES or len(line.encode()) > MAX_LINE_BYTES:
+    if len(line.encode()) >= MAX_LINE_BYTES:
         cause = f"{path}, line {number}, is over {MAX_LINE_BYTES:,} bytes long."
         raise DextermError(cause, "Save it as CSV or JSON Lines, with one trade a line.")
 

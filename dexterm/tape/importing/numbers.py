@@ -26,7 +26,9 @@ def normalise(cells: Cells, column: str) -> None:
     cell = cells[column]
     if not cells.first(column, f"NOT regexp_full_match({cell}, '{PLAIN}')"):
         return
-    by_point = f"regexp_replace({cell}, '{_PADDING}', '', 'g')"
+    by_point = (
+        f"translate(regexp_replace({cell}, '{_PADDING}', '', 'g'), '０１２３４５６７８９', '0123456789')"
+    )
     by_comma = f"translate({by_point}, ',.', '.,')"
     point_fits, comma_fits = (f"regexp_full_match({text}, '{_WITH_POINT}')" for text in (by_point, by_comma))
     (comma,) = cells.select(f"arg_min({comma_fits}, line) FILTER ({point_fits} <> {comma_fits})")
@@ -51,8 +53,10 @@ def _scaled(cells: Cells, column: str, scale: int, largest: float) -> Amount:
     cell = cells[column]
     if largest * scale >= MAX_AMOUNT / 2:
         cells.forbid(column, f"abs({cell}::DOUBLE) * {scale} >= {MAX_AMOUNT // 2}", "is too large")
-    (decimals,) = cells.select(f"coalesce(max(strlen(split_part({cell}, '.', 2))), 0)")
-    step = max(1, scale // 10**decimals)
+    step = 1
+    if scale > 1 and "side" in cells:  # without sides nothing is chained, so it does not matter
+        (decimals,) = cells.select(f"coalesce(max(strlen(split_part({cell}, '.', 2))), 0)")
+        step = max(1, scale // 10**decimals)
     if largest * scale < 2**50:  # a double holds these to the unit, and is far quicker
         return Amount(f"({cell}::DOUBLE * {scale})::BIGINT", step)
     return Amount(f"({cell}::DECIMAL(38, 9) * {scale})::BIGINT", step)

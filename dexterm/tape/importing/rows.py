@@ -9,12 +9,14 @@ from dexterm.tape.importing.scratch import Scratch
 from dexterm.tape.importing.times import times_ms
 
 MAX_TEXT_CHARS = 1_000  # far more than a card shows, and far less than a tape's line can hold
+LEAST_CAP = 1_000  # lamports; below it, a pool would hold more tokens than can be counted
 LINES_A_FILE = 2**40  # a row's `place` is its line, counted on from the files before it
 
 _BUYS = ("buy", "bought", "b", "true", "t", "yes", "y", "1", "1.0")
 _SELLS = ("sell", "sold", "s", "false", "f", "no", "n", "0", "0.0")
 _NEWS = ("create", "migrate")
-_OTHER_LAUNCHPADS = "bonk|launchlab|raydium.*|meteora.*|moonshot"  # they share PumpPortal's feed
+_OTHER_LAUNCHPADS = "bonk|.*launchlab|moonshot"  # they share PumpPortal's feed
+_DEXES = ("pump-amm", "pumpswap", "raydium", "raydium-cpmm")
 _PRICES = ("market_cap", "sol_reserves", "token_reserves")
 _TEXTS = ("name", "symbol", "description", "website", "twitter", "telegram")
 
@@ -89,7 +91,7 @@ def add_rows(cells: Cells, number: int) -> bool:
         "wallet": cells["wallet"],
         "slot": f"nullif(greatest(try_cast({cells['slot']} AS BIGINT), 0), 0)",
         "signature": cells["signature"],
-        "pooled": f"lower({cells['pool']}) IN ('pump-amm', 'pumpswap')",
+        "pooled": f"lower({cells['pool']}) IN {_DEXES}",
     }
     _require_whole_ending(cells)
     _store(cells, columns)
@@ -110,12 +112,14 @@ def _money(cells: Cells, kind: str) -> dict[str, str]:
     size = f"abs(coalesce({units.sql}, {first_units.sql}))"  # some exports sign amounts by side
     blank = " AND ".join(f"{cells[column]} IS NULL" for column in _PRICES)
     sized = f"{kind} IS NOT NULL AND {paid.sql} IS NOT NULL AND {size} IS NOT NULL"
-    unpriced = f"({exact} OR {cap.sql} > 0 OR {kind} IN {_NEWS} OR ({blank} AND {sized})) IS NOT TRUE"
+    unpriced = (
+        f"({exact} OR {cap.sql} >= {LEAST_CAP} OR {kind} IN {_NEWS} OR ({blank} AND {sized})) IS NOT TRUE"
+    )
     _require_prices(cells, unpriced, sol)
     return {
         "sol": f"CASE WHEN {exact} THEN {sol.sql} END",
         "tokens": f"CASE WHEN {exact} THEN {tokens.sql} END",
-        "cap": f"CASE WHEN NOT {exact} THEN nullif(greatest({cap.sql}, 0), 0) END",
+        "cap": f"CASE WHEN NOT {exact} THEN if({cap.sql} >= {LEAST_CAP}, {cap.sql}, NULL) END",
         "blur": _blur(cells, exact, cap, paid, units),
         "lamports": f"abs({paid.sql})",
         "units": size,

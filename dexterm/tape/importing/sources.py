@@ -18,11 +18,11 @@ from dexterm.core.firewall import Untrusted
 from dexterm.errors import DextermError
 from dexterm.tape.importing.cells import Cells, tidy
 from dexterm.tape.importing.columns import lacking, locate, missing, require
-from dexterm.tape.importing.delimited import read_delimited
+from dexterm.tape.importing.delimited import blocks, read_delimited
 from dexterm.tape.importing.scratch import Scratch, first_line
 from dexterm.tape.read import BAD_GZIP, open_bytes
 
-BLOCK = 2**20
+TELLING_BYTES = 2**16
 MAX_OBJECT_BYTES = 2**22
 # A name that was cut inside an emoji. JSON allows that, and DuckDB does not.
 _HALF_A_PAIR = re.compile(r"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f][0-9a-f]{2}", re.IGNORECASE)
@@ -32,8 +32,8 @@ def read_cells(scratch: Scratch, path: Path, given: dict[str, str]) -> Iterator[
     """One table at a time: a database may keep its trades in several."""
     try:
         with open_bytes(path) as file:
-            start = file.read(BLOCK).removeprefix(b"\xef\xbb\xbf").lstrip()
-        if not start:
+            start = file.read(TELLING_BYTES).removeprefix(b"\xef\xbb\xbf").lstrip()
+        if not start and path.stat().st_size < TELLING_BYTES:
             raise DextermError(f"{path} is empty.", "Is it the right file?")
         if start.startswith(b"SQLite format 3\0"):
             yield from _sqlite(scratch, path, given)
@@ -67,7 +67,7 @@ def _parquet(scratch: Scratch, path: Path, given: dict[str, str]) -> Cells:
 
 def _json(scratch: Scratch, path: Path, text: TextIO, given: dict[str, str], *, array: bool) -> Cells:
     with scratch.staged.open("w", encoding="utf-8") as staged:
-        while block := text.read(BLOCK) + text.readline(BLOCK):
+        for block in blocks(text):
             staged.write(_HALF_A_PAIR.sub(lambda found: found[1] or "?", block))
     layout = "array" if array else "unstructured"
     source = f"read_json_objects($1, format = '{layout}', maximum_object_size = {MAX_OBJECT_BYTES})"
