@@ -126,9 +126,6 @@ class Coin(Priced):
 
     def miss(self, hole: Hole) -> None:
         """Allow for trades that were not seen, so that only what they could have changed is in doubt."""
-        if self.gap_ms is not None and self._gap_so_far_ms(hole.t) > SHORT_GAP_MS:
-            self.lose_track()
-            return
         unseen = self.unseen = self.unseen or Unseen()
         if self.counted_tokens is not None:
             self.counted_tokens += hole.units if hole.side == "sell" else -hole.units
@@ -136,7 +133,12 @@ class Coin(Priced):
             self.buys += 1
             unseen.buys += 1
             unseen.bought_units += hole.units
-            return
+        else:
+            self._miss_sale(hole, unseen)
+        if self.gap_ms is not None and self._gap_so_far_ms(hole.t) > SHORT_GAP_MS:
+            self.lose_track()
+
+    def _miss_sale(self, hole: Hole, unseen: Unseen) -> None:
         self.sells += 1
         unseen.sales += 1
         unseen.sold_units += hole.units

@@ -96,3 +96,10 @@ def test_the_top_ten_follow_sales():
     crowd = [(letter * 40, 1) for letter in "GHJKLMNPQRST"]
     coin = coin_after(trades((CREATOR, 4), (BUYER, 10), *crowd, (BUYER, -9.5)))
     assert facts(coin, 20_000)["top10_pct"] == 13
+
+
+def test_the_creators_sale_is_noticed_however_long_the_gap():
+    first, _, last = trades((CREATOR, 4), (CREATOR, -4), (B, 2))
+    gap = [Gap(0, "curve", True), Gap(600_000, "curve", False)]
+    known = facts(coin_after([first, *gap, structs.replace(last, t=600_000)]), 600_000)
+    assert (known["creator_sells"], known["holders"]) == (1, None)

@@ -221,3 +221,11 @@ def test_the_february_table_and_its_frames_are_one_market(real_data):
     )
     account = open_market([table, frames]).account
     assert (account.trades, account.repeats, account.from_launch) == (3_192, 3_192, 166)
+
+
+@pytest.mark.parametrize("name", ["pump_trades_exact_2025-09.csv.gz", "pump_trades_2025-02.csv.gz"])
+@pytest.mark.slow
+def test_a_real_file_gives_the_same_market_when_shuffled(real_data, read, name):
+    with gzip.open(real_data / "trades" / name, "rt", newline="") as file:
+        rows = list(csv.DictReader(file))
+    assert read(Random(1).sample(rows + rows[::3], len(rows + rows[::3]))) == read(rows)
