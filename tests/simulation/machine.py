@@ -145,6 +145,14 @@ def long_wait(world):
 
 
 def restart(world):
+    if world.random.random() < 0.5:  # or few restarts would have a position to carry over
+        pool = world.random.choice(world.pools)
+        world.send(pool.quote(world.now_ms))
+        world.send(
+            events.Request(world.now_ms, f"r{next(world.serial)}", "user", pool.mint, "buy", SOL // 20)
+        )
+        world.now_ms += 1_000
+        world.settle()
     world.restart(cleanly=world.random.random() < 0.5)
     open_up(world)
 

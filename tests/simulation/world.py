@@ -131,7 +131,7 @@ class World:
     def restart(self, *, cleanly):
         book, self.replies = self.close(cleanly=cleanly), []
         self.now_ms += self.random.choice([0, 5_000, DAY_MS])
-        if self.random.random() < 0.3:
+        if book.positions:
             exits = generators.rules(self.random).strategy.exits
             self.rules = self.rules._replace(strategy=self.rules.strategy.model_copy(update={"exits": exits}))
         self._open(run_header(self.rules, "simulated", None, book=book))
