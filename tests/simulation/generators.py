@@ -56,7 +56,7 @@ def rules(random):
             "max_exposure_sol": pick(["20", "20", "0.12", "0.9"]),
             "max_positions": mostly(5, 1, 2),
             "max_entries_per_day": mostly(50, 1, 3),
-            "max_daily_loss_sol": mostly("20", "0.01", "0.2"),
+            "max_daily_loss_sol": pick(["20", "20", "20", "0.001", "0.01", "0.2"]),
             "max_drawdown_pct": mostly(90, 1, 5),
             "max_loss_streak": mostly(8, 1, 2),
             "max_impact_pct": mostly(30, 1, 5),
