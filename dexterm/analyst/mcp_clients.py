@@ -15,6 +15,7 @@ from dexterm.errors import DextermError
 from dexterm.home import home
 from dexterm.home.ai import Profile
 from dexterm.home.engine_table import EngineName
+from dexterm.tape.time_range import TimeRange
 
 INSTALL_TIMEOUT_S = 60
 
@@ -38,11 +39,16 @@ def profile_ceiling(profile: Profile, engine: EngineName | None) -> Callable[[],
     return ceiling
 
 
-def install_server(client: Literal["claude", "codex"], profile: Profile, market: Path | None) -> None:
+def install_server(
+    client: Literal["claude", "codex"], profile: Profile, market: Path | None, time_range: TimeRange
+) -> None:
     program = find_program(client)
     # -P: a folder named dexterm in the client's project must not stand in for this one.
     command = [sys.executable, "-P", "-m", "dexterm", "mcp", "--profile", profile, "--engine", client]
     command += ["--market", str(market.resolve(strict=True))] if market else []
+    time_range.require_market(market)
+    ends = {"--from": time_range.since, "--until": time_range.until}
+    command += [f"{flag}={moment}" for flag, moment in ends.items() if moment is not None]
     scope = ["--scope", "user"] if client == "claude" else []
     # Codex gives a server few of its variables, so the home is spelled out.
     variable = ["--env", f"DEXTERM_HOME={home().absolute()}"]

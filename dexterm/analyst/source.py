@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from dexterm.analyst.dossier import Dossier, Figures
+from dexterm.tape.time_range import WHOLE, TimeRange
 
 Ranking = Literal["trending", "new"]
 Period = Literal["1m", "5m", "1h", "1d"]
@@ -41,13 +42,14 @@ class Source(ABC):
 
 
 @asynccontextmanager
-async def open_source(market: Path | None) -> AsyncIterator[Source]:
+async def open_source(market: Path | None, time_range: TimeRange = WHOLE) -> AsyncIterator[Source]:
     """A recorded market as it stands at its end, or else the live one."""
+    time_range.require_market(market)
     if market:
         from dexterm.analyst.recorded import RecordedSource
         from dexterm.tape.market import open_market
 
-        recording = open_market(market)
+        recording = open_market(market, time_range=time_range)
         yield RecordedSource(recording.events(), recording.about)
     else:
         from dexterm.analyst.live import LiveSource

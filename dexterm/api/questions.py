@@ -12,6 +12,7 @@ from dexterm.analyst.turn import Tell
 from dexterm.api.blocking import wait_for
 from dexterm.errors import UsageError
 from dexterm.home.ai import PROFILES, Profile
+from dexterm.tape.time_range import Moment, TimeRange
 
 
 def ask(
@@ -20,6 +21,8 @@ def ask(
     mint: str | None = None,
     skill: SkillName | None = None,
     market: str | Path | None = None,
+    since: Moment | None = None,
+    until: Moment | None = None,
     engine: str | None = None,
     model: str | None = None,
     profile: Profile = "full",
@@ -36,7 +39,7 @@ def ask(
 
     async def converse() -> Answer:
         async with (
-            open_source(recorded) as source,
+            open_source(recorded, TimeRange(since, until)) as source,
             open_conversation(
                 engine, World(source), tell, role=role, model=model, profile=profile, tape=tape
             ) as conversation,

@@ -18,12 +18,28 @@ from dexterm.engines.function import Decide
 from dexterm.engines.guard import until_killed
 from dexterm.errors import UsageError
 from dexterm.home.strategies import load_strategy
+from dexterm.home.strategies.overrides import overridden
 from dexterm.measure.report import RunLines, RunReport
 from dexterm.runner import backtest as runner
 from dexterm.tape.format import run_header
-from dexterm.tape.market import Market, open_market
+from dexterm.tape.market import Market, cut_to, open_market
 from dexterm.tape.tally import Tally
+from dexterm.tape.time_range import WHOLE, Moment, TimeRange
 from dexterm.tape.write import TapeWriter, require_new
+
+GivenStrategy = str | Path | Strategy
+GivenMarket = str | Path | Sequence[str | Path] | Market
+
+
+def given_strategy(strategy: GivenStrategy) -> Strategy:
+    return strategy if isinstance(strategy, Strategy) else load_strategy(fspath(strategy))
+
+
+def given_market(market: GivenMarket, columns: Mapping[str, str] | None, time_range: TimeRange) -> Market:
+    if isinstance(market, Market):
+        return cut_to(market, time_range)
+    named = [market] if isinstance(market, str | Path) else market
+    return open_market([Path(path).expanduser() for path in named], dict(columns or {}), time_range)
 
 
 class Backtest:
@@ -32,16 +48,17 @@ class Backtest:
     def __init__(
         self,
         strategy: Strategy,
-        market: Path | Sequence[Path] | Market,
+        market: GivenMarket,
         engine: str | Decide | None,
         model: str | None = None,
         columns: Mapping[str, str] | None = None,
         out: Path | None = None,
+        time_range: TimeRange = WHOLE,
     ) -> None:
         if out:
             require_new(out)
         self.session, self.tape = trading_session(strategy, engine, model), out
-        self.market = market if isinstance(market, Market) else open_market(market, dict(columns or {}))
+        self.market = given_market(market, columns, time_range)
         rules = rules_for(strategy, self.session)
         self._header = run_header(rules, self.session.agent, self.session.model, about=self.market.about)
         self.core, self.tally = self._header.core(), Tally()
@@ -99,9 +116,12 @@ class Backtest:
 
 
 def backtest(
-    strategy: str | Path | Strategy,
-    market: str | Path | Sequence[str | Path] | Market,
+    strategy: GivenStrategy,
+    market: GivenMarket,
     *,
+    set: Mapping[str, Any] | None = None,
+    since: Moment | None = None,
+    until: Moment | None = None,
     engine: str | Path | None = None,
     model: str | None = None,
     decide: Decide | None = None,
@@ -111,14 +131,14 @@ def backtest(
     """Paper-trade a strategy on a tape or a file of trades. With no `out`, no tape is written."""
     if decide is not None and (engine or not callable(decide)):
         raise UsageError("`decide` takes a function, in place of an `engine`.", "Give one or the other.")
-    named = [market] if isinstance(market, str | Path) else market
     run = Backtest(
-        strategy if isinstance(strategy, Strategy) else load_strategy(fspath(strategy)),
-        named if isinstance(named, Market) else [Path(path).expanduser() for path in named],
+        overridden(given_strategy(strategy), set or {}),
+        market,
         decide or (fspath(engine) if engine else None),
         model,
         columns,
         Path(out).expanduser() if out else None,
+        TimeRange(since, until),
     )
     if run.market.warning:
         warn(run.market.warning, stacklevel=2)

@@ -13,6 +13,7 @@ from cyclopts import Parameter, validators
 from rich.progress import Progress
 
 from dexterm.cli.autotrade.backtest import progress_bar
+from dexterm.cli.options import Sets, Since, Until
 from dexterm.cli.output.screen import AsJson, say, say_error, say_json, say_table
 from dexterm.cli.tape.importing import Columns, column_map
 from dexterm.core.state import Rules
@@ -21,6 +22,7 @@ from dexterm.engines.session import Session
 from dexterm.errors import INTERRUPTED, DextermError
 from dexterm.home.config import load_config
 from dexterm.home.strategies import load_strategy
+from dexterm.home.strategies.overrides import with_flags
 from dexterm.measure.cases import Case
 from dexterm.measure.cases import cases as generate_cases
 from dexterm.measure.evaluation import Evaluation
@@ -30,6 +32,7 @@ from dexterm.measure.statistics import Estimate
 from dexterm.measure.trials import CoinHistory, candidates, sample
 from dexterm.tape.describe import sol_figure
 from dexterm.tape.market import open_market
+from dexterm.tape.time_range import TimeRange
 
 Amount = Annotated[int, Parameter(validator=validators.Number(gte=0, lte=10_000))]
 PROGRESS_LINE_S = 15  # where there is no terminal for a bar
@@ -41,6 +44,9 @@ def evaluate(
     /,
     *,
     market: Path,
+    since: Since = None,
+    until: Until = None,
+    sets: Sets = (),
     engine: str | None = None,
     model: tuple[str, ...] = (),
     cases: Amount = 30,
@@ -71,10 +77,10 @@ def evaluate(
     fresh
         Forget these models' saved results for this strategy, and ask again.
     """
-    chosen = load_strategy(strategy)
+    chosen = with_flags(load_strategy(strategy), sets)
     rules = Rules(chosen, load_config().runner.caps)
     sessions = [trading_session(chosen, engine, name) for name in dict.fromkeys(model) or [None]]
-    recorded = open_market(market, column_map(column))
+    recorded = open_market(market, column_map(column), TimeRange(since, until))
     if recorded.warning:
         say(f"! {recorded.warning}", "yellow", stderr=True)
     passing = candidates(chosen, recorded)

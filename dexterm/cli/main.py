@@ -8,6 +8,7 @@ from pathlib import Path
 
 from cyclopts import App, CycloptsError, Parameter, UnusedCliTokensError
 
+from dexterm.cli.options import Since, Until
 from dexterm.cli.output.screen import say_error
 from dexterm.cli.output.streams import NOBODY_READS, output_failure, shield
 from dexterm.errors import DextermError, UsageError, explained
@@ -93,6 +94,8 @@ def _open_app(
     *,
     analyst_engine: EngineSetting | None = None,
     market: Path | None = None,
+    since: Since = None,
+    until: Until = None,
     spectate_thoughts: Path | None = None,
 ) -> None:
     """Open the terminal app.
@@ -106,9 +109,10 @@ def _open_app(
     spectate_thoughts
         Show the words of an agent that was started with --thoughts FILE.
     """
+    from dexterm.tape.time_range import TimeRange
     from dexterm.tui import open_app
 
-    open_app(market, analyst_engine, spectate_thoughts)
+    open_app(market, analyst_engine, spectate_thoughts, TimeRange(since, until))
 
 
 @cache

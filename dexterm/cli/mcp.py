@@ -8,6 +8,7 @@ from typing import Literal
 
 from cyclopts import App
 
+from dexterm.cli.options import Since, Until
 from dexterm.cli.output.screen import say
 from dexterm.home.ai import Profile
 from dexterm.home.engine_table import EngineName
@@ -17,7 +18,12 @@ app = App(name="mcp", help="Serve dexterm's tools over MCP, or install the serve
 
 @app.default
 def serve(
-    *, profile: Profile = "propose", engine: EngineName | None = None, market: Path | None = None
+    *,
+    profile: Profile = "propose",
+    engine: EngineName | None = None,
+    market: Path | None = None,
+    since: Since = None,
+    until: Until = None,
 ) -> None:
     """Serve dexterm's tools over MCP, on standard input and output.
 
@@ -35,12 +41,13 @@ def serve(
     from dexterm.analyst.source import open_source
     from dexterm.analyst.tool import World
     from dexterm.analyst.toolbox import Toolbox
+    from dexterm.tape.time_range import TimeRange
 
     ceiling = profile_ceiling(profile, engine)
 
     async def run() -> None:
         await ceiling()  # a bad ai.json is reported to the user now, not to a model later
-        async with open_source(market) as source:
+        async with open_source(market, TimeRange(since, until)) as source:
             await server.serve(Toolbox(World(source), profile, ceiling))
 
     if sys.stdin.isatty():
@@ -54,7 +61,13 @@ def serve(
 
 @app.command
 def install(
-    client: Literal["claude", "codex"], /, *, profile: Profile = "propose", market: Path | None = None
+    client: Literal["claude", "codex"],
+    /,
+    *,
+    profile: Profile = "propose",
+    market: Path | None = None,
+    since: Since = None,
+    until: Until = None,
 ) -> None:
     """Add the server to Claude Code or Codex, for all your projects, or replace the one that is there.
 
@@ -68,7 +81,8 @@ def install(
         Have it read a recorded market in place of the live one.
     """
     from dexterm.analyst.mcp_clients import install_server
+    from dexterm.tape.time_range import TimeRange
 
-    install_server(client, profile, market)
+    install_server(client, profile, market, TimeRange(since, until))
     say(f"✓ {client} now has dexterm's tools, at the {profile} profile.", "green")
     say(f"  To undo it:  {client} mcp remove dexterm")

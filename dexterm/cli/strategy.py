@@ -4,6 +4,7 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter
 
+from dexterm.cli.options import Sets
 from dexterm.cli.output.checks import say_warnings
 from dexterm.cli.output.screen import AsJson, say, say_json, say_table
 from dexterm.cli.terminal import confirm, require_terminal
@@ -19,7 +20,8 @@ from dexterm.home.strategies import (
 )
 from dexterm.home.strategies import proposals as stored
 from dexterm.home.strategies.advice import surprises
-from dexterm.home.strategies.writing import copy_strategy, filled_in
+from dexterm.home.strategies.overrides import with_flags
+from dexterm.home.strategies.writing import filled_in, save_strategy
 
 
 def list_(*, as_json: AsJson = False) -> None:
@@ -38,16 +40,16 @@ def list_(*, as_json: AsJson = False) -> None:
         say_table(["strategy", "kind", "about"], ([*row.values()][:3] for row in rows), left=3)
 
 
-def show(strategy: str, /, *, as_json: AsJson = False) -> None:
+def show(strategy: str, /, *, sets: Sets = (), as_json: AsJson = False) -> None:
     """Print a strategy, by name or path, with every default filled in."""
-    chosen = load_strategy(strategy)
+    chosen = with_flags(load_strategy(strategy), sets)
     if as_json:
         say_json(chosen.model_dump(mode="json"))
     else:
         say(filled_in(chosen), end="")
 
 
-def new(name: str, /, *, base: Annotated[str, Parameter(name="--from")] = "scalp") -> None:
+def new(name: str, /, *, base: Annotated[str, Parameter(name="--from")] = "scalp", sets: Sets = ()) -> None:
     """Start a strategy of your own, with every field written out.
 
     Parameters
@@ -55,14 +57,14 @@ def new(name: str, /, *, base: Annotated[str, Parameter(name="--from")] = "scalp
     base
         The strategy, or the file, to copy.
     """
-    path = copy_strategy(base, name)
+    path = save_strategy(with_flags(load_strategy(base), sets), name)
     say(f"Wrote {path}\nEdit it, then:  dexterm strategy check {path.stem}")
 
 
-def check(strategy: str, /, *, as_json: AsJson = False) -> None:
+def check(strategy: str, /, *, sets: Sets = (), as_json: AsJson = False) -> None:
     """Check a strategy, by name or path, and point out settings that work against each other."""
     path = find_strategy(strategy)
-    warnings = list(surprises(read_strategy(path), load_config().runner.caps))
+    warnings = list(surprises(with_flags(read_strategy(path), sets), load_config().runner.caps))
     if as_json:
         say_json({"path": str(path), "valid": True, "warnings": warnings})
     else:

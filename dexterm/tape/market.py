@@ -1,18 +1,20 @@
 """A recorded market to trade on, whether it is a tape, a folder of parts or someone's exports of trades."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from dexterm.core.events import MarketEvent
+from dexterm.core.events import MarketEvent, Trade
 from dexterm.errors import DextermError, UsageError
 from dexterm.tape.account import Account
+from dexterm.tape.describe import clock
 from dexterm.tape.format import TapeError
 from dexterm.tape.parts import joined, market_in, parts_in
 from dexterm.tape.read import Tape, is_tape
 from dexterm.tape.silence import with_gaps
 from dexterm.tape.survey import survey
+from dexterm.tape.time_range import WHOLE, TimeRange, between
 
 SUFFIXES = {".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".db", ".sqlite", ".sqlite3"}
 CUT_SHORT = " (from a tape that was cut short)"
@@ -30,7 +32,9 @@ class Market:
     warning: str = ""  # for whoever shows the results
 
 
-def open_market(source: Path | Sequence[Path], columns: dict[str, str] | None = None) -> Market:
+def open_market(
+    source: Path | Sequence[Path], columns: dict[str, str] | None = None, time_range: TimeRange = WHOLE
+) -> Market:
     """Checks it all first, so that a bad line stops a run before it starts."""
     paths = [source] if isinstance(source, Path) else list(source)
     ours = [path for path in paths if (parts_in(path) if path.is_dir() else is_tape(path))]
@@ -44,7 +48,29 @@ def open_market(source: Path | Sequence[Path], columns: dict[str, str] | None = 
         market = _recorded(ours[0])
     if not market.trades:
         raise DextermError(f"{_named(list(map(str, paths)))} holds no trades.", "Is it the right file?")
-    return market
+    return cut_to(market, time_range)
+
+
+def cut_to(market: Market, time_range: TimeRange) -> Market:
+    if time_range.is_whole:
+        return market
+    start_ms = next(iter(market.events())).t
+    since_ms, until_ms = time_range.bounds_ms(start_ms)
+
+    def events() -> Iterable[MarketEvent]:
+        return between(market.events(), since_ms, until_ms)
+
+    trades, mints, last_ms = 0, set[str](), since_ms
+    for event in events():
+        if type(event) is Trade:
+            trades, last_ms = trades + 1, event.t
+            mints.add(event.mint)
+    if not trades:
+        end_ms = max(event.t for event in market.events())
+        fix = f"It runs from {clock(start_ms)[:19]} to {clock(end_ms)[:19]} UTC."
+        raise UsageError("The market has no trades between --from and --until.", fix)
+    about = f"{market.about}, from {clock(since_ms)[:19]} to {clock(last_ms)[:19]} UTC"
+    return replace(market, about=about, trades=trades, coins=len(mints), events=events)
 
 
 def _named(names: Sequence[str]) -> str:

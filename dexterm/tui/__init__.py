@@ -5,9 +5,12 @@ from pathlib import Path
 from dexterm.errors import UsageError
 from dexterm.home.engine_table import EngineSetting
 from dexterm.tape.market import open_market
+from dexterm.tape.time_range import WHOLE, TimeRange
 
 
-def open_app(market: Path | None, engine: EngineSetting | None, thoughts: Path | None) -> None:
+def open_app(
+    market: Path | None, engine: EngineSetting | None, thoughts: Path | None, time_range: TimeRange = WHOLE
+) -> None:
     from dexterm.tui.app import Terminal
     from dexterm.tui.frame import require_terminal
 
@@ -15,7 +18,8 @@ def open_app(market: Path | None, engine: EngineSetting | None, thoughts: Path |
     if thoughts and thoughts.exists() and not thoughts.is_file():
         fix = "Name the file that you gave to:  dexterm ai agent GOAL --thoughts FILE"
         raise UsageError(f"{thoughts} is not a plain file.", fix)
-    Terminal(open_market(market) if market else None, engine, thoughts).open()
+    time_range.require_market(market)
+    Terminal(open_market(market, time_range=time_range) if market else None, engine, thoughts).open()
 
 
 def step_through(path: Path) -> None:

@@ -5,6 +5,7 @@ from pathlib import Path
 from dexterm.analyst.lines import ChatLine
 from dexterm.analyst.thoughts import open_thoughts
 from dexterm.api.questions import ask
+from dexterm.cli.options import Since, Until
 from dexterm.cli.output.chat import Narrator
 from dexterm.home.ai import Profile
 from dexterm.home.engine_table import EngineSetting
@@ -16,6 +17,8 @@ def agent(
     *,
     thoughts: Path | None = None,
     market: Path | None = None,
+    since: Since = None,
+    until: Until = None,
     engine: EngineSetting | None = None,
     model: str | None = None,
     profile: Profile = "full",
@@ -49,6 +52,15 @@ def agent(
         narrator.tell(line)
 
     answer = ask(
-        goal, role="agent", market=market, engine=engine, model=model, profile=profile, out=out, tell=tell
+        goal,
+        role="agent",
+        market=market,
+        since=since,
+        until=until,
+        engine=engine,
+        model=model,
+        profile=profile,
+        out=out,
+        tell=tell,
     )
     return int(answer.failure is not None)

@@ -8,6 +8,7 @@ from cyclopts import Parameter
 from dexterm.analyst.lines import ChatLine, Notice
 from dexterm.analyst.skills import SkillName
 from dexterm.api import questions
+from dexterm.cli.options import Since, Until
 from dexterm.cli.output.chat import Narrator, answer_json
 from dexterm.cli.output.screen import AsJson, say_json
 from dexterm.home.ai import Profile
@@ -21,6 +22,8 @@ def ask(
     mint: str | None = None,
     skill: SkillName | None = None,
     market: Path | None = None,
+    since: Since = None,
+    until: Until = None,
     engine: Annotated[EngineSetting | None, Parameter(name=["--engine", "--analyst-engine"])] = None,
     model: str | None = None,
     profile: Profile = "full",
@@ -61,6 +64,8 @@ def ask(
         mint=mint,
         skill=skill,
         market=market,
+        since=since,
+        until=until,
         engine=engine,
         model=model,
         profile=profile,

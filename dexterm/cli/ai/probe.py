@@ -2,15 +2,22 @@
 
 import asyncio
 
+from dexterm.cli.options import Sets
 from dexterm.cli.output.checks import say_checks, say_warnings
 from dexterm.cli.output.screen import AsJson, console, say, say_json
 from dexterm.home.ai import load_settings
 from dexterm.home.strategies import load_strategy
+from dexterm.home.strategies.overrides import with_flags
 from dexterm.measure.probe.report import run_probe
 
 
 def probe(
-    *, model: str | None = None, strategy: str = "scalp", decisions: bool = False, as_json: AsJson = False
+    *,
+    model: str | None = None,
+    strategy: str = "scalp",
+    sets: Sets = (),
+    decisions: bool = False,
+    as_json: AsJson = False,
 ) -> int:
     """Find out what the local model can really do. Exits 1 only if the probe could not finish.
 
@@ -23,7 +30,7 @@ def probe(
     decisions
         Also ask three trading questions, as --json always does.
     """
-    settings, window_s = load_settings(), load_strategy(strategy).decision.window_s
+    settings, window_s = load_settings(), with_flags(load_strategy(strategy), sets).decision.window_s
     with console(stderr=True).status("Loading and questioning the model"):
         report = asyncio.run(run_probe(settings, model, window_s, decisions=decisions or as_json))
     quick = report.quick

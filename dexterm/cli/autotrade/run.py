@@ -6,6 +6,7 @@ from pathlib import Path
 from dexterm.api.runs import Backtest
 from dexterm.cli.autotrade.backtest import run_recorded
 from dexterm.cli.autotrade.live import run_live
+from dexterm.cli.options import Sets, Since, Until
 from dexterm.cli.output.screen import AsJson, say
 from dexterm.cli.tape.importing import Columns, column_map
 from dexterm.cli.terminal import require_terminal
@@ -16,7 +17,9 @@ from dexterm.errors import DextermError, UsageError
 from dexterm.home import folder, kill_switch
 from dexterm.home.config import load_config
 from dexterm.home.strategies import load_strategy
+from dexterm.home.strategies.overrides import with_flags
 from dexterm.runner.telegram.link import paired_link
+from dexterm.tape.time_range import TimeRange
 
 
 def run(
@@ -26,7 +29,10 @@ def run(
     paper: bool = False,
     engine: str | None = None,
     model: str | None = None,
+    sets: Sets = (),
     market: Path | None = None,
+    since: Since = None,
+    until: Until = None,
     column: Columns = (),
     out: Path | None = None,
     approvals: bool = False,
@@ -66,13 +72,15 @@ def run(
         raise UsageError("An idle runner asks no model.", "Drop --idle, or --engine and --model.")
     if column and not market:
         raise UsageError("--column describes a file of trades.", "Add:  --market FILE")
-    chosen, runner = load_strategy(strategy), load_config().runner
+    time_range = TimeRange(since, until)
+    time_range.require_market(market)
+    chosen, runner = with_flags(load_strategy(strategy), sets), load_config().runner
     if kill_switch.killed() and not idle:
         minding = f"Or only mind the exits:  dexterm autotrade run {strategy} --paper --idle"
         raise DextermError(kill_switch.refusal().cause, f"{kill_switch.HOW_TO_RELEASE}\n{minding}")
     if market:
         # The market is read outside the loop, where Ctrl-C is heard at once.
-        backtest = Backtest(chosen, market, engine, model, column_map(column), out)
+        backtest = Backtest(chosen, market, engine, model, column_map(column), out, time_range)
         backtest.tape = out or folder("backtests") / f"{dated_name()}.tape.gz"
         _announce(backtest.session)
         return asyncio.run(run_recorded(backtest, as_json=as_json))

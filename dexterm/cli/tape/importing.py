@@ -9,6 +9,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from dexterm.cli.options import Since, Until
 from dexterm.cli.output.screen import AsJson, say, say_json, say_pairs
 from dexterm.cli.paths import typed
 from dexterm.core.events import Gap, MarketEvent
@@ -16,6 +17,7 @@ from dexterm.errors import UsageError
 from dexterm.tape.account import Account
 from dexterm.tape.format import Header
 from dexterm.tape.market import open_market
+from dexterm.tape.time_range import TimeRange
 from dexterm.tape.write import require_new, write_tape
 
 Columns = Annotated[
@@ -33,7 +35,16 @@ def column_map(columns: tuple[str, ...]) -> dict[str, str]:
     return {ours.strip().lower(): theirs for ours, _, theirs in pairs}
 
 
-def import_(file: Path, /, *more: Path, out: Path, column: Columns = (), as_json: AsJson = False) -> None:
+def import_(
+    file: Path,
+    /,
+    *more: Path,
+    out: Path,
+    since: Since = None,
+    until: Until = None,
+    column: Columns = (),
+    as_json: AsJson = False,
+) -> None:
     """Turn files of trades into a tape: CSV, JSON, Parquet or SQLite.
 
     Parameters
@@ -46,7 +57,7 @@ def import_(file: Path, /, *more: Path, out: Path, column: Columns = (), as_json
         The tape to write; a name ending in .gz compresses it.
     """
     require_new(out)
-    market, gaps = open_market([file, *more], column_map(column)), list[Gap]()
+    market, gaps = open_market([file, *more], column_map(column), TimeRange(since, until)), list[Gap]()
     write_tape(out, Header(holds="market", about=market.about), _noting_gaps(market.events(), gaps))
     gaps_ms = [end.t - start.t for start, end in pairwise(gaps) if start.open and not end.open]
     if market.warning:
@@ -58,8 +69,10 @@ def import_(file: Path, /, *more: Path, out: Path, column: Columns = (), as_json
             "gaps": len(gaps_ms),
             "gap_ms": sum(gaps_ms),
         }
-        return say_json({"tape": str(out)} | counts | (asdict(market.account) if market.account else {}))
+        return say_json({"tape": str(out)} | (asdict(market.account) if market.account else {}) | counts)
     say(f"✓ {out}: {market.trades:,} trades of {market.coins:,} coins.", "green")
+    if market.account and (since or until):
+        say("  But for the gaps, these figures are of all that the files hold.", "dim")
     say_pairs(_account_rows(market.account, gaps_ms))
     return say(f"  Trade on it:  dexterm autotrade run momentum --paper --engine rules --market {typed(out)}")
 

@@ -11,7 +11,6 @@ from pydantic import BaseModel
 from dexterm.core.strategy import Strategy
 from dexterm.errors import DextermError, UsageError
 from dexterm.home import folder, write_private
-from dexterm.home.strategies import load_strategy
 
 
 def fields(model: BaseModel, prefix: str = "") -> dict[str, Any]:
@@ -67,13 +66,19 @@ def with_values(text: str, values: Mapping[str, Any]) -> str:
     return tomlkit.dumps(document)
 
 
-def copy_strategy(base: str, name: str) -> Path:
-    """Start one of the user's own, with every field written out."""
+def new_strategy_path(name: str) -> Path:
+    """Where one of the user's own would go. A name that is taken is refused."""
     name = name.removesuffix(".toml")
     if not re.fullmatch(r"\w[\w-]{0,63}", name):
         raise UsageError("That is not a name for a strategy.", "Use up to 64 letters, digits, - and _.")
-    text = with_values(filled_in(load_strategy(base)), {"name": name})
     if (path := folder("strategies") / f"{name}.toml").exists():
         raise DextermError(f"{path} already exists.", "Edit it, or choose another name.")
-    write_private(path, text)
+    return path
+
+
+def save_strategy(strategy: Strategy, name: str, comment: str = "") -> Path:
+    """Keep it as one of the user's own, with every field written out."""
+    path = new_strategy_path(name)
+    opening = "".join(f"# {line}\n" for line in comment.splitlines())
+    write_private(path, opening + with_values(filled_in(strategy), {"name": path.stem}))
     return path
