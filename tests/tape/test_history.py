@@ -3,15 +3,19 @@
 import csv
 import gzip
 import json
+import os
+import signal
 import sqlite3
 from contextlib import closing
 from random import Random
+from threading import Timer
 
 import duckdb
 import pytest
 
 from dexterm.core.events import Hole, Listing, Migration, Trade
 from dexterm.errors import DextermError
+from dexterm.tape.importing.scratch import Scratch
 from dexterm.tape.market import open_market
 from tests.scripted import BUYER, CREATOR, A, B
 
@@ -229,3 +233,18 @@ def test_a_real_file_gives_the_same_market_when_shuffled(real_data, read, name):
     with gzip.open(real_data / "trades" / name, "rt", newline="") as file:
         rows = list(csv.DictReader(file))
     assert read(Random(1).sample(rows + rows[::3], len(rows + rows[::3]))) == read(rows)
+
+
+def test_ctrl_c_in_a_query_is_an_interruption():
+    with closing(Scratch()) as scratch, pytest.raises(KeyboardInterrupt):
+        Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
+        scratch.run("SELECT sum(hash(range)) FROM range(1000000000000)")
+
+
+def test_the_database_reaches_no_other_file_and_fetches_no_extension(tmp_path):
+    with closing(Scratch()) as scratch:
+        with pytest.raises(duckdb.PermissionException):
+            scratch.run("FROM read_csv(?)", str(save(tmp_path / "t.csv", [{"a": 1}])))
+        settings = (f"current_setting('auto{verb}_known_extensions')" for verb in ("install", "load"))
+        assert scratch.one(f"SELECT {', '.join(settings)}") == (False, False)
+    assert not scratch.staged.parent.exists()

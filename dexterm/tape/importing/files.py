@@ -9,7 +9,6 @@ from statistics import median
 
 from msgspec import structs
 
-from dexterm.core.chain import tokens_before
 from dexterm.core.coin import FACTS, Coin, facts
 from dexterm.core.events import Hole, Listing, MarketEvent, Trade
 from dexterm.core.firewall import NO_TEXT, Untrusted
@@ -140,7 +139,7 @@ class Files:
         for event in chain(first, events):
             if type(event) is Trade:
                 account.trades += 1
-                account.sized += tokens_before(event) is not None
+                account.sized += event.side is not None and event.units is not None
             elif type(event) is Hole:
                 hole_units.append(event.units)
             yield event

@@ -1,7 +1,7 @@
 """One coin's rows as its history: no repeats, in order, with exact reserves, and with its holes marked."""
 
 from collections.abc import Iterable, Iterator
-from itertools import groupby, islice, pairwise
+from itertools import chain, groupby, islice, pairwise
 from operator import itemgetter
 from typing import Any
 
@@ -31,7 +31,18 @@ class History:
         self._migrated_ms: int | None = None
         self._last: Link | None = None
 
-    def events(self, rows: Iterable[Row]) -> Iterator[MarketEvent]:
+    def events(self, rows: Iterator[Row]) -> Iterator[MarketEvent]:
+        head = list(islice(rows, INSTANTS_AT_ONCE))
+        if len(head) == INSTANTS_AT_ONCE or not _need_no_mending(head):
+            return self._mended(chain(head, rows))
+        trades = [
+            Trade(t, mint, sol, tokens, side, paid, units, wallet, venue, fee, cut, real, slot=slot)
+            for mint, t, slot, side, _, _, _, sol, tokens, paid, units, wallet, venue, fee, cut, real in head
+        ]
+        self._account.reordered += sum(later < earlier for earlier, later in pairwise(row[4] for row in head))
+        return chain([self._listed(trades[0])], trades)
+
+    def _mended(self, rows: Iterable[Row]) -> Iterator[MarketEvent]:
         listed, tokens = False, None
         for trade in self._trades(rows):
             if not listed:
@@ -154,6 +165,20 @@ class History:
             link.trade if link.trade.t == t else structs.replace(link.trade, t=t)
             for link, t in zip(settled, times, strict=True)
         ]
+
+
+def _need_no_mending(rows: list[Row]) -> bool:
+    """Whether they chain exactly from the launch as they stand, and in no other order, as most coins' do."""
+    stands, seen = CURVE_START_TOKENS, set[tuple[object, ...]]()
+    for _, t, _, side, _, signature, blur, _, tokens, _, units, _, _, _, _, _ in rows:
+        if blur or not units or side not in ("buy", "sell"):
+            return False
+        if tokens != (stands - units if side == "buy" else stands + units):
+            return False
+        seen.add((t, stands))
+        seen.add((signature or t, stands, side))
+        stands = tokens
+    return len(seen) == 2 * len(rows)
 
 
 def _repeats(link: Link, other: Link) -> bool:

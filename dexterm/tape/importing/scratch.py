@@ -56,7 +56,7 @@ class Scratch:
             cause = f"The trades could not be sorted in {self.staged.parent.parent}: {first_line(error)}"
             raise DextermError(cause, "Free some space there, or set TMPDIR to a larger disk.") from None
         except RuntimeError as error:
-            if isinstance(error.__cause__, KeyboardInterrupt):
+            if str(error) == "Query interrupted":  # how DuckDB passes on a Ctrl-C
                 raise KeyboardInterrupt from None
             raise
 

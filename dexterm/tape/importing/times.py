@@ -39,6 +39,9 @@ def times_ms(cells: Cells) -> str:
     cells.forbid("time", '"time" IS NULL', "is blank")
     if not cells.first("time", """NOT regexp_full_match("time", '[123]\\d{12}')"""):
         return '"time"::BIGINT'
+    in_seconds = not cells.first("time", """NOT regexp_full_match("time", '[123]\\d{9}')""")
+    if in_seconds and cells.first("time", '"time"::BIGINT % 60 <> 0'):
+        return '("time"::BIGINT * 1000)'
     if "date" in cells:
         joined = """concat("date", ' ', "time")"""
         cells.scratch.run(f"""UPDATE cells SET "time" = {joined} WHERE contains("time"[:3], ':')""")
