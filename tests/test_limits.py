@@ -100,7 +100,9 @@ def test_an_endless_issue_is_refused(dexterm, tmp_path):
 
 
 async def test_a_local_models_endless_reply_is_an_error(fake_ollama, monkeypatch):
-    monkeypatch.setattr("dexterm.engines.ollama.REPLY_TOKENS", -1)  # as if the server ignored the budget
+    monkeypatch.setattr(
+        "dexterm.engines.local_session.REPLY_TOKENS", -1
+    )  # as if the server ignored the budget
     fake_ollama.script("x" * 100_001)
     async with ollama_session(Briefing("Rules."), "fake-tools", fake_ollama.url) as session:
         with pytest.raises(EngineError, match="over 100,000 characters"):

@@ -1,6 +1,7 @@
 """The one way in which dexterm starts a program. Nothing that it starts outlives the block, or dexterm."""
 
 import asyncio
+import os
 import signal
 from asyncio.subprocess import Process
 from collections.abc import AsyncIterator, Sequence
@@ -8,7 +9,7 @@ from contextlib import asynccontextmanager, suppress
 from tempfile import TemporaryFile
 from typing import Any, NamedTuple
 
-from dexterm.home.temporary import watched
+from dexterm.home.temporary import watching
 from dexterm.home.watcher import GRACE_S, send
 
 
@@ -17,14 +18,24 @@ async def child(
     command: Sequence[str], *, given: str = "", foreground: bool = False, **options: Any
 ) -> AsyncIterator[Process]:
     """`given` is its input. In the `foreground` it shares the terminal, and so has no group of its own."""
+    sign = 1 if foreground else -1
+
+    def announce() -> None:
+        """The child does this before it becomes the program, so that at no moment is it unwatched."""
+        signal.signal(signal.SIGPIPE, signal.SIG_IGN)  # a lost watcher must not end it
+        watch(sign * os.getpid())
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+
     # A file in place of a pipe: several of these programs wait for ever on one that is left open.
-    with TemporaryFile() as stdin:
+    with watching() as watch, TemporaryFile() as stdin:
         stdin.write(given.encode(errors="replace"))
         stdin.seek(0)
-        apart: dict[str, Any] = {} if foreground else {"stdin": stdin, "start_new_session": True}
-        process = await asyncio.create_subprocess_exec(command[0], *command[1:], **apart, **options)
-    target = process.pid if foreground else -process.pid
-    with watched(target):
+        if not foreground:
+            options |= {"stdin": stdin, "start_new_session": True}
+        process = await asyncio.create_subprocess_exec(
+            command[0], *command[1:], preexec_fn=announce, **options
+        )
+        target = sign * process.pid
         try:
             yield process
         finally:

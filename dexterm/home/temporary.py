@@ -4,7 +4,7 @@ import json
 import os
 import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
@@ -30,24 +30,25 @@ def _watcher_pipe() -> int:
     return writing
 
 
-def _tell(thing: int | str, *, is_held: bool) -> None:
-    with suppress(BrokenPipeError):  # without its watcher, dexterm still clears up after itself
-        os.write(_watcher_pipe(), json.dumps([is_held, thing]).encode() + b"\n")
-
-
 @contextmanager
-def watched(thing: int | str) -> Iterator[None]:
-    """If dexterm dies inside this block, end a process (a group, if negative) or remove a folder."""
-    _tell(thing, is_held=True)
+def watching() -> Iterator[Callable[[int | str], None]]:
+    """Name a process (a group, if negative) or a folder, and it is cleared if dexterm dies in the block."""
+    pipe, key = _watcher_pipe(), os.urandom(8).hex()
+
+    def watch(thing: int | str | None) -> None:
+        with suppress(BrokenPipeError):  # without its watcher, dexterm still clears up after itself
+            os.write(pipe, json.dumps([key, thing]).encode() + b"\n")
+
     try:
-        yield
+        yield watch
     finally:
-        _tell(thing, is_held=False)
+        watch(None)
 
 
 @contextmanager
 def temporary_folder(purpose: str, parent: str | None = None) -> Iterator[Path]:
     folder = TemporaryDirectory(prefix=f"dexterm-{purpose}-", dir=parent, ignore_cleanup_errors=True)
     path = Path(folder.name).absolute()
-    with watched(str(path)), folder:
+    with watching() as watch, folder:
+        watch(str(path))
         yield path

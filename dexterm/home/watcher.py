@@ -1,7 +1,7 @@
 """A script that ends dexterm's children and removes its temporary folders, once dexterm itself is gone.
 
 It reads a pipe that only dexterm holds, so its input ends even after kill -9. Each line is
-`[true, thing]` for something to clear, or `[false, thing]` for what dexterm has cleared itself.
+`[key, thing]` for something to clear, or `[key, null]` once dexterm has cleared it itself.
 """
 
 import json
@@ -25,12 +25,13 @@ def send(target: int, number: int) -> bool:
 
 def main() -> None:
     os.chdir("/")
-    left: set[int | str] = set()
-    for is_held, thing in map(json.loads, sys.stdin):
-        if is_held:
-            left.add(thing)
+    held: dict[str, int | str] = {}
+    for key, thing in map(json.loads, sys.stdin):
+        if thing is None:
+            held.pop(key, None)
         else:
-            left.discard(thing)
+            held[key] = thing
+    left = held.values()
     alive = [each for each in left if isinstance(each, int) and send(each, signal.SIGTERM)]
     deadline = time.monotonic() + GRACE_S
     while alive and time.monotonic() < deadline:

@@ -16,7 +16,7 @@ from dexterm.engines.engine import Engine, Json
 from dexterm.engines.session import Session
 from dexterm.home.ai import AiSettings
 from dexterm.home.engine_table import ENGINES
-from dexterm.home.temporary import watched
+from dexterm.home.temporary import watching
 from dexterm.measure.parity.trading import Heard, Received
 from dexterm_fakes import ClaudeShim, CodexShim, FakeOllama, Fault, Model, Request, ToolCall, Turn
 from dexterm_fakes import Reply as FakeReply
@@ -177,7 +177,9 @@ def stand_ins() -> Iterator[dict[str, OllamaStandIn | ShimStandIn]]:
     """A program's fake is the shim of its name. The fake Ollama speaks each local server's API."""
     with FakeOllama() as fake, ClaudeShim() as claude, CodexShim() as codex:
         shims: dict[str, ClaudeShim | CodexShim] = {claude.name: claude, codex.name: codex}
-        with watched(str(claude.bin_dir)), watched(str(codex.bin_dir)):
+        with watching() as watch_claude, watching() as watch_codex:
+            watch_claude(str(claude.bin_dir))
+            watch_codex(str(codex.bin_dir))
             yield {
                 each.name: ShimStandIn(shims[each.name], each) if each.hosted else OllamaStandIn(fake, each)
                 for each in map(engine_class, ENGINES)
