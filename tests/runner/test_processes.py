@@ -126,15 +126,13 @@ def test_sigkill_loses_and_doubles_nothing(start, stack, home, dexterm, kills):
     wait_for(lambda: not dexterm("autotrade", "status", "--json").json["book"]["positions"])
     assert (dexterm("autotrade", "stop").code, runner.process.wait(20)) == (0, 0)
 
-    cash, units, entries, turns, stored = 10_000 * SOL, Counter(), Counter(), Counter(), Counter()
+    cash, units, entries, stored = 10_000 * SOL, Counter(), Counter(), Counter()
     for line in stored_lines(home):
         if "format" in line:
             book, day = line["book"], line["book"]["today"]["number"]
             assert book["cash_lamports"] == cash
             assert {mint: held["units"] for mint, held in book["positions"].items()} == +units
-            assert (book["today"]["entries"], book["today"]["turns"]) == (entries[day], turns[day])
-        elif line["kind"] == "ask":
-            turns[line["t"] // 86_400_000] += 1
+            assert (book["today"]["entries"], book["today"]["turns"]) == (entries[day], 0)  # no model
         elif line["kind"] == "fill":
             sign = 1 if line["side"] == "buy" else -1
             cash -= sign * line["lamports"]

@@ -1,18 +1,16 @@
 """A throwaway DuckDB database, which spills to a temporary folder and can reach nothing outside it."""
 
 import csv
-import shutil
-import tempfile
 import weakref
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from itertools import chain
-from pathlib import Path
 from typing import Any
 
 import duckdb
 
 from dexterm.errors import DextermError
+from dexterm.home.temporary import temporary_folder
 from dexterm.tape.format import MAX_LINE_BYTES
 
 MEMORY_MB = 192
@@ -23,16 +21,13 @@ FETCH_ROWS = 4_096
 Row = tuple[Any, ...]
 
 
-def _remove(database: duckdb.DuckDBPyConnection, folder: Path) -> None:
-    database.close()
-    shutil.rmtree(folder, ignore_errors=True)
-
-
 class Scratch:
     """No query is built from a file's name, headings or cells: it reads a copy, by the columns' positions."""
 
     def __init__(self) -> None:
-        folder = Path(tempfile.mkdtemp(prefix="dexterm-import-")).resolve()
+        opened = ExitStack()
+        folder = opened.enter_context(temporary_folder("import")).resolve()
+        self.close = weakref.finalize(self, opened.close)
         self.staged = folder / "staged"
         self._database = duckdb.connect(
             config={
@@ -44,7 +39,7 @@ class Scratch:
                 "temp_directory": str(folder / "spill"),
             }
         )
-        self.close = weakref.finalize(self, _remove, self._database, folder)
+        opened.callback(self._database.close)
         self.run("SET allowed_directories = ?", [str(folder)])
         self.run("SET enable_external_access = false; SET enable_progress_bar = false; SET TimeZone = 'UTC'")
 
