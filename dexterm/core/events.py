@@ -20,7 +20,8 @@ Amount = Annotated[int, Meta(ge=0, le=MAX_AMOUNT)]
 Time = Annotated[int, Meta(ge=0, le=MAX_TIME_MS)]
 Bps = Annotated[int, Meta(ge=0, le=10_000)]
 Percent = Annotated[int, Meta(ge=1, le=100)]
-Phase = Literal["candidate", "position"]
+Probability = Annotated[float, Meta(ge=0, le=1)]
+Phase = Literal["candidate", "position", "question"]
 Side = Literal["buy", "sell"]
 Venue = Literal["curve", "dex"]
 Trader = Literal["session", "user", "agent"]
@@ -122,6 +123,8 @@ class Reply(Line, frozen=True):
     cost_usd: float | None  # None where the engine does not say
     text: Untrusted = NO_TEXT
     error: str | None = None
+    p_yes: Probability | None = None  # in answer to a question, where the server gives logprobs
+    cut: Probability | None = None  # the `p_yes` that parts that question's examples, for this model
 
 
 NO_RECORDED_REPLY = "no_recorded_reply"

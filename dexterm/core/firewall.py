@@ -71,5 +71,10 @@ class Untrusted:
 NO_TEXT = Untrusted()
 
 
+def escape(text: Untrusted, max_chars: int) -> str:
+    """Text that no chat template or program acts on. Without a wrapper it is only for the user's words."""
+    return text.shown(max_chars).translate(_ESCAPES)
+
+
 def wrap(text: Untrusted, kind: Kind) -> str:
-    return f'<untrusted kind="{kind}">{text.shown(MAX_CHARS[kind]).translate(_ESCAPES)}</untrusted>'
+    return f'<untrusted kind="{kind}">{escape(text, MAX_CHARS[kind])}</untrusted>'

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from heapq import heappop
 
-from dexterm.core import orders, sessions
+from dexterm.core import orders, questions, sessions
 from dexterm.core.book import DAY_MS, Book
 from dexterm.core.clamp import check_losses
 from dexterm.core.coin import Coin
@@ -115,6 +115,8 @@ class Core:
                 listed = self._coin(event.mint)
                 listed.describe(event)
                 listed.mayhem = listed.mayhem or event.mayhem
+                if questions.hear(context, event) and listed.stage == "watching" and listed.last:
+                    sessions.consider(context, listed)
             case Hole() if coin := state.coins.get(event.mint):
                 coin.miss(event)
             case Lookup() if coin := state.coins.get(event.mint):
@@ -212,6 +214,7 @@ class Core:
             if state.now_ms - coin.seen_ms > FORGET_MS and coin.mint not in busy:
                 sessions.leave(context, coin)
                 del state.coins[coin.mint]
+                state.progress.pop(coin.mint, None)
             elif len(coin.history) > 1:
                 del coin.history[: coin.window_start(state.now_ms)]
         if state.coins:

@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 from dexterm.core.coin import Facts
 from dexterm.core.decision import MARK
-from dexterm.core.firewall import Untrusted, wrap
+from dexterm.core.firewall import Untrusted, escape, wrap
 from dexterm.core.gates import ranges
-from dexterm.core.strategy import Exits, Strategy
+from dexterm.core.strategy import Exits, Question, Strategy
+from dexterm.core.text import CoinText
 
 # A fact's word on a card, the form of its value, and its meaning.
 _WORDING = {
@@ -60,9 +61,17 @@ class Example(NamedTuple):
     comment: str
 
 
+def question_card(question: Question, text: CoinText) -> str:
+    """An answer is remembered by its card, so the card holds nothing but the question and the text."""
+    return (
+        f"Question: {escape(Untrusted(question.ask), 300)}\n{text.wrapped()}\nAnswer yes or no, in one word."
+    )
+
+
 class Briefing(NamedTuple):
     rules: str
     examples: tuple[Example, ...] = ()
+    questions: tuple[Question, ...] = ()
 
     def as_text(self) -> str:
         """The system prompt of an engine that writes its decision line itself."""
@@ -114,7 +123,7 @@ class Cards:
         rules = _RULES.format(legend=legend, size_pct=strategy.size_pct)
         if strategy.notes:
             rules += f"\n\nThe strategy's notes: {wrap(Untrusted(strategy.notes), 'notes')}"
-        return Briefing(rules, (*self._position_examples(), *self._candidate_examples()))
+        return Briefing(rules, (*self._position_examples(), *self._candidate_examples()), strategy.questions)
 
     def _position_examples(self) -> list[Example]:
         exits = self._strategy.exits

@@ -8,7 +8,7 @@ from dexterm.core.events import Address, Line, Phase, Side, Trader, Venue
 from dexterm.core.firewall import NO_TEXT, Untrusted
 from dexterm.core.pool import Pool
 
-Stage = Literal["gate", "queue", "reply", "decision", "clamp", "approval", "fill"]
+Stage = Literal["gate", "question", "queue", "reply", "decision", "clamp", "approval", "fill"]
 
 
 class Ask(Line, frozen=True):
@@ -19,6 +19,18 @@ class Ask(Line, frozen=True):
     card: str
     opens_session: bool = False
     metered: bool = True  # whether it counts against the day's turns and sessions
+    question: int | None = None  # in that phase, which of the strategy's it is, from 1
+
+
+class Screening(Line, frozen=True):
+    """A question's answer, judged for one coin. If it is `reused`, the same text was asked about before."""
+
+    mint: Address
+    question: int
+    confidence: float  # in the wanted answer
+    min_confidence: float
+    passed: bool
+    reused: bool = False
 
 
 class Decision(Line, frozen=True):
@@ -109,5 +121,5 @@ class Balance(Line, frozen=True, tag="book"):
     positions: int
 
 
-Record = Ask | Decision | Clamp | Approval | Refusal | Fill | Halt | Day | Balance
+Record = Ask | Screening | Decision | Clamp | Approval | Refusal | Fill | Halt | Day | Balance
 Judged = Clamp | Refusal | Fill

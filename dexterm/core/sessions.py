@@ -1,6 +1,7 @@
-"""The queue of questions for a model, and what its replies are allowed to do."""
+"""The queue of asks for a model, and what its replies are allowed to do."""
 
-from dexterm.core import exits, orders
+from dexterm.core import exits, orders, questions
+from dexterm.core.answers import read_answer
 from dexterm.core.clamp import CAPS, ceilings, clamp, is_barred_mayhem, obstacle
 from dexterm.core.coin import Coin, facts
 from dexterm.core.decision import Choice, Enter, Exit, Malformed, parse
@@ -17,7 +18,7 @@ LATENCIES_KEPT = 5
 def _spent(context: Context, coin: Coin) -> str | None:
     """The day cap, or the usage guard, that forbids another turn on this coin."""
     caps, today, state = context.rules.caps, context.book.today, context.state
-    if not context.rules.metered:
+    if not context.rules.metered or context.strategy.decision.by == "rules":
         return None
     if max(today.turns, state.hosted_turns) >= caps.max_turns_per_day:
         return "max_turns_per_day"
@@ -30,10 +31,24 @@ def _spent(context: Context, coin: Coin) -> str | None:
     return None
 
 
+def _spent_for_questions(context: Context) -> str | None:
+    """A question is a turn only where it is paid for, and it opens no session."""
+    caps, state = context.rules.caps, context.state
+    if state.hosted_turns >= caps.max_turns_per_day:
+        return "max_turns_per_day"
+    if state.spent_usd >= caps.max_usd_per_day:
+        return "max_usd_per_day"
+    return "usage_guard" if state.plan_used_pct >= caps.max_plan_pct else None
+
+
 def _no_room(context: Context, coin: Coin) -> str | None:
     least = lamports(context.strategy.fills.min_trade_sol)
     _, cuts = clamp(least, ceilings(context, coin, context.rules.trader))
     return cuts[-1].rule if cuts else None
+
+
+def _blocked(context: Context, coin: Coin) -> str | None:
+    return _spent(context, coin) or obstacle(context, coin, context.rules.trader) or _no_room(context, coin)
 
 
 def _unfit(context: Context, coin: Coin) -> str | None:
@@ -42,12 +57,25 @@ def _unfit(context: Context, coin: Coin) -> str | None:
         return "mayhem"
     if gate := context.gates.failed(coin, context.state.now_ms):
         return gate
-    reason = _spent(context, coin) or obstacle(context, coin, context.rules.trader) or _no_room(context, coin)
-    if reason is None:
+    reason = _blocked(context, coin) or questions.standing(context, coin.mint)
+    if reason == "unanswered":
+        reason = _spent_for_questions(context) or reason
+    if reason is None or reason == "unanswered" or questions.is_veto(reason):
         context.state.held_back.pop(coin.mint, None)
     elif reason in CAPS:
         context.state.held_back.setdefault(coin.mint, (reason, context.state.now_ms))
     return reason
+
+
+def _worth_a_question(context: Context, coin: Coin, reason: str | None) -> bool:
+    """`reason` is what keeps the coin from being a candidate."""
+    if reason != "min_age_s" or not context.strategy.questions:
+        return reason == "unanswered"
+    if context.early_gates.failed(coin, context.state.now_ms):
+        return False
+    if _blocked(context, coin) or _spent_for_questions(context):
+        return False
+    return questions.standing(context, coin.mint) == "unanswered"
 
 
 def consider(context: Context, coin: Coin) -> None:
@@ -55,9 +83,16 @@ def consider(context: Context, coin: Coin) -> None:
     if not context.rules.slots:
         return
     reason = _unfit(context, coin)
-    if reason is None:
+    if _worth_a_question(context, coin, reason):
+        questions.request(context, coin.mint)
+    if reason is None and context.strategy.decision.by == "rules":
+        context.record(Decision(context.state.now_ms, coin.mint, "enter"))
+        _enter(context, coin, context.strategy.size_pct, coin.price, context.state.now_ms)
+    elif reason is None:
         coin.stage = "deciding"
         _enqueue(context, coin.mint, "candidate")
+    elif questions.is_veto(reason):
+        give_up(context, coin, reason, "question", questions.wording(context, coin.mint))
     elif reason == "mayhem":
         give_up(context, coin, reason)
     elif reason != "max_age_s":
@@ -96,31 +131,74 @@ def again(context: Context, mint: str) -> None:
 
 def review(context: Context, mint: str) -> None:
     state = context.state
-    if mint not in context.book.positions or not context.rules.slots:
+    if (
+        mint not in context.book.positions
+        or not context.rules.slots
+        or context.strategy.decision.by == "rules"
+    ):
         return
     context.after(context.strategy.decision.review_s * 1000, "review", mint)
-    if not state.killed and all(turn.mint != mint for turn in (*state.queue, *state.asked)):
+    deciding = {turn.mint for turn in (*state.queue, *state.asked) if turn.phase != "question"}
+    if not state.killed and mint not in deciding:
         _enqueue(context, mint, "position")
 
 
 def dispatch(context: Context) -> None:
-    """Fill the free slots. Every turn gets the same window, so the oldest is the most urgent."""
+    """Fill the free slots, decisions first. All get one window, so the oldest is the most urgent."""
     state = context.state
-    while state.queue and len(state.asked) < context.rules.slots:
-        turn = state.queue.pop(0)
-        coin = state.coins[turn.mint]
-        left_ms = turn.deadline_ms - state.now_ms
-        # A turn with its whole window is always tried, or one slow spell would end all asking.
-        hurried = left_ms < context.strategy.decision.window_s * 1000
-        if hurried and left_ms < min(state.latencies_ms, default=1):
-            _drop(context, turn, "queue", "no_time")
-        elif card := (_candidate_card if turn.phase == "candidate" else _position_card)(context, coin):
-            opens = not coin.asks
-            turn.ordinal = coin.asks[turn.phase] = coin.asks.get(turn.phase, 0) + 1
-            turn.asked_ms, turn.price = state.now_ms, coin.price
-            state.asked.append(turn)
-            what = (turn.mint, turn.phase, turn.ordinal, turn.deadline_ms, card)
-            context.record(Ask(state.now_ms, *what, opens, context.rules.metered))
+    while state.queue:
+        if len(state.asked) >= context.rules.slots and not _make_way(context):
+            return
+        if turn := next((turn for turn in state.queue if turn.phase != "question"), None):
+            state.queue.remove(turn)
+            _ask_decision(context, turn)
+        elif turn := questions.next_turn(context):
+            state.queue.remove(turn)
+            _ask_question(context, turn)
+        else:
+            return
+
+
+def _make_way(context: Context) -> bool:
+    """A stranger's text may keep a model busy, so a position's review never waits behind a question."""
+    state = context.state
+    question = next((turn for turn in reversed(state.asked) if turn.phase == "question"), None)
+    if question is None:
+        return False
+    reviewed = (state.coins[turn.mint] for turn in state.queue if turn.phase == "position")
+    if not any(_position_card(context, coin) for coin in reviewed):
+        return False
+    state.asked.remove(question)
+    state.queue.insert(0, PendingAsk(question.mint, "question", state.now_ms))
+    return True
+
+
+def _ask_question(context: Context, turn: PendingAsk) -> None:
+    """While it queued, the coin may have failed a gate, or a copy of its text may have been answered."""
+    coin = context.state.coins[turn.mint]
+    questions.release(context, turn.mint)
+    if coin.stage != "watching":
+        return
+    if _worth_a_question(context, coin, _unfit(context, coin)):
+        questions.ask(context, turn)
+    else:
+        consider(context, coin)
+
+
+def _ask_decision(context: Context, turn: PendingAsk) -> None:
+    state, coin = context.state, context.state.coins[turn.mint]
+    left_ms = turn.deadline_ms - state.now_ms
+    # A turn with its whole window is always tried, or one slow spell would end all asking.
+    hurried = left_ms < context.strategy.decision.window_s * 1000
+    if hurried and left_ms < min(state.latencies_ms, default=1):
+        _drop(context, turn, "queue", "no_time")
+    elif card := (_candidate_card if turn.phase == "candidate" else _position_card)(context, coin):
+        opens = not coin.asks
+        turn.ordinal = coin.asks[turn.phase] = coin.asks.get(turn.phase, 0) + 1
+        turn.asked_ms, turn.price = state.now_ms, coin.price
+        state.asked.append(turn)
+        what = (turn.mint, turn.phase, turn.ordinal, turn.deadline_ms, card)
+        context.record(Ask(state.now_ms, *what, opens, context.rules.metered))
 
 
 def _candidate_card(context: Context, coin: Coin) -> str | None:
@@ -143,21 +221,29 @@ def _position_card(context: Context, coin: Coin) -> str | None:
 
 
 def _drop(context: Context, turn: PendingAsk, stage: Stage, reason: str, detail: str = "") -> None:
-    if turn.phase == "candidate":
-        give_up(context, context.state.coins[turn.mint], reason, stage, detail)
+    coin = context.state.coins.get(turn.mint)
+    if turn.phase == "question":
+        questions.release(context, turn.mint)
+    if coin and turn.phase == "candidate":
+        give_up(context, coin, reason, stage, detail)
+    elif coin and turn.ordinal and turn.phase == "question":
+        context.state.held_back.pop(turn.mint, None)  # or the failure would be put down to a cap
+        give_up(context, coin, reason, stage, detail)
     elif turn.ordinal:
         context.refuse(turn.mint, stage, reason, detail)
 
 
 def expire(context: Context, mint: str) -> None:
     state = context.state
-    for turns in (state.asked, state.queue):
-        for turn in [turn for turn in turns if turn.mint == mint and turn.deadline_ms < state.now_ms]:
-            turns.remove(turn)
-            if turn.ordinal:
-                _drop(context, turn, "reply", "late_reply", "no answer within the decision window")
-            else:
-                _drop(context, turn, "queue", "no_time")
+    for turn in (*state.asked, *state.queue):
+        if turn.mint != mint or turn.deadline_ms >= state.now_ms:
+            continue
+        if turn.ordinal:
+            state.asked.remove(turn)
+            _drop(context, turn, "reply", "late_reply", "no answer within the decision window")
+        elif turn.phase != "question":
+            state.queue.remove(turn)
+            _drop(context, turn, "queue", "no_time")
 
 
 def cancel(context: Context, reason: str) -> None:
@@ -180,6 +266,8 @@ def answer(context: Context, reply: Reply) -> None:
         return _drop(context, turn, "reply", NO_RECORDED_REPLY)
     if reply.error is not None:
         return _drop(context, turn, "reply", "engine_error", Untrusted(reply.error).shown())
+    if turn.phase == "question":
+        return _take_answer(context, turn, reply)
     state.latencies_ms = [*state.latencies_ms, state.now_ms - turn.asked_ms][-LATENCIES_KEPT:]
     try:
         choice = parse(reply.text, turn.phase)
@@ -188,15 +276,32 @@ def answer(context: Context, reply: Reply) -> None:
     return (_decide_candidate if turn.phase == "candidate" else _decide_position)(context, turn, choice)
 
 
+def _take_answer(context: Context, turn: PendingAsk, reply: Reply) -> None:
+    try:
+        belief = read_answer(reply)
+    except Malformed as problem:
+        return _drop(context, turn, "reply", "malformed_reply", str(problem))
+    questions.release(context, turn.mint)
+    questions.take(context, turn, belief)
+    coin = context.state.coins[turn.mint]
+    return consider(context, coin) if coin.stage == "watching" else None
+
+
+def _enter(context: Context, coin: Coin, size_pct: int, price: float, seen_ms: int) -> None:
+    coin.stage = "done"
+    asked = context.book.equity_lamports * size_pct // 100
+    order = Order(context.order_id(), coin.mint, "buy", context.rules.trader, "enter", asked)
+    order.price, order.seen_ms = price, seen_ms
+    orders.buy(context, order)
+
+
 def _decide_candidate(context: Context, turn: PendingAsk, choice: Choice) -> None:
     coin, deciding = context.state.coins[turn.mint], context.strategy.decision
     context.record(Decision(context.state.now_ms, turn.mint, choice.action))
-    if isinstance(choice, Enter):
-        coin.stage = "done"
-        asked = context.book.equity_lamports * choice.size_pct // 100
-        order = Order(context.order_id(), turn.mint, "buy", context.rules.trader, "enter", asked)
-        order.price, order.seen_ms = turn.price, turn.asked_ms
-        orders.buy(context, order)
+    if isinstance(choice, Enter) and questions.cleared(context, turn.mint):
+        _enter(context, coin, choice.size_pct, turn.price, turn.asked_ms)
+    elif isinstance(choice, Enter):  # its text changed while the model decided
+        again(context, turn.mint)
     elif choice.action == "skip":
         give_up(context, coin, "skip", "decision")
     elif coin.waits >= deciding.max_waits:

@@ -5,13 +5,15 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
+from dexterm.core.answers import Belief
 from dexterm.core.book import Book, Position
 from dexterm.core.coin import Coin
 from dexterm.core.events import Phase, Side, Trader, Venue
 from dexterm.core.gates import Gates
 from dexterm.core.prompts import Cards
 from dexterm.core.records import Record, Refusal, Stage
-from dexterm.core.strategy import Exits, RunnerCaps, Strategy
+from dexterm.core.strategy import Entry, Exits, RunnerCaps, Strategy
+from dexterm.core.text import CoinText
 
 Alarm = Literal["fill", "quote", "approval", "window", "again", "review", "time_stop", "sweep"]
 
@@ -28,7 +30,7 @@ class Rules(NamedTuple):
 
 
 class PendingAsk(Struct):
-    """A question that is queued or, once it has an ordinal, with the model."""
+    """An ask that is queued or, once it has an ordinal, with the model."""
 
     mint: str
     phase: Phase
@@ -36,6 +38,18 @@ class PendingAsk(Struct):
     ordinal: int = 0
     asked_ms: int = 0
     price: float = 0.0
+    key: str = ""  # for a question, what its answer is remembered by
+
+
+class Progress(Struct, omit_defaults=True):
+    """How far a coin's text has come through the strategy's questions."""
+
+    text: CoinText = CoinText()
+    texts: int = 0  # how many it has had
+    passed: int = 0
+    vetoed: bool = False  # by the question after those that it passed
+    asking: bool = False  # one of its questions is queued, or with the model
+    asks: int = 0
 
 
 class Order(Struct):
@@ -62,6 +76,8 @@ class State(Struct):
     coins: dict[str, Coin] = {}
     queue: list[PendingAsk] = []
     asked: list[PendingAsk] = []
+    progress: dict[str, Progress] = {}
+    answers: dict[str, Belief] = {}
     orders: dict[str, Order] = {}
     held_back: dict[str, tuple[str, int]] = {}  # the first cap that a coin met past the gates, and when
     timers: list[tuple[int, int, Alarm, str]] = []
@@ -76,11 +92,18 @@ class State(Struct):
     agent_paper: bool = False
 
 
+def _a_window_sooner(strategy: Strategy) -> Entry:
+    """The gates for a question: a coin that lacks only a little age is asked about while it waits."""
+    min_age_s = max(0.0, (strategy.entry.min_age_s or 0) - strategy.decision.window_s)
+    return strategy.entry.model_copy(update={"min_age_s": min_age_s})
+
+
 class Context:
     def __init__(self, rules: Rules, book: Book, state: State) -> None:
         self.rules = rules
         self.strategy = rules.strategy
         self.gates = Gates(rules.strategy.entry)
+        self.early_gates = Gates(_a_window_sooner(rules.strategy))
         self.cards = Cards(rules.strategy)
         self.book = book
         self.state = state

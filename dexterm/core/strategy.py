@@ -3,7 +3,7 @@
 from decimal import Decimal
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
 
 Sol = Annotated[Decimal, Field(gt=0, le=10**9, decimal_places=9)]
 Share = Annotated[int, Field(ge=1, le=100)]
@@ -85,7 +85,27 @@ class Exits(Closed):
         return self
 
 
+ExampleName = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=48)]
+
+
+class Question(Closed):
+    """Asked about a coin's text. The answer can only keep the coin out."""
+
+    ask: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=300)]
+    want: bool = True
+    min_confidence: Annotated[float, Field(ge=0, le=1)] | None = None  # unset, the examples set it
+    yes: Annotated[tuple[ExampleName, ...], Field(max_length=50)] = ()
+    no: Annotated[tuple[ExampleName, ...], Field(max_length=50)] = ()
+
+    @model_validator(mode="after")
+    def _examples_agree(self) -> Self:
+        if {name.casefold() for name in self.yes} & {name.casefold() for name in self.no}:
+            raise ValueError("the same example is under both yes and no")
+        return self
+
+
 class Deciding(Closed):
+    by: Literal["model", "rules"] = "model"  # "rules" enters whatever passes the gates and questions
     window_s: Annotated[int, Field(ge=1, le=3_600)] = 20
     ask_again_s: Seconds = 20
     max_waits: Count = 2
@@ -105,6 +125,7 @@ class Strategy(Closed):
     notes: Annotated[str, Field(max_length=10_000)] = ""  # may be a stranger's, so prompts wrap it
     bankroll_sol: Sol = Decimal(10)
     size_pct: Share = 3
+    questions: Annotated[tuple[Question, ...], Field(max_length=10)] = ()
     entry: Entry = Entry()
     prefer: Bounds = Bounds()  # judged on the card, for the model to weigh
     caps: Caps = Caps()

@@ -116,7 +116,8 @@ def trading_session(strategy: Strategy, engine: str | Decide | None, model: str 
     """A session, not yet opened. `engine` is a name, `rules`, a function, or a Python file that has one."""
     admit("autotrade")
     briefing = Cards(strategy).briefing()
-    if engine == RULES:
+    needs_no_model = strategy.decision.by == "rules" and not strategy.questions
+    if engine == RULES or (needs_no_model and not engine):
         return RulesSession(briefing, strategy.size_pct)
     if not callable(engine) and not (engine and engine.endswith(".py")):
         return model_session(open_engine("autotrade", engine, model), briefing)
@@ -133,4 +134,10 @@ def rules_for(strategy: Strategy, session: Session | None) -> Rules:
     runner = load_config().runner
     if session is None:
         return Rules(strategy, runner.caps, slots=0)
+    if not session.reads:
+        strategy = strategy.model_copy(update={"questions": ()})
+    if isinstance(session, FunctionSession):  # which was given in order to decide
+        strategy = strategy.model_copy(
+            update={"decision": strategy.decision.model_copy(update={"by": "model"})}
+        )
     return Rules(strategy, runner.caps, runner.slots or session.slots, metered=session.metered)

@@ -40,6 +40,7 @@ class ModelRequest:
     max_tokens: int | None = None
     temperature: float | None = 0  # None is the model's own
     tool_server: ToolServer | None = None
+    top_logprobs: int = 0  # how many rivals to report for each token, where the server can
 
 
 def messages(system: str, user: str) -> list[Json]:
@@ -61,6 +62,25 @@ class ToolCall(NamedTuple):
     server: str | None = None
 
 
+class TokenOdds(NamedTuple):
+    """A token that was written, and the log-probabilities of the likeliest ones in its place."""
+
+    text: str
+    logprob: float
+    rivals: Mapping[str, float]
+
+
+def token_odds(entries: object) -> list[TokenOdds]:
+    """Ollama and OpenAI list them in one shape. What does not have that shape is left out."""
+    found = []
+    for entry in entries if isinstance(entries, list) else ():
+        match entry:
+            case {"token": str(text), "logprob": int() | float() as logprob, **rest} if -1e9 < logprob <= 0:
+                rivals = {rival.text: rival.logprob for rival in token_odds(rest.get("top_logprobs"))}
+                found.append(TokenOdds(text, logprob, rivals))
+    return found
+
+
 class Done(NamedTuple):
     """How a reply ended. `text` is the model's last message. A figure that is not reported is None."""
 
@@ -69,6 +89,7 @@ class Done(NamedTuple):
     input_tokens: int | None = None
     output_tokens: int | None = None
     out_of_tokens: bool = False
+    odds: Sequence[TokenOdds] = ()
 
 
 Piece = Said | ToolCall | Done

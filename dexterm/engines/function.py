@@ -62,10 +62,13 @@ class FunctionSession(Session):
 
     agent = "python"
     metered = False
+    reads = False
     wants_evidence = True
 
     def __init__(self, briefing: Briefing, decide: Decide, file: Path | None = None) -> None:
         super().__init__(briefing, file.name if file else getattr(decide, "__name__", None))
+        if briefing.questions:
+            self.notice = "A function is asked no question, so the strategy's questions keep no coin out."
         self._decide, self._file = decide, file
         self._calls: SimpleQueue[tuple[Evidence, Future[str]] | None] = SimpleQueue()
         self._raised_at: set[object] = set()

@@ -7,8 +7,12 @@ from contextlib import aclosing, suppress
 
 from dexterm.core.decision import MARK, MAX_DECISION_CHARS, grammar
 from dexterm.core.events import Phase
-from dexterm.core.prompts import Briefing
+from dexterm.core.firewall import Untrusted
+from dexterm.core.prompts import Briefing, question_card
+from dexterm.core.strategy import Question
 from dexterm.core.strict_json import read_json
+from dexterm.core.text import CoinText
+from dexterm.engines.confidence import cut_between, probability_of_yes
 from dexterm.engines.engine import MAX_REPLY_CHARS, Done, EngineError, Json, ModelRequest, Said
 from dexterm.engines.local import LocalEngine
 from dexterm.engines.session import ModelSession, RawReply
@@ -16,6 +20,9 @@ from dexterm.engines.session import ModelSession, RawReply
 WARM_TIMEOUT_S = 300
 REPLY_TOKENS = 96
 COMMENT_CHARS = 120
+ANSWER_TOKENS = 8
+RIVALS = 20
+_YES_OR_NO = {"type": "string", "enum": ["yes", "no"]}
 
 _AS_JSON = 'Answer with one JSON object: "decision" first, then a "comment" of a few words.'
 _OPENING = re.compile(r'\s*\{\s*"decision"\s*:\s*(?=\{)')
@@ -54,6 +61,7 @@ class LocalSession(ModelSession):
     def __init__(self, engine: LocalEngine, briefing: Briefing) -> None:
         super().__init__(engine, briefing)
         self._commenting: set[asyncio.Task[str]] = set()
+        self._cuts: dict[Question, float | None] = {}
         self._prefix = [{"role": "system", "content": f"{briefing.rules}\n\n{_AS_JSON}"}]
         for card, decision, comment in briefing.examples:
             # Without spaces, which the model would copy and pay a token for.
@@ -85,6 +93,8 @@ class LocalSession(ModelSession):
         try:
             async with asyncio.timeout(WARM_TIMEOUT_S):
                 await self.engine.warm(self.request("candidate", card))
+                for question in self.briefing.questions:
+                    await self._cut(question)
         except TimeoutError:
             cause = f"{self.model} did not load and read its briefing in {WARM_TIMEOUT_S:g} s."
             raise EngineError(cause, "Restart its server, or choose a smaller model.") from None
@@ -103,6 +113,30 @@ class LocalSession(ModelSession):
             return RawReply(_without_opening(talking.result()), cost_usd=0.0)
         self._commenting.add(talking)
         return RawReply(decided.result(), cost_usd=0.0, comment=talking)
+
+    async def answer(self, question: Question, card: str) -> RawReply:
+        await self._stop_comments()
+        cut = await self._cut(question)
+        text, p_yes = await self._yes_or_no(card)
+        return RawReply(text, cost_usd=0.0, p_yes=p_yes, cut=None if p_yes is None else cut)
+
+    async def _yes_or_no(self, card: str) -> tuple[str, float | None]:
+        conversation = [*self._prefix, {"role": "user", "content": card}]
+        tokens = self.engine.reply_tokens(ANSWER_TOKENS)
+        request = ModelRequest(conversation, schema=_YES_OR_NO, max_tokens=tokens, top_logprobs=RIVALS)
+        done, _ = await self.engine.complete(request)
+        return done.text, probability_of_yes(done.odds)
+
+    async def _cut(self, question: Question) -> float | None:
+        if question not in self._cuts:
+            yes, no = await self._try(question, question.yes), await self._try(question, question.no)
+            self._cuts[question] = cut_between(yes, no)
+        return self._cuts[question]
+
+    async def _try(self, question: Question, names: tuple[str, ...]) -> list[float]:
+        cards = (question_card(question, CoinText(Untrusted(name))) for name in names)
+        answers = [await self._yes_or_no(card) for card in cards]
+        return [p_yes for _, p_yes in answers if p_yes is not None]
 
     async def _talk(self, request: ModelRequest, decided: asyncio.Future[str]) -> str:
         """Stream one reply. Gives the comment if a decision came first, and otherwise all that was said."""

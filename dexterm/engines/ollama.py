@@ -5,7 +5,17 @@ from contextlib import aclosing
 from dataclasses import replace
 from functools import cached_property
 
-from dexterm.engines.engine import Done, Json, ModelRequest, Piece, Said, ToolCall, figure
+from dexterm.engines.engine import (
+    Done,
+    Json,
+    ModelRequest,
+    Piece,
+    Said,
+    TokenOdds,
+    ToolCall,
+    figure,
+    token_odds,
+)
 from dexterm.engines.local import LocalEngine
 from dexterm.engines.ollama_host import OllamaHost
 from dexterm.engines.programs import INSTALL
@@ -53,7 +63,7 @@ class Ollama(LocalEngine):
 
     def body(self, request: ModelRequest) -> Json:
         options = {"num_ctx": self.ctx, "num_predict": request.max_tokens, "temperature": request.temperature}
-        body = {
+        body: Json = {
             "model": self.model,
             "messages": request.messages,
             "tools": request.tools or None,
@@ -64,6 +74,8 @@ class Ollama(LocalEngine):
             "keep_alive": KEEP_ALIVE,
             "options": _given(options),
         }
+        if request.top_logprobs:
+            body |= {"logprobs": True, "top_logprobs": request.top_logprobs}
         return _given(body)
 
     async def warm(self, request: ModelRequest) -> None:
@@ -74,16 +86,18 @@ class Ollama(LocalEngine):
 
     async def stream(self, request: ModelRequest) -> AsyncGenerator[Piece]:
         said: list[str] = []
+        odds: list[TokenOdds] = []
         async with aclosing(self.host.chat(self.body(request))) as chunks:
             async for chunk in chunks:
                 message = chunk.get("message") or {}
+                odds += token_odds(chunk.get("logprobs"))
                 if text := message.get("content"):
                     said.append(text)
                     yield Said(text)
                 for call in message.get("tool_calls") or ():
                     yield _tool_call(call)
         read, written = figure(chunk.get("prompt_eval_count")), figure(chunk.get("eval_count"))
-        yield Done("".join(said), 0.0, read, written, out_of_tokens=chunk.get("done_reason") == "length")
+        yield Done("".join(said), 0.0, read, written, chunk.get("done_reason") == "length", odds)
 
 
 def _given(fields: Json) -> Json:

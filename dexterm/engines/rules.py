@@ -9,9 +9,12 @@ from dexterm.engines.session import RawReply, Session
 class RulesSession(Session):
     agent = "rules"
     metered = False
+    reads = False
 
     def __init__(self, briefing: Briefing, size_pct: int) -> None:
         super().__init__(briefing)
+        if briefing.questions:
+            self.notice = "--engine rules asks no question, so the strategy's questions keep no coin out."
         self._decisions = {
             "candidate": f'{MARK} {{"action": "enter", "size_pct": {size_pct}}}',
             "position": f'{MARK} {{"action": "hold"}}',

@@ -9,6 +9,7 @@ from typing import NamedTuple, Self
 from dexterm.core.events import Phase, Trade
 from dexterm.core.prompts import Briefing
 from dexterm.core.records import Ask
+from dexterm.core.strategy import Question
 from dexterm.engines.engine import Engine, ModelRequest, PlanUsage, messages
 from dexterm.engines.guard import Purpose
 
@@ -21,6 +22,8 @@ class RawReply:
     cost_usd: float | None = None
     comment: Task[str] | None = None  # words that trail a decision; the next ask cancels them
     latency_ms: int | None = None  # given only where no model thinks, so that there is nothing to measure
+    p_yes: float | None = None  # these two are as on a Reply
+    cut: float | None = None
 
 
 class Evidence(NamedTuple):
@@ -47,6 +50,7 @@ class Session(ABC):
     hosted = False
     priced = False
     metered = True  # the day's caps on asks are for models, and not for code
+    reads = True  # whether it can be asked a question about a coin's text
     wants_evidence = False
     notice: str | None = None
     purpose: Purpose = "autotrade"
@@ -69,7 +73,13 @@ class Session(ABC):
 
     async def decide(self, ask: Ask, evidence: Evidence | None) -> RawReply:
         """`evidence` comes only to a session that wants it."""
+        if ask.question:
+            return await self.answer(self.briefing.questions[ask.question - 1], ask.card)
         return await self.ask(ask.phase, ask.card)
+
+    async def answer(self, question: Question, card: str) -> RawReply:
+        """Put one of the strategy's questions. The reply's text is yes or no."""
+        return await self.ask("question", card)
 
     async def warm(self) -> None:
         """Make the next ask as quick as it can be. Called when the engine is idle."""

@@ -1,4 +1,4 @@
-"""A run's questions, put to its engine. Each Ask gets one Reply, even when the core stops waiting for it."""
+"""A run's asks, put to its engine. Each Ask gets one Reply, even when the core stops waiting for it."""
 
 import asyncio
 from collections.abc import Callable, Sequence

@@ -4,6 +4,8 @@ import asyncio
 import time
 from collections.abc import Iterable, Mapping
 
+from msgspec import structs
+
 from dexterm.core.coin import facts
 from dexterm.core.events import Reply, Trade
 from dexterm.core.firewall import Untrusted
@@ -55,7 +57,8 @@ async def take_turn(
     latency_ms = elapsed_ms() if answer.latency_ms is None else answer.latency_ms
     if len(answer.text) > MAX_REPLY_CHARS:
         return reply_to(ask, latency_ms, answer.cost_usd, error="the reply is too long"), None
-    return reply_to(ask, latency_ms, answer.cost_usd, answer.text), answer.comment
+    reply = reply_to(ask, latency_ms, answer.cost_usd, answer.text)
+    return structs.replace(reply, p_yes=answer.p_yes, cut=answer.cut), answer.comment
 
 
 def evidence_for(ask: Ask, core: Core, trades: Mapping[str, Iterable[Trade]]) -> Evidence:

@@ -43,6 +43,9 @@ def halt_lasts(reason: str) -> str:
 def _reply(reply: events.Reply) -> str:
     if reply.error is not None:
         return f"no answer after {reply.latency_ms:,} ms: {reply.error}"
+    if reply.phase == "question":
+        odds = "" if reply.p_yes is None else f", yes at {reply.p_yes:.3f}"
+        return f"answered {reply.text.shown(200) or 'nothing'} in {reply.latency_ms:,} ms{odds}"
     comment, decided = decision.split(reply.text.raw)
     return f"{decided or 'no decision'} in {reply.latency_ms:,} ms  {comment}"
 
@@ -120,10 +123,19 @@ def _event(event: events.Event) -> str:
     return _market(event)
 
 
+def _screening(found: records.Screening) -> str:
+    outcome = "let it through" if found.passed else "keeps it out"
+    figures = f"confidence {found.confidence:.3f}, and {found.min_confidence:.3f} is needed"
+    reused = " (the same text was asked about before)" if found.reused else ""
+    return f"question {found.question} {outcome}: {figures}{reused}"
+
+
 def _record(record: records.Record) -> str:
     match record:
         case records.Ask():
-            return f"{record.phase} {record.ordinal}: {record.card}"
+            return f"{record.phase} {record.question or record.ordinal}: {record.card}"
+        case records.Screening():
+            return _screening(record)
         case records.Decision():
             return f"chose to {record.action}{', and the stop moved up' if record.stop_price else ''}"
         case records.Clamp() if record.cuts:

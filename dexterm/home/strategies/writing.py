@@ -26,7 +26,7 @@ def fields(model: BaseModel, prefix: str = "") -> dict[str, Any]:
 
 def _as_written(value: Any) -> Any:
     if isinstance(value, tuple):
-        return [rung.model_dump() for rung in value]
+        return [table.model_dump(mode="json", exclude_none=True) for table in value]
     if value is None or isinstance(value, str | int):
         return value
     return int(value) if value == int(value) and abs(value) < 2**53 else float(value)
@@ -34,11 +34,10 @@ def _as_written(value: Any) -> Any:
 
 def as_toml(value: Any) -> str:
     if isinstance(value, list):
-        return (
-            "["
-            + ", ".join("{{ gain_pct = {gain_pct}, sell_pct = {sell_pct} }}".format(**r) for r in value)
-            + "]"
-        )
+        return f"[{', '.join(as_toml(each) for each in value)}]"
+    if isinstance(value, dict):
+        pairs = (f"{name} = {as_toml(each)}" for name, each in value.items())
+        return f"{{ {', '.join(pairs)} }}"
     return str(tomlkit.item(value).as_string())
 
 
