@@ -43,7 +43,7 @@ def test_the_openai_package(version):
     with FakeOllama(version=version) as fake, openai.OpenAI(base_url=fake.url + "/v1", api_key="x") as client:
         fake.script(CALL, TEXT, CALL, TEXT)
         assert len(client.models.list().data) == 3
-        with client.chat.completions.stream(model="fake-tools", messages=HI, tools=TOOLS) as stream:
+        with client.chat.completions.stream(model="fake-thinking", messages=HI, tools=TOOLS) as stream:
             asked = stream.get_final_completion().choices[0].message
         assert json.loads(asked.tool_calls[0].function.arguments) == {"mint": "m"}
         history = [*HI, asked, {"role": "tool", "content": "3", "tool_call_id": asked.tool_calls[0].id}]
