@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 import pytest
 
 import dexterm as api
-from dexterm.core.coin import facts
 from dexterm.core.events import Gap, Listing
+from dexterm.core.facts import facts
 from dexterm.home.strategies import load_strategy
 from dexterm.tape.read import Tape
 from dexterm.tape.time_range import between

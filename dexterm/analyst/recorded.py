@@ -9,8 +9,9 @@ from cachetools import LRUCache
 
 from dexterm.analyst.dossier import Dossier, Figures, from_core, known
 from dexterm.analyst.source import MAX_ROWS, Period, Ranking, Source
-from dexterm.core.coin import Coin, facts
+from dexterm.core.coin import Coin
 from dexterm.core.events import Gap, Hole, Listing, Lookup, MarketEvent, Migration, Trade
+from dexterm.core.facts import facts
 from dexterm.core.pool import LAMPORTS_PER_SOL
 from dexterm.errors import DextermError
 

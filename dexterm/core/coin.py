@@ -1,7 +1,6 @@
 """What is known of one coin. A fact that its feed cannot tell is None, never zero."""
 
 from bisect import bisect_left, bisect_right, insort
-from collections.abc import Callable
 from math import inf
 from typing import Literal
 
@@ -11,7 +10,7 @@ from dexterm.core.chain import hole_before, same, tokens_before
 from dexterm.core.events import Gap, Hole, Listing, Lookup, Trade
 from dexterm.core.firewall import NO_TEXT, Untrusted
 from dexterm.core.holes import Unseen, seller
-from dexterm.core.pool import CURVE_START_SOL, CURVE_START_TOKENS, CURVE_SUPPLY, LAMPORTS_PER_SOL
+from dexterm.core.pool import CURVE_START_TOKENS, CURVE_SUPPLY
 from dexterm.core.price import Priced
 
 SHORT_GAP_MS = 15_000  # what a coin missed in a longer one cannot be read as one trade
@@ -64,8 +63,9 @@ class Coin(Priced):
             self.looked_up["authorities"] = 0  # the launch program revokes both
 
     def learn(self, lookup: Lookup) -> None:
-        found = structs.asdict(lookup).items()
-        self.looked_up.update({fact: value for fact, value in found if fact in FACTS and value is not None})
+        found = structs.asdict(lookup)
+        del found["t"], found["mint"]
+        self.looked_up.update({fact: value for fact, value in found.items() if value is not None})
 
     @property
     def label(self) -> Untrusted:
@@ -199,124 +199,3 @@ class Coin(Priced):
     def window_start(self, now_ms: int) -> int:
         """The index of the last mark before the window opened, or else of the first."""
         return max(0, bisect_right(self.history, (now_ms - self.window_ms, inf)) - 1)
-
-
-Span = tuple[float, float]
-_NOTHING = Unseen()
-
-
-def _age_s(coin: Coin, now_ms: int) -> float | None:
-    return None if coin.born_ms is None else (now_ms - coin.born_ms) / 1000
-
-
-def _market_cap_sol(coin: Coin, now_ms: int) -> float | None:
-    return coin.price * coin.supply / LAMPORTS_PER_SOL if coin.last else None
-
-
-def _liquidity_sol(coin: Coin, now_ms: int) -> float | None:
-    if (last := coin.last) is None:
-        return None
-    if last.real_sol is not None:
-        return last.real_sol / LAMPORTS_PER_SOL
-    return max(0, last.sol - (CURVE_START_SOL if last.venue == "curve" else 0)) / LAMPORTS_PER_SOL
-
-
-def _momentum_pct(coin: Coin, now_ms: int) -> float | None:
-    if coin.gap_ms is not None:
-        return None
-    history = coin.history
-    whole_window = bool(history) and history[0][0] <= now_ms - coin.window_ms
-    if not whole_window and (len(history) < 2 or "momentum_pct" in coin.looked_up):
-        return coin.looked_up.get("momentum_pct")
-    return (coin.price / history[coin.window_start(now_ms)][1] - 1) * 100
-
-
-def _buy_ratio(coin: Coin, now_ms: int) -> float | None:
-    if coin.last is None or coin.last.side is None or len(coin.history) < 2 or coin.gap_ms is not None:
-        return coin.looked_up.get("buy_ratio")
-    _, _, buys, sells = coin.history[coin.window_start(now_ms)]
-    return (coin.buys - buys) / max(1, coin.sells - sells)
-
-
-def _holders(coin: Coin, now_ms: int) -> float | None:
-    return _holders_span(coin)[0] if coin.holdings else coin.looked_up.get("holders")
-
-
-def _holders_span(coin: Coin) -> Span:
-    holders, unseen = len(coin.ranked), coin.unseen or _NOTHING
-    return max(0, holders - unseen.sales), holders + unseen.buys
-
-
-def _creator_sells(coin: Coin, now_ms: int) -> float | None:
-    counted = coin.creator and coin.holdings and not (coin.unseen and coin.unseen.creator_sales)
-    return coin.creator_sells if coin.creator_sells or counted else None
-
-
-def _creator_sells_span(coin: Coin) -> Span:
-    return coin.creator_sells, coin.creator_sells + (coin.unseen or _NOTHING).creator_sales
-
-
-def _share_span(coin: Coin, units: int) -> Span:
-    unseen = coin.unseen or _NOTHING
-    least, most = max(0, units - unseen.sold_units), units + unseen.bought_units
-    return least * 100 / coin.supply, most * 100 / coin.supply
-
-
-def _creator_pct(coin: Coin, now_ms: int) -> float | None:
-    if not coin.holdings or coin.creator is None:
-        return coin.looked_up.get("creator_pct")
-    return _creator_pct_span(coin)[1]
-
-
-def _creator_pct_span(coin: Coin) -> Span:
-    return _share_span(coin, (coin.balances or {}).get(coin.creator or "", 0))
-
-
-def _top10_pct(coin: Coin, now_ms: int) -> float | None:
-    return _top10_span(coin)[1] if coin.holdings else coin.looked_up.get("top10_pct")
-
-
-def _top10_span(coin: Coin) -> Span:
-    return _share_span(coin, sum(coin.ranked[-10:]))
-
-
-def _authorities(coin: Coin, now_ms: int) -> float | None:
-    return coin.looked_up.get("authorities")
-
-
-Reader = Callable[[Coin, int], float | None]
-
-# Cheapest first, since gates stop at the first that fails.
-FACTS: dict[str, Reader] = {
-    "age_s": _age_s,
-    "market_cap_sol": _market_cap_sol,
-    "liquidity_sol": _liquidity_sol,
-    "momentum_pct": _momentum_pct,
-    "buy_ratio": _buy_ratio,
-    "holders": _holders,
-    "creator_sells": _creator_sells,
-    "creator_pct": _creator_pct,
-    "authorities": _authorities,
-    "top10_pct": _top10_pct,
-}
-Facts = dict[str, float | None]
-
-
-def facts(coin: Coin, now_ms: int) -> Facts:
-    return {fact: read(coin, now_ms) for fact, read in FACTS.items()}
-
-
-# The facts that a hole can move. Each reads as the end of its span that speaks against the coin.
-_SPANS: dict[str, Callable[[Coin], Span]] = {
-    "holders": _holders_span,
-    "creator_sells": _creator_sells_span,
-    "creator_pct": _creator_pct_span,
-    "top10_pct": _top10_span,
-}
-
-
-def span(coin: Coin, fact: str) -> Span | None:
-    """The least and the most that a fact can be, if holes have left it open."""
-    if not (coin.unseen and coin.holdings and fact in _SPANS):
-        return None
-    return None if coin.creator is None and fact.startswith("creator_") else _SPANS[fact](coin)

@@ -3,7 +3,9 @@
 from math import inf
 from typing import NamedTuple
 
-from dexterm.core.coin import FACTS, Coin, Reader, Span, span
+from dexterm.core.coin import Coin
+from dexterm.core.counts import Span
+from dexterm.core.facts import ALL_FACTS, Reader
 from dexterm.core.strategy import Bounds, Entry
 
 
@@ -17,9 +19,9 @@ class Range(NamedTuple):
 def ranges(bounds: Bounds) -> list[Range]:
     limits = bounds.model_dump(exclude_none=True)
     return [
-        Range(fact, read, limits.get(f"min_{fact}", -inf), limits.get(f"max_{fact}", inf))
-        for fact, read in FACTS.items()
-        if f"min_{fact}" in limits or f"max_{fact}" in limits
+        Range(name, fact.read, limits.get(f"min_{name}", -inf), limits.get(f"max_{name}", inf))
+        for name, fact in ALL_FACTS.items()
+        if f"min_{name}" in limits or f"max_{name}" in limits
     ]
 
 
@@ -44,7 +46,7 @@ class Gates:
         if self._venue and coin.last and coin.last.venue != self._venue:
             return "venue"
         for fact, read, low, high in self._ranges:
-            if coin.unseen and (ends := span(coin, fact)):
+            if coin.unseen and (span := ALL_FACTS[fact].span) and (ends := span(coin, now_ms)):
                 if reason := _missed(fact, ends, low, high):
                     return reason
             elif (value := read(coin, now_ms)) is None:

@@ -7,26 +7,13 @@ judging, and the card opens with the wrapper's fixed text, which stays in the se
 import json
 from typing import NamedTuple
 
-from dexterm.core.coin import Facts
 from dexterm.core.decision import MARK
+from dexterm.core.facts import FACTS, Facts
 from dexterm.core.firewall import Untrusted, escape, wrap
 from dexterm.core.gates import ranges
 from dexterm.core.strategy import Exits, Question, Strategy
 from dexterm.core.text import CoinText
 
-# A fact's word on a card, the form of its value, and its meaning.
-_WORDING = {
-    "age_s": ("age", "{:.0f}s", "seconds since launch"),
-    "market_cap_sol": ("cap", "{:.0f}", "market cap in SOL"),
-    "liquidity_sol": ("pool", "{:.0f}", "SOL in the pool"),
-    "momentum_pct": ("trend", "{:+.0f}%", "recent price change"),
-    "buy_ratio": ("buys", "{:.1f}x", "recent buys for each sell"),
-    "holders": ("holders", "{:.0f}", "wallets that hold it"),
-    "creator_sells": ("dumps", "{:.0f}", "sales by its creator"),
-    "creator_pct": ("creator", "{:.0f}%", "its creator's share"),
-    "authorities": ("authorities", "{:.0f}", "live mint and freeze authorities"),
-    "top10_pct": ("top", "{:.0f}%", "the ten largest holders' share"),
-}
 # By how many of the strategy's preferences a coin misses.
 _GRADES = ("strong", "mixed", "weak")
 ADVICE = {"strong": "enter", "mixed": "wait", "weak": "skip"}
@@ -99,13 +86,9 @@ class Cards:
         misses = self.misses(facts)
         words = []
         for fact in self._shown:
-            word, form, _ = _WORDING[fact]
-            value = facts[fact]
-            words += (
-                [word, "?"]
-                if value is None
-                else [word, form.format(value)] + (["bad"] if fact in misses else [])
-            )
+            words += [FACTS[fact].word, FACTS[fact].shown(facts[fact])]
+            if fact in misses and facts[fact] is not None:
+                words.append("bad")
         return f"{wrap(name, 'name')}\n{' '.join(words)}: {self.grade(facts)}"
 
     def position(
@@ -119,7 +102,7 @@ class Cards:
 
     def briefing(self) -> Briefing:
         strategy = self._strategy
-        legend = "\n".join("- {0}: {2}".format(*_WORDING[fact]) for fact in self._shown)
+        legend = "\n".join(f"- {FACTS[fact].word}: {FACTS[fact].meaning}" for fact in self._shown)
         rules = _RULES.format(legend=legend, size_pct=strategy.size_pct)
         if strategy.notes:
             rules += f"\n\nThe strategy's notes: {wrap(Untrusted(strategy.notes), 'notes')}"

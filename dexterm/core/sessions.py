@@ -3,10 +3,11 @@
 from dexterm.core import exits, orders, questions
 from dexterm.core.answers import read_answer
 from dexterm.core.clamp import CAPS, ceilings, clamp, is_barred_mayhem, obstacle
-from dexterm.core.coin import Coin, facts
+from dexterm.core.coin import Coin
 from dexterm.core.decision import Choice, Enter, Exit, Malformed, parse
 from dexterm.core.events import NO_RECORDED_REPLY, Phase, Reply
 from dexterm.core.exits import Sale
+from dexterm.core.facts import facts
 from dexterm.core.firewall import Untrusted
 from dexterm.core.pool import lamports
 from dexterm.core.records import Ask, Decision, Refusal, Stage

@@ -1,9 +1,12 @@
 """What a person writes to steer a run: a strategy, and the runner's own caps on top of it."""
 
+from collections.abc import Iterable
 from decimal import Decimal
-from typing import Annotated, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, create_model, model_validator
+
+from dexterm.core.facts import ALL_FACTS, FACTS, Fact
 
 Sol = Annotated[Decimal, Field(gt=0, le=10**9, decimal_places=9)]
 Share = Annotated[int, Field(ge=1, le=100)]
@@ -16,33 +19,37 @@ class Closed(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
 
 
-class Bounds(Closed):
-    """Limits on a coin's facts. Each field is `min_` or `max_` and a fact; one left out is not checked."""
+def _limits(facts: Iterable[Fact], ends: tuple[str, ...]) -> dict[str, Any]:
+    kinds: dict[str, Any] = {"count": Count, "level": Level, "change": float}
+    return {f"{end}_{fact.name}": (kinds[fact.kind] | None, None) for fact in facts for end in ends}
 
-    min_age_s: Level | None = None
-    max_age_s: Level | None = None
-    min_market_cap_sol: Level | None = None
-    max_market_cap_sol: Level | None = None
-    min_liquidity_sol: Level | None = None
-    min_momentum_pct: float | None = None
-    max_momentum_pct: float | None = None
-    min_buy_ratio: Level | None = None
-    min_holders: Count | None = None
-    max_creator_sells: Count | None = None
-    max_creator_pct: Level | None = None
-    max_top10_pct: Level | None = None
-    max_authorities: Count | None = None
+
+if TYPE_CHECKING:  # which cannot see fields made from a table, so it is shown those that code names
+
+    class _Limits(Closed):
+        min_age_s: float | None = None
+
+    class _Vetoes(Closed): ...
+
+else:
+    _from_text = (fact for fact in ALL_FACTS.values() if fact.from_text)
+    _Limits = create_model("_Limits", __base__=Closed, **_limits(FACTS.values(), ("min", "max")))
+    _Vetoes = create_model("_Vetoes", __base__=Closed, **_limits(_from_text, ("max",)))
+
+
+class Bounds(_Limits):
+    """Limits on a coin's facts. Each field is `min_` or `max_` and a fact; one left out is not checked."""
 
     @model_validator(mode="after")
     def _leaves_room(self) -> Self:
-        for fact in ("age_s", "market_cap_sol", "momentum_pct"):
+        for fact in FACTS:
             low, high = getattr(self, f"min_{fact}"), getattr(self, f"max_{fact}")
             if low is not None and high is not None and low > high:
                 raise ValueError(f"min_{fact} is above max_{fact}, so no coin could pass")
         return self
 
 
-class Entry(Bounds):
+class Entry(_Vetoes, Bounds):
     """The gates: a coin outside any of them is never offered to a model."""
 
     venue: Literal["curve", "dex", "any"] = "any"

@@ -6,25 +6,13 @@ from math import isfinite
 from random import Random
 from typing import NamedTuple
 
-from dexterm.core.coin import Facts
+from dexterm.core.facts import FACTS, Facts
 from dexterm.core.firewall import Untrusted
 from dexterm.core.gates import Range, ranges
 from dexterm.core.prompts import ADVICE, Cards
 from dexterm.core.strategy import Strategy
 
 _NAMES = ("Maple", "Rocket Cat", "Pebble", "Sir Waffles", "Juno", "Blue Whale", "Nacho", "Orbit", "Tofu Dog")
-_ORDINARY: dict[str, tuple[float, float]] = {
-    "age_s": (20, 300),
-    "market_cap_sol": (42, 150),
-    "liquidity_sol": (8, 40),
-    "momentum_pct": (20, 60),
-    "buy_ratio": (1, 3),
-    "holders": (15, 120),
-    "creator_sells": (0, 0),
-    "creator_pct": (0, 8),
-    "authorities": (0, 0),
-    "top10_pct": (15, 40),
-}
 
 
 class Case(NamedTuple):
@@ -47,7 +35,7 @@ def cases(strategy: Strategy, seed: int = 0) -> Iterator[Case]:
     dice, cards, preferences = Random(seed), Cards(strategy), ranges(strategy.prefer)
     for misses in cycle(range(min(len(preferences), 2) + 1)):
         missed = dice.sample(preferences, misses)
-        facts: Facts = {fact: dice.uniform(*span) for fact, span in _ORDINARY.items()}
+        facts: Facts = {name: dice.uniform(*fact.usual) for name, fact in FACTS.items()}
         facts |= {wanted.fact: _value(dice, wanted, miss=wanted in missed) for wanted in preferences}
         name = Untrusted(dice.choice(_NAMES))
         yield Case(name, facts, cards.candidate(name, facts), ADVICE[cards.grade(facts)])

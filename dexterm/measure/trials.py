@@ -8,9 +8,9 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from dexterm.core.book import Book
-from dexterm.core.coin import Facts
 from dexterm.core.decision import Enter, Malformed, parse
 from dexterm.core.events import Event, Gap, Line, MarketEvent, Phase, Reply, Tick, Trade
+from dexterm.core.facts import Facts
 from dexterm.core.firewall import Untrusted
 from dexterm.core.machine import Core
 from dexterm.core.pool import lamports

@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Raw, Struct
 
 from dexterm.core.book import Book
-from dexterm.core.coin import Facts
 from dexterm.core.events import Action, Address, Amount, Line, Mandate, Percent, Side, Trade, Trader, Venue
+from dexterm.core.facts import Facts
 from dexterm.core.firewall import Untrusted
 from dexterm.core.records import Approval, Clamp, Fill, Refusal
 from dexterm.core.state import Order, PendingAsk

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping
 
 from msgspec import structs
 
-from dexterm.core.coin import facts
 from dexterm.core.events import Reply, Trade
+from dexterm.core.facts import facts
 from dexterm.core.firewall import Untrusted
 from dexterm.core.machine import Core
 from dexterm.core.records import Ask

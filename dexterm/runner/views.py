@@ -3,7 +3,7 @@
 import os
 from heapq import nlargest
 
-from dexterm.core.coin import facts
+from dexterm.core.facts import facts
 from dexterm.core.gates import Gates
 from dexterm.runner.journal import unwritable
 from dexterm.runner.messages import CoinView, Status

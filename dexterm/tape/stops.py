@@ -5,22 +5,11 @@ from typing import Any
 
 from dexterm.core.clamp import CAPS
 from dexterm.core.events import Line
+from dexterm.core.facts import ALL_FACTS
 from dexterm.core.firewall import Untrusted
 from dexterm.core.records import Ask, Fill, Halt, Refusal
 from dexterm.core.strategy import Caps, RunnerCaps
 from dexterm.tape.describe import clock
-
-_FULL_TRADES = "each trade's side, size and wallet from the coin's launch"
-_NEEDS = {
-    "age_s": "each coin's launch",
-    "buy_ratio": "each trade's side",
-    "momentum_pct": "at least two prices for a coin",
-    "holders": _FULL_TRADES,
-    "top10_pct": _FULL_TRADES,
-    "creator_sells": f"the creator, and {_FULL_TRADES}",
-    "creator_pct": f"the creator, and {_FULL_TRADES}",
-    "authorities": "each coin's launch, or look-ups",
-}
 
 
 class Stops:
@@ -80,9 +69,10 @@ def _held_back(reason: str, since_ms: int, coins: int) -> str:
 
 
 def _missing(fact: str, coins: int) -> str:
+    needs = ALL_FACTS[fact].needs if fact in ALL_FACTS else "that fact"
     return (
         f"No coin passed the gates, and {fact} was unknown for {_coins(coins)}. "
-        f"Use a market that has {_NEEDS.get(fact, 'that fact')}, such as one from `dexterm tape record`, "
+        f"Use a market that has {needs}, such as one from `dexterm tape record`, "
         'or drop the gate, or set entry.unknown = "allow".'
     )
 

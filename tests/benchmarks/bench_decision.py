@@ -15,9 +15,10 @@ from itertools import islice
 from pathlib import Path
 from statistics import median
 
-from dexterm.core.coin import Coin, facts
+from dexterm.core.coin import Coin
 from dexterm.core.decision import parse
 from dexterm.core.events import Listing
+from dexterm.core.facts import facts
 from dexterm.core.firewall import Untrusted
 from dexterm.core.gates import Gates
 from dexterm.core.prompts import ADVICE, Cards

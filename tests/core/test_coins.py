@@ -2,8 +2,8 @@
 
 import pytest
 
-from dexterm.core.coin import facts
 from dexterm.core.events import Gap, Lookup, Tick
+from dexterm.core.facts import facts
 from dexterm.core.records import Refusal
 from tests.parity.scenarios import coins
 from tests.scripted import BUYER, CREATOR, A, B, C, at, listing, quote, run, says

@@ -4,8 +4,9 @@ import pytest
 from msgspec import structs
 
 from dexterm.core.chain import Chain
-from dexterm.core.coin import Coin, facts
+from dexterm.core.coin import Coin
 from dexterm.core.events import Gap, Hole, Listing, Trade
+from dexterm.core.facts import facts
 from dexterm.core.gates import Gates
 from dexterm.core.strategy import Entry
 from tests.scripted import BUYER, CREATOR, A, B, C

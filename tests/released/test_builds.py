@@ -29,7 +29,7 @@ REFACTORINGS = {
     r"\bseen_ms\b": "heard_ms",  # a field of Coin
     r"\bserial\b": "counter",  # and of State
     r"(?m)^CURVE_FEE_BPS = \d+": "CURVE_FEE_BPS = 500",
-    r"min_holders: Count \| None = None": "min_holders: Count | None = 99",
+    r"(?<=kinds\[fact.kind\] \| None, )None": "99",  # every bound
     r"trail_pct: Share = \d+": "trail_pct: Share = 1",
 }
 READ_EVERYTHING = """

@@ -3,6 +3,7 @@ import tomllib
 
 import pytest
 
+from dexterm.core.facts import ALL_FACTS
 from dexterm.core.firewall import Untrusted
 from dexterm.core.strategy import Strategy
 from dexterm.errors import DextermError
@@ -75,9 +76,12 @@ def test_the_manual_gives_every_field_with_its_default(request):
         field: "unset" if value is None else f"`{as_toml(value)}`"
         for field, value in fields(Strategy()).items()
     }
-    preferences = {field for field in defaults if field.startswith("prefer.")}
-    assert documented == {field: value for field, value in defaults.items() if field not in preferences}
-    assert all(field.replace("prefer", "entry", 1) in documented for field in preferences)
+    bounds = {field for field in defaults if re.match(r"(entry|prefer)\.(min|max)_", field)}
+    assert documented == {field: value for field, value in defaults.items() if field not in bounds}
+    assert {defaults[field] for field in bounds} == {"unset"}
+    for fact in ALL_FACTS.values():
+        assert f"| `{fact.name}` | {fact.meaning} | {fact.needs} |\n" in manual
+    assert {field.partition("_")[2] for field in bounds} == set(ALL_FACTS)
 
 
 # Against scalp: a value that is tighter, and one that is looser.

@@ -9,8 +9,9 @@ from statistics import median
 
 from msgspec import structs
 
-from dexterm.core.coin import FACTS, Coin, facts
+from dexterm.core.coin import Coin
 from dexterm.core.events import Hole, Listing, MarketEvent, Trade
+from dexterm.core.facts import FACTS, facts
 from dexterm.core.firewall import NO_TEXT, Untrusted
 from dexterm.core.pool import CURVE_SUPPLY
 from dexterm.tape.account import Account
