@@ -11,7 +11,7 @@ from typing import Any
 from warnings import warn
 
 from dexterm.api.blocking import wait_for
-from dexterm.core.events import Line, Trade
+from dexterm.core.events import Line
 from dexterm.core.strategy import Strategy
 from dexterm.engines.choose import rules_for, trading_session
 from dexterm.engines.function import Decide
@@ -66,29 +66,35 @@ class Backtest:
         self._kept: list[Line] = []  # all but the trades of coins not held, which no report needs
 
     async def run(self, watch: runner.Sink | None = None) -> None:
-        """`watch` gets each step once it is on the tape. Cancelled, the run still ends properly."""
+        """`watch` gets each step once it is on the tape, and no lines for trades that caused nothing.
+
+        Cancelled, the run still ends properly.
+        """
         await until_killed(self.session.purpose, self._run(watch))
 
     async def _run(self, watch: runner.Sink | None) -> None:
         def sink(lines: Sequence[Line]) -> None:
             if writer:
                 writer.write(*lines)
-            if len(lines) == 1 and type(trade := lines[0]) is Trade and trade.mint not in book.positions:
-                tally.trades += 1
-            else:
-                self._kept += lines
-                for line in lines:
-                    tally.add(line)
+            self._kept += lines
+            for line in lines:
+                self.tally.add(line)
             if watch:
                 watch(lines)
 
-        book, tally = self.core.book, self.tally
+        def idle_sink(trades: Sequence[Line]) -> None:
+            if writer:
+                writer.write(*trades)
+            self.tally.trades += len(trades)
+            if watch:
+                watch(())
+
         async with self.session:
             await self.session.warm()
             with TapeWriter(self.tape, self._header) if self.tape else nullcontext() as writer:
                 self.started = True
                 with suppress(CancelledError):  # which would leave the tape unsealed
-                    await runner.backtest(self.core, self.market.events(), self.session, sink)
+                    await runner.backtest(self.core, self.market.events(), self.session, sink, idle_sink)
                     self.finished = True
 
     @property

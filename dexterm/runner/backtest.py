@@ -2,9 +2,10 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
 
-from dexterm.core.events import Comment, Event, Line
+from dexterm.core.events import Comment, Event, Line, Trade
 from dexterm.core.machine import Core
 from dexterm.core.records import Ask
 from dexterm.engines.session import Session
@@ -13,28 +14,47 @@ from dexterm.runner.recent import RecentLines
 from dexterm.runner.turn import evidence_for, hear_out, take_turn
 from dexterm.tape.timeline import Timeline
 
-BREATHE_EVERY_STEPS = 2_048  # so that Ctrl-C is heard while no model is being waited for
+BREATHE_EVERY_STEPS = 1_024  # so that Ctrl-C is heard while no model is being waited for
 
 Sink = Callable[[Sequence[Line]], None]
 
 
-async def backtest(core: Core, market: Iterable[Event], session: Session, sink: Sink) -> None:
-    """Give `sink` each event with its records. Cancelled, it still ends the run properly."""
-    timeline, recent = Timeline(core), RecentLines()
+async def backtest(
+    core: Core, market: Iterable[Event], session: Session, sink: Sink, idle_sink: Sink | None = None
+) -> None:
+    """Give `sink` each event with its records. Cancelled, it still ends the run properly.
+
+    Most trades cause nothing and touch no position. They come many at a time, to `idle_sink` if given.
+    """
+    timeline, recent, positions = Timeline(core), RecentLines(), core.book.positions
+    idle: list[Line] = []
+    wants_evidence = session.wants_evidence
+
+    def pass_on_idle() -> None:
+        if idle:
+            (idle_sink or sink)(idle)
+            idle.clear()
+
     try:
         for steps, (event, records) in enumerate(timeline.play(_metered(market, session)), 1):
-            sink((event, *records))
-            if session.wants_evidence:
+            if wants_evidence:
                 recent.note((event,))
-            for record in records:
-                if type(record) is Ask:
-                    await _answer(timeline, session, record, recent)
+            if not records and type(event) is Trade and event.mint not in positions:
+                idle.append(event)
+            else:
+                pass_on_idle()
+                sink((event, *records))
+                for record in records:
+                    if type(record) is Ask:
+                        await _answer(timeline, session, record, recent)
             if not steps % BREATHE_EVERY_STEPS:
+                pass_on_idle()
                 recent.keep_only(core.state.coins)
                 await asyncio.sleep(0)
     except asyncio.CancelledError:
         _finish(timeline, sink)
         raise
+    pass_on_idle()
     _finish(timeline, sink)
 
 
@@ -43,15 +63,12 @@ def _finish(timeline: Timeline, sink: Sink) -> None:
         sink((event, *records))
 
 
-def _metered(market: Iterable[Event], session: Session) -> Iterator[Event]:
+def _metered(market: Iterable[Event], session: Session) -> Iterable[Event]:
     """The market, led by what the day has already cost."""
     events = iter(market)
-    for first in events:
-        if session.hosted:
-            yield usage(session, first.t)
-        yield first
-        break
-    yield from events
+    if session.hosted and (first := next(events, None)):
+        return chain([usage(session, first.t), first], events)
+    return events
 
 
 async def _answer(timeline: Timeline, session: Session, ask: Ask, recent: RecentLines) -> None:

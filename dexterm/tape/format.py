@@ -181,7 +181,8 @@ def _built(shape: type, value: object) -> Untrusted | Exits:
     raise TypeError("Expected `str`")
 
 
-encode = msgspec.json.Encoder(enc_hook=_raw).encode
+_encoder = msgspec.json.Encoder(enc_hook=_raw)
+encode, encode_lines = _encoder.encode, _encoder.encode_lines
 
 
 def decoder(shape: Any) -> msgspec.json.Decoder[Any]:

@@ -1,7 +1,9 @@
 """A long tape that was written as a folder of numbered parts, read as one market."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
+from typing import Any, get_args
 
 from dexterm.core.events import MarketEvent
 from dexterm.tape.format import TapeError
@@ -19,7 +21,10 @@ def part_number(part: Path) -> int:
 
 
 def market_in(tape: Tape) -> Iterator[MarketEvent]:
-    return (line for line in tape if isinstance(line, MarketEvent))
+    """Its seals are not judged here, but by whoever opened the market."""
+    kinds = set(get_args(MarketEvent))
+    blocks: Iterator[Sequence[Any]] = tape.blocks()
+    return chain.from_iterable([line for line in block if type(line) in kinds] for block in blocks)
 
 
 def joined(parts: Iterable[Path]) -> Iterator[MarketEvent]:

@@ -4,10 +4,12 @@ import codecs
 import gzip
 import hashlib
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from io import BufferedIOBase
+from itertools import islice
+from operator import countOf
 from pathlib import Path
 from typing import Any, Literal
 
@@ -31,6 +33,7 @@ from dexterm.tape.unzip import open_gzip
 
 Condition = Literal["intact", "cut", "edited"]
 MAX_BLANK_LINES = 1_000  # in a row
+BLOCK_BYTES = 2**16
 UNREADABLE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 BAD_GZIP = (gzip.BadGzipFile, zlib.error)
 NOT_A_TAPE = """\
@@ -112,6 +115,20 @@ class Tape:
     def without_trades(self) -> Iterator[RunLine]:
         """A quick pass that judges no seal. A trade that is spelled unusually may still come through."""
         return Tape(self.path)._walk(decoder(RunLine | Seal).decode, skip_trades=True)
+
+    def blocks(self) -> Iterator[Sequence[RunLine | Seal]]:
+        """Many lines at a time, seals among them. No seal is judged, and `condition` is not set."""
+        decode_lines, given = decoder(RunLine | Seal).decode_lines, 0
+        try:
+            with open_bytes(self.path) as file:
+                _first_line(file)
+                while block := file.read(BLOCK_BYTES) + file.readline(MAX_LINE_BYTES - BLOCK_BYTES):
+                    lines = decode_lines(block)
+                    given += len(lines) - countOf(map(type, lines), Seal)
+                    yield lines
+        except (EOFError, *UNREADABLE, *BAD_GZIP):
+            # The slow way names the line that is wrong.
+            yield from ([line] for line in islice(self, given, None))
 
     def verify(self) -> int:
         """Judge the seals, whatever the tape holds. Gives the number of lines, less header and seals."""

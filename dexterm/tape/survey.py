@@ -8,7 +8,7 @@ from dexterm.core.events import Trade
 from dexterm.tape.format import MAX_HEADER_BYTES, MAX_LINE_BYTES
 from dexterm.tape.read import BAD_GZIP, Tape, open_bytes
 
-_TRADE = re.compile(rb'\{"kind":"trade","t":\d+,"mint":"(\w+)"')
+_TRADE = re.compile(rb'\{"kind":"trade","t":[^,]*+,"mint":"([^"]*+)')
 _SEAL = re.compile(rb'\{"kind":"seal","t":\d+,"sha256":"(\w+)"(,"final":true)?\}\n')
 
 

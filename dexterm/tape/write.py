@@ -2,17 +2,18 @@
 
 import hashlib
 import os
-import zlib
 from collections.abc import Iterable
 from contextlib import nullcontext
 from itertools import islice
 from pathlib import Path
 from typing import Self
 
+from isal import isal_zlib
+
 from dexterm.core.events import Line
 from dexterm.core.records import Fill
 from dexterm.home import naming, replacing
-from dexterm.tape.format import Header, Seal, TapeError, encode
+from dexterm.tape.format import Header, Seal, TapeError, encode, encode_lines
 
 SEAL_EVERY_LINES = 1_000
 GZIP_WBITS = 31
@@ -36,10 +37,10 @@ class TapeWriter:
         require_new(path)
         self._descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
         self.path = path
-        self._zip = zlib.compressobj(1, wbits=GZIP_WBITS) if path.suffix.lower() == ".gz" else None
+        self._zip = isal_zlib.compressobj(1, wbits=GZIP_WBITS) if path.suffix.lower() == ".gz" else None
         self._durable = durable
         self._hash = hashlib.sha256()
-        self._lines = [encode(header)]
+        self._lines = [encode_lines([header])]
         self._unstored = bytearray()
         self._unsealed = 0
         self._last_ms = 0
@@ -54,7 +55,7 @@ class TapeWriter:
     def add(self, *lines: Line) -> None:
         """Take lines in without touching the disk."""
         if lines:
-            self._lines += map(encode, lines)
+            self._lines.append(encode_lines(lines))
             self._last_ms = lines[-1].t
         self._unsealed += len(lines)
         if self._unsealed >= SEAL_EVERY_LINES:
@@ -74,7 +75,7 @@ class TapeWriter:
 
     def _drain(self) -> None:
         if self._lines:
-            block = b"\n".join(self._lines) + b"\n"
+            block = b"".join(self._lines)
             self._lines = []
             self._hash.update(block)
             self._pack(block)
@@ -94,7 +95,7 @@ class TapeWriter:
         """Hand everything to the system, where it outlasts this process."""
         self._drain()
         if self._zip and self._zip_holds_some:
-            self._unstored += self._zip.flush(zlib.Z_SYNC_FLUSH)
+            self._unstored += self._zip.flush(isal_zlib.Z_SYNC_FLUSH)
             self._zip_holds_some = False
         self._store()
 

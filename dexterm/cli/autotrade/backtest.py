@@ -11,7 +11,7 @@ from dexterm.cli.output.screen import console, say, say_json
 from dexterm.cli.output.story import Story, is_news, say_summary
 from dexterm.cli.paths import typed
 from dexterm.cli.unattended import cancel_on_signals, show
-from dexterm.core.events import Line, Trade
+from dexterm.core.events import Line
 from dexterm.engines.guard import Killed
 from dexterm.errors import INTERRUPTED, DextermError
 from dexterm.tape.describe import sol
@@ -25,15 +25,18 @@ class _Watcher:
     def __init__(self, run: Backtest, progress: Progress) -> None:
         self._run, self._progress, self._story = run, progress, Story()
         self._task = progress.add_task("Loading the model and its briefing", total=run.market.trades)
+        self._redraw_at_trades = 0
 
     def __call__(self, lines: Sequence[Line]) -> None:
-        tally = self._run.tally
-        if len(lines) == 1 and type(lines[0]) is Trade and tally.trades % REDRAW_EVERY_TRADES:
-            return
+        tally, news = self._run.tally, False
         for line in lines:
             self._story.note(line)
             if is_news(line):
                 show(*self._story.row(line))
+                news = True
+        if self._progress.disable or not (news or tally.trades >= self._redraw_at_trades):
+            return
+        self._redraw_at_trades = tally.trades + REDRAW_EVERY_TRADES
         progress_text = (
             f"{tally.asks} asks · {tally.fills.total()} fills · {sol(self._run.core.book.equity_lamports)}"
         )
