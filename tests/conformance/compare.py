@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 import vcr
 
 from dexterm_fakes import FakeOllama, Model, Reply, ToolCall
-from tests.conformance.table import CASES, WHOLE, delete, post
+from tests.conformance.table import CASES, WHOLE, Ask, delete, post
 
 CASSETTE = Path(__file__).with_name("ollama-0.24.yaml")
 # Only the type of these is compared, and whether they are empty.
@@ -25,6 +25,10 @@ VARYING = {
 WRITTEN = {"eval_count", "completion_tokens", "output_tokens"}
 IDS = {"id", "item_id", "call_id", "request_id"}
 CALL = 'CALL{"name": "get", "arguments": {"a": "b"}}'
+
+
+def installed_models(url):
+    return [each["name"] for each in json.loads(send(url, Ask("GET", "/api/tags"))[2])["models"]]
 
 
 def furnish(url):
@@ -41,7 +45,7 @@ def furnish(url):
         post("/api/copy", {"source": "smollm2:360m-plain", "destination": "fake-plain"}),
         post("/api/create", thinker | WHOLE),
         post("/api/create", {"model": "fake-caller", "from": "fake-tools", "template": caller} | WHOLE),
-        *(delete(f"smollm2:{size}{kind}") for size in ("360m", "1.7b") for kind in ("", "-plain")),
+        *map(delete, installed_models(url)),
     ]
     assert [answer["status"] for answer in outlines(url, asks)] == [200] * len(asks)
 

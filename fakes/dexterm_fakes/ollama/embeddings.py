@@ -16,6 +16,7 @@ from dexterm_fakes.ollama.errors import Rejected
 from dexterm_fakes.ollama.faults import Fault
 from dexterm_fakes.ollama.generation import Server
 from dexterm_fakes.ollama.gojson import ANY, INT, STRING, struct
+from dexterm_fakes.ollama.models import full_name
 from dexterm_fakes.ollama.native import find_for_prompt
 from dexterm_fakes.ollama.openai import openai_error
 from dexterm_fakes.ollama.replies import Request
@@ -32,7 +33,10 @@ async def embed(server: Server, request: Request) -> web.Response:
 
 async def embed_one(server: Server, request: Request) -> web.Response:
     fields = shapes.read(request.body, shapes.EMBEDDINGS)
-    server.store.find(fields.get("model", ""), _MISSING)
+    model = server.store.find(name := fields.get("model", ""), _MISSING)
+    # Alone among the routes, this one minds the case of a name.
+    if (full := full_name(name)) and full != model.full_name and full.lower() == model.full_name.lower():
+        raise Rejected(404, _MISSING.format(name))
     try:
         answer = await _embed(server, request, fields | {"input": fields.get("prompt"), "truncate": False})
     except Rejected as error:

@@ -198,13 +198,13 @@ def _messages(fields: dict[str, Any]) -> list[Message]:
         raise Rejected(400, f"invalid message content type: {gojson.type_name(content)}")
     parts = content if isinstance(content, list) else [{"type": "text", "text": str(content or "")}]
     texts = [_part_text(part) for part in parts]
-    if not texts:
-        return []
     try:
         functions = [call.get("function", {}) for call in fields.get("tool_calls", [])]
         calls = [ToolCall(f.get("name", ""), parse_arguments(f.get("arguments", ""))) for f in functions]
     except Rejected:
         raise Rejected(400, "invalid tool call arguments") from None
+    if not texts:
+        return []
     return [Message(role, "\n\n".join(texts), calls, sum(part["type"] != "text" for part in parts))]
 
 

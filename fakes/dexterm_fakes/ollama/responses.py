@@ -165,6 +165,7 @@ class Responses(Dialect):
     def response(self, output: list[dict[str, Any]] | None, last: Chunk | None = None) -> dict[str, Any]:
         asked, now = self.fields, int(time.time())
         blank_reasoning = {"effort": None, "summary": None} if self.chat.stream else {}
+        reasoning = present(**asked.get("reasoning", {}))
         blank_tool = {"type": "", "name": "", "description": None, "strict": None, "parameters": None}
         return {
             "id": self.id,
@@ -188,7 +189,7 @@ class Responses(Dialect):
             "frequency_penalty": 0,
             "top_logprobs": 0,
             "temperature": asked.get("temperature", 1),
-            "reasoning": blank_reasoning | asked["reasoning"] if asked.get("reasoning") else None,
+            "reasoning": blank_reasoning | reasoning if reasoning else None,
             "usage": _usage(last) if last else None,
             "max_output_tokens": asked.get("max_output_tokens"),
             "max_tool_calls": None,

@@ -7,7 +7,7 @@ from dataclasses import replace
 from dexterm_fakes import FakeOllama, Reply
 from dexterm_fakes.ollama import ready_made
 from dexterm_fakes.ollama.models import default_models
-from tests.conformance.compare import outline, send
+from tests.conformance.compare import installed_models, outline, send
 from tests.conformance.real import private_ollama
 from tests.conformance.table import WHOLE, delete, message, post
 
@@ -60,7 +60,7 @@ class RealServer(ExitStack):
         base = {"from": "smollm2:360m", "parameters": PARAMETERS} | WHOLE
         asks = [
             *(post("/api/create", base | model) for model in _MODELS),
-            *(delete(f"smollm2:{size}{kind}") for size in ("360m", "1.7b") for kind in ("", "-plain")),
+            *map(delete, installed_models(url)),
             post("/api/chat", {"model": "fake-tools"} | message()),
         ]
         assert [send(url, ask)[0] for ask in asks] == [200] * len(asks)
