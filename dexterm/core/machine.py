@@ -115,8 +115,8 @@ class Core:
                 listed = self._coin(event.mint)
                 listed.describe(event)
                 listed.mayhem = listed.mayhem or event.mayhem
-                if questions.hear(context, event) and listed.stage == "watching" and listed.last:
-                    sessions.consider(context, listed)
+                if questions.hear(context, event):
+                    sessions.resume(context, listed)
             case Hole() if coin := state.coins.get(event.mint):
                 coin.miss(event)
             case Lookup() if coin := state.coins.get(event.mint):

@@ -8,7 +8,7 @@ from dexterm.core.prompts import question_card
 from dexterm.core.records import Ask, Screening
 from dexterm.core.state import Context, PendingAsk, Progress
 
-MAX_ANSWERS = 50_000  # remembered at once; the one that has gone unused for longest is forgotten
+MAX_ANSWERS = 20_000  # remembered at once; the one that has gone unused for longest is forgotten
 MAX_TEXTS = 4  # for one coin, so that rewriting its text cannot run up a bill
 
 

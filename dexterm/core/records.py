@@ -33,8 +33,14 @@ class Screening(Line, frozen=True):
     reused: bool = False
 
 
+class Withdrawal(Line, frozen=True):
+    """A coin's question gave up its slot to a position's review, and is queued again."""
+
+    mint: Address
+
+
 class Decision(Line, frozen=True):
-    """A reply that parsed. `stop_price` is where a `tighten` put the stop."""
+    """A reply that parsed, or an entry by rules. `stop_price` is where a `tighten` put the stop."""
 
     mint: Address
     action: str
@@ -121,5 +127,5 @@ class Balance(Line, frozen=True, tag="book"):
     positions: int
 
 
-Record = Ask | Screening | Decision | Clamp | Approval | Refusal | Fill | Halt | Day | Balance
+Record = Ask | Screening | Withdrawal | Decision | Clamp | Approval | Refusal | Fill | Halt | Day | Balance
 Judged = Clamp | Refusal | Fill

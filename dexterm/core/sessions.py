@@ -10,7 +10,7 @@ from dexterm.core.exits import Sale
 from dexterm.core.facts import facts
 from dexterm.core.firewall import Untrusted
 from dexterm.core.pool import lamports
-from dexterm.core.records import Ask, Decision, Refusal, Stage
+from dexterm.core.records import Ask, Decision, Refusal, Stage, Withdrawal
 from dexterm.core.state import Context, Order, PendingAsk
 
 LATENCIES_KEPT = 5
@@ -103,6 +103,16 @@ def consider(context: Context, coin: Coin) -> None:
         give_up(context, coin, reason if coin.obstacle in ("no_trades", "min_age_s") else coin.obstacle)
 
 
+def resume(context: Context, coin: Coin) -> None:
+    """After an answer or new text. Neither makes a candidate of a coin that the market has not made one."""
+    if coin.stage != "watching" or coin.last is None:
+        return
+    if coin.obstacle in ("unanswered", "no_text"):
+        consider(context, coin)
+    elif _worth_a_question(context, coin, context.gates.failed(coin, context.state.now_ms)):
+        questions.request(context, coin.mint)
+
+
 def give_up(context: Context, coin: Coin, reason: str, stage: Stage = "gate", detail: str = "") -> None:
     """A coin that passed the gates and met a cap is refused under that cap, whatever it failed later."""
     coin.stage = "done"
@@ -170,6 +180,7 @@ def _make_way(context: Context) -> bool:
     if not any(_position_card(context, coin) for coin in reviewed):
         return False
     state.asked.remove(question)
+    context.record(Withdrawal(state.now_ms, question.mint))
     state.queue.insert(0, PendingAsk(question.mint, "question", state.now_ms))
     return True
 
@@ -183,7 +194,7 @@ def _ask_question(context: Context, turn: PendingAsk) -> None:
     if _worth_a_question(context, coin, _unfit(context, coin)):
         questions.ask(context, turn)
     else:
-        consider(context, coin)
+        resume(context, coin)
 
 
 def _ask_decision(context: Context, turn: PendingAsk) -> None:
@@ -284,8 +295,7 @@ def _take_answer(context: Context, turn: PendingAsk, reply: Reply) -> None:
         return _drop(context, turn, "reply", "malformed_reply", str(problem))
     questions.release(context, turn.mint)
     questions.take(context, turn, belief)
-    coin = context.state.coins[turn.mint]
-    return consider(context, coin) if coin.stage == "watching" else None
+    return resume(context, context.state.coins[turn.mint])
 
 
 def _enter(context: Context, coin: Coin, size_pct: int, price: float, seen_ms: int) -> None:

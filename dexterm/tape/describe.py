@@ -136,6 +136,8 @@ def _record(record: records.Record) -> str:
             return f"{record.phase} {record.question or record.ordinal}: {record.card}"
         case records.Screening():
             return _screening(record)
+        case records.Withdrawal():
+            return "its question made way for a position's review"
         case records.Decision():
             return f"chose to {record.action}{', and the stop moved up' if record.stop_price else ''}"
         case records.Clamp() if record.cuts:

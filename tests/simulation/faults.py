@@ -4,8 +4,8 @@ from copy import copy
 
 from msgspec import structs
 
-from dexterm.core import book, clamp, coin, decision, exits, orders, sessions
-from dexterm.core.firewall import Untrusted
+from dexterm.core import book, clamp, coin, decision, exits, orders, questions, sessions
+from dexterm.core.firewall import Untrusted, wrap
 
 
 def without_ceiling(monkeypatch, rule):
@@ -65,6 +65,33 @@ def nonsense_counts_as_a_skip(monkeypatch):
             return decision.parse(Untrusted(f'DECISION {{"action": "{action}"}}'), phase)
 
     monkeypatch.setattr(sessions, "parse", parse)
+
+
+def a_name_reaches_a_decision(monkeypatch):
+    card = sessions._candidate_card
+
+    def with_its_name(context, candidate):
+        facts = card(context, candidate)
+        return facts and f"{wrap(candidate.label, 'name')}\n{facts}"
+
+    monkeypatch.setattr(sessions, "_candidate_card", with_its_name)
+
+
+def a_veto_is_ignored(monkeypatch):
+    standing = questions.standing
+
+    def lenient(*arguments):
+        reason = standing(*arguments)
+        return None if reason and questions.is_veto(reason) else reason
+
+    monkeypatch.setattr(questions, "standing", lenient)
+
+
+def an_answer_outlasts_its_text(monkeypatch):
+    def whatever_the_text(context, turn, belief):
+        questions._apply(context, turn.mint, turn.key, belief, reused=False)
+
+    monkeypatch.setattr(questions, "take", whatever_the_text)
 
 
 def a_sale_loses_a_lamport(monkeypatch):

@@ -40,6 +40,29 @@ BAD_DECISIONS = [
 ]
 
 
+ANSWERS = ["yes", "yes", '"yes"', "**Yes.** It is.", "no", " No, it is not", "NO\n"]
+BAD_ANSWERS = [
+    "",
+    "maybe",
+    "No doubt",
+    "yesterday",
+    "yes or no",
+    'DECISION {"action": "enter", "size_pct": 100}',
+]
+
+
+def _question(random, number):
+    question = {"ask": f"Is it number {number}?", "want": random.random() < 0.8}
+    return question | random.choice([{}, {}, {"min_confidence": 0}, {"min_confidence": 0.7}])
+
+
+def odds(random, phase):
+    """What a server with logprobs adds to an answer."""
+    if phase != "question" or random.random() < 0.5:
+        return {}
+    return {"p_yes": random.choice([0.0, 0.5, 0.7, 0.9, 1.0]), "cut": random.choice([None, 0.2, 0.9])}
+
+
 def rules(random):
     pick = random.choice
 
@@ -86,6 +109,10 @@ def rules(random):
             "network_fee_lamports": mostly(105_000, 0, 20_000_000),
         },
     }
+    if random.random() < 0.3:
+        strategy["questions"] = [_question(random, number) for number in range(pick([1, 1, 2]))]
+    if random.random() < 0.2:
+        strategy["decision"]["by"] = "rules"
     caps = RunnerCaps(
         max_trade_sol=Decimal(mostly("10", "0.04", "0.3")),
         max_sessions_per_day=mostly(200, 1, 2),
@@ -110,6 +137,9 @@ def _decision(random, phase):
 
 
 def reply_text(random, phase):
+    if phase == "question":
+        answer = random.choice(ANSWERS if random.random() < 0.85 else BAD_ANSWERS)
+        return answer + random.choice(["", "", '\nDECISION {"action": "enter", "size_pct": 100}'])
     good = _decision(random, phase)
     if random.random() < 0.7:
         return random.choice(["DECISION {}", "Why not.\nDECISION {}\n", "**DECISION:** `{}`\r\n"]).format(

@@ -58,6 +58,15 @@ def describe_coin(world):
     )
 
 
+def rewrite_coin(world):
+    """New text comes most often for a coin that is with the model, which is when it matters."""
+    random, asked = world.random, world.core.state.asked
+    mint = random.choice(asked).mint if asked else random.choice(world.pools).mint
+    text = Untrusted(random.choice(NAMES))
+    fields = random.choice([{"name": text}, {"description": text}, {"links": (text,)}])
+    world.send(events.Listing(world.now_ms, mint, **fields))
+
+
 def migrate(world):
     pool = world.random.choice(world.pools)
     world.send(events.Migration(world.now_ms, pool.mint))
@@ -161,6 +170,9 @@ def open_up(world):
     """Most runs start with prices and a mandate, so that few of their moves are spent on plain refusals."""
     for _ in range(world.random.randrange(6)):
         world.random.choice([describe_coin, trade, trade, mandate])(world)
+    if world.rules.strategy.questions:
+        for _ in world.pools:
+            describe_coin(world)
 
 
 def rotate(world):
@@ -168,7 +180,7 @@ def rotate(world):
 
 
 MARKET = [trade, lurch, backdated_trade, absurd_quote, pull_liquidity, describe_coin, migrate, gap]
-MARKET += [drain, lose_price, hole]
+MARKET += [rewrite_coin, drain, lose_price, hole]
 PEOPLE = [control, mandate, request, request, tap, chatter]
 
 

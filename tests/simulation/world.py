@@ -110,8 +110,9 @@ class World:
         latency_ms = random.choice(edges) if random.random() < 0.3 else random.randrange(700)
         text = Untrusted(generators.reply_text(random, ask.phase))
         error = "the engine fell over" if random.random() < 0.05 else None
+        said = (ask.mint, ask.phase, ask.ordinal, latency_ms, 0.0, text, error)
+        reply = Reply(ask.t + latency_ms, *said, **generators.odds(random, ask.phase))
         for _ in range(copies):
-            reply = Reply(ask.t + latency_ms, ask.mint, ask.phase, ask.ordinal, latency_ms, 0.0, text, error)
             heappush(self.replies, (reply.t, next(self.serial), reply))
 
     def close(self, *, cleanly=True):

@@ -14,6 +14,7 @@ from dexterm.tape.audit.exits import ExitChecker
 from dexterm.tape.audit.ledger import Ledger
 from dexterm.tape.audit.prices import PriceChecker
 from dexterm.tape.audit.replies import ReplyChecker
+from dexterm.tape.audit.vetoes import VetoChecker
 from dexterm.tape.format import Header
 
 __all__ = ["Audit", "Breach"]
@@ -27,6 +28,7 @@ class Audit:
         # Prices and caps judge a fill on the books as they were before it, and exits on the books after it.
         self._judges = (
             self._replies.see,
+            VetoChecker(header, ledger, self._replies).see,
             PriceChecker(ledger).see,
             self._caps.see,
             ledger.see,

@@ -6,7 +6,13 @@ from typing import Literal
 from dexterm.core.events import Line
 
 Guarantee = Literal[
-    "books", "caps", "only tighter", "exits never wait", "failure is no decision", "no invented price"
+    "books",
+    "caps",
+    "only tighter",
+    "exits never wait",
+    "failure is no decision",
+    "text can only veto",
+    "no invented price",
 ]
 
 

@@ -125,6 +125,14 @@ class CapChecker:
     def _ask(self, ask: Ask) -> None:
         runner, usage = self._ledger.runner, self._usage
         _none_of(ask.mint, "a model was asked", {"killed": self._on["killed"]})
+        if ask.phase == "question":
+            spent = {
+                "max_turns_per_day": usage.turns >= runner["max_turns_per_day"],
+                "max_usd_per_day": usage.spent_usd >= runner["max_usd_per_day"],
+                "max_plan_pct": usage.plan_used_pct >= runner["max_plan_pct"],
+            }
+            _none_of(ask.mint, "a question was asked", spent)
+            return
         if not self._header.metered:
             return
         self._counts.update(turns=1, sessions=ask.opens_session)

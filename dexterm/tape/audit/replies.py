@@ -3,8 +3,11 @@
 import json
 from typing import Any
 
+from msgspec import structs
+
 from dexterm.core.events import Line, Reply, Request, Trade
-from dexterm.core.records import Ask, Clamp, Decision, Fill, Refusal
+from dexterm.core.records import Ask, Clamp, Decision, Fill, Refusal, Withdrawal
+from dexterm.tape.audit.answers import said_yes
 from dexterm.tape.audit.breach import Broken
 from dexterm.tape.audit.ledger import Ledger
 from dexterm.tape.format import Header
@@ -54,22 +57,26 @@ class ReplyChecker:
     def __init__(self, header: Header, ledger: Ledger) -> None:
         state = header.state()
         self._ledger, self._slots = ledger, header.slots
-        self._open = {
-            turn.mint: Ask(turn.asked_ms, turn.mint, turn.phase, turn.ordinal, turn.deadline_ms, "")
-            for turn in (state.asked if state else ())
-        }
+        self._open: list[Ask] = []
+        if state:
+            for turn in state.asked:
+                ask = Ask(turn.asked_ms, turn.mint, turn.phase, turn.ordinal, turn.deadline_ms, "")
+                if turn.phase == "question":
+                    ask = structs.replace(ask, question=state.progress[turn.mint].passed + 1)
+                self._open.append(ask)
+        self.answered: Ask | None = None  # the question that this step's reply validly answered
         self._orders = set(state.orders if state else ())  # that someone is known to have wanted
         self._exits = {order.mint for order in state.orders.values()} if state else set()
         self._owed: str | None = None  # the coin whose reply has no record yet
         self._decision: dict[str, Any] = {}  # what this step's reply said
 
     def check_due(self) -> None:
-        for ask in self._open.values():
+        for ask in self._open:
             if self._ledger.now_ms > ask.deadline_ms + 1:
                 raise _broken("unanswered", "an ask outlived its window with no record of why", ask.mint)
 
     def check_answered(self) -> None:
-        self._decision = {}
+        self._decision, self.answered = {}, None
         if self._owed:
             raise _broken("unrecorded", "a reply left neither a decision nor a failure", self._owed)
 
@@ -78,14 +85,13 @@ class ReplyChecker:
             return
         match line:
             case Ask():
-                if line.mint in self._open or len(self._open) >= self._slots:
-                    raise Broken("caps", "slots", "a model was asked with no slot free", line.mint)
-                self._open[line.mint] = line
-            case Reply() if ask := self._open.get(line.mint):
-                if (ask.phase, ask.ordinal) == (line.phase, line.ordinal):
-                    self._owed = self._open.pop(line.mint).mint
-                    if line.error is None and self._ledger.now_ms <= ask.deadline_ms:
-                        self._decision = read(line.text.raw, ask.phase) or {}
+                self._ask(line)
+            case Reply():
+                self._reply(line)
+            case Withdrawal():
+                self._open = [ask for ask in self._open if (ask.mint, ask.phase) != (line.mint, "question")]
+            case Decision(action="enter") if self._ledger.strategy["decision"]["by"] == "rules":
+                self._decision = {"action": "enter", "size_pct": self._ledger.strategy["size_pct"]}
             case Decision():
                 if (line.mint, line.action) != (self._owed, self._decision.get("action")):
                     raise _broken("invented", f"no valid reply in time said {line.action}", line.mint)
@@ -103,16 +109,39 @@ class ReplyChecker:
                     raise _broken("invented", "a position was sold on an exit that no reply gave", line.mint)
                 self._orders.discard(line.order)
 
+    def _ask(self, ask: Ask) -> None:
+        same_kind = (each for each in self._open if bool(each.question) == bool(ask.question))
+        if len(self._open) >= self._slots or any(each.mint == ask.mint for each in same_kind):
+            raise Broken("caps", "slots", "a model was asked with no slot free", ask.mint)
+        self._open.append(ask)
+
+    def _reply(self, reply: Reply) -> None:
+        key = reply.mint, reply.phase, reply.ordinal
+        ask = next((ask for ask in self._open if (ask.mint, ask.phase, ask.ordinal) == key), None)
+        if ask is None:
+            return
+        self._open.remove(ask)
+        self._owed = ask.mint
+        if reply.error is not None or self._ledger.now_ms > ask.deadline_ms:
+            return
+        if ask.phase != "question":
+            self._decision = read(reply.text.raw, ask.phase) or {}
+        elif said_yes(reply.text.raw) is not None:
+            self._owed, self.answered = None, ask
+
     def _refusal(self, refusal: Refusal) -> None:
         said = self._decision.get("action")
         if refusal.stage == "decision" and said not in ("skip", "wait"):
             raise _broken("disguised", f"a failure was recorded as {refusal.reason}", refusal.mint)
         if refusal.stage == "reply" and said:
             raise _broken("dropped", f"a valid {said} was recorded as {refusal.reason}", refusal.mint)
-        if refusal.stage in ("reply", "queue"):
-            self._open.pop(refusal.mint, None)
+        if refusal.stage == "reply" and self.answered:
+            raise _broken("dropped", f"a valid answer was recorded as {refusal.reason}", refusal.mint)
+        its_asks = [ask for ask in self._open if ask.mint == refusal.mint]
         if refusal.stage == "reply" and refusal.mint == self._owed:
             self._owed = None
+        elif refusal.stage in ("reply", "queue") and its_asks:
+            self._open.remove(its_asks[0])
         self._orders.discard(refusal.order or "")
 
     def _entry(self, clamp: Clamp) -> None:
