@@ -10,7 +10,7 @@ from dexterm.core.firewall import Untrusted, wrap
 from dexterm.errors import DextermError
 from dexterm.home import watchlist
 from dexterm.home.strategies import load_for_a_model, names_for_a_model, proposals
-from dexterm.home.strategies.writing import fields
+from dexterm.home.strategies.writing import cuts, fields
 from dexterm.runner import mandates
 
 StrategyName = Annotated[str, Field(max_length=64, description="Such as scalp")]
@@ -32,6 +32,9 @@ class ShowStrategy(Tool):
         strategy = load_for_a_model(self.strategy)
         values = {name: value for name, value in fields(strategy).items() if name in proposals.EDITABLE}
         lines = [f"{name}={_value(value)}" for name, value in values.items() if value is not None]
+        for (field, cut), question in zip(cuts(strategy).items(), strategy.questions, strict=True):
+            asks = f"{wrap(Untrusted(question.ask), 'notes')} wants {'yes' if question.want else 'no'}"
+            lines.append(f"{field}={_value(cut)} for the question {asks}")
         notes = [f"Notes: {wrap(Untrusted(strategy.notes), 'notes')}"] if strategy.notes else []
         return Output("\n".join(lines + notes))
 

@@ -100,7 +100,7 @@ class Backtest:
     @property
     def failure(self) -> str | None:
         """Set if every ask failed, which must not pass for a strategy that found nothing to buy."""
-        if self.tally.failures and not self.tally.decisions:
+        if self.tally.failures and not (self.tally.decisions or self.tally.questions["answered"]):
             return f"The engine gave no decision at all. The last failure: {self.tally.last_failure}"
         return None
 

@@ -63,6 +63,7 @@ COMMANDS = [
     ("strategy show", "strategy:show", "Print a strategy with every default filled in."),
     ("strategy new", "strategy:new", "Start a strategy of your own."),
     ("strategy check", "strategy:check", "Check a strategy file."),
+    ("strategy try", "tryout:try_", "See how a strategy's questions are answered for real coins."),
     ("strategy proposals", "strategy:proposals", "Review the edits that a model has proposed."),
     ("mandate draft", "mandate:draft", "Write a mandate, not yet armed."),
     ("mandate list", "mandate:list_", "List the mandates."),

@@ -5,16 +5,20 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from itertools import chain
 
-from dexterm.core.events import Comment, Event, Line, Trade
+from cachetools import LRUCache
+
+from dexterm.core.events import Comment, Event, Line, Reply, Trade
 from dexterm.core.machine import Core
 from dexterm.core.records import Ask
 from dexterm.engines.session import Session
 from dexterm.engines.spending import usage
 from dexterm.runner.recent import RecentLines
-from dexterm.runner.turn import evidence_for, hear_out, take_turn
+from dexterm.runner.turn import evidence_for, hear_out, said_again, take_turn
 from dexterm.tape.timeline import Timeline
 
 BREATHE_EVERY_STEPS = 1_024  # so that Ctrl-C is heard while no model is being waited for
+# A question that makes way for a review is asked again, but here the model had already answered it.
+ANSWERS_KEPT = 256
 
 Sink = Callable[[Sequence[Line]], None]
 
@@ -28,7 +32,7 @@ async def backtest(
     """
     timeline, recent, positions = Timeline(core), RecentLines(), core.book.positions
     idle: list[Line] = []
-    wants_evidence = session.wants_evidence
+    wants_evidence, answers = session.wants_evidence, LRUCache[str, Reply](ANSWERS_KEPT)
 
     def pass_on_idle() -> None:
         if idle:
@@ -45,8 +49,12 @@ async def backtest(
                 pass_on_idle()
                 sink((event, *records))
                 for record in records:
-                    if type(record) is Ask:
-                        await _answer(timeline, session, record, recent)
+                    if type(record) is Ask and record.card in answers:
+                        timeline.land(said_again(answers[record.card], record))
+                    elif type(record) is Ask:
+                        reply = await _answer(timeline, session, record, recent)
+                        if record.question and reply.error is None:
+                            answers[record.card] = reply
             if not steps % BREATHE_EVERY_STEPS:
                 pass_on_idle()
                 recent.keep_only(core.state.coins)
@@ -71,7 +79,7 @@ def _metered(market: Iterable[Event], session: Session) -> Iterable[Event]:
     return events
 
 
-async def _answer(timeline: Timeline, session: Session, ask: Ask, recent: RecentLines) -> None:
+async def _answer(timeline: Timeline, session: Session, ask: Ask, recent: RecentLines) -> Reply:
     evidence = evidence_for(ask, timeline.core, recent.trades) if session.wants_evidence else None
     reply, comment = await take_turn(session, ask, evidence)
     # The money is spent by now. Timed with the replies, an earlier total could land after a later one.
@@ -82,3 +90,4 @@ async def _answer(timeline: Timeline, session: Session, ask: Ask, recent: Recent
         started = time.perf_counter()
         if text := await hear_out(comment):
             timeline.land(Comment(reply.t + round((time.perf_counter() - started) * 1000), ask.mint, text))
+    return reply

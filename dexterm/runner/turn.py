@@ -28,6 +28,13 @@ def reply_to(
     )
 
 
+def said_again(reply: Reply, ask: Ask) -> Reply:
+    """An earlier reply to the same card, which takes as long and costs nothing."""
+    return structs.replace(
+        reply, t=ask.t + reply.latency_ms, mint=ask.mint, ordinal=ask.ordinal, cost_usd=0.0
+    )
+
+
 async def take_turn(
     session: Session, ask: Ask, evidence: Evidence | None = None
 ) -> tuple[Reply, asyncio.Task[str] | None]:

@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
+from math import floor, log10
 from typing import cast
 
 from dexterm.core import decision, events, records
@@ -25,6 +26,13 @@ def exact_sol(lamports: int) -> str:
     return f"{Decimal(lamports) / LAMPORTS_PER_SOL:f} SOL"
 
 
+def share(probability: float) -> str:
+    """With more digits near 0 and 1, where a small model's answers and its cut may all lie."""
+    edge = min(probability, 1 - probability)
+    digits = 1 - floor(log10(edge)) if edge else 0
+    return f"{probability:.{min(max(digits, 2), 8)}f}"
+
+
 def clock(t: int) -> str:
     return f"{_EPOCH + timedelta(milliseconds=t):%Y-%m-%d %H:%M:%S.%f}"[:-3]
 
@@ -44,7 +52,7 @@ def _reply(reply: events.Reply) -> str:
     if reply.error is not None:
         return f"no answer after {reply.latency_ms:,} ms: {reply.error}"
     if reply.phase == "question":
-        odds = "" if reply.p_yes is None else f", yes at {reply.p_yes:.3f}"
+        odds = "" if reply.p_yes is None else f", yes at {share(reply.p_yes)}"
         return f"answered {reply.text.shown(200) or 'nothing'} in {reply.latency_ms:,} ms{odds}"
     comment, decided = decision.split(reply.text.raw)
     return f"{decided or 'no decision'} in {reply.latency_ms:,} ms  {comment}"
@@ -125,7 +133,7 @@ def _event(event: events.Event) -> str:
 
 def _screening(found: records.Screening) -> str:
     outcome = "let it through" if found.passed else "keeps it out"
-    figures = f"confidence {found.confidence:.3f}, and {found.min_confidence:.3f} is needed"
+    figures = f"confidence {share(found.confidence)}, and {share(found.min_confidence)} is needed"
     reused = " (the same text was asked about before)" if found.reused else ""
     return f"question {found.question} {outcome}: {figures}{reused}"
 

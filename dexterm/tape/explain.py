@@ -11,7 +11,7 @@ from dexterm.core.events import Arm, Control, Event, Gap, Line, Listing, Tap, Tr
 from dexterm.core.firewall import Untrusted
 from dexterm.core.gates import ranges
 from dexterm.core.machine import Core
-from dexterm.core.records import Approval, Ask, Fill, Halt, Record, Refusal
+from dexterm.core.records import Approval, Ask, Decision, Fill, Halt, Record, Refusal
 from dexterm.errors import DextermError
 from dexterm.tape.read import Tape
 from dexterm.tape.replay import RECORDS
@@ -88,7 +88,7 @@ class CoinStory:
         self.lines: list[Line] = []
         self._core = core
         self._coin: Coin | None = None  # kept, since the core lets go of a coin as it gives its reason
-        self._obstacles = {"no_trades", "wait"}
+        self._obstacles = {"no_trades", "wait", "unanswered"}
         self._orders: set[str] = set()
         self._meanwhile: deque[Line] = deque(maxlen=LEAD_UP_LINES)
         self._recent: deque[Trade] = deque()  # from the last trade before an order that would fill now
@@ -112,7 +112,11 @@ class CoinStory:
             self._recent.append(line)
             self._age_trades(line.t)
             return
-        if type(line) is Ask and line.phase == "candidate":
+        if (
+            (type(line) is Ask and line.phase == "candidate")
+            or (type(line) is Decision and self._core.rules.strategy.decision.by == "rules")
+            or (type(line) is Refusal and line.stage == "question")
+        ):
             self._tell_gates(None)
         elif type(line) is Approval:
             self._orders.add(line.order)

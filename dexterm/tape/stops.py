@@ -7,7 +7,7 @@ from dexterm.core.clamp import CAPS
 from dexterm.core.events import Line
 from dexterm.core.facts import ALL_FACTS
 from dexterm.core.firewall import Untrusted
-from dexterm.core.records import Ask, Fill, Halt, Refusal
+from dexterm.core.records import Ask, Decision, Fill, Halt, Refusal
 from dexterm.core.strategy import Caps, RunnerCaps
 from dexterm.tape.describe import clock
 
@@ -17,6 +17,7 @@ class Stops:
         self._since_ms: dict[str, int] = {}  # by cap
         self._held_back: dict[str, str] = {}  # each coin's first cap
         self._unknown: Counter[str] = Counter()
+        self._without_text = 0
         self._any_passed = False
 
     def repeats(self, line: Line) -> bool:
@@ -33,7 +34,9 @@ class Stops:
                 self._began(line.reason, line.t if line.since_ms is None else line.since_ms)
             case Refusal() if line.reason.startswith("unknown_"):
                 self._unknown[line.reason.removeprefix("unknown_")] += 1
-            case Ask(phase="candidate"):
+            case Refusal(reason="no_text"):
+                self._without_text += 1
+            case Ask(phase="candidate") | Decision() | Refusal(stage="question"):
                 self._any_passed = True
             case Fill(side="buy"):
                 self._held_back.pop(line.mint, None)
@@ -44,12 +47,13 @@ class Stops:
     def summary(self) -> dict[str, Any]:
         coins = Counter(self._held_back.values())
         costliest_first = sorted(self._since_ms.items(), key=lambda cap: (-coins[cap[0]], cap[1]))
+        missing = Counter(text=self._without_text) + self._unknown
         return {
             "held_back": [
                 {"reason": reason, "since_ms": since_ms, "coins": coins[reason]}
                 for reason, since_ms in costliest_first
             ],
-            "missing_facts": {} if self._any_passed else dict(self._unknown.most_common()),
+            "missing_facts": {} if self._any_passed else dict(missing.most_common()),
         }
 
 
@@ -69,6 +73,11 @@ def _held_back(reason: str, since_ms: int, coins: int) -> str:
 
 
 def _missing(fact: str, coins: int) -> str:
+    if fact == "text":
+        return (
+            f"The questions could not be asked, since {_coins(coins)} that passed the gates had no name. "
+            "Use a market that has names, or drop the questions."
+        )
     needs = ALL_FACTS[fact].needs if fact in ALL_FACTS else "that fact"
     return (
         f"No coin passed the gates, and {fact} was unknown for {_coins(coins)}. "

@@ -7,9 +7,11 @@ from typing import Any
 
 from dexterm.core.book import Book
 from dexterm.core.events import Line, Reply, Trade
-from dexterm.core.records import Ask, Clamp, Decision, Fill, Refusal
+from dexterm.core.records import Ask, Clamp, Decision, Fill, Refusal, Screening
 from dexterm.tape.describe import sol
 from dexterm.tape.stops import Stops
+
+QUESTION_COUNTS = ("asked", "answered", "reused", "kept_out")
 
 
 def unpriced_figures(book: Book) -> dict[str, int]:
@@ -36,6 +38,7 @@ class Tally:
     unpriced_replies: int = 0
     latencies_ms: list[int] = field(default_factory=list)
     decisions: Counter[str] = field(default_factory=Counter)
+    questions: Counter[str] = field(default_factory=Counter)
     failures: Counter[str] = field(default_factory=Counter)
     refusals: Counter[str] = field(default_factory=Counter)
     fills: Counter[str] = field(default_factory=Counter)
@@ -51,11 +54,16 @@ class Tally:
             return
         self.stops.add(line)
         match line:
+            case Ask(phase="question"):
+                self.questions["asked"] += 1
             case Ask():
                 self.asks += 1
+            case Screening():
+                self.questions["reused" if line.reused else "answered"] += 1
+            case Reply(phase="question"):
+                self._pay(line)
             case Reply():
-                self.cost_usd += line.cost_usd or 0
-                self.unpriced_replies += line.cost_usd is None and line.error is None
+                self._pay(line)
                 self.latencies_ms += [line.latency_ms] if line.error is None else []
             case Decision():
                 self.decisions[line.action] += 1
@@ -66,11 +74,17 @@ class Tally:
                 self.last_failure = line.detail or line.reason
             case Refusal():
                 self.refusals[line.reason] += 1
+                if line.stage == "question":
+                    self.questions["kept_out"] += 1
                 self._cut_orders.discard(line.order)
             case Fill():
                 self.fills[line.side] += 1
                 self.buys_cut += line.order in self._cut_orders
                 self._cut_orders.discard(line.order)
+
+    def _pay(self, reply: Reply) -> None:
+        self.cost_usd += reply.cost_usd or 0
+        self.unpriced_replies += reply.cost_usd is None and reply.error is None
 
     def summary(self, book: Book) -> dict[str, Any]:
         return {
@@ -78,6 +92,7 @@ class Tally:
             "trades": self.trades,
             "asks": self.asks,
             "decisions": dict(self.decisions.most_common()),
+            "questions": {count: self.questions[count] for count in QUESTION_COUNTS},
             "failures": dict(self.failures.most_common()),
             "last_failure": self.last_failure or None,
             "median_decision_ms": round(median(self.latencies_ms)) if self.latencies_ms else None,

@@ -54,10 +54,11 @@ class _NeededCoins:
 
 def _thinned_header(header: Header, mints: set[str]) -> Header:
     checkpoint = header.checkpoint
-    if checkpoint and "coins" in checkpoint:
-        coins = decoder(dict[str, Raw]).decode(checkpoint["coins"])
-        kept = {mint: coin for mint, coin in coins.items() if mint in mints}
-        checkpoint = checkpoint | {"coins": Raw(encode(kept))}
+    for part in ("coins", "progress"):
+        if checkpoint and part in checkpoint:
+            by_mint = decoder(dict[str, Raw]).decode(checkpoint[part])
+            kept = {mint: entry for mint, entry in by_mint.items() if mint in mints}
+            checkpoint = checkpoint | {part: Raw(encode(kept))}
     return structs.replace(header, about=f"{header.about}, {THINNED}", checkpoint=checkpoint)
 
 

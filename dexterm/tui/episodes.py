@@ -7,7 +7,7 @@ from typing import TypeVar
 from cachetools import LRUCache
 
 from dexterm.core.events import Arm, Comment, Control, Gap, Line, Reply, Request, Tap
-from dexterm.core.records import Approval, Ask, Clamp, Decision, Fill, Halt, Refusal
+from dexterm.core.records import Approval, Ask, Clamp, Decision, Fill, Halt, Refusal, Screening, Withdrawal
 
 OPEN_KEPT = 2_000
 Kind = TypeVar("Kind", bound=Line)
@@ -46,7 +46,13 @@ class Episodes:
                 episode = self._asked[line.mint] = self._open(line.mint)
             case Request():
                 episode = self._ordered[line.order] = self._open(line.mint)
-            case Reply() | Comment() | Decision() | Refusal(stage="reply" | "decision", order=None):
+            case Screening(reused=True):
+                episode = self._asked[line.mint] = self._open(line.mint)
+            case Decision() if not self._awaits_decision(line.mint):
+                episode = self._asked[line.mint] = self._open(line.mint)
+            case Reply() | Comment() | Decision() | Screening() | Withdrawal():
+                episode = self._asked.get(line.mint) or self._open(line.mint)
+            case Refusal(stage="reply" | "decision" | "question", order=None):
                 episode = self._asked.get(line.mint) or self._open(line.mint)
             case Clamp() | Approval() | Fill():
                 episode = self._of_order(line, line.order)
@@ -63,6 +69,11 @@ class Episodes:
         episode.lines.append(line)
         if type(line) is Fill:
             self.fills.append(line)
+
+    def _awaits_decision(self, mint: str) -> bool:
+        """An entry by rules has no ask of its own: it joins the coin's last question, or stands alone."""
+        latest = self._asked.get(mint)
+        return latest is not None and latest.last(Decision) is None
 
     def _open(self, mint: str) -> Episode:
         self.all.append(Episode(mint))

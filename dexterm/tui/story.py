@@ -6,8 +6,8 @@ from rich.text import Text
 
 from dexterm.core import decision
 from dexterm.core.events import Arm, Comment, Control, Gap, Line, Reply, Request
-from dexterm.core.records import Approval, Ask, Clamp, Decision, Fill, Halt, Refusal
-from dexterm.tape.describe import describe, sol_figure
+from dexterm.core.records import Approval, Ask, Clamp, Decision, Fill, Halt, Refusal, Screening, Withdrawal
+from dexterm.tape.describe import describe, share, sol_figure
 from dexterm.tape.replay import kind
 from dexterm.tui.episodes import Episode
 from dexterm.tui.table import Column
@@ -19,9 +19,15 @@ MAX_REPLY_CHARS = 8_000
 def asked(episode: Episode) -> Text:
     if request := episode.last(Request):
         return Text(f"{'you' if request.by == 'user' else 'agent'}: {request.side}", ACCENT)
+    if found := episode.last(Screening):
+        return Text(f"question {found.question}", MODEL)
     if decided := episode.last(Decision):
-        return Text(plain(decided.action), MODEL)
-    if episode.last(Ask):
+        return Text(plain(decided.action), MODEL if episode.last(Ask) else DIM)
+    if episode.last(Withdrawal):
+        return Text("made way", DIM)
+    if ask := episode.last(Ask):
+        if ask.question and (episode.last(Reply) or episode.last(Refusal)):
+            return Text("no answer", BAD) if episode.last(Refusal) else Text("text changed", DIM)
         return Text("no decision", BAD) if episode.last(Refusal) else Text("thinking…", f"italic {MODEL}")
     return Text(("by rule" if episode.last(Fill) else ""), DIM)
 
@@ -45,9 +51,13 @@ def outcome(episode: Episode) -> Text:
             tone(fill.profit_lamports),
         )
     if refusal := episode.last(Refusal):
+        if refusal.stage == "question":
+            return Text(f"kept out by {refusal.reason.replace('_', ' ')}", DIM)
         style = {"decision": DIM, "reply": BAD}.get(refusal.stage, WARN)
         return Text(f"{'✗ ' if refusal.stage != 'decision' else ''}{plain(refusal.reason)}", style)
     match episode.lines[-1]:
+        case Screening(passed=passed):
+            return Text("let through" if passed else "kept out", DIM)
         case Approval():
             return Text("awaits your approval", f"bold {WARN}")
         case Clamp() | Request():
@@ -68,6 +78,8 @@ def _took(episode: Episode) -> Text:
 
 
 def _comment(episode: Episode) -> Text:
+    if found := episode.last(Screening):
+        return Text(f"confidence {share(found.confidence)}, needs {share(found.min_confidence)}", DIM)
     comment, reply = episode.last(Comment), episode.last(Reply)
     words = (
         comment.text.raw if comment else decision.split(reply.text.raw[:MAX_REPLY_CHARS])[0] if reply else ""
@@ -107,7 +119,8 @@ def _step(line: Line) -> Text:
 def story(episode: Episode) -> Text:
     parts = []
     if ask := episode.last(Ask):
-        parts += [_heading("THE MODEL SAW", f"{ask.phase}, ask {ask.ordinal}"), prose(ask.card)]
+        which = f"question {ask.question}" if ask.question else f"{ask.phase}, ask {ask.ordinal}"
+        parts += [_heading("THE MODEL SAW", which), prose(ask.card)]
     if reply := episode.last(Reply):
         parts += [_heading("IT REPLIED", f"in {reply.latency_ms:,} ms"), _reply(reply)]
     if comment := episode.last(Comment):

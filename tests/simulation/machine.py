@@ -7,7 +7,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_sta
 
 from dexterm.core import events
 from dexterm.core.firewall import Untrusted
-from tests.simulation.generators import CREATOR, NAMES, SOL, reply_text
+from tests.simulation.generators import CREATOR, NAMES, SOL, Pool, reply_text
 from tests.simulation.world import DAY_MS, World
 
 MOVES_A_STEP = 4
@@ -65,6 +65,21 @@ def rewrite_coin(world):
     text = Untrusted(random.choice(NAMES))
     fields = random.choice([{"name": text}, {"description": text}, {"links": (text,)}])
     world.send(events.Listing(world.now_ms, mint, **fields))
+
+
+def launch_before_a_review(world):
+    """A new text goes to the model a moment before a position is due for its review."""
+    if not world.rules.strategy.questions:
+        return
+    held, new = world.random.choice(world.pools), Pool(world.random.choice("EFGH") * 44)
+    world.send(held.quote(world.now_ms))
+    world.send(events.Request(world.now_ms, f"r{next(world.serial)}", "user", held.mint, "buy", SOL // 20))
+    world.now_ms += world.rules.strategy.fills.latency_ms
+    world.settle()
+    reviews = [due_ms for due_ms, _, alarm, _ in world.core.state.timers if alarm == "review"]
+    world.now_ms = max(world.now_ms, min(reviews, default=0) - 1)
+    world.send(events.Listing(world.now_ms, new.mint, Untrusted(f"Coin {next(world.serial)}"), launch=True))
+    world.send(new.quote(world.now_ms))
 
 
 def migrate(world):
@@ -180,7 +195,7 @@ def rotate(world):
 
 
 MARKET = [trade, lurch, backdated_trade, absurd_quote, pull_liquidity, describe_coin, migrate, gap]
-MARKET += [rewrite_coin, drain, lose_price, hole]
+MARKET += [rewrite_coin, launch_before_a_review, drain, lose_price, hole]
 PEOPLE = [control, mandate, request, request, tap, chatter]
 
 

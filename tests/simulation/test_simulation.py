@@ -25,7 +25,8 @@ def test_no_simulated_run_breaks_a_guarantee(seed, runs):
     seen = Counter()
     simulate(runs, FAILURES, seen, seed)
     assert seen["run", ""] >= runs
-    assert {kind for kind, _ in seen} >= EVERY_KIND | {"restart", "rotation"}
+    too_rare = {"withdrawal"} if runs < 1_000 else set()
+    assert {kind for kind, _ in seen} >= (EVERY_KIND - too_rare) | {"restart", "rotation"}
 
 
 SLOW = pytest.mark.slow

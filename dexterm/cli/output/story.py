@@ -3,7 +3,7 @@
 from typing import Any
 
 from dexterm.cli.output.screen import say, say_pairs
-from dexterm.core.events import Gap, Line, Listing
+from dexterm.core.events import Gap, Line, Listing, Reply
 from dexterm.core.records import Refusal
 from dexterm.home.engine_table import ENGINES
 from dexterm.tape.describe import clock, describe, short, sol
@@ -13,13 +13,15 @@ from dexterm.tape.tally import unpriced_sentences
 
 NAMES_KEPT = 20_000
 _STYLES = {"fill": "bold green", "refusal": "yellow", "clamp": "cyan", "halt": "bold red", "ask": "dim"}
-_NEWS = {"reply", "comment", "clamp", "approval", "refusal", "fill", "halt", "control"}
+_NEWS = {"reply", "screening", "comment", "clamp", "approval", "refusal", "fill", "halt", "control"}
 
 
 def is_news(line: Line) -> bool:
     """Whether someone who watches a run wants this line. Coins that never passed the gates are too many."""
     if type(line) is Gap:
         return not line.routine
+    if type(line) is Reply and line.phase == "question":  # what came of it follows
+        return False
     return kind(line) in _NEWS and not (type(line) is Refusal and line.stage == "gate")
 
 
@@ -47,6 +49,11 @@ def _counted(counts: dict[str, int]) -> str:
     return ", ".join(f"{count:,} {name}" for name, count in counts.items()) or "none"
 
 
+def _questions(counts: dict[str, int]) -> list[tuple[str, str]]:
+    told = "{asked:,} asked, {reused:,} answers reused, {kept_out:,} coins kept out".format(**counts)
+    return [("questions", told)] if any(counts.values()) else []
+
+
 def say_summary(summary: dict[str, Any], agent: str | None, model: str | None) -> None:
     from dexterm.engines.choose import engine_class  # which commands that only read a tape need not load
 
@@ -67,6 +74,7 @@ def say_summary(summary: dict[str, Any], agent: str | None, model: str | None) -
         [
             ("engine", f"{agent}{f' · {model}' if model else ''} · {price}"),
             ("market", f"{summary['trades']:,} trades"),
+            *_questions(summary["questions"]),
             ("asks", f"{summary['asks']:,}{pace}: {_counted(summary['decisions'])}"),
             ("no decision", failures),
             ("not traded", _counted(summary["refusals"])),

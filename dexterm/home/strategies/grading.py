@@ -4,8 +4,9 @@ from collections.abc import Callable
 from operator import gt, lt
 from typing import Any, Literal, NamedTuple
 
-from dexterm.core.strategy import Strategy
-from dexterm.home.strategies.writing import as_toml, fields
+from dexterm.core.answers import DEFAULT_CUT
+from dexterm.core.strategy import Question, Strategy
+from dexterm.home.strategies.writing import as_toml, cuts, fields
 
 Grade = Literal["tighter", "looser"]
 Ladder = list[dict[str, int]]
@@ -18,9 +19,8 @@ class Change(NamedTuple):
     grade: Grade
 
     def __str__(self) -> str:
-        before, after = (
-            "not checked" if value is None else as_toml(value) for value in (self.before, self.after)
-        )
+        unset = "unset" if self.field.startswith("questions.") else "not checked"
+        before, after = (unset if value is None else as_toml(value) for value in (self.before, self.after))
         return f"{self.field}: {before} → {after}"
 
 
@@ -59,10 +59,33 @@ def _is_tighter(field: str, after: Any, before: Any) -> bool:
     return bool(judge and judge(after, before))
 
 
+def _worded(strategy: Strategy) -> list[Question]:
+    return [question.model_copy(update={"min_confidence": None}) for question in strategy.questions]
+
+
+def _least_confidence(question: Question) -> float | None:
+    """None where the examples set it, which only a model can work out."""
+    if question.min_confidence is None and not (question.yes and question.no):
+        return DEFAULT_CUT
+    return question.min_confidence
+
+
+def _changed_cuts(old: Strategy, new: Strategy) -> list[Change]:
+    changes = []
+    for field, was, now in zip(cuts(old), old.questions, new.questions, strict=False):
+        if was.min_confidence != now.min_confidence:
+            before, after = _least_confidence(was), _least_confidence(now)
+            grade: Grade = (
+                "tighter" if before is not None and after is not None and after > before else "looser"
+            )
+            changes.append(Change(field, was.min_confidence, now.min_confidence, grade))
+    return changes
+
+
 def compare(old: Strategy, new: Strategy) -> list[Change]:
     was = fields(old)
-    return [
+    return _changed_cuts(old, new) + [
         Change(field, was[field], after, "tighter" if _is_tighter(field, after, was[field]) else "looser")
         for field, after in fields(new).items()
-        if after != was[field]
+        if after != was[field] and (field != "questions" or _worded(old) != _worded(new))
     ]

@@ -15,11 +15,11 @@ from dexterm.home.documents import check
 from dexterm.home.stored_list import Author, Item, StoredList
 from dexterm.home.strategies import find_strategy, load_for_a_model
 from dexterm.home.strategies.grading import Change, Grade, compare
-from dexterm.home.strategies.writing import fields, with_values
+from dexterm.home.strategies.writing import cuts, fields, place_of, with_values
 
 MAX_PROPOSALS = 50
-# Notes steer every later prompt, in ways that no code can grade.
-EDITABLE = [field for field in fields(Strategy()) if field not in ("name", "notes")]
+# Notes and a question's words go into every later prompt, and steer it in ways that no code can grade.
+EDITABLE = [field for field in fields(Strategy()) if field not in ("name", "notes", "questions")]
 
 _Word = Annotated[str, Field(max_length=24)]
 _Ladder = Annotated[list[Rung], Field(max_length=10)]
@@ -50,15 +50,16 @@ _STORED = StoredList(
 
 
 def _changes(proposal: Proposal) -> tuple[Change, ...]:
-    if not proposal.edits.keys() <= set(EDITABLE):
-        raise DextermError(
-            "A field in the edit is not one that can be edited.", f"Use: {', '.join(EDITABLE)}"
-        )
     old = load_for_a_model(proposal.strategy)
+    editable = [*EDITABLE, *cuts(old)]
+    if not proposal.edits.keys() <= set(editable):
+        raise DextermError(
+            "A field in the edit is not one that can be edited.", f"Use: {', '.join(editable)}"
+        )
     values = old.model_dump()
     for field, value in proposal.edits.items():
-        section, _, name = field.rpartition(".")
-        (values[section] if section else values)[name] = value
+        table, name = place_of(values, field)
+        table[name] = value
     if changes := compare(old, check(Strategy, values, "The edited strategy")):
         return tuple(changes)
     raise DextermError("The edit changes nothing: the strategy has those values.")

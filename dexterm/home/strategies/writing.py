@@ -24,6 +24,20 @@ def fields(model: BaseModel, prefix: str = "") -> dict[str, Any]:
     return found
 
 
+def cuts(strategy: Strategy) -> dict[str, float | None]:
+    """Each question's `min_confidence`, by the key that `--set` takes."""
+    questions = enumerate(strategy.questions)
+    return {f"questions.{index}.min_confidence": question.min_confidence for index, question in questions}
+
+
+def place_of(values: Any, field: str) -> tuple[Any, str]:
+    """The table that holds a dotted field, made if it is missing, and the field's name there."""
+    *path, name = field.split(".")
+    for part in path:
+        values = values[int(part)] if part.isdigit() else values.setdefault(part, {})
+    return values, name
+
+
 def _as_written(value: Any) -> Any:
     if isinstance(value, tuple):
         return [table.model_dump(mode="json", exclude_none=True) for table in value]
@@ -43,12 +57,16 @@ def as_toml(value: Any) -> str:
 
 def filled_in(strategy: Strategy) -> str:
     lines, open_section = [], ""
-    for field, value in fields(strategy).items():
+    values = fields(strategy)
+    questions = values.pop("questions")
+    for field, value in values.items():
         section, _, name = field.rpartition(".")
         if section != open_section:
             lines += ["", f"[{section}]"]
             open_section = section
         lines.append(f"# {name} is not checked" if value is None else f"{name} = {as_toml(value)}")
+    for question in questions:
+        lines += ["", "[[questions]]", *(f"{name} = {as_toml(value)}" for name, value in question.items())]
     return "\n".join(lines) + "\n"
 
 
@@ -56,8 +74,7 @@ def with_values(text: str, values: Mapping[str, Any]) -> str:
     """Set fields in a strategy's text, keeping its comments and layout. None removes one."""
     document = tomlkit.parse(text)
     for field, value in values.items():
-        section, _, name = field.rpartition(".")
-        table: Any = document.setdefault(section, tomlkit.table()) if section else document
+        table, name = place_of(document, field)
         if value is None:
             del table[name]
         else:

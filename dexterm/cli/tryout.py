@@ -1,0 +1,162 @@
+"""dexterm strategy try"""
+
+import asyncio
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated, Any
+
+from cyclopts import Parameter, validators
+
+from dexterm.cli.autotrade.backtest import progress_bar
+from dexterm.cli.options import Sets, Since, Until
+from dexterm.cli.output.screen import AsJson, say, say_json, say_table
+from dexterm.cli.tape.importing import Columns, column_map
+from dexterm.core.firewall import Untrusted
+from dexterm.core.strategy import Question, Strategy
+from dexterm.core.text import CoinText
+from dexterm.engines.choose import trading_session
+from dexterm.engines.guard import until_killed
+from dexterm.engines.session import Session
+from dexterm.errors import INTERRUPTED, DextermError, UsageError
+from dexterm.home.strategies import load_strategy
+from dexterm.home.strategies.overrides import with_flags
+from dexterm.measure.tryout import Tried, distinct_texts, doubtful_first, draw, let_through, try_questions
+from dexterm.tape.describe import share
+from dexterm.tape.format import plain
+from dexterm.tape.market import open_market
+from dexterm.tape.time_range import TimeRange
+
+TUNING = (
+    "If a coin is on the wrong side, add its name to that question's yes or no, reword the question, "
+    "or set min_confidence. The same coins are drawn again."
+)
+
+
+def try_(
+    strategy: str,
+    /,
+    *,
+    market: Path,
+    engine: str | None = None,
+    model: str | None = None,
+    coins: Annotated[int, Parameter(validator=validators.Number(gte=1, lte=10_000))] = 30,
+    seed: int = 0,
+    sets: Sets = (),
+    since: Since = None,
+    until: Until = None,
+    column: Columns = (),
+    as_json: AsJson = False,
+) -> int:
+    """Show how a strategy's questions are answered for a sample of coins, the doubtful ones first.
+
+    Parameters
+    ----------
+    strategy
+        narrative, one of your own, or a TOML file.
+    market
+        A tape, a recording's folder, or a file of trades, with the coins' names.
+    engine
+        Who answers. The default is in ai.json.
+    model
+        The engine's model.
+    coins
+        How many coins to ask about. Copies of a text count once.
+    seed
+        Draws the coins.
+    """
+    chosen = with_flags(load_strategy(strategy), sets)
+    if not chosen.questions:
+        fix = 'Add one, as the narrative preset does:\n[[questions]]\nask = "Is this coin about an animal?"'
+        raise DextermError(f"{strategy} has no questions.", fix)
+    session = trading_session(chosen, engine, model)
+    if not session.reads:
+        raise UsageError(f"--engine {engine} is asked no question.", "Name a model's engine, such as ollama.")
+    texts = distinct_texts(open_market(market, column_map(column), TimeRange(since, until)).events())
+    if not texts:
+        fix = "Give a market with names. If a column holds them, say which:  --column name=HEADING"
+        raise DextermError(f"No coin in {market} has a name, a symbol or a description.", fix)
+    sample, answers = draw(texts, coins, seed), list[Tried]()
+    if session.notice:
+        say(session.notice, "yellow", stderr=True)
+    drawn = f"{len(sample):,} of the {len(texts):,} distinct coins in {market.name}"
+    say(f"{chosen.name} on {drawn}, with {session.model or session.agent}", "bold", stderr=True)
+    finished = asyncio.run(until_killed(session.purpose, _ask(chosen, session, sample, answers)))
+    if as_json:
+        about = {"strategy": chosen.name, "agent": session.agent, "model": session.model}
+        say_json(about | _plain(chosen, answers) | {"coins": len(sample), "market_coins": len(texts)})
+    elif answers:
+        _say(chosen, answers, len(sample))
+    if finished and answers[-1].failure and len(answers) < len(sample) * len(chosen.questions):
+        raise DextermError(f"The engine stopped answering. The last failure: {answers[-1].failure}")
+    if finished and all(each.failure for each in answers):
+        raise DextermError(f"The engine gave no answer at all. The last failure: {answers[-1].failure}")
+    return 0 if finished else INTERRUPTED
+
+
+async def _ask(
+    strategy: Strategy, session: Session, sample: dict[CoinText, str], answers: list[Tried]
+) -> bool:
+    """Stopped early, it leaves the answers so far and gives False."""
+    with progress_bar() as progress, suppress(asyncio.CancelledError):
+        task = progress.add_task("Loading the model", total=len(sample) * len(strategy.questions))
+        async with session:
+            await session.warm()
+            async for tried in try_questions(strategy, session, sample):
+                answers.append(tried)
+                progress.update(task, completed=len(answers), description=f"Question {tried.question}")
+        return True
+    return False
+
+
+def _plain(strategy: Strategy, answers: list[Tried]) -> dict[str, Any]:
+    questions = [
+        {
+            "ask": question.ask,
+            "want": question.want,
+            "answers": [_plain_answer(each) for each in doubtful_first(answers, number)],
+        }
+        for number, question in enumerate(strategy.questions, 1)
+    ]
+    return {"questions": questions, "let_through": let_through(answers, len(questions))}
+
+
+def _plain_answer(tried: Tried) -> dict[str, Any]:
+    found = tried.judgement
+    return {
+        "mint": tried.mint,
+        **plain(tried.text),
+        "confidence": found.confidence if found else None,
+        "min_confidence": found.min_confidence if found else None,
+        "passed": bool(found and found.passed),
+        "failure": tried.failure or None,
+    }
+
+
+def _say(strategy: Strategy, answers: list[Tried], coins: int) -> None:
+    for number, question in enumerate(strategy.questions, 1):
+        if rows := doubtful_first(answers, number):
+            _say_question(number, question, rows)
+    say(
+        f"\n{let_through(answers, len(strategy.questions)):,} of {coins:,} coins pass every question.", "bold"
+    )
+    say(TUNING)
+
+
+def _say_question(number: int, question: Question, rows: list[Tried]) -> None:
+    wanted = "yes" if question.want else "no"
+    say(f"\n{number}. {Untrusted(question.ask).shown(300)}  (wanted: {wanted})", "bold")
+    if found := next((each.judgement for each in rows if each.graded), None):
+        say(f"A coin needs a confidence of {share(found.min_confidence)}. The nearest to that come first.")
+    elif any(each.judgement for each in rows):
+        say("This engine gives no probabilities, so each confidence is 0 or 1.")
+    say_table(["coin", "outcome", "confidence"], map(_row, rows), left=2)
+
+
+def _row(tried: Tried) -> list[str]:
+    text = tried.text
+    coin = (text.name or text.symbol or text.description or text.links[0]).shown(48)
+    if text.name and text.symbol:
+        coin += f" ({text.symbol.shown(16)})"
+    if tried.judgement is None:
+        return [coin, f"no answer: {tried.failure}", ""]
+    return [coin, "let through" if tried.judgement.passed else "kept out", share(tried.judgement.confidence)]
