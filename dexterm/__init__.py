@@ -10,17 +10,21 @@ if TYPE_CHECKING:
     from dexterm.api.questions import ask
     from dexterm.api.replays import replay
     from dexterm.api.runs import Backtest, backtest
+    from dexterm.api.sweeps import sweep
     from dexterm.engines.session import Evidence
     from dexterm.errors import DextermError
+    from dexterm.measure.sweep.results import Sweep
 
-__all__ = ["Backtest", "DextermError", "Evidence", "ask", "backtest", "replay"]
+__all__ = ["Backtest", "DextermError", "Evidence", "Sweep", "ask", "backtest", "replay", "sweep"]
 _MODULES = {
     "Backtest": "api.runs",
     "DextermError": "errors",
     "Evidence": "engines.session",
+    "Sweep": "measure.sweep.results",
     "ask": "api.questions",
     "backtest": "api.runs",
     "replay": "api.replays",
+    "sweep": "api.sweeps",
 }
 
 if not TYPE_CHECKING:  # where it would make any misspelt name pass

@@ -41,6 +41,7 @@ COMMANDS = [
     ("replay", "replay:replay", "Run a tape through the core again, and compare."),
     ("parity", "parity:parity", "Prove that every engine gives a tape's clamps, refusals and fills."),
     ("report", "report:report", "Show a run's equity, drawdown, trades and refusals."),
+    ("sweep", "sweep:sweep", "Try many settings of a strategy, and test them on held-out coins."),
     ("eval", "evaluate:evaluate", "Measure whether a model helps a strategy."),
     ("tape import", "tape.importing:import_", "Turn a CSV or JSON Lines file of trades into a tape."),
     ("tape record", "tape.record:record", "Save the live market alone, for later backtests."),

@@ -92,7 +92,7 @@ class State(Struct):
     agent_paper: bool = False
 
 
-def _a_window_sooner(strategy: Strategy) -> Entry:
+def a_window_sooner(strategy: Strategy) -> Entry:
     """The gates for a question: a coin that lacks only a little age is asked about while it waits."""
     min_age_s = max(0.0, (strategy.entry.min_age_s or 0) - strategy.decision.window_s)
     return strategy.entry.model_copy(update={"min_age_s": min_age_s})
@@ -103,7 +103,7 @@ class Context:
         self.rules = rules
         self.strategy = rules.strategy
         self.gates = Gates(rules.strategy.entry)
-        self.early_gates = Gates(_a_window_sooner(rules.strategy))
+        self.early_gates = Gates(a_window_sooner(rules.strategy))
         self.cards = Cards(rules.strategy)
         self.book = book
         self.state = state

@@ -15,10 +15,10 @@ class RulesSession(Session):
         super().__init__(briefing)
         if briefing.questions:
             self.notice = "--engine rules asks no question, so the strategy's questions keep no coin out."
-        self._decisions = {
+        self.decisions = {
             "candidate": f'{MARK} {{"action": "enter", "size_pct": {size_pct}}}',
             "position": f'{MARK} {{"action": "hold"}}',
         }
 
     async def ask(self, phase: Phase, card: str) -> RawReply:
-        return RawReply(self._decisions[phase], cost_usd=0.0, latency_ms=0)
+        return RawReply(self.decisions[phase], cost_usd=0.0, latency_ms=0)

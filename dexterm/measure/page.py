@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from liquid import Environment, StrictUndefined
+from liquid import Environment, FileSystemLoader, StrictUndefined
 
 from dexterm.measure import wording
 from dexterm.measure.equity import EquityCurve
@@ -65,25 +65,28 @@ def _row(trade: RoundTrip) -> dict[str, Any]:
     }
 
 
+def render(template: str, **values: Any) -> str:
+    """Every value is escaped."""
+    loader = FileSystemLoader(Path(__file__).parent)
+    environment = Environment(autoescape=True, undefined=StrictUndefined, loader=loader)
+    return environment.get_template(template).render(**values)
+
+
 def page(report: RunReport) -> str:
-    source = Path(__file__).with_name("page.liquid").read_text(encoding="utf-8")
     most = max(report.refusals.values(), default=1)
     warning = wording.WARNINGS.get(report.condition)
-    return (
-        Environment(autoescape=True, undefined=StrictUndefined)
-        .from_string(source)
-        .render(
-            title=wording.title(report),
-            period=wording.period(report),
-            about=report.about,
-            notices=([warning] if warning else []) + wording.notices(report),
-            figures=wording.figures(report),
-            charts=_charts(report.curve),
-            side=SIDE,
-            refusals=[
-                {"reason": reason, "stage": stage, "count": f"{count:,}", "pct": f"{100 * count / most:.1f}"}
-                for reason, stage, count in wording.refusals(report)
-            ],
-            trades=[_row(trade) for trade in report.trades],
-        )
+    return render(
+        "page.liquid",
+        title=wording.title(report),
+        period=wording.period(report),
+        about=report.about,
+        notices=([warning] if warning else []) + wording.notices(report),
+        figures=wording.figures(report),
+        charts=_charts(report.curve),
+        side=SIDE,
+        refusals=[
+            {"reason": reason, "stage": stage, "count": f"{count:,}", "pct": f"{100 * count / most:.1f}"}
+            for reason, stage, count in wording.refusals(report)
+        ],
+        trades=[_row(trade) for trade in report.trades],
     )

@@ -9,12 +9,46 @@ from statistics import NormalDist
 from msgspec import Struct
 
 RESAMPLES = 2_000
+LEAST_FOR_INTERVAL = 5
 
 
 class Estimate(Struct, frozen=True):
     value: int
     low: int
     high: int
+
+
+class Sums(Struct, frozen=True):
+    """All that an interval needs of one value a coin. Coins that are not counted here have 0."""
+
+    count: int
+    total: int
+    squares: float
+
+    @classmethod
+    def of(cls, values: Iterable[int]) -> "Sums":
+        counted = [value for value in values if value]
+        return cls(len(counted), sum(counted), float(sum(value * value for value in counted)))
+
+    def estimate(self, coins: int, confidence: float) -> Estimate | None:
+        """Student's interval of the total over as many coins again. Only those counted add to its freedom."""
+        if self.count < LEAST_FOR_INTERVAL:
+            return None
+        spread = sqrt(max(0, self.squares - self.total**2 / coins) * coins / (coins - 1))
+        reach = round(student_quantile((1 + confidence) / 2, self.count - 1) * spread)
+        return Estimate(self.total, self.total - reach, self.total + reach)
+
+
+def student_quantile(share: float, freedom: int) -> float:
+    """By the Cornish-Fisher expansion (Abramowitz and Stegun, 26.7.5)."""
+    z = NormalDist().inv_cdf(share)
+    terms = (
+        (z**3 + z) / 4,
+        (5 * z**5 + 16 * z**3 + 3 * z) / 96,
+        (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384,
+        (79 * z**9 + 776 * z**7 + 1482 * z**5 - 1920 * z**3 - 945 * z) / 92160,
+    )
+    return z + sum(term / pow(float(freedom), power) for power, term in enumerate(terms, 1))
 
 
 def quantile(ordered: Sequence[int], share: float) -> int:

@@ -1,0 +1,171 @@
+"""dexterm sweep"""
+
+import time
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from dexterm.api import sweeps
+from dexterm.cli.autotrade.backtest import progress_bar
+from dexterm.cli.options import Since, Until
+from dexterm.cli.output.screen import AsJson, say, say_json, say_table
+from dexterm.cli.tape.importing import Columns, column_map
+from dexterm.errors import INTERRUPTED, DextermError
+from dexterm.home import write_new
+from dexterm.home.strategies.overrides import assignments
+from dexterm.home.strategies.writing import new_strategy_path
+from dexterm.measure.sweep import wording
+from dexterm.measure.sweep.results import Sweep
+from dexterm.measure.sweep.space import shown
+
+ROWS_SHOWN = 20
+PROGRESS_LINE_S = 5  # where there is no terminal for a bar
+
+
+def sweep(
+    strategy: str,
+    /,
+    *,
+    market: Path,
+    sets: Annotated[tuple[str, ...], Parameter(name="--set", json_list=False)] = (),
+    trials: int | None = None,
+    holdout: float = 0.3,
+    engine: str | None = None,
+    model: str | None = None,
+    since: Since = None,
+    until: Until = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    save: str | None = None,
+    html: Path | None = None,
+    seed: int = 0,
+    fresh: bool = False,
+    column: Columns = (),
+    as_json: AsJson = False,
+) -> int:
+    """Try many settings of a strategy, and test them on held-out coins. After a stop, run it again to go on.
+
+    Parameters
+    ----------
+    strategy
+        scalp, swing, momentum, one of your own, or a TOML file.
+    market
+        A tape, a recording's folder, or a file of trades.
+    sets
+        KEY=10,20,30 tries each value, KEY=5..60 searches a range, and KEY=20 fixes one. It can be repeated.
+    trials
+        How many settings to try. The default is a whole grid, or 100 where there is a range.
+    holdout
+        The share of the coins, the newest, that plays no part in the ranking.
+    engine
+        Who answers the strategy's questions, once for each text. The default is in ai.json.
+    model
+        The engine's model, for this sweep.
+    jobs
+        How many processes to use. The default is one for each core.
+    scheduler
+        Run on the Dask cluster whose scheduler has this address.
+    save
+        Keep the winner as a strategy of your own, under this new name.
+    html
+        Also write one self-contained page, to this new file.
+    seed
+        Draws a search's settings.
+    fresh
+        Forget the saved results and answers, and run every setting again.
+    """
+    _require_room(save, html)
+    try:
+        with _progress() as progress:
+            found = sweeps.sweep(
+                strategy,
+                market,
+                assignments(sets),
+                trials=trials,
+                holdout=holdout,
+                engine=engine,
+                model=model,
+                since=since,
+                until=until,
+                columns=column_map(column),
+                jobs=jobs,
+                scheduler=scheduler,
+                seed=seed,
+                fresh=fresh,
+                progress=progress,
+            )
+    except KeyboardInterrupt:
+        say("Stopped early. Run the same command to go on.", "yellow", stderr=True)
+        return INTERRUPTED
+    if as_json:
+        say_json(found.summary)
+    else:
+        _say_sweep(found)
+    _write(found, save, html)
+    return 0
+
+
+def _require_room(save: str | None, html: Path | None) -> None:
+    """Before the wait, and not after it."""
+    if save is not None:
+        new_strategy_path(save)
+    if html and html.exists():
+        raise DextermError(f"{html} already exists.", "Choose another name, or move it away.")
+    if html and not html.parent.is_dir():
+        raise DextermError(f"{html} is in a folder that does not exist.", "Make it, or choose another name.")
+
+
+@contextmanager
+def _progress() -> Iterator[Callable[[int, int, int], None]]:
+    said_at = time.monotonic()
+
+    def watch(done: int, total: int, asked: int) -> None:
+        nonlocal said_at
+        text = f"{done:,} of {total:,} settings"
+        if asked:
+            text += f" · {asked:,} questions asked"
+        bar.update(task, completed=done, total=total, description=text)
+        if bar.disable and (done == total or time.monotonic() - said_at >= PROGRESS_LINE_S):
+            said_at = time.monotonic()
+            say(text, stderr=True)
+
+    with progress_bar() as bar, warnings.catch_warnings():
+        warnings.simplefilter("always", UserWarning)
+        warnings.showwarning = lambda message, *where, **more: say(f"! {message}", "yellow", stderr=True)
+        task = bar.add_task("Reading the market", total=None)
+        yield watch
+
+
+def _say_sweep(found: Sweep) -> None:
+    say(wording.title(found), "bold")
+    say(wording.about(found), "dim")
+    if found.reused:
+        say(f"An earlier sweep had saved {found.reused:,} of the results.", "dim")
+    for notice in found.notices:
+        say(notice, "yellow")
+    keys, best = wording.varied_keys(found), found.rows[:ROWS_SHOWN]
+    part = f": the best {len(best)} (--json and --html have all)" if len(best) < len(found.rows) else ""
+    say(f"\nProfit in SOL, after fees{part}", "bold")
+    ranked = [*((str(rank), row) for rank, row in enumerate(best, 1)), ("start", found.start)]
+    rows = (
+        [rank, *wording.value_cells(row, keys), *wording.figure_cells(found, row)] for rank, row in ranked
+    )
+    say_table(["", *(key.replace(".", ".\n", 1) for key in keys), *wording.figure_headings(found)], rows)
+    say(f"\nWinner: {shown(found.rows[0].setting.values)}")
+    say(found.verdict.headline, "bold")
+    for reason in found.verdict.reasons:
+        say(f"  - {reason}")
+
+
+def _write(found: Sweep, save: str | None, html: Path | None) -> None:
+    if html:
+        from dexterm.measure.sweep.page import page
+
+        write_new(html, page(found).encode())
+        say(f"Wrote {html}", stderr=True)
+    if save is not None:
+        say(f"Saved the winner as {found.save(save)}", stderr=True)
