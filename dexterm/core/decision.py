@@ -1,7 +1,7 @@
 """The one parser of a model's reply, and the grammar derived from the same models."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from typing import Annotated, Any, Literal, get_args
 
 from pydantic import Field, TypeAdapter, ValidationError
@@ -60,6 +60,7 @@ def split(text: str) -> tuple[str, str | None]:
     return _LINE.sub("", text).strip(), lines[-1].rstrip(" \t\r*`") if lines else None
 
 
+@lru_cache(maxsize=16)  # code, and small models too, give the same few replies again and again
 def parse(text: Untrusted, phase: Phase) -> Choice:
     _, decision = split(text.raw)
     if decision is None:

@@ -37,7 +37,7 @@ def _missed(fact: str, ends: Span, low: float, high: float) -> str | None:
 
 class Gates:
     def __init__(self, entry: Entry) -> None:
-        self._ranges = ranges(entry)
+        self._ranges = [(fact, read, low, high) for fact, read, low, high in ranges(entry)]  # unpack faster
         self._venue = None if entry.venue == "any" else entry.venue
         self._refuse_unknown = entry.unknown == "refuse"
 

@@ -58,6 +58,9 @@ class Core:
             state.now_ms = event.t
         if type(event) is Trade:
             self._trade(event)
+        elif type(event) is Tick:
+            self._open_day()
+            self._fire(event.t)
         else:
             self._open_day()
             self._handle(event)
@@ -109,8 +112,6 @@ class Core:
         context, state = self._context, self.state
         self.book.apply(event)
         match event:
-            case Tick():
-                self._fire(event.t)
             case Listing():
                 listed = self._coin(event.mint)
                 listed.describe(event)

@@ -3,7 +3,7 @@
 from decimal import Decimal
 from math import isqrt
 
-from msgspec import Struct, structs
+from msgspec import Struct
 
 LAMPORTS_PER_SOL = 10**9
 BPS = 10_000
@@ -63,4 +63,4 @@ class Pool(Struct, frozen=True, gc=False):
     def without(self, units: int) -> "Pool":
         """The pool as it would stand had `units` been bought from it."""
         tokens = self.tokens - units
-        return structs.replace(self, sol=ceil_div(self.sol * self.tokens, tokens), tokens=tokens)
+        return Pool(ceil_div(self.sol * self.tokens, tokens), tokens, self.fee_bps, self.creator_fee_bps)

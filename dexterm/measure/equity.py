@@ -18,17 +18,38 @@ class Point(NamedTuple):
     drawdown_pct: float  # below the highest equity so far
 
 
-class EquityCurve:
+class Drawdown:
+    """The deepest fall from a peak of equity."""
+
+    def __init__(self, opening_lamports: int) -> None:
+        self.peak_lamports = opening_lamports
+        self.max_drawdown_lamports = 0
+        self.max_drawdown_pct = 0.0
+
+    def note(self, lamports: int) -> float:
+        """Take in the equity, and give its fall in percent."""
+        fall = self.peak_lamports - lamports
+        if fall <= 0:
+            self.peak_lamports = lamports
+            return 0.0
+        fall_pct = 100 * fall / (self.peak_lamports or 1)
+        if fall > self.max_drawdown_lamports:
+            self.max_drawdown_lamports = fall
+        if fall_pct > self.max_drawdown_pct:
+            self.max_drawdown_pct = fall_pct
+        return fall_pct
+
+
+class EquityCurve(Drawdown):
     """Equity is cash and what the positions would sell for, at every fill and every trade of a held coin.
 
     `book` is the curve's own copy. Thinning `points` keeps each stretch's high, low and deepest fall.
     """
 
     def __init__(self, opening: Book) -> None:
+        super().__init__(opening.equity_lamports)
         self.book = deepcopy(opening)
-        self.opening_lamports = self.lamports = self.peak_lamports = opening.equity_lamports
-        self.max_drawdown_lamports = 0
-        self.max_drawdown_pct = 0.0
+        self.opening_lamports = self.lamports = opening.equity_lamports
         self.points: list[Point] = []
         self.now_ms = 0
 
@@ -46,12 +67,7 @@ class EquityCurve:
 
     def _mark(self) -> None:
         self.lamports = self.book.equity_lamports
-        self.peak_lamports = max(self.peak_lamports, self.lamports)
-        fall = self.peak_lamports - self.lamports
-        point = Point(self.now_ms, self.lamports, 100 * fall / max(1, self.peak_lamports))
-        self.max_drawdown_lamports = max(self.max_drawdown_lamports, fall)
-        self.max_drawdown_pct = max(self.max_drawdown_pct, point.drawdown_pct)
-        self.points.append(point)
+        self.points.append(Point(self.now_ms, self.lamports, self.note(self.lamports)))
         if len(self.points) > MAX_POINTS:
             self.points = [self.points[0], *(p for part in self._parts(MAX_POINTS // 8) for p in _ends(part))]
 

@@ -79,8 +79,8 @@ def rough(seed):
     start_ms = MIDNIGHT_MS - random.choice([1, 2, 40]) * MINUTE_MS
     grain_ms = random.choice([1, 1, 1_000, 20_000])
     events, delay_ms, asleep = [], 0, {}
-    for event in simulated(seed, 200, start_ms=start_ms, launches_per_min=12, pairs=1, traits=TRAITS):
-        if random.random() < 0.002:
+    for event in simulated(seed, 120, start_ms=start_ms, launches_per_min=12, pairs=1, traits=TRAITS):
+        if random.random() < 0.003:
             delay_ms += random.choice([2, 11, 35, 1_500]) * MINUTE_MS
         if random.random() < 0.01:
             asleep[event.mint] = asleep.get(event.mint, 0) + random.choice([3, 31, 45]) * MINUTE_MS

@@ -6,7 +6,7 @@ import pytest
 
 import dexterm
 from dexterm.measure.statistics import Sums, student_quantile
-from dexterm.measure.sweep.parts import PartResult, SettingResult
+from dexterm.measure.sweep.setting_run import PartResult, SettingResult
 from dexterm.measure.sweep.verdict import judge
 from tests.sweep.markets import UNCAPPED, as_market, simulated
 

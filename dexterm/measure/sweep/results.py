@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from dexterm.core.strategy import Strategy
 from dexterm.home.strategies.writing import save_strategy
 from dexterm.measure.statistics import Estimate
-from dexterm.measure.sweep.parts import SettingResult
+from dexterm.measure.sweep.setting_run import SettingResult
 from dexterm.measure.sweep.space import Setting, shown
 from dexterm.measure.sweep.verdict import CONFIDENCE, Verdict, judge
 

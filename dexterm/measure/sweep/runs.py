@@ -8,7 +8,8 @@ from dexterm.core.events import MarketEvent
 from dexterm.core.state import Rules
 from dexterm.core.strategy import Entry, Strategy
 from dexterm.measure.sweep.answers import Answers, Asker
-from dexterm.measure.sweep.parts import SettingResult, Split, run_setting
+from dexterm.measure.sweep.parts import Split
+from dexterm.measure.sweep.setting_run import SettingResult, run_setting
 from dexterm.measure.sweep.shortlist import counting, first_gates, loosest, shortlist
 from dexterm.measure.sweep.workers import Shared, Workers, call_here
 

@@ -1,17 +1,21 @@
 """Results and answers on disk, so that a sweep goes on where it stopped."""
 
 import hashlib
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Generic, TypeVar
 
+from dexterm.core.events import MarketEvent
 from dexterm.home import append_private, folder
 from dexterm.tape.format import decoder, encode
 from dexterm.tape.read import UNREADABLE
 
 # The code that words a question, or turns a setting and a market's events into a result.
 _SOURCES = ("core/**/*.py", "engines/*.py", "measure/*.py", "measure/sweep/*.py", "tape/*.py")
+
+_DIGEST_EVENTS = 4_096
 
 Value = TypeVar("Value")
 
@@ -21,6 +25,13 @@ def source_digest() -> str:
     package = Path(__file__).parents[2]
     sources = sorted(path for pattern in _SOURCES for path in package.glob(pattern))
     return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()
+
+
+def market_digest(events: Sequence[MarketEvent]) -> str:
+    found = hashlib.sha256()
+    for start in range(0, len(events), _DIGEST_EVENTS):
+        found.update(encode(events[start : start + _DIGEST_EVENTS]))
+    return found.hexdigest()
 
 
 def name_of(about: object) -> str:

@@ -7,10 +7,11 @@ from dexterm.core.state import Rules
 from dexterm.core.strategy import Strategy
 from dexterm.engines.guard import admit
 from dexterm.measure.sweep.answers import Asker
-from dexterm.measure.sweep.parts import SettingResult, digest, split
+from dexterm.measure.sweep.parts import split
 from dexterm.measure.sweep.results import Row, Sweep
 from dexterm.measure.sweep.runs import SettingRuns
-from dexterm.measure.sweep.saved import Saved, name_of
+from dexterm.measure.sweep.saved import Saved, market_digest, name_of
+from dexterm.measure.sweep.setting_run import SettingResult
 from dexterm.measure.sweep.space import Setting, Space
 from dexterm.measure.sweep.workers import Workers
 from dexterm.tape.market import Market
@@ -53,7 +54,7 @@ class Tuning:
         parts = split(events, holdout)
         edges = [self.rules_for(setting.strategy).strategy for setting in space.edges]
         self._runs = SettingRuns(events, parts, edges, self.workers, asker)
-        about = [digest(events), len(parts.holdout), asker and asker.about]
+        about = [market_digest(events), len(parts.holdout), asker and asker.about]
         self._saved = Saved(SettingResult, None if asker and not asker.about else about, fresh=fresh)
         self._reused = 0
 

@@ -3,7 +3,7 @@
 from typing import Literal, NamedTuple
 
 from dexterm.measure.statistics import Estimate, Sums
-from dexterm.measure.sweep.parts import PartResult, SettingResult
+from dexterm.measure.sweep.setting_run import PartResult, SettingResult
 from dexterm.tape.describe import sol, sol_figure
 
 CONFIDENCE = 0.95

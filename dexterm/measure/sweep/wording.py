@@ -2,8 +2,8 @@
 
 from dexterm.core.firewall import Untrusted
 from dexterm.home.strategies.overrides import value_of
-from dexterm.measure.sweep.parts import PartResult
 from dexterm.measure.sweep.results import Row, Sweep
+from dexterm.measure.sweep.setting_run import PartResult
 from dexterm.measure.sweep.space import shown_value
 from dexterm.measure.sweep.verdict import CONFIDENCE, interval_text
 from dexterm.tape.describe import sol_figure
