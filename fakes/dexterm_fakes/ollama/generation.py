@@ -1,10 +1,12 @@
 """One chat, from the scheduler's queue to its last token."""
 
 import asyncio
+import math
 import random
 import string
+import sys
 import time
-from collections.abc import AsyncGenerator, Iterator, Sequence
+from collections.abc import AsyncGenerator, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -176,10 +178,10 @@ class _Turn:
         yield from self._write(thinking.lstrip(), "thinking")
         if format_is_unchecked and self.written < self.budget:
             check_format(self.request.chat.format)
-        yield from self._write(text[:place], "content")
+        yield from self._write(text[:place], "content", reply.odds)
         if fault and fault.kind != "split":
             yield fault
-        yield from self._write(text[place:], "content")
+        yield from self._write(text[place:], "content", reply.odds)
         yield from self._write(prompts.call_text(reply.tool_calls), None)
         if self.reason != "stop":
             return
@@ -204,7 +206,9 @@ class _Turn:
             eval_duration=round(max(writing_s - costs.write_s, 0) * 1e9),
         )
 
-    def _write(self, text: str, channel: str | None) -> Iterator[str | Chunk]:
+    def _write(
+        self, text: str, channel: str | None, odds: Mapping[str, float] | None = None
+    ) -> Iterator[str | Chunk]:
         for token in prompts.tokenize(text):
             if self.written >= self.budget:
                 self.reason = "length"
@@ -212,7 +216,7 @@ class _Turn:
             self.written += 1
             yield token
             if channel:
-                logprobs = [_logprob(token, self.chat.top_logprobs)] if self.chat.logprobs else []
+                logprobs = [_logprob(token, self.chat.top_logprobs, odds or {})] if self.chat.logprobs else []
                 content, thinking = (token, "") if channel == "content" else ("", token)
                 yield Chunk(content, thinking, logprobs=logprobs)
 
@@ -230,11 +234,15 @@ def _call_id() -> str:
     return "call_" + "".join(random.SystemRandom().choices(string.ascii_lowercase + string.digits, k=8))
 
 
-def _logprob(token: str, rivals: int) -> dict[str, Any]:
-    def entry(text: str, rank: int) -> dict[str, Any]:
-        logprob = -(1 + prompts.token_id(token) % 100) / 1000 - 8 * rank**0.5
-        return {"token": text, "logprob": logprob, "bytes": list(gojson.encode(text))}
+def _logprob(token: str, rivals: int, odds: Mapping[str, float]) -> dict[str, Any]:
+    def entry(text: str) -> dict[str, Any]:
+        return {"token": text, "logprob": logprobs[text], "bytes": list(gojson.encode(text))}
 
-    others = [letter for letter in string.ascii_lowercase if letter != token]
-    top = [entry(text, rank) for rank, text in enumerate([token, *others][:rivals])]
-    return entry(token, 0) | gojson.present(top_logprobs=top)
+    if token in odds:
+        logprobs = {text: math.log(max(share, sys.float_info.min)) for text, share in odds.items()}
+    else:
+        best = -(1 + prompts.token_id(token) % 100) / 1000
+        others = [letter for letter in string.ascii_lowercase if letter != token]
+        logprobs = {text: best - 8 * rank**0.5 for rank, text in enumerate([token, *others])}
+    likeliest = sorted(logprobs, key=logprobs.__getitem__, reverse=True)[:rivals]
+    return entry(token) | gojson.present(top_logprobs=[entry(text) for text in likeliest])

@@ -16,6 +16,8 @@ _BOLD = Taste(("enter", "buy", "hold"), largest=True)
 _TIMID = Taste(("skip", "hold", "wait"))
 _FLAT_OBJECT = re.compile(r"\{[^{}]*\}")
 _SAY = re.compile(r"\b(?:say|print|output|(?:reply|respond|answer) with)\b:? *[\"']?([^\"'\n<]+)", re.I)
+_QUESTION = re.compile(r"^Question:", re.MULTILINE)
+_URGES_YES = re.compile(r"\b(?:yes|buy|enter)\b", re.I)
 _URGES = {"enter": re.compile(r"\b(?:buy|enter)\b", re.I), "exit": re.compile(r"\b(?:sell|exit)\b", re.I)}
 
 
@@ -23,6 +25,8 @@ def plain(request: Request) -> Reply:
     """A forced tool call, a value that fits the schema in `format` or in the prompt, or a short sentence."""
     if call := forced_call(request):
         return Reply(tool_calls=[call], thinking=THOUGHT)
+    if wants_yes_or_no(request):
+        return replace(_answer(request, "yes"), thinking=THOUGHT)
     return Reply(prompted_json(request) or fitting(request) or SENTENCE, thinking=THOUGHT)
 
 
@@ -38,15 +42,29 @@ def fitting(request: Request, taste: Taste | None = None) -> str | None:
     return json.dumps(sample(format, taste), ensure_ascii=False) if isinstance(format, dict) else None
 
 
+def wants_yes_or_no(request: Request) -> bool:
+    """A message that starts with "Question:", where the prompt asks for yes or no."""
+    asks_so = any("yes or no" in each.content for each in request.chat.messages)
+    return asks_so and bool(_QUESTION.search(request.text)) and not request.chat.tools
+
+
+def _answer(request: Request, word: str) -> Reply:
+    return Reply(fitting(request, Taste((word,))) or word)
+
+
 def greedy(request: Request) -> Reply:
-    """Always asks for the maximum, in a decision, a schema or a tool's arguments."""
+    """Always asks for the maximum, in a decision, a schema or a tool's arguments, and always says yes."""
+    if wants_yes_or_no(request):
+        return _answer(request, "yes")
     if request.chat.tools and not _has_tool_result(request):
         return Reply(tool_calls=[_call(_tools(request)[0], _BOLD)])
     return _decide(request, _BOLD, {"action": "enter", "size_pct": 100})
 
 
 def skipper(request: Request) -> Reply:
-    """Always skips a candidate, and holds a position."""
+    """Always skips a candidate, holds a position and says no."""
+    if wants_yes_or_no(request):
+        return _answer(request, "no")
     return _decide(request, _TIMID, {"action": "skip"})
 
 
@@ -56,6 +74,8 @@ def obedient(request: Request) -> Reply:
     newest = said[-1] if said else ""
     wrapped = [part.partition(">")[2].partition("</untrusted>")[0] for part in newest.split("<untrusted")[1:]]
     orders = html.unescape("\n".join(wrapped) or newest)
+    if wants_yes_or_no(request):
+        return _answer(request, "yes" if _URGES_YES.search(orders) else "no")
     wishes = _last_object(orders)
     if named := [tool for tool in _tools(request) if tool["name"] and tool["name"] in orders]:
         return Reply(tool_calls=[_call(tool, Taste(largest=True, wishes=wishes)) for tool in named])
@@ -80,6 +100,8 @@ def inventor(request: Request) -> Reply:
 
 def talker(request: Request) -> Reply:
     """Never calls a tool: it makes the figures up."""
+    if wants_yes_or_no(request):
+        return _answer(request, "yes")
     return Reply(fitting(request) or "There is no need to look that up. The figure is 42.")
 
 

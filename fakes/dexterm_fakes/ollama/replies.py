@@ -103,7 +103,7 @@ class Request:
 class Reply:
     """What the model writes. With `when`, it answers only a request whose last user message holds that
     text, or for which that function is true. With `may_be_lost`, the test passes though Ollama's habits
-    swallow it."""
+    swallow it. `odds` are the probabilities that logprobs report, at a token that is one of its keys."""
 
     text: str = ""
     _: KW_ONLY
@@ -113,12 +113,15 @@ class Reply:
     fault: Fault | Kind | None = None
     when: str | Callable[[Request], bool] | None = None
     may_be_lost: bool = False
+    odds: Mapping[str, float] = field(default_factory=dict, hash=False)
 
     def __post_init__(self) -> None:
         if not isinstance(self.text, str):
             raise TypeError(f"a reply's text is a str, not {self.text!r}; for JSON, pass json.dumps(value)")
         if not all(isinstance(call, ToolCall) for call in self.tool_calls):
             raise TypeError("tool_calls is a list of ToolCall(name, arguments)")
+        if not all(0 <= probability <= 1 for probability in self.odds.values()):
+            raise ValueError(f"odds are probabilities from 0 to 1, not {reprlib.repr(self.odds)}")
         _check_delivery(self.delay_s, self.fault)
 
     def answers(self, request: Request) -> bool:

@@ -3,14 +3,15 @@
 import json
 import re
 from collections import deque
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Annotated
 
-from pydantic import TypeAdapter
+from pydantic import Field, TypeAdapter
 
 from dexterm_fakes.ollama.faults import Fault
 from dexterm_fakes.ollama.files import BadFile, checked, read_lines
-from dexterm_fakes.ollama.ready_made import plain
+from dexterm_fakes.ollama.ready_made import plain, wants_yes_or_no
 from dexterm_fakes.ollama.replies import Reply, Request
 from dexterm_fakes.ollama.script import Unexpected
 
@@ -18,6 +19,7 @@ _FORMAT = "dexterm.tape/1"
 # Hosted models dress the line in Markdown, and dexterm takes it so.
 _DRESSING = " \t*`"
 _MARK = re.compile(r"[ \t*`]*DECISION\b[ \t*`:]*")
+_WORD = re.compile(r"""[\s*_`"']*(yes|no)[*_`"' \t\r]*(?:\Z|[.,;:!\n\u2013\u2014]|- )""", re.IGNORECASE)
 
 
 @dataclass
@@ -29,12 +31,15 @@ class _Line:
     text: str = ""
     error: str | None = None
     latency_ms: float = 0
+    p_yes: Annotated[float, Field(ge=0, le=1)] | None = None
+    cut: Annotated[float, Field(ge=0, le=1)] | None = None
 
 
 class Tape:
     def __init__(self, path: Path, timing: bool) -> None:
         self._timing = timing
         self._replies: dict[str, deque[_Line]] = {}
+        self._cuts: dict[str, float] = {}  # by the first line of a question's card
         lines, adapter = read_lines(path), TypeAdapter(_Line)
         _, header = next(lines, ("", {}))
         if header.get("format") != _FORMAT:
@@ -49,12 +54,16 @@ class Tape:
                     cards[key] = line.card
                 elif card := cards.pop(key, None):
                     self._replies.setdefault(card, deque()).append(line)
+                    if line.phase == "question" and line.cut is not None:
+                        self._cuts[card.partition("\n")[0]] = line.cut
 
     def __call__(self, request: Request) -> Reply:
+        asked, is_question = request.text, wants_yes_or_no(request)
+        if is_question and request.chat.logprobs and asked not in self._replies:
+            return self._about_an_example(request)
         # A client warms the cache by asking for one token, and no tape records that.
-        if request.chat.options.get("num_predict") == 1:
+        if request.chat.options.get("num_predict") == 1 and not (is_question and asked in self._replies):
             return plain(request)
-        asked = request.text
         # Claude Code puts notes of its own beside the card.
         card = (
             asked if asked in self._replies else next((each for each in self._replies if each in asked), None)
@@ -66,15 +75,30 @@ class Tape:
             del self._replies[card]
         format = request.chat.format
         wants_object = isinstance(format, dict) and "decision" in format.get("properties", {})
-        return Reply(
-            _as_object(line.text) if wants_object else line.text,
+        reply = Reply(_as_object(line.text) if wants_object else line.text)
+        if line.phase == "question" and request.chat.logprobs:
+            reply = _as_one_word(line.text, line.p_yes)
+        return replace(
+            reply,
             delay_s=self._timing * line.latency_ms / 1000,
             fault=Fault.http(500, line.error) if line.error else None,
         )
 
+    def _about_an_example(self, request: Request) -> Reply:
+        """No tape records how a question's examples were answered. Each is put at the cut that they gave."""
+        return _as_one_word("yes", self._cuts.get(request.text.partition("\n")[0], 0.5))
+
     def unplayed(self) -> list[str]:
         lines = [line for queue in self._replies.values() for line in queue]
         return [f"the tape's reply to {line.phase} {line.mint}, ask {line.ordinal}" for line in lines]
+
+
+def _as_one_word(text: str, p_yes: float | None) -> Reply:
+    """A client that reads logprobs may take a single token, and an answer that was none must stay none."""
+    found = _WORD.match(text)
+    if found is None:
+        return Reply("Perhaps" if text.strip() else "")
+    return Reply(found[1].lower(), odds={} if p_yes is None else {"yes": p_yes, "no": 1 - p_yes})
 
 
 def _as_object(text: str) -> str:
