@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from math import isqrt
 
+from msgspec import structs
+
 from dexterm.core.events import Listing, Trade
 from dexterm.core.firewall import Untrusted
 from dexterm.core.records import Ask, Clamp, Fill, Refusal
@@ -38,12 +40,19 @@ def says(action, after_s=1, **fields):
     return f"A scripted reply.\nDECISION {{{decision}}}", after_s
 
 
+def answers(word, after_s=1, **odds):
+    """`odds` are the `p_yes` and `cut` that a server with logprobs adds."""
+    return word, after_s, odds
+
+
 def fails(cause, after_s=1):
     return RuntimeError(cause), after_s
 
 
 ENTER = says("enter", size_pct=3)
 HOLD = says("hold")
+YES, NO = answers("yes"), answers("no")
+USUAL = {"candidate": ENTER, "position": HOLD, "question": YES}
 
 
 @dataclass
@@ -81,15 +90,16 @@ class Run:
 
 
 def run(events, replies=(), *, runner=None, slots=1, approvals=False, **strategy):
-    """Asks take `replies` in turn. After those, every candidate is entered and every position held."""
+    """Asks take `replies` in turn. After those, each answer is yes, and each coin entered and held."""
     rules = Rules(Strategy(**strategy), RunnerCaps(**runner or {}), slots, approvals)
     header = run_header(rules, "scripted", None, about="A fictional market, with scripted replies.")
     timeline, script, lines = Timeline(header.core()), iter(replies), []
     for event, records in timeline.play(sorted(events, key=lambda event: event.t)):
         lines += [event, *records]
         for ask in (record for record in records if type(record) is Ask):
-            said, after_s = next(script, ENTER if ask.phase == "candidate" else HOLD)
+            said, after_s, *odds = next(script, USUAL[ask.phase])
             text, error = ("", str(said)) if isinstance(said, Exception) else (said, None)
-            timeline.land(reply_to(ask, round(after_s * 1000), 0.0, text, error))
+            reply = reply_to(ask, round(after_s * 1000), 0.0, text, error)
+            timeline.land(structs.replace(reply, **odds[0]) if odds else reply)
     lines += [line for event, records in timeline.finish() for line in (event, *records)]
     return Run(header, timeline.core, lines)
