@@ -19,10 +19,10 @@ from dexterm.engines.guard import until_killed
 from dexterm.errors import UsageError
 from dexterm.home.strategies import load_strategy
 from dexterm.home.strategies.overrides import overridden
-from dexterm.measure.report import RunLines, RunReport
 from dexterm.runner import backtest as runner
 from dexterm.tape.format import run_header
 from dexterm.tape.market import Market, cut_to, open_market
+from dexterm.tape.report.run import RunLines, RunReport
 from dexterm.tape.tally import Tally
 from dexterm.tape.time_range import WHOLE, Moment, TimeRange
 from dexterm.tape.write import TapeWriter, require_new

@@ -6,12 +6,13 @@ from pathlib import Path
 from dexterm.cli.output.screen import AsJson, console, say, say_json, say_pairs, say_table
 from dexterm.errors import DextermError, UsageError
 from dexterm.home import write_new
-from dexterm.measure import wording
-from dexterm.measure.equity import EquityCurve
-from dexterm.measure.report import RoundTrip, RunReport
 from dexterm.measure.spreadsheet import trades_csv
 from dexterm.tape.describe import short, sol_figure
 from dexterm.tape.read import Tape
+from dexterm.tape.report import wording
+from dexterm.tape.report.equity import EquityCurve
+from dexterm.tape.report.run import RunReport
+from dexterm.tape.report.trips import RoundTrip
 
 TRADES_SHOWN = 20
 LABEL_WIDTH = 12

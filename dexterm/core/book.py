@@ -11,7 +11,7 @@ from dexterm.core.events import Arm, Control, Gap, Line, Listing, Mandate, Migra
 from dexterm.core.firewall import Untrusted
 from dexterm.core.pool import CURVE_START_SOL, Pool
 from dexterm.core.price import Priced
-from dexterm.core.records import Ask, Day, Decision, Fill, Halt
+from dexterm.core.records import Ask, Day, Decision, Fill, Halt, KnownFacts
 from dexterm.core.strategy import Exits
 
 DAY_MS = 86_400_000
@@ -41,6 +41,7 @@ class Position(Priced):
     real_sol: int | None = None  # as on the trade that left `pool`
     interrupted: bool = False  # its price was lost, and none has come since
     exits: Exits | None = None  # those that it was opened under; None stands for the tape's own
+    entry_facts: KnownFacts = field(default_factory=dict)  # those of its first buy
 
     @property
     def unpriced(self) -> bool:
@@ -211,6 +212,8 @@ class Book(Struct, dict=True):
                 position.units + fill.units
             )
             position.entry_price = max(position.entry_price, mean)
+        else:
+            position.entry_facts = fill.facts
         position.pool, position.price, position.real_sol = pool, price, fill.real_sol
         position.mayhem = fill.mayhem
         position.fee_lamports += fill.fee_lamports

@@ -8,11 +8,17 @@ from dexterm.core.clamp import buying_pool, ceilings, check_losses, clamp, obsta
 from dexterm.core.coin import Coin
 from dexterm.core.events import Request, Tap, Trader
 from dexterm.core.exits import Sale
+from dexterm.core.facts import all_facts
 from dexterm.core.pool import lamports
-from dexterm.core.records import Approval, Clamp, Fill
+from dexterm.core.records import Approval, Clamp, Fill, KnownFacts
 from dexterm.core.state import Context, Order
 
 QUOTE_WAIT_MS = 60_000  # how long a buy waits for a newer quote, on top of its source's delay
+
+
+def known_facts(context: Context, coin: Coin) -> KnownFacts:
+    """What a buy's fill keeps of the moment of its decision. Nothing is decided from this copy."""
+    return {name: value for name, value in all_facts(coin, context.state.now_ms).items() if value is not None}
 
 
 def buy(context: Context, order: Order, *, approved: bool = False) -> None:
@@ -121,6 +127,7 @@ def request(context: Context, wanted: Request) -> None:
         context.refuse(mint, "clamp", "no_trades", order=wanted.order)
     elif wanted.side == "buy":
         order = Order(wanted.order, mint, "buy", wanted.by, wanted.by, wanted.lamports)
+        order.facts = known_facts(context, coin)
         buy(context, structs.replace(order, price=coin.price, seen_ms=state.now_ms))
     elif position is None or closing(context, mint):
         context.refuse(mint, "clamp", "already_closing" if position else "no_position", order=wanted.order)
@@ -191,7 +198,8 @@ def _fill_buy(context: Context, order: Order, coin: Coin) -> None:
         return context.refuse(order.mint, "fill", cuts[-1].rule if cuts else "min_trade_sol", order=order.id)
     opens = order.mint not in context.book.positions
     made = _fill(context, order, coin, size, units, fees + fills.network_fee_lamports)
-    context.record(structs.replace(made, name=coin.label, creator=coin.creator, mayhem=coin.mayhem))
+    made = structs.replace(made, name=coin.label, creator=coin.creator, mayhem=coin.mayhem, facts=order.facts)
+    context.record(made)
     coin.stage = "done"
     return watch(context, context.book.positions[order.mint]) if opens else None
 

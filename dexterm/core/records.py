@@ -2,13 +2,14 @@
 
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from dexterm.core.events import Address, Line, Phase, Side, Trader, Venue
 from dexterm.core.firewall import NO_TEXT, Untrusted
 from dexterm.core.pool import Pool
 
 Stage = Literal["gate", "question", "queue", "reply", "decision", "clamp", "approval", "fill"]
+KnownFacts = dict[str, int | float]  # one that is left out is unknown
 
 
 class Ask(Line, frozen=True):
@@ -102,6 +103,7 @@ class Fill(Line, frozen=True):
     creator: Address | None = None
     real_sol: int | None = None  # as on the trade that left `pool`
     mayhem: bool = False
+    facts: KnownFacts = field(default_factory=dict)  # for a buy, as they stood when it was decided
 
 
 class Halt(Line, frozen=True):

@@ -11,7 +11,7 @@ from dexterm.core.coin import Coin
 from dexterm.core.events import Phase, Side, Trader, Venue
 from dexterm.core.gates import Gates
 from dexterm.core.prompts import Cards
-from dexterm.core.records import Record, Refusal, Stage
+from dexterm.core.records import KnownFacts, Record, Refusal, Stage
 from dexterm.core.strategy import Entry, Exits, RunnerCaps, Strategy
 from dexterm.core.text import CoinText
 
@@ -39,6 +39,7 @@ class PendingAsk(Struct):
     asked_ms: int = 0
     price: float = 0.0
     key: str = ""  # for a question, what its answer is remembered by
+    facts: KnownFacts = {}  # for a candidate, as they stood when it was asked about
 
 
 class Progress(Struct, omit_defaults=True):
@@ -66,6 +67,7 @@ class Order(Struct):
     waits_for: Literal["latency", "tap", "price"] = "latency"
     due_ms: int = 0
     expires_ms: int = 0  # for a buy that waits for a quote
+    facts: KnownFacts = {}  # for a buy, as they stood when it was decided
 
 
 class State(Struct):

@@ -6,10 +6,11 @@ from typing import Any
 
 from liquid import Environment, FileSystemLoader, StrictUndefined
 
-from dexterm.measure import wording
-from dexterm.measure.equity import EquityCurve
-from dexterm.measure.report import RoundTrip, RunReport
 from dexterm.tape.describe import short, sol_figure
+from dexterm.tape.report import wording
+from dexterm.tape.report.equity import EquityCurve
+from dexterm.tape.report.run import RunReport
+from dexterm.tape.report.trips import RoundTrip
 
 SIDE = 1_000  # of a chart's own square, which the page stretches to fit
 

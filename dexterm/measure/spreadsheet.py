@@ -5,8 +5,8 @@ import io
 import re
 from decimal import Decimal
 
-from dexterm.measure.report import RunReport
 from dexterm.tape.describe import clock
+from dexterm.tape.report.run import RunReport
 
 HEADINGS = (
     "opened_utc", "closed_utc", "mint", "name", "paid_sol", "received_sol", "held_sol", "fees_sol",

@@ -27,7 +27,7 @@ def essence(record: Judged) -> Judged:
     """A record without its wording for people, and without the notes that older tapes lack."""
     if isinstance(record, Refusal):
         return structs.replace(record, detail="", since_ms=None)
-    return structs.replace(record, real_sol=None) if isinstance(record, Fill) else record
+    return structs.replace(record, real_sol=None, facts={}) if isinstance(record, Fill) else record
 
 
 def events_of(tape: Tape) -> Iterator[Event]:

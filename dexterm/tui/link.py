@@ -15,7 +15,6 @@ from dexterm.core.events import Line, MarketEvent
 from dexterm.core.pool import LAMPORTS_PER_SOL
 from dexterm.errors import DextermError
 from dexterm.home.config import load_config
-from dexterm.measure.equity import EquityCurve
 from dexterm.runner.client import Client
 from dexterm.runner.messages import MAX_WATCHED, RunNotice
 from dexterm.runner.store import BookBusy
@@ -23,6 +22,7 @@ from dexterm.runner.tasks import first_of
 from dexterm.tape.market import Market
 from dexterm.tape.parts import parts_in
 from dexterm.tape.read import Tape
+from dexterm.tape.report.equity import EquityCurve
 from dexterm.tui.episodes import Episodes
 from dexterm.tui.picture import EPISODES_KEPT, Picture
 from dexterm.tui.series import Series

@@ -7,9 +7,9 @@ from dexterm.core.events import Listing, Trade
 from dexterm.core.firewall import NO_TEXT, Untrusted
 from dexterm.core.pool import CURVE_SUPPLY, LAMPORTS_PER_SOL
 from dexterm.errors import DextermError
-from dexterm.measure.equity import EquityCurve
 from dexterm.tape.describe import short
 from dexterm.tape.read import Tape
+from dexterm.tape.report.equity import EquityCurve
 from dexterm.tui.episodes import Episodes
 from dexterm.tui.series import Series
 from dexterm.tui.words import label

@@ -8,8 +8,8 @@ import time
 from pathlib import Path
 from statistics import median
 
-from dexterm.measure.report import RunReport
 from dexterm.tape.read import Tape
+from dexterm.tape.report.run import RunReport
 from tests.scripted import quote, run, says
 
 REPEATS = 5

@@ -16,8 +16,8 @@ from dexterm.core.pool import Pool
 from dexterm.core.records import Fill, Refusal
 from dexterm.core.state import Rules
 from dexterm.core.strategy import RunnerCaps, Strategy
-from dexterm.measure.equity import MAX_POINTS, EquityCurve
 from dexterm.tape.format import run_header
+from dexterm.tape.report.equity import MAX_POINTS, EquityCurve
 from dexterm.tape.write import write_tape
 from tests.measure.markets import SOL, STRATEGY, coin, mint, write_market
 

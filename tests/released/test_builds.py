@@ -35,7 +35,7 @@ REFACTORINGS = {
 READ_EVERYTHING = """
 import sys
 from dexterm.runner.store import restore
-from dexterm.measure.report import RunReport
+from dexterm.tape.report.run import RunReport
 from dexterm.tape.format import encode
 from dexterm.tape.read import Tape, Path
 stored, tapes = restore(), [Tape(Path(name)) for name in sys.argv[1:]]

@@ -83,7 +83,7 @@ def test_without_a_terminal_the_app_says_so(arguments, capsys):
 async def test_a_step_shows_its_own_equity_even_where_the_chart_was_thinned(tmp_path, monkeypatch):
     events = [listing(0, A, "Otter"), *(quote(t, 40 + (t > 10) * (-1) ** t / 10) for t in range(30))]
     path = run(events, [says("enter", size_pct=20), *[says("hold")] * 9]).save(tmp_path / "run.tape")
-    monkeypatch.setattr("dexterm.measure.equity.MAX_POINTS", 8)
+    monkeypatch.setattr("dexterm.tape.report.equity.MAX_POINTS", 8)
     async with using(Stepper(Recording(path))) as user:
         await user.sees("1 of", "bought 0.5000")
         assert "9.98" in user.rows[0]  # 10 SOL, less 1.25% of 0.5 each way and the network's fee

@@ -14,8 +14,6 @@ from dexterm.core.prompts import Briefing
 from dexterm.core.records import Ask, Fill, Refusal
 from dexterm.core.state import Rules
 from dexterm.engines.rules import RulesSession
-from dexterm.measure.equity import Drawdown
-from dexterm.measure.report import RunLines, RunReport
 from dexterm.measure.statistics import Sums
 from dexterm.measure.sweep.answers import Answers, Unanswered
 from dexterm.measure.sweep.parts import Split
@@ -23,6 +21,8 @@ from dexterm.measure.sweep.shortlist import Shortlist
 from dexterm.measure.sweep.skipping import SkippingCore
 from dexterm.runner.turn import reply_to
 from dexterm.tape.format import run_header
+from dexterm.tape.report.equity import Drawdown
+from dexterm.tape.report.run import RunLines, RunReport
 from dexterm.tape.timeline import Timeline
 
 # The totals of `report --json` that skipping leaves as they are. Counts of refusals are not among them.

@@ -1,7 +1,8 @@
 """A report's words and figures, the same in the terminal and on the page. All of it is plain text."""
 
-from dexterm.measure.report import RoundTrip, RunReport
 from dexterm.tape.describe import clock, sol, sol_figure
+from dexterm.tape.report.run import RunReport
+from dexterm.tape.report.trips import RoundTrip
 from dexterm.tape.stops import stop_sentences
 from dexterm.tape.tally import unpriced_sentences
 

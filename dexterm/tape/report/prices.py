@@ -1,0 +1,76 @@
+"""A coin's price through one position and a little past it, with the position's fills, in flat memory."""
+
+from itertools import groupby
+from math import inf
+
+from dexterm.core.events import Migration, Trade
+from dexterm.core.price import Priced
+from dexterm.core.records import Fill
+
+MAX_POINTS = 400
+MIN_AFTERMATH_MS = 15_000
+
+Quote = tuple[int, float]  # a time and a price
+
+
+def thinned(quotes: list[Quote], stretches: int) -> list[Quote]:
+    """The first, and the high, the low and the last of each equal stretch of time."""
+    start_ms, kept = quotes[0][0], quotes[:1]
+    span_ms = max(0, quotes[-1][0] - start_ms) + 1
+    for _, group in groupby(quotes[1:], lambda quote: (quote[0] - start_ms) * stretches // span_ms):
+        part = list(group)
+        prices = [price for _, price in part]
+        places = {prices.index(min(prices)), prices.index(max(prices)), len(part) - 1}
+        kept += [part[place] for place in sorted(places)]
+    return kept
+
+
+class PricePath:
+    """It goes on for half as long again as the position was held, to show what the last sale missed."""
+
+    def __init__(self, t: int, price: float) -> None:
+        self.quotes: list[Quote] = [(t, price)]
+        self.fills: list[Fill] = []
+        self.until_ms = inf
+        self._belief = Priced(price=price)
+
+    def add(self, line: Trade | Migration | Fill) -> None:
+        if isinstance(line, Fill):
+            self.fills.append(line)
+            self._note(line.t, line.pool.price)
+        elif isinstance(line, Migration):
+            self._belief.migrating = True
+        elif self._belief.believe(line):
+            self._note(line.t, self._belief.price)
+
+    def close(self, t: int) -> None:
+        self.until_ms = t + max(MIN_AFTERMATH_MS, (t - self.quotes[0][0]) // 2)
+
+    def _note(self, t: int, price: float) -> None:
+        self.quotes.append((max(t, self.quotes[-1][0]), price))
+        if len(self.quotes) > MAX_POINTS:
+            self.quotes = thinned(self.quotes, MAX_POINTS // 6)
+
+
+class PricePaths:
+    """One path for each position, in the order in which they were opened."""
+
+    def __init__(self) -> None:
+        self.paths: list[PricePath] = []
+        self._followed: dict[str, list[PricePath]] = {}  # a coin's last is its open position's
+
+    def open(self, mint: str, t: int, price: float) -> None:
+        self.paths.append(PricePath(t, price))
+        self._followed.setdefault(mint, []).append(self.paths[-1])
+
+    def fill(self, fill: Fill, *, closes: bool) -> None:
+        path = self._followed[fill.mint][-1]
+        path.add(fill)
+        if closes:
+            path.close(fill.t)
+
+    def follow(self, line: Trade | Migration) -> None:
+        if paths := self._followed.get(line.mint):
+            paths[:] = [path for path in paths if line.t <= path.until_ms]
+            for path in paths:
+                path.add(line)
