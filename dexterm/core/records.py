@@ -105,6 +105,9 @@ class Fill(Line, frozen=True):
     mayhem: bool = False
     facts: KnownFacts = field(default_factory=dict)  # for a buy, as they stood when it was decided
 
+    def __hash__(self) -> int:
+        return hash((self.t, self.mint, self.order))  # a dict cannot be hashed
+
 
 class Halt(Line, frozen=True):
     """A loss cap stopped entries for the UTC day. A drawdown that lasts halts the next day too."""

@@ -120,7 +120,7 @@ def _result(report: RunReport, drawdown: Drawdown, closed_by: list[str], by_coin
     profits: dict[str, int] = {}
     for trade in report.trades:
         profits[trade.mint] = profits.get(trade.mint, 0) + trade.profit_lamports
-    summary = report.summary()
+    summary = report.totals()
     totals = {key: summary[key] for key in TOTALS}
     totals["max_drawdown_lamports"] = drawdown.max_drawdown_lamports
     totals["max_drawdown_pct"] = drawdown.max_drawdown_pct
