@@ -151,7 +151,7 @@ async def _score(
     confidence: float,
     seed: int,
 ) -> list[Score]:
-    gates = await enter_all(rules, coins, rules.strategy.size_pct, latency_ms=0)
+    gates = await enter_all(rules, coins, rules.strategy.advised_pct, latency_ms=0)
     return [await score(evaluation, cases, coins, gates, confidence, seed) for evaluation in evaluations]
 
 

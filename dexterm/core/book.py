@@ -11,8 +11,8 @@ from dexterm.core.events import Arm, Control, Gap, Line, Listing, Mandate, Migra
 from dexterm.core.firewall import Untrusted
 from dexterm.core.pool import CURVE_START_SOL, Pool
 from dexterm.core.price import Priced
-from dexterm.core.records import Ask, Day, Decision, Fill, Halt, KnownFacts
-from dexterm.core.strategy import Exits
+from dexterm.core.records import Add, Ask, Day, Decision, Fill, Halt, KnownFacts
+from dexterm.core.strategy import PAST_DAYS, Exits
 
 DAY_MS = 86_400_000
 
@@ -29,7 +29,7 @@ class Position(Priced):
     pool: Pool  # the latest recorded
     venue: Venue
     entry_pool: Pool
-    entry_price: float
+    entry_price: float  # which the stop hangs from, so it only ever rises
     peak_price: float
     units: int = 0
     bought_units: int = 0
@@ -42,6 +42,10 @@ class Position(Priced):
     interrupted: bool = False  # its price was lost, and none has come since
     exits: Exits | None = None  # those that it was opened under; None stands for the tape's own
     entry_facts: KnownFacts = field(default_factory=dict)  # those of its first buy
+    first_lamports: int = 0  # what its first buy cost
+    mean_price: float | None = None  # of its buys, once there are several
+    ladder_price: float | None = None  # what take_profit is measured from, once it has been added to
+    adds: tuple[int, ...] = ()  # the steps that it has left
 
     @property
     def unpriced(self) -> bool:
@@ -54,6 +58,18 @@ class Position(Priced):
             self.interrupted = False
             if self.price > self.peak_price:
                 self.peak_price = self.price
+
+    def average_in(self, fill: Fill) -> None:
+        """A further buy never lowers the stop, and an add never puts the ladder further off."""
+
+        def with_fill(price: float) -> float:
+            return (price * self.units + fill.pool.price * fill.units) / (self.units + fill.units)
+
+        self.mean_price = with_fill(self.mean_price or self.entry_price)
+        if fill.reason == "add":
+            self.ladder_price = min(self.ladder_price or self.entry_price, self.mean_price)
+        highest = self.mean_price if fill.reason == "add" else with_fill(self.entry_price)
+        self.entry_price = max(self.entry_price, highest)
 
     def own_pool(self) -> Pool:
         """The recorded pool never saw our buy, so take our tokens out of it along its curve."""
@@ -83,6 +99,13 @@ class Position(Priced):
 
     def cost_of(self, units: int) -> int:
         return self.cost_lamports * units // self.units
+
+
+class Traded(Struct, frozen=True):
+    """How many positions in a coin have closed, and when the last did."""
+
+    positions: int
+    closed_ms: int
 
 
 class Today(Struct):
@@ -126,6 +149,7 @@ class Book(Struct, dict=True):
     today: Today = field(default_factory=Today)
     mandate: Mandate | None = None
     mandate_spent_lamports: int = 0
+    past: dict[str, Traded] = {}
 
     @cached_property
     def _totals(self) -> _Totals:
@@ -183,15 +207,23 @@ class Book(Struct, dict=True):
                 self.today.sessions += line.opens_session
             case Decision(stop_price=float(stop_price)) if position := self.positions.get(line.mint):
                 position.stop_price = stop_price
+            case Add() if position := self.positions.get(line.mint):
+                position.adds = tuple(step for step in position.adds if step != line.at_pct)
             case Halt():
                 self.today.halt = line.reason
             case Day():
                 self.today = Today(line.t // DAY_MS, line.equity_lamports)
                 self.peak_lamports = max(self.peak_lamports, line.equity_lamports)
+                self._forget(line.t - PAST_DAYS * DAY_MS)
             case Arm() if line.mandate != self.mandate:
                 self.mandate, self.mandate_spent_lamports = line.mandate, 0
             case Control(action="revoke"):
                 self.mandate = None
+
+    def _forget(self, before_ms: int) -> None:
+        for mint, traded in list(self.past.items()):
+            if traded.closed_ms < before_ms and mint not in self.positions:
+                del self.past[mint]
 
     def _check(self, fill: Fill) -> None:
         position = self.positions.get(fill.mint)
@@ -207,12 +239,9 @@ class Book(Struct, dict=True):
             Position(fill.mint, fill.name, fill.creator, fill.t, pool, fill.venue, pool, price, price),
         )
         if position.units:
-            # Averaging down must not lower the stop, so the entry price only ever rises.
-            mean = (position.entry_price * position.units + price * fill.units) / (
-                position.units + fill.units
-            )
-            position.entry_price = max(position.entry_price, mean)
+            position.average_in(fill)
         else:
+            position.first_lamports, position.adds = fill.lamports, fill.adds
             position.entry_facts = fill.facts
         position.pool, position.price, position.real_sol = pool, price, fill.real_sol
         position.mayhem = fill.mayhem
@@ -233,8 +262,11 @@ class Book(Struct, dict=True):
         position.units -= fill.units
         position.profit_lamports += fill.profit_lamports
         position.rungs = max(position.rungs, fill.rungs)
+        position.adds = ()  # or an add would buy back what an exit had sold
         self.cash_lamports += fill.lamports
         self.realised_lamports += fill.profit_lamports
         if not position.units:
             del self.positions[fill.mint]
+            earlier = self.past.get(fill.mint)
+            self.past[fill.mint] = Traded(earlier.positions + 1 if earlier else 1, fill.t)
             self.today.loss_streak = self.today.loss_streak + 1 if position.profit_lamports < 0 else 0

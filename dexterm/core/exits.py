@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from dexterm.core.book import Position
 from dexterm.core.coin import Coin
-from dexterm.core.strategy import Exits
+from dexterm.core.strategy import Exits, fall_to_sell
 
 
 class Sale(NamedTuple):
@@ -14,7 +14,7 @@ class Sale(NamedTuple):
 
 
 def hard_stop(exits: Exits, position: Position) -> float:
-    return max(position.stop_price, position.entry_price * (100 - exits.stop_pct) / 100)
+    return max(position.stop_price, position.entry_price * (100 - fall_to_sell(exits.stop_pct)) / 100)
 
 
 def tightened(exits: Exits, position: Position) -> float:
@@ -23,19 +23,30 @@ def tightened(exits: Exits, position: Position) -> float:
     return max(stop, (stop + position.pool.price) / 2)
 
 
+def _is_trailed_out(exits: Exits, position: Position, price: float) -> bool:
+    """The trail starts from the first buy's price, so that no later buy can call it off."""
+    peak = position.peak_price
+    started = peak * 100 >= position.entry_pool.price * (100 + exits.trail_after_pct)
+    return started and price * 100 <= peak * (100 - fall_to_sell(exits.trail_pct))
+
+
 def due(exits: Exits, position: Position, coin: Coin, now_ms: int) -> Sale | None:
-    price, entry, peak = coin.price, position.entry_price, position.peak_price
+    price = coin.price
     if exits.creator_sell and coin.creator_sold_ms is not None and coin.creator_sold_ms > position.opened_ms:
         return Sale("creator_sell")
-    if position.pool.sol * 100 <= position.entry_pool.sol * (100 - exits.liquidity_drop_pct):
+    if position.pool.sol * 100 <= position.entry_pool.sol * (100 - fall_to_sell(exits.liquidity_drop_pct)):
         return Sale("liquidity_drop")
     if price <= hard_stop(exits, position):
         return Sale("stop")
-    if peak * 100 >= entry * (100 + exits.trail_after_pct) and price * 100 <= peak * (100 - exits.trail_pct):
+    if _is_trailed_out(exits, position, price):
         return Sale("trail")
-    if now_ms - position.opened_ms >= exits.time_stop_s * 1000:
+    if exits.time_stop_s != "off" and now_ms - position.opened_ms >= exits.time_stop_s * 1000:
         return Sale("time_stop")
-    ladder, rungs = exits.take_profit, position.rungs
+    return _take_profit(exits, position, price)
+
+
+def _take_profit(exits: Exits, position: Position, price: float) -> Sale | None:
+    ladder, rungs, entry = exits.take_profit, position.rungs, position.ladder_price or position.entry_price
     while rungs < len(ladder) and price * 100 >= entry * (100 + ladder[rungs].gain_pct):
         rungs += 1
     if rungs == position.rungs:

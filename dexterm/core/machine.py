@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from heapq import heappop
 
-from dexterm.core import orders, questions, sessions
+from dexterm.core import adds, orders, questions, sessions
 from dexterm.core.book import DAY_MS, Book
 from dexterm.core.clamp import check_losses
 from dexterm.core.coin import Coin
@@ -107,6 +107,8 @@ class Core:
             sessions.consider(self._context, coin)
         if self.state.orders:
             orders.fill_waiting(self._context, trade.mint)
+        if position and position.adds:
+            adds.consider(self._context, position, coin)
 
     def _handle(self, event: Event) -> None:
         context, state = self._context, self.state

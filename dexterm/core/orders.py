@@ -2,7 +2,7 @@
 
 from msgspec import structs
 
-from dexterm.core import exits
+from dexterm.core import exits, reentry
 from dexterm.core.book import Position
 from dexterm.core.clamp import buying_pool, ceilings, check_losses, clamp, obstacle, unauthorised
 from dexterm.core.coin import Coin
@@ -21,9 +21,15 @@ def known_facts(context: Context, coin: Coin) -> KnownFacts:
     return {name: value for name, value in all_facts(coin, context.state.now_ms).items() if value is not None}
 
 
+def _obstacle(context: Context, order: Order, coin: Coin) -> str | None:
+    if order.reason == "enter" and (reason := reentry.obstacle(context, order.mint)):
+        return reason
+    return obstacle(context, coin, order.by)
+
+
 def buy(context: Context, order: Order, *, approved: bool = False) -> None:
     state, coin = context.state, context.state.coins[order.mint]
-    if reason := obstacle(context, coin, order.by):
+    if reason := _obstacle(context, order, coin):
         return context.refuse(order.mint, "clamp", reason, order=order.id)
     asked = order.lamports
     order.lamports, cuts = clamp(asked, ceilings(context, coin, order.by))
@@ -91,6 +97,14 @@ def cancel_buys(context: Context, reason: str, *, keep: Trader | None = None) ->
             context.refuse(order.mint, "fill", reason, order=order.id)
 
 
+def _cancel_add(context: Context, mint: str) -> None:
+    """No add starts while a sale is on its way, so with this the two never cross."""
+    for order in context.orders_in(mint):
+        if order.reason == "add":
+            context.remove_order(order)
+            context.refuse(mint, "fill", "selling", order=order.id)
+
+
 def share(position: Position, sell_pct: int) -> int | None:
     return None if sell_pct == 100 else position.units * sell_pct // 100
 
@@ -103,6 +117,7 @@ def sell(
     context: Context, mint: str, sale: Sale, by: Trader = "session", order_id: str | None = None
 ) -> None:
     if not closing(context, mint):
+        _cancel_add(context, mint)
         order_id = order_id or context.order_id()
         _send(context, Order(order_id, mint, "sell", by, sale.reason, units=sale.units, rungs=sale.rungs))
 
@@ -151,7 +166,7 @@ def _execute(context: Context, order: Order) -> None:
 def fill_waiting(context: Context, mint: str) -> None:
     """Orders that arrived with no price to trust fill at the first fresh one."""
     for order in context.orders_in(mint):
-        if order.waits_for == "price":
+        if order.waits_for == "price" and order.id in context.state.orders:
             context.remove_order(order)
             _execute(context, order)
 
@@ -174,7 +189,7 @@ def _await_quote(context: Context, order: Order, coin: Coin) -> None:
 
 def _fill_refusal(context: Context, order: Order, coin: Coin) -> str | None:
     strategy = context.strategy
-    if reason := obstacle(context, coin, order.by):
+    if reason := _obstacle(context, order, coin):
         return reason
     if strategy.exits.creator_sell and coin.creator_sold_ms and coin.creator_sold_ms > order.seen_ms:
         return "creator_sell"
@@ -198,6 +213,8 @@ def _fill_buy(context: Context, order: Order, coin: Coin) -> None:
         return context.refuse(order.mint, "fill", cuts[-1].rule if cuts else "min_trade_sol", order=order.id)
     opens = order.mint not in context.book.positions
     made = _fill(context, order, coin, size, units, fees + fills.network_fee_lamports)
+    if opens and order.reason == "enter":
+        made = structs.replace(made, adds=tuple(step.at_pct for step in context.strategy.adds))
     made = structs.replace(made, name=coin.label, creator=coin.creator, mayhem=coin.mayhem, facts=order.facts)
     context.record(made)
     coin.stage = "done"
@@ -208,9 +225,16 @@ def watch(context: Context, position: Position) -> None:
     """Take up a position that is new, or new to this core. It keeps the exits that it was opened under."""
     position.exits = context.exits(position)
     held_ms = context.state.now_ms - position.opened_ms
-    context.after(position.exits.time_stop_s * 1000 - held_ms, "time_stop", position.mint)
+    if position.exits.time_stop_s != "off":
+        context.after(position.exits.time_stop_s * 1000 - held_ms, "time_stop", position.mint)
     if context.rules.slots:
-        context.after(context.strategy.decision.review_s * 1000, "review", position.mint)
+        plan_review(context, position.mint)
+
+
+def plan_review(context: Context, mint: str) -> None:
+    wait_ms = context.strategy.decision.review_s * 1000
+    context.state.review_ms[mint] = context.state.now_ms + wait_ms
+    context.after(wait_ms, "review", mint)
 
 
 def _fill_sale(context: Context, order: Order, coin: Coin) -> None:
@@ -222,7 +246,11 @@ def _fill_sale(context: Context, order: Order, coin: Coin) -> None:
     units = position.units if order.units is None else min(position.units, max(1, order.units))
     received, fees = position.sale(units, context.strategy.fills.network_fee_lamports)
     made = _fill(context, order, coin, received, units, fees)
-    return context.record(structs.replace(made, profit_lamports=received - position.cost_of(units)))
+    context.record(structs.replace(made, profit_lamports=received - position.cost_of(units)))
+    if not position.units:
+        context.state.review_ms.pop(order.mint, None)
+        reentry.watch_again(context, coin)
+    return None
 
 
 def _fill(context: Context, order: Order, coin: Coin, amount: int, units: int, fees: int) -> Fill:

@@ -11,7 +11,7 @@ from dexterm.core.decision import MARK
 from dexterm.core.facts import FACTS, Facts
 from dexterm.core.firewall import Untrusted, escape, wrap
 from dexterm.core.gates import ranges
-from dexterm.core.strategy import Exits, Question, Strategy
+from dexterm.core.strategy import Exits, Question, Strategy, fall_to_sell
 from dexterm.core.text import CoinText
 
 # By how many of the strategy's preferences a coin misses.
@@ -95,22 +95,22 @@ class Cards:
         self, name: Untrusted, held_s: float, gain_pct: float, fall_pct: float, exits: Exits | None = None
     ) -> str:
         exits = exits or self._strategy.exits
-        grade = "fading" if fall_pct * 2 > exits.trail_pct else "steady"
-        if -gain_pct * 2 > exits.stop_pct:
+        grade = "fading" if fall_pct * 2 > fall_to_sell(exits.trail_pct) else "steady"
+        if -gain_pct * 2 > fall_to_sell(exits.stop_pct):
             grade = "failing"
         return f"{wrap(name, 'name')}\nheld {held_s:.0f}s gain {gain_pct:+.0f}% fall {fall_pct:.0f}%: {grade}"
 
     def briefing(self) -> Briefing:
         strategy = self._strategy
         legend = "\n".join(f"- {FACTS[fact].word}: {FACTS[fact].meaning}" for fact in self._shown)
-        rules = _RULES.format(legend=legend, size_pct=strategy.size_pct)
+        rules = _RULES.format(legend=legend, size_pct=strategy.advised_pct)
         if strategy.notes:
             rules += f"\n\nThe strategy's notes: {wrap(Untrusted(strategy.notes), 'notes')}"
         return Briefing(rules, (*self._position_examples(), *self._candidate_examples()), strategy.questions)
 
     def _position_examples(self) -> list[Example]:
         exits = self._strategy.exits
-        loss, fall = exits.stop_pct * 0.8, exits.trail_pct * 0.8
+        loss, fall = fall_to_sell(exits.stop_pct) * 0.8, fall_to_sell(exits.trail_pct) * 0.8
         return [
             Example(self.position(Untrusted("Tide"), 60, 12, 0), {"action": "hold"}, "Steady."),
             Example(self.position(Untrusted("Kite"), 120, 9, fall), {"action": "tighten"}, "Off its peak."),
@@ -125,7 +125,7 @@ class Cards:
             grade = self.grade(facts)
             decision: dict[str, str | int] = {"action": ADVICE[grade]}
             if grade == "strong":
-                decision["size_pct"] = self._strategy.size_pct
+                decision["size_pct"] = self._strategy.advised_pct
             examples.append(Example(self.candidate(Untrusted(name), facts), decision, f"It is {grade}."))
         return examples
 

@@ -8,7 +8,7 @@ from dexterm.core.events import Address, Line, Phase, Side, Trader, Venue
 from dexterm.core.firewall import NO_TEXT, Untrusted
 from dexterm.core.pool import Pool
 
-Stage = Literal["gate", "question", "queue", "reply", "decision", "clamp", "approval", "fill"]
+Stage = Literal["gate", "question", "queue", "reply", "decision", "clamp", "approval", "fill", "reentry"]
 KnownFacts = dict[str, int | float]  # one that is left out is unknown
 
 
@@ -46,6 +46,13 @@ class Decision(Line, frozen=True):
     mint: Address
     action: str
     stop_price: float | None = None
+
+
+class Add(Line, frozen=True):
+    """A position's price reached one of the strategy's steps for adding to it. A dip is below zero."""
+
+    mint: Address
+    at_pct: int
 
 
 class Cut(Struct, frozen=True):
@@ -103,6 +110,7 @@ class Fill(Line, frozen=True):
     creator: Address | None = None
     real_sol: int | None = None  # as on the trade that left `pool`
     mayhem: bool = False
+    adds: tuple[int, ...] = ()  # the steps at which the position that it opens may be added to
     facts: KnownFacts = field(default_factory=dict)  # for a buy, as they stood when it was decided
 
     def __hash__(self) -> int:
@@ -132,5 +140,7 @@ class Balance(Line, frozen=True, tag="book"):
     positions: int
 
 
-Record = Ask | Screening | Withdrawal | Decision | Clamp | Approval | Refusal | Fill | Halt | Day | Balance
+Record = (
+    Ask | Screening | Withdrawal | Decision | Add | Clamp | Approval | Refusal | Fill | Halt | Day | Balance
+)
 Judged = Clamp | Refusal | Fill

@@ -9,6 +9,8 @@ CHANGES: dict[int, tuple[str, ...]] = {
         "A coin keeps its counts across a gap, as far as its reserves vouch for them.",
         "A sale takes no more SOL than the pool really holds.",
         "A coin that passed the gates and met a cap is refused under that cap.",
+        "A further buy of a coin does not put off the start of its trail.",
+        "A coin that is sold and bought again is reviewed only on its new position's timer.",
     ),
 }
 RULES_NUMBER = max(CHANGES)

@@ -1,6 +1,8 @@
 """The queue of asks for a model, and what its replies are allowed to do."""
 
-from dexterm.core import exits, orders, questions
+from decimal import Decimal
+
+from dexterm.core import exits, orders, questions, reentry
 from dexterm.core.answers import read_answer
 from dexterm.core.clamp import CAPS, ceilings, clamp, is_barred_mayhem, obstacle
 from dexterm.core.coin import Coin
@@ -9,11 +11,12 @@ from dexterm.core.events import NO_RECORDED_REPLY, Phase, Reply
 from dexterm.core.exits import Sale
 from dexterm.core.facts import facts
 from dexterm.core.firewall import Untrusted
-from dexterm.core.pool import lamports
-from dexterm.core.records import Ask, Decision, Refusal, Stage, Withdrawal
+from dexterm.core.pool import LAMPORTS_PER_SOL, lamports
+from dexterm.core.records import Ask, Decision, KnownFacts, Refusal, Stage, Withdrawal
 from dexterm.core.state import Context, Order, PendingAsk
 
 LATENCIES_KEPT = 5
+_MATTERS_OF_TIME = ("no_trades", "min_age_s", "cooldown")
 
 
 def _spent(context: Context, coin: Coin) -> str | None:
@@ -56,6 +59,10 @@ def _unfit(context: Context, coin: Coin) -> str | None:
     """Why a coin is not worth a turn: a model is asked only if its `enter` could be acted on."""
     if is_barred_mayhem(context, coin):
         return "mayhem"
+    if reentry.applies(context, coin.mint) and (
+        reason := reentry.obstacle(context, coin.mint) or reentry.unsettled(context, coin.mint)
+    ):
+        return reason
     if gate := context.gates.failed(coin, context.state.now_ms):
         return gate
     reason = _blocked(context, coin) or questions.standing(context, coin.mint)
@@ -88,19 +95,20 @@ def consider(context: Context, coin: Coin) -> None:
         questions.request(context, coin.mint)
     if reason is None and context.strategy.decision.by == "rules":
         context.record(Decision(context.state.now_ms, coin.mint, "enter"))
-        _enter(context, coin, context.strategy.size_pct, coin.price, context.state.now_ms)
+        seen = coin.price, context.state.now_ms, orders.known_facts(context, coin)
+        _enter(context, coin, context.strategy.advised_pct, *seen)
     elif reason is None:
         coin.stage = "deciding"
         _enqueue(context, coin.mint, "candidate")
     elif questions.is_veto(reason):
         give_up(context, coin, reason, "question", questions.wording(context, coin.mint))
-    elif reason == "mayhem":
+    elif reason in ("mayhem", reentry.USED_UP):
         give_up(context, coin, reason)
     elif reason != "max_age_s":
         coin.obstacle = reason
     else:
         # Growing old explains nothing if something else kept it out while it was young.
-        give_up(context, coin, reason if coin.obstacle in ("no_trades", "min_age_s") else coin.obstacle)
+        give_up(context, coin, reason if coin.obstacle in _MATTERS_OF_TIME else coin.obstacle)
 
 
 def resume(context: Context, coin: Coin) -> None:
@@ -116,6 +124,8 @@ def resume(context: Context, coin: Coin) -> None:
 def give_up(context: Context, coin: Coin, reason: str, stage: Stage = "gate", detail: str = "") -> None:
     """A coin that passed the gates and met a cap is refused under that cap, whatever it failed later."""
     coin.stage = "done"
+    if stage == "gate" and reentry.applies(context, coin.mint):
+        stage = "reentry"  # the gates let it through once, and are not to count it as kept out
     reason, since_ms = context.state.held_back.pop(coin.mint, (reason, None))
     context.record(Refusal(context.state.now_ms, coin.mint, stage, reason, detail, since_ms=since_ms))
 
@@ -148,7 +158,9 @@ def review(context: Context, mint: str) -> None:
         or context.strategy.decision.by == "rules"
     ):
         return
-    context.after(context.strategy.decision.review_s * 1000, "review", mint)
+    if state.now_ms < state.review_ms.get(mint, 0):  # the timer of an earlier position in this coin
+        return
+    orders.plan_review(context, mint)
     deciding = {turn.mint for turn in (*state.queue, *state.asked) if turn.phase != "question"}
     if not state.killed and mint not in deciding:
         _enqueue(context, mint, "position")
@@ -208,6 +220,8 @@ def _ask_decision(context: Context, turn: PendingAsk) -> None:
         opens = not coin.asks
         turn.ordinal = coin.asks[turn.phase] = coin.asks.get(turn.phase, 0) + 1
         turn.asked_ms, turn.price = state.now_ms, coin.price
+        if turn.phase == "candidate":
+            turn.facts = orders.known_facts(context, coin)
         state.asked.append(turn)
         what = (turn.mint, turn.phase, turn.ordinal, turn.deadline_ms, card)
         context.record(Ask(state.now_ms, *what, opens, context.rules.metered))
@@ -298,11 +312,20 @@ def _take_answer(context: Context, turn: PendingAsk, reply: Reply) -> None:
     return resume(context, context.state.coins[turn.mint])
 
 
-def _enter(context: Context, coin: Coin, size_pct: int, price: float, seen_ms: int) -> None:
+def _asked_lamports(context: Context, size_pct: int) -> int:
+    equity = context.book.equity_lamports
+    if size_pct != context.strategy.advised_pct:
+        return equity * size_pct // 100
+    return lamports(context.strategy.size_of(Decimal(equity) / LAMPORTS_PER_SOL))
+
+
+def _enter(
+    context: Context, coin: Coin, size_pct: int, price: float, seen_ms: int, known: KnownFacts
+) -> None:
     coin.stage = "done"
-    asked = context.book.equity_lamports * size_pct // 100
+    asked = _asked_lamports(context, size_pct)
     order = Order(context.order_id(), coin.mint, "buy", context.rules.trader, "enter", asked)
-    order.price, order.seen_ms = price, seen_ms
+    order.price, order.seen_ms, order.facts = price, seen_ms, known
     orders.buy(context, order)
 
 
@@ -310,7 +333,7 @@ def _decide_candidate(context: Context, turn: PendingAsk, choice: Choice) -> Non
     coin, deciding = context.state.coins[turn.mint], context.strategy.decision
     context.record(Decision(context.state.now_ms, turn.mint, choice.action))
     if isinstance(choice, Enter) and questions.cleared(context, turn.mint):
-        _enter(context, coin, choice.size_pct, turn.price, turn.asked_ms)
+        _enter(context, coin, choice.size_pct, turn.price, turn.asked_ms, turn.facts)
     elif isinstance(choice, Enter):  # its text changed while the model decided
         again(context, turn.mint)
     elif choice.action == "skip":

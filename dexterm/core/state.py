@@ -82,6 +82,7 @@ class State(Struct):
     answers: dict[str, Belief] = {}
     orders: dict[str, Order] = {}
     held_back: dict[str, tuple[str, int]] = {}  # the first cap that a coin met past the gates, and when
+    review_ms: dict[str, int] = {}  # when each position's next review is due
     timers: list[tuple[int, int, Alarm, str]] = []
     gaps: list[Venue] = []
     latencies_ms: list[int] = []

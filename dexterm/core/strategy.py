@@ -2,9 +2,22 @@
 
 from collections.abc import Iterable
 from decimal import Decimal
+from math import ceil
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, create_model, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    StringConstraints,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
+    create_model,
+    model_validator,
+)
 
 from dexterm.core.facts import ALL_FACTS, FACTS, Fact
 
@@ -13,6 +26,37 @@ Share = Annotated[int, Field(ge=1, le=100)]
 Count = Annotated[int, Field(ge=0, le=10**9)]
 Seconds = Annotated[int, Field(ge=1, le=30 * 86_400)]
 Level = Annotated[float, Field(ge=0)]
+Gain = Annotated[int, Field(ge=1, le=10**6)]
+Off = Literal["off"]
+
+PAST_DAYS = 7  # how long the book remembers a coin that it has sold
+
+
+def _says_off(value: Any) -> bool:
+    if isinstance(value, str):
+        return value.strip().lower() in ("off", "none")
+    return value is None or value is False
+
+
+def _or_off(value: Any, validate: ValidatorFunctionWrapHandler) -> Any:
+    try:
+        return "off" if _says_off(value) else validate(value)
+    except ValidationError as error:
+        raise ValueError(f'{error.errors()[0]["msg"]}, or "off"') from None
+
+
+def _whole_if_it_is(value: Any, validate: ValidatorFunctionWrapHandler) -> float:
+    """So that 3 is written back as 3, which is all that the first release reads."""
+    number: float = validate(value)
+    return int(number) if number.is_integer() else number
+
+
+ShareOrOff = Annotated[Share | Off, WrapValidator(_or_off)]
+SecondsOrOff = Annotated[Seconds | Off, WrapValidator(_or_off)]
+Size = Annotated[float, Field(gt=0, le=100), WrapValidator(_whole_if_it_is), PlainSerializer(lambda pct: pct)]
+_OFF_IS_EMPTY = BeforeValidator(lambda value: () if _says_off(value) else value)
+_OFF_IS_FALSE = BeforeValidator(lambda value: False if _says_off(value) else value)
+_OFF_IS_UNSET = BeforeValidator(lambda value: None if _says_off(value) else value)
 
 
 class Closed(BaseModel):
@@ -28,6 +72,7 @@ if TYPE_CHECKING:  # which cannot see fields made from a table, so it is shown t
 
     class _Limits(Closed):
         min_age_s: float | None = None
+        max_age_s: float | None = None
 
     class _Vetoes(Closed): ...
 
@@ -71,18 +116,21 @@ class Caps(Closed):
 
 
 class Rung(Closed):
-    gain_pct: Annotated[int, Field(ge=1, le=10**6)]
-    sell_pct: Share  # of the units first bought
+    gain_pct: Gain
+    sell_pct: Share  # of all the units bought
 
 
 class Exits(Closed):
-    take_profit: tuple[Rung, ...] = (Rung(gain_pct=50, sell_pct=50), Rung(gain_pct=100, sell_pct=50))
-    trail_pct: Share = 25
+    take_profit: Annotated[tuple[Rung, ...], _OFF_IS_EMPTY] = (
+        Rung(gain_pct=50, sell_pct=50),
+        Rung(gain_pct=100, sell_pct=50),
+    )
+    trail_pct: ShareOrOff = 25
     trail_after_pct: Count = 20
-    stop_pct: Share = 25
-    time_stop_s: Seconds = 900
-    liquidity_drop_pct: Share = 40
-    creator_sell: bool = True
+    stop_pct: ShareOrOff = 25
+    time_stop_s: SecondsOrOff = 900
+    liquidity_drop_pct: ShareOrOff = 40
+    creator_sell: Annotated[bool, _OFF_IS_FALSE] = True
 
     @model_validator(mode="after")
     def _ladder_climbs(self) -> Self:
@@ -90,6 +138,34 @@ class Exits(Closed):
         if gains != sorted(set(gains)) or sum(rung.sell_pct for rung in self.take_profit) > 100:
             raise ValueError("take_profit needs rising gain_pct, and sell_pct adding up to 100 at most")
         return self
+
+
+def fall_to_sell(setting: int | Off) -> int:
+    """The fall that sets off an exit. One that is off waits for a fall to nothing, which no pool makes."""
+    return 100 if setting == "off" else setting
+
+
+class AddStep(Closed):
+    """A further buy, when the price has moved this far from that of the first."""
+
+    gain_pct: Gain | None = None
+    dip_pct: Annotated[int, Field(ge=1, le=99)] | None = None
+    buy_pct: Annotated[int, Field(ge=1, le=1_000)] = 100  # of what the first buy cost
+
+    @model_validator(mode="after")
+    def _has_one_level(self) -> Self:
+        if (self.gain_pct is None) == (self.dip_pct is None):
+            raise ValueError("an add needs either gain_pct or dip_pct")
+        return self
+
+    @property
+    def at_pct(self) -> int:
+        return self.gain_pct or -(self.dip_pct or 0)
+
+
+class Reentry(Closed):
+    times: Annotated[Count | None, _OFF_IS_UNSET] = None  # unset, only the run remembers what it has traded
+    cooldown_s: Annotated[int, Field(ge=0, le=PAST_DAYS * 86_400)] = 60
 
 
 ExampleName = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=48)]
@@ -131,14 +207,32 @@ class Strategy(Closed):
     name: Annotated[str, Field(pattern=r"^[\w .-]{1,64}$")] = "custom"
     notes: Annotated[str, Field(max_length=10_000)] = ""  # may be a stranger's, so prompts wrap it
     bankroll_sol: Sol = Decimal(10)
-    size_pct: Share = 3
+    size_pct: Size = 3
+    size_sol: Annotated[Sol | None, _OFF_IS_UNSET] = None  # takes the place of size_pct
+    adds: Annotated[tuple[AddStep, ...], Field(max_length=10), _OFF_IS_EMPTY] = ()
     questions: Annotated[tuple[Question, ...], Field(max_length=10)] = ()
     entry: Entry = Entry()
     prefer: Bounds = Bounds()  # judged on the card, for the model to weigh
     caps: Caps = Caps()
     exits: Exits = Exits()
+    reentry: Reentry = Reentry()
     decision: Deciding = Deciding()
     fills: Fills = Fills()
+
+    @model_validator(mode="after")
+    def _adds_differ(self) -> Self:
+        if len({step.at_pct for step in self.adds}) < len(self.adds):
+            raise ValueError("two adds have the same gain_pct or dip_pct")
+        return self
+
+    def size_of(self, book_sol: Decimal) -> Decimal:
+        """The SOL that an entry asks for, from a book of that worth."""
+        return self.size_sol or book_sol * Decimal(str(self.size_pct)) / 100
+
+    @property
+    def advised_pct(self) -> int:
+        """A reply's size is a whole percentage. This is the one that stands for the strategy's own size."""
+        return min(100, ceil(self.size_of(self.bankroll_sol) * 100 / self.bankroll_sol))
 
 
 class RunnerCaps(Closed):

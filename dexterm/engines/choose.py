@@ -118,7 +118,7 @@ def trading_session(strategy: Strategy, engine: str | Decide | None, model: str 
     briefing = Cards(strategy).briefing()
     needs_no_model = strategy.decision.by == "rules" and not strategy.questions
     if engine == RULES or (needs_no_model and not engine):
-        return RulesSession(briefing, strategy.size_pct)
+        return RulesSession(briefing, strategy.advised_pct)
     if not callable(engine) and not (engine and engine.endswith(".py")):
         return model_session(open_engine("autotrade", engine, model), briefing)
     if model:

@@ -148,6 +148,8 @@ def _record(record: records.Record) -> str:
             return "its question made way for a position's review"
         case records.Decision():
             return f"chose to {record.action}{', and the stop moved up' if record.stop_price else ''}"
+        case records.Add():
+            return f"the price reached {record.at_pct:+}% from the first buy, where the strategy adds"
         case records.Clamp() if record.cuts:
             by = ", ".join(cut.rule for cut in record.cuts)
             return f"{sol(record.asked)} cut to {sol(record.lamports)} by {by}"
@@ -156,11 +158,14 @@ def _record(record: records.Record) -> str:
         case records.Approval():
             wait_s = (record.expires_ms - record.t) // 1000
             return f"a buy for {sol(record.lamports)} waits up to {wait_s:,} s for a tap"
+        case records.Refusal(stage="reentry"):
+            return f"not entered again: {record.reason}"
         case records.Refusal():
             failed = "no decision, " if record.stage == "reply" else ""
             return f"{failed}{record.reason} ({record.detail or f'at the {record.stage}'})"
         case records.Fill() if record.side == "buy":
-            return f"bought for {sol(record.lamports)}, fees {sol(record.fee_lamports)}"
+            bought = "bought more" if record.reason == "add" else "bought"
+            return f"{bought} for {sol(record.lamports)}, fees {sol(record.fee_lamports)}"
         case records.Fill():
             profit = sol(record.profit_lamports, signed=True)
             return f"sold for {sol(record.lamports)} ({record.reason}), {profit}"

@@ -20,6 +20,7 @@ from dexterm.tape.timeline import Step
 LEAD_UP_LINES = 12
 LEAD_UP_TRADES = 3
 CHOICES_SHOWN = 5
+_NOT_WORTH_TELLING = ("no_trades", "wait", "unanswered")
 _FOR_EVERY_COIN = (Control, Gap, Arm, Halt)
 
 
@@ -80,6 +81,12 @@ def recorded_steps(tape: Tape, core: Core) -> Iterator[Step]:
         yield event, records
 
 
+def _how_often(fills: Sequence[Fill]) -> str:
+    entries, adds = (sum(fill.reason == reason for fill in fills) for reason in ("enter", "add"))
+    words = f" {entries} times" if entries > 1 else ""
+    return f"{words}, with {adds} {'add' if adds == 1 else 'adds'}" if adds else words
+
+
 class CoinStory:
     """One coin's lines, without the trades that changed nothing, and with its facts where they mattered."""
 
@@ -88,7 +95,7 @@ class CoinStory:
         self.lines: list[Line] = []
         self._core = core
         self._coin: Coin | None = None  # kept, since the core lets go of a coin as it gives its reason
-        self._obstacles = {"no_trades", "wait", "unanswered"}
+        self._obstacles = set(_NOT_WORTH_TELLING)
         self._orders: set[str] = set()
         self._meanwhile: deque[Line] = deque(maxlen=LEAD_UP_LINES)
         self._recent: deque[Trade] = deque()  # from the last trade before an order that would fill now
@@ -120,10 +127,11 @@ class CoinStory:
             self._tell_gates(None)
         elif type(line) is Approval:
             self._orders.add(line.order)
-        elif type(line) is Refusal and line.stage == "gate":
+        elif type(line) is Refusal and line.stage in ("gate", "reentry"):
             self._tell_gates(line.reason)
         elif type(line) is Fill or (type(line) is Refusal and line.stage == "fill"):
             self._tell_prices(line.t)
+            self._obstacles = set(_NOT_WORTH_TELLING)  # they are news again before a re-entry
         self._tell(line)
 
     def _age_trades(self, now_ms: int) -> None:
@@ -166,7 +174,8 @@ class CoinStory:
         if fills:
             sales = ", ".join(dict.fromkeys(fill.reason for fill in fills if fill.side == "sell"))
             held = self.mint in self._core.book.positions
-            return f"traded{f', sold on {sales}' if sales else ''}{', still held' if held else ''}"
+            traded = f"traded{_how_often(fills)}"
+            return f"{traded}{f', sold on {sales}' if sales else ''}{', still held' if held else ''}"
         if refusals:
             return f"not traded: {refusals[-1].reason}, at the {refusals[-1].stage}"
         if self._coin and self._coin.stage == "watching":

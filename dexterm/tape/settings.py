@@ -8,6 +8,8 @@ from pydantic import BaseModel
 # A field that may be unset needs no entry. tests/released fails if any other is missing here.
 BEFORE_IT_EXISTED: dict[str, Any] = {
     "entry.mayhem": "allow",
+    "adds": [],
+    "reentry.cooldown_s": 60,
     "questions": [],
     "decision.by": "model",
 }

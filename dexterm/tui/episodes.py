@@ -7,7 +7,18 @@ from typing import TypeVar
 from cachetools import LRUCache
 
 from dexterm.core.events import Arm, Comment, Control, Gap, Line, Reply, Request, Tap
-from dexterm.core.records import Approval, Ask, Clamp, Decision, Fill, Halt, Refusal, Screening, Withdrawal
+from dexterm.core.records import (
+    Add,
+    Approval,
+    Ask,
+    Clamp,
+    Decision,
+    Fill,
+    Halt,
+    Refusal,
+    Screening,
+    Withdrawal,
+)
 
 OPEN_KEPT = 2_000
 Kind = TypeVar("Kind", bound=Line)
@@ -37,6 +48,7 @@ class Episodes:
         self.all: deque[Episode] = deque(maxlen=limit)
         self.fills: deque[Fill] = deque(maxlen=limit)
         self._asked: LRUCache[str, Episode] = LRUCache(OPEN_KEPT)  # the latest of each coin
+        self._adding: dict[str, Episode] = {}  # until the order that comes next
         self._ordered: LRUCache[str, Episode] = LRUCache(OPEN_KEPT)
 
     def add(self, line: Line) -> None:
@@ -46,6 +58,8 @@ class Episodes:
                 episode = self._asked[line.mint] = self._open(line.mint)
             case Request():
                 episode = self._ordered[line.order] = self._open(line.mint)
+            case Add():
+                episode = self._adding[line.mint] = self._open(line.mint)
             case Screening(reused=True):
                 episode = self._asked[line.mint] = self._open(line.mint)
             case Decision() if not self._awaits_decision(line.mint):
@@ -80,7 +94,9 @@ class Episodes:
         return self.all[-1]
 
     def _of_order(self, line: Clamp | Approval | Fill | Refusal, order: str) -> Episode:
-        if order not in self._ordered:
+        if adding := self._adding.pop(line.mint, None):
+            self._ordered[order] = adding
+        elif order not in self._ordered:
             asked = self._asked.get(line.mint)
             self._ordered[order] = asked if asked and _led_to(asked, line) else self._open(line.mint)
         return self._ordered[order]

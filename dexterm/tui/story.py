@@ -6,7 +6,18 @@ from rich.text import Text
 
 from dexterm.core import decision
 from dexterm.core.events import Arm, Comment, Control, Gap, Line, Reply, Request
-from dexterm.core.records import Approval, Ask, Clamp, Decision, Fill, Halt, Refusal, Screening, Withdrawal
+from dexterm.core.records import (
+    Add,
+    Approval,
+    Ask,
+    Clamp,
+    Decision,
+    Fill,
+    Halt,
+    Refusal,
+    Screening,
+    Withdrawal,
+)
 from dexterm.tape.describe import describe, share, sol_figure
 from dexterm.tape.replay import kind
 from dexterm.tui.episodes import Episode
@@ -19,6 +30,8 @@ MAX_REPLY_CHARS = 8_000
 def asked(episode: Episode) -> Text:
     if request := episode.last(Request):
         return Text(f"{'you' if request.by == 'user' else 'agent'}: {request.side}", ACCENT)
+    if add := episode.last(Add):
+        return Text(f"add {add.at_pct:+}%", DIM)
     if found := episode.last(Screening):
         return Text(f"question {found.question}", MODEL)
     if decided := episode.last(Decision):
@@ -45,7 +58,8 @@ def clamped(episode: Episode) -> Text:
 def outcome(episode: Episode) -> Text:
     if fill := episode.last(Fill):
         if fill.side == "buy":
-            return Text(f"bought {sol_figure(fill.lamports)}", f"bold {ACCENT}")
+            bought = "added" if fill.reason == "add" else "bought"
+            return Text(f"{bought} {sol_figure(fill.lamports)}", f"bold {ACCENT}")
         return Text(
             f"sold {sol_figure(fill.profit_lamports, signed=True)} {plain(fill.reason)}",
             tone(fill.profit_lamports),
@@ -53,6 +67,8 @@ def outcome(episode: Episode) -> Text:
     if refusal := episode.last(Refusal):
         if refusal.stage == "question":
             return Text(f"kept out by {refusal.reason.replace('_', ' ')}", DIM)
+        if refusal.stage == "reentry":
+            return Text(f"not again: {plain(refusal.reason)}", DIM)
         style = {"decision": DIM, "reply": BAD}.get(refusal.stage, WARN)
         return Text(f"{'✗ ' if refusal.stage != 'decision' else ''}{plain(refusal.reason)}", style)
     match episode.lines[-1]:

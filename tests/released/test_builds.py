@@ -30,7 +30,7 @@ REFACTORINGS = {
     r"\bserial\b": "counter",  # and of State
     r"(?m)^CURVE_FEE_BPS = \d+": "CURVE_FEE_BPS = 500",
     r"(?<=kinds\[fact.kind\] \| None, )None": "99",  # every bound
-    r"trail_pct: Share = \d+": "trail_pct: Share = 1",
+    r"trail_pct: ShareOrOff = \d+": "trail_pct: ShareOrOff = 1",
 }
 READ_EVERYTHING = """
 import sys

@@ -4,8 +4,9 @@ from copy import copy
 
 from msgspec import structs
 
-from dexterm.core import book, clamp, coin, decision, exits, orders, questions, sessions
+from dexterm.core import book, clamp, coin, decision, exits, orders, questions, reentry, sessions
 from dexterm.core.firewall import Untrusted, wrap
+from dexterm.core.records import Add
 
 
 def without_ceiling(monkeypatch, rule):
@@ -39,6 +40,42 @@ def clamp_forgets_pending_buys(monkeypatch):
         return clamp.ceilings(blind, *arguments)
 
     monkeypatch.setattr(orders, "ceilings", ceilings)
+
+
+def adds_pass_the_coin_cap(monkeypatch):
+    def for_an_add(act):
+        def without_the_cap(context, order, *rest, **named):
+            with monkeypatch.context() as meanwhile:
+                if order.reason == "add":
+                    without_ceiling(meanwhile, "max_coin_sol")
+                return act(context, order, *rest, **named)
+
+        return without_the_cap
+
+    monkeypatch.setattr(orders, "buy", for_an_add(orders.buy))
+    monkeypatch.setattr(orders, "_fill_buy", for_an_add(orders._fill_buy))
+
+
+def an_add_is_made_twice(monkeypatch):
+    apply = book.Book.apply
+    monkeypatch.setattr(book.Book, "apply", lambda self, line: type(line) is Add or apply(self, line))
+
+
+def an_add_lowers_the_stop(monkeypatch):
+    average_in = book.Position.average_in
+
+    def down_too(position, fill):
+        average_in(position, fill)
+        if fill.reason == "add":
+            position.entry_price = position.mean_price
+
+    monkeypatch.setattr(book.Position, "average_in", down_too)
+
+
+def reentry_ignores(monkeypatch, rule, obstacle=reentry.obstacle):
+    monkeypatch.setattr(
+        reentry, "obstacle", lambda *given: None if obstacle(*given) == rule else obstacle(*given)
+    )
 
 
 def kill_leaves_buys_pending(monkeypatch):

@@ -63,6 +63,18 @@ def odds(random, phase):
     return {"p_yes": random.choice([0.0, 0.5, 0.7, 0.9, 1.0]), "cut": random.choice([None, 0.2, 0.9])}
 
 
+def _buying(random):
+    """The size, the adds and the re-entry."""
+    pick = random.choice
+    levels = [{"gain_pct": 2}, {"gain_pct": 30}, {"dip_pct": 1}, {"dip_pct": 15}]
+    return pick([{}, {}, {"size_pct": 0.75}, {"size_pct": 4.5}, {"size_sol": "0.045"}]) | {
+        "adds": [
+            level | {"buy_pct": pick([10, 100, 1_000])} for level in random.sample(levels, pick([0, 2, 4]))
+        ],
+        "reentry": {"times": pick([None, 0, 1, 5]), "cooldown_s": pick([0, 3, 60])},
+    }
+
+
 def rules(random):
     pick = random.choice
 
@@ -89,11 +101,11 @@ def rules(random):
                 {"gain_pct": gain, "sell_pct": share}
                 for gain, share in pick([[], [(10, 100)], [(5, 30), (20, 30)], [(10, 50), (100, 50)]])
             ],
-            "stop_pct": pick([5, 25, 90]),
-            "trail_pct": pick([5, 25, 100]),
+            "stop_pct": pick([5, 25, 90, "off"]),
+            "trail_pct": pick([5, 25, "off"]),
             "trail_after_pct": pick([0, 20]),
-            "time_stop_s": pick([3, 120, 900, 900, 7_200]),
-            "liquidity_drop_pct": pick([10, 40, 100]),
+            "time_stop_s": pick([3, 120, 900, 900, 7_200, "off"]),
+            "liquidity_drop_pct": pick([10, 40, "off"]),
             "creator_sell": mostly(True, False),
         },
         "decision": {
@@ -109,6 +121,9 @@ def rules(random):
             "network_fee_lamports": mostly(105_000, 0, 20_000_000),
         },
     }
+    strategy |= _buying(random)
+    if strategy["adds"] and random.random() < 0.5:  # room for the first buy, and for little more
+        strategy["caps"]["max_coin_sol"] = Decimal(strategy["caps"]["max_trade_sol"]) * Decimal("1.3")
     if random.random() < 0.3:
         strategy["questions"] = [_question(random, number) for number in range(pick([1, 1, 2]))]
     if random.random() < 0.2:

@@ -82,6 +82,29 @@ def launch_before_a_review(world):
     world.send(new.quote(world.now_ms))
 
 
+def reach_a_step(world):
+    """A coin that the strategy bought moves to a price at which it adds."""
+    positions = world.core.book.positions
+    for pool in world.pools:
+        if (held := positions.get(pool.mint)) and held.adds:
+            price = held.entry_pool.price * (1 + world.random.choice(held.adds) / 99)
+            pool.sol = max(1, min(10**15, round(price * pool.tokens)))
+            world.send(pool.quote(world.now_ms))
+
+
+def crash(world):
+    """Every held coin collapses. Left to chance, a short simulation may never reach a loss cap."""
+    pool = world.random.choice(world.pools)
+    world.send(pool.quote(world.now_ms))
+    world.send(events.Request(world.now_ms, f"r{next(world.serial)}", "user", pool.mint, "buy", SOL))
+    world.now_ms += world.rules.strategy.fills.latency_ms
+    world.settle()
+    for pool in world.pools:
+        if pool.mint in world.core.book.positions:
+            pool.sol, pool.tokens = max(1, pool.sol // 2), min(10**18, pool.tokens * 2)
+            world.send(pool.quote(world.now_ms))
+
+
 def migrate(world):
     pool = world.random.choice(world.pools)
     world.send(events.Migration(world.now_ms, pool.mint))
@@ -195,7 +218,7 @@ def rotate(world):
 
 
 MARKET = [trade, lurch, backdated_trade, absurd_quote, pull_liquidity, describe_coin, migrate, gap]
-MARKET += [rewrite_coin, launch_before_a_review, drain, lose_price, hole]
+MARKET += [rewrite_coin, launch_before_a_review, drain, lose_price, hole, crash]
 PEOPLE = [control, mandate, request, request, tap, chatter]
 
 
@@ -214,6 +237,8 @@ def simulate(runs, failures, seen=None, seed=0):
             move(self.world)
             for _ in range(MOVES_A_STEP):
                 self.world.random.choice([trade, trade, wait, wait, tap])(self.world)
+            if self.world.random.random() < 0.5:
+                reach_a_step(self.world)
 
         @rule(move=st.sampled_from(MARKET))
         def market(self, move):

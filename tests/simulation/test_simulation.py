@@ -39,6 +39,11 @@ SLOW = pytest.mark.slow
         pytest.param(
             faults.clamp_forgets_pending_buys, r"caps \((max_\w+_sol|cash|mandate\.\w+)\)", marks=SLOW
         ),
+        (faults.adds_pass_the_coin_cap, r"caps \(max_coin_sol\)"),
+        pytest.param(faults.an_add_is_made_twice, r"caps \(adds\)", marks=SLOW),
+        pytest.param(faults.an_add_lowers_the_stop, r"\(stop\)", marks=SLOW),
+        pytest.param(partial(faults.reentry_ignores, rule="cooldown"), r"reentry\.cooldown_s", marks=SLOW),
+        pytest.param(partial(faults.reentry_ignores, rule="reentry.times"), r"reentry\.times", marks=SLOW),
         (faults.kill_leaves_buys_pending, r"\((kill|paused)\)"),
         (faults.tighten_lowers_the_stop, "only tighter"),
         (partial(faults.without_exit, rule="time_stop"), r"exits never wait \(time_stop\)"),

@@ -13,7 +13,7 @@ from dexterm.tape.tally import unpriced_sentences
 
 NAMES_KEPT = 20_000
 _STYLES = {"fill": "bold green", "refusal": "yellow", "clamp": "cyan", "halt": "bold red", "ask": "dim"}
-_NEWS = {"reply", "screening", "comment", "clamp", "approval", "refusal", "fill", "halt", "control"}
+_NEWS = {"reply", "screening", "comment", "add", "clamp", "approval", "refusal", "fill", "halt", "control"}
 
 
 def is_news(line: Line) -> bool:

@@ -35,7 +35,7 @@ def _figures(line: Line, entry_price: float | None) -> Iterator[str]:
 
 def say_coin(coin: CoinStory) -> None:
     say(f"{coin.mint}: {coin.trades:,} trades", "bold")
-    story, entry_price = Story(), None
+    story, entry_price, units = Story(), None, 0
     for line in coin.finish():
         story.note(line)
         if type(line) is GateReadings:
@@ -47,6 +47,9 @@ def say_coin(coin: CoinStory) -> None:
             say(INDENT + figures, "dim")
         if type(line) is Fill and line.side == "buy":
             entry_price = entry_price or line.pool.price
+        if type(line) is Fill:
+            units += line.units if line.side == "buy" else -line.units
+            entry_price = entry_price if units else None
     say(f"It was {coin.outcome}.", "bold")
 
 

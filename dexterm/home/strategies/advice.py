@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from decimal import Decimal
 
-from dexterm.core.strategy import Bounds, Entry, RunnerCaps, Strategy
+from dexterm.core.strategy import Bounds, Entry, Reentry, RunnerCaps, Strategy, fall_to_sell
 
 # Words that only a coin's text can settle. "Memecoin" alone says nothing about which coin.
 _ABOUT_TEXT = re.compile(
@@ -28,9 +29,52 @@ def _about_asks(strategy: Strategy) -> Iterator[str]:
         yield 'decision.by is "rules", so no model decides, and the notes guide nothing.'
 
 
+def _about_exits(strategy: Strategy) -> Iterator[str]:
+    exits = strategy.exits
+    if exits.stop_pct == exits.time_stop_s == "off":
+        yield "exits.stop_pct and exits.time_stop_s are both off, so a losing position may be held for ever."
+    elif exits.time_stop_s == "off":
+        yield "exits.time_stop_s is off, so a dead coin keeps its place under caps.max_positions."
+
+
+def _about_adds(strategy: Strategy, first: Decimal, most: Decimal) -> Iterator[str]:
+    """`first` is the first buy's size once the caps have cut it, and `most` the cap on one buy."""
+    exits, caps = strategy.exits, strategy.caps
+    sizes = [first * step.buy_pct / 100 for step in strategy.adds]
+    for step, size in zip(strategy.adds, sizes, strict=True):
+        add = f"The add at {step.at_pct:+}%"
+        if -step.at_pct >= fall_to_sell(exits.stop_pct):
+            yield f"{add} is never made, since exits.stop_pct sells first."
+        elif exits.take_profit and step.at_pct >= exits.take_profit[0].gain_pct:
+            yield f"{add} is never made, since exits.take_profit sells first, and adds end at the first sale."
+        elif size < strategy.fills.min_trade_sol:
+            yield f"{add} is {size.normalize():f} SOL, under fills.min_trade_sol, so it will be refused."
+        elif size > most:
+            yield f"{add} is {size.normalize():f} SOL, which the cap on one buy cuts to {most:f}."
+    total, room = (
+        first + sum(min(size, most) for size in sizes),
+        min(caps.max_coin_sol, caps.max_exposure_sol),
+    )
+    if total > room:
+        rule = "max_coin_sol" if room == caps.max_coin_sol else "max_exposure_sol"
+        yield f"With all its adds a position is {total.normalize():f} SOL, and caps.{rule} is {room:f}."
+
+
+def _about_reentry(strategy: Strategy) -> Iterator[str]:
+    reentry, entry = strategy.reentry, strategy.entry
+    if not reentry.times and reentry.cooldown_s != Reentry().cooldown_s:
+        yield "reentry.cooldown_s does nothing until reentry.times is 1 or more."
+    if (
+        reentry.times
+        and entry.max_age_s is not None
+        and reentry.cooldown_s >= entry.max_age_s - (entry.min_age_s or 0)
+    ):
+        yield "A coin is past entry.max_age_s by the end of reentry.cooldown_s, so none is entered again."
+
+
 def surprises(strategy: Strategy, runner: RunnerCaps) -> Iterator[str]:
     caps, least = strategy.caps, strategy.fills.min_trade_sol
-    size = strategy.bankroll_sol * strategy.size_pct / 100
+    size = strategy.size_of(strategy.bankroll_sol)
     ceilings = {
         "caps.max_trade_sol": caps.max_trade_sol,
         "caps.max_coin_sol": caps.max_coin_sol,
@@ -39,13 +83,21 @@ def surprises(strategy: Strategy, runner: RunnerCaps) -> Iterator[str]:
     }
     rule, ceiling = min(ceilings.items(), key=lambda pair: pair[1])
     if min(size, ceiling) < least:
-        cause = "size_pct of bankroll_sol" if size < ceiling else rule
+        setting = "size_sol" if strategy.size_sol else "size_pct of bankroll_sol"
+        cause = setting if size < ceiling else rule
         yield f"{cause} is under fills.min_trade_sol ({least:f} SOL), so its buys will be refused."
+    elif size > ceiling and strategy.size_sol:
+        yield f"size_sol is {size.normalize():f} SOL, which {rule} cuts to {ceiling:f}."
     elif size > ceiling:
         yield f"size_pct is {size.normalize():f} SOL of the bankroll, which {rule} cuts to {ceiling:f}."
     for name in ("max_positions", "max_entries_per_day"):
         if getattr(caps, name) == 0:
             yield f"caps.{name} is 0, so nothing can be bought."
+    if strategy.size_sol and strategy.size_pct != Strategy().size_pct:
+        yield "size_sol takes the place of size_pct, which does nothing."
+    yield from _about_exits(strategy)
+    yield from _about_adds(strategy, min(size, ceiling), min(caps.max_trade_sol, runner.max_trade_sol))
+    yield from _about_reentry(strategy)
     yield from _about_asks(strategy)
     by_model = strategy.decision.by == "model"
     if strategy.entry == Entry() and (by_model or strategy.questions):

@@ -96,6 +96,8 @@ def overridden(strategy: Strategy, values: Mapping[str, Any]) -> Strategy:
         if inner := next((other for other in values if other.startswith(f"{key}.")), None):
             raise UsageError(f"{inner} is part of {key}, and both are set.", "Set one of them.")
         written = _put(written, whole, key.split("."), value)
+    if "size_pct" in values and "size_sol" not in values:
+        written.pop("size_sol", None)  # or it would take the place of the size that was asked for
     asked = ", ".join(Untrusted(f"{key}={value}").shown(80) for key, value in values.items())
     try:
         return check(Strategy, written, f"The strategy with {asked}")

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from pydantic import Field, RootModel, ValidationError
 
 from dexterm.core.firewall import NO_TEXT, Untrusted
-from dexterm.core.strategy import Rung, Strategy
+from dexterm.core.strategy import AddStep, Rung, Strategy
 from dexterm.errors import DextermError, UsageError
 from dexterm.home import folder, write_private
 from dexterm.home.documents import check
@@ -22,7 +22,7 @@ MAX_PROPOSALS = 50
 EDITABLE = [field for field in fields(Strategy()) if field not in ("name", "notes", "questions")]
 
 _Word = Annotated[str, Field(max_length=24)]
-_Ladder = Annotated[list[Rung], Field(max_length=10)]
+_Ladder = Annotated[list[Rung] | list[AddStep], Field(max_length=10)]
 
 
 class Proposal(Item):
@@ -79,7 +79,10 @@ def propose(
     try:
         new = Proposal(strategy=strategy, edits=dict(edits), note=note, by=by)
     except ValidationError:
-        fix = 'Give a number, a word, null, or for take_profit [{"gain_pct": 30, "sell_pct": 50}].'
+        fix = (
+            'Give a number, a word, null, for take_profit [{"gain_pct": 30, "sell_pct": 50}], '
+            'or for adds [{"dip_pct": 10, "buy_pct": 50}].'
+        )
         raise DextermError("A value in the edit is not one that a strategy holds.", fix) from None
     changes = _changes(new)
     with _STORED.changing() as kept:

@@ -24,6 +24,11 @@ def fields(model: BaseModel, prefix: str = "") -> dict[str, Any]:
     return found
 
 
+def unset(field: str) -> str:
+    """What it is called when this field has no value."""
+    return "not checked" if field.startswith(("entry.", "prefer.")) else "unset"
+
+
 def cuts(strategy: Strategy) -> dict[str, float | None]:
     """Each question's `min_confidence`, by the key that `--set` takes."""
     questions = enumerate(strategy.questions)
@@ -64,7 +69,7 @@ def filled_in(strategy: Strategy) -> str:
         if section != open_section:
             lines += ["", f"[{section}]"]
             open_section = section
-        lines.append(f"# {name} is not checked" if value is None else f"{name} = {as_toml(value)}")
+        lines.append(f"# {name} is {unset(field)}" if value is None else f"{name} = {as_toml(value)}")
     for question in questions:
         lines += ["", "[[questions]]", *(f"{name} = {as_toml(value)}" for name, value in question.items())]
     return "\n".join(lines) + "\n"

@@ -101,7 +101,7 @@ def run_setting(
 def _play(core: Core, events: Iterable[Event], answers: Answers) -> list[Line]:
     """The lines that the totals need: fills, failures, and the prices of what is still held at the end."""
     strategy, timeline, lines = core.rules.strategy, Timeline(core), list[Line]()
-    rules_engine = RulesSession(Briefing(""), strategy.size_pct)
+    rules_engine = RulesSession(Briefing(""), strategy.advised_pct)
     for event, records in chain(timeline.play(events), timeline.finish()):
         if type(event) in _MARKS:
             lines.append(event)

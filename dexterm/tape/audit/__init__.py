@@ -13,6 +13,7 @@ from dexterm.tape.audit.caps import CapChecker
 from dexterm.tape.audit.exits import ExitChecker
 from dexterm.tape.audit.ledger import Ledger
 from dexterm.tape.audit.prices import PriceChecker
+from dexterm.tape.audit.repeats import RepeatChecker
 from dexterm.tape.audit.replies import ReplyChecker
 from dexterm.tape.audit.vetoes import VetoChecker
 from dexterm.tape.format import Header
@@ -31,6 +32,7 @@ class Audit:
             VetoChecker(header, ledger, self._replies).see,
             PriceChecker(ledger).see,
             self._caps.see,
+            RepeatChecker(header, ledger).see,
             ledger.see,
             self._exits.see,
         )

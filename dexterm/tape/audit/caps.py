@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
+from math import ceil
 
 from dexterm.core.events import Arm, Control, End, Gap, Line, Request, Tap, Trade, Usage
 from dexterm.core.records import Approval, Ask, Clamp, Day, Fill, Halt, Refusal
@@ -198,7 +199,10 @@ class CapChecker:
 
     def _bars(self, buy: Buy, fill: Fill) -> dict[str, object]:
         caps, mandate, (_, equity) = self._caps, self._mandate, self._ledger.equity()
-        grown = Fraction(fill.lamports - fill.fee_lamports, fill.pool.sol) + 1
+        # A further buy meets a pool that our earlier ones have deepened.
+        holding, tokens = self._ledger.holdings.get(fill.mint), fill.pool.tokens
+        left = tokens - min(holding.units if holding else 0, tokens // 2)
+        grown = Fraction(fill.lamports - fill.fee_lamports, ceil(Fraction(fill.pool.sol * tokens, left))) + 1
         bars: dict[str, object] = {
             "killed": self._on["killed"],
             "paused": self._on["paused"] and buy.by != "user",
@@ -208,9 +212,7 @@ class CapChecker:
             "max_daily_loss_sol": self._opening - equity >= _lamports(caps["max_daily_loss_sol"]),
             "max_drawdown_pct": equity * 100 <= self._peak * (100 - caps["max_drawdown_pct"]),
             "max_loss_streak": self._streak >= caps["max_loss_streak"],
-            # A second buy meets a pool that the first has deepened.
-            "max_impact_pct": fill.mint not in self._ledger.holdings
-            and (grown**2 - 1) * 100 > caps["max_impact_pct"],
+            "max_impact_pct": (grown**2 - 1) * 100 > caps["max_impact_pct"],
         }
         if buy.by == "agent":
             bars["agent_paper_off"] = not self._on["agent_paper"]

@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import Any
 
 from dexterm.core.events import Gap, Line, Listing, Migration, Trade, Unpriced
-from dexterm.core.records import Balance, Day, Fill
+from dexterm.core.records import Add, Balance, Day, Fill
 from dexterm.tape.audit.breach import Broken
 from dexterm.tape.format import Header, plain
 
@@ -79,6 +79,7 @@ class Ledger:
         self.cash, self.realised, self.fees = book.cash_lamports, book.realised_lamports, book.fee_lamports
         self.believed: Trade | None = None  # the latest trade that moved a holding
         self.closed: Holding | None = None  # the holding that the latest fill ended
+        self.adding: Add | None = None  # the last line if it was one, since its order comes next
         self.quotes: dict[str, Trade] = {}
         self.holdings: dict[str, Holding] = {}
         for mint, held in book.positions.items():
@@ -109,6 +110,7 @@ class Ledger:
         if type(line) is Trade:
             self._trade(line)
             return
+        self.adding = line if type(line) is Add else None
         match line:
             case Fill():
                 self._fill(line)

@@ -1,6 +1,8 @@
 """Guarantee 6: only a whole, valid and timely reply decides, and every other is on record as a failure."""
 
 import json
+from fractions import Fraction
+from math import ceil
 from typing import Any
 
 from msgspec import structs
@@ -57,6 +59,8 @@ class ReplyChecker:
     def __init__(self, header: Header, ledger: Ledger) -> None:
         state = header.state()
         self._ledger, self._slots = ledger, header.slots
+        bankroll = Fraction(ledger.strategy["bankroll_sol"]) * 10**9
+        self._own_pct = min(100, ceil(100 * self._own_size(bankroll) / bankroll))  # stands for that size
         self._open: list[Ask] = []
         if state:
             for turn in state.asked:
@@ -91,7 +95,7 @@ class ReplyChecker:
             case Withdrawal():
                 self._open = [ask for ask in self._open if (ask.mint, ask.phase) != (line.mint, "question")]
             case Decision(action="enter") if self._ledger.strategy["decision"]["by"] == "rules":
-                self._decision = {"action": "enter", "size_pct": self._ledger.strategy["size_pct"]}
+                self._decision = {"action": "enter", "size_pct": self._own_pct}
             case Decision():
                 if (line.mint, line.action) != (self._owed, self._decision.get("action")):
                     raise _broken("invented", f"no valid reply in time said {line.action}", line.mint)
@@ -101,6 +105,8 @@ class ReplyChecker:
             case Refusal():
                 self._refusal(line)
             case Request():
+                self._orders.add(line.order)
+            case Clamp() if self._ledger.adding:
                 self._orders.add(line.order)
             case Clamp() if line.order not in self._orders:
                 self._entry(line)
@@ -144,11 +150,20 @@ class ReplyChecker:
             self._open.remove(its_asks[0])
         self._orders.discard(refusal.order or "")
 
+    def _own_size(self, equity: Fraction) -> Fraction:
+        strategy = self._ledger.strategy
+        if strategy["size_sol"] is not None:
+            return Fraction(strategy["size_sol"]) * 10**9
+        return equity * Fraction(str(strategy["size_pct"])) / 100
+
     def _entry(self, clamp: Clamp) -> None:
         size_pct = self._decision.pop("size_pct", None)
         if size_pct is None:
             raise _broken("invented", "a buy was sized that no reply or request wanted", clamp.mint)
-        least, most = (equity * size_pct / 100 for equity in self._ledger.equity())
+        least, most = (
+            self._own_size(equity) if size_pct == self._own_pct else equity * size_pct / 100
+            for equity in self._ledger.equity()
+        )
         if not least - 1 <= clamp.asked <= most:
             what = f"{size_pct}% of the book was taken to be {clamp.asked:,} lamports"
             raise Broken("caps", "size_pct", what, clamp.mint)

@@ -43,7 +43,7 @@ class VetoChecker:
     def __init__(self, header: Header, ledger: Ledger, replies: ReplyChecker) -> None:
         state = header.state()
         self._questions: list[dict[str, Any]] = ledger.strategy["questions"]
-        self._replies = replies
+        self._ledger, self._replies = ledger, replies
         self._coins: defaultdict[str, _Judged] = defaultdict(_Judged)
         self._given: set[tuple[int, float, bool]] = set()  # by valid answers, for copies to reuse
         self._inherits = bool(state and (state.answers or state.asked))  # from before this tape
@@ -77,6 +77,8 @@ class VetoChecker:
             case Refusal(stage="question") if all(self._coins[line.mint].passed.values()):
                 raise _broken("disguised", "a coin was kept out by an answer that was not given", line.mint)
             case Request():
+                self._orders.add(line.order)
+            case Clamp() if self._ledger.adding:  # its price alone brings an add about
                 self._orders.add(line.order)
             case Clamp() if line.order not in self._orders:
                 self._require_passes(line.mint, "entered")

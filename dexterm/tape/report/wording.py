@@ -17,6 +17,7 @@ _STAGES = {
     "decision": "model's choice",
     "clamp": "capped",
     "approval": "not approved",
+    "reentry": "not entered again",
     "fill": "not filled",
 }
 
