@@ -67,6 +67,10 @@ class Curves:
             self._emit(self._gap)
             self._doubt_prices()
 
+    def pause(self) -> None:
+        if self._streaming:
+            self.lose("the RPC node's stream paused", routine=True)
+
     def regain(self) -> None:
         self._streaming = True
         if self._gap:

@@ -72,7 +72,9 @@ class MarketFeed:
             try:
                 async with asyncio.TaskGroup() as group:
                     if "curve" in self._venues:
-                        group.create_task(Stream(self._hear, self._curves, self._pace).run(rpc))
+                        stream = Stream(self._hear, self._curves, self._pace)
+                        group.create_task(stream.run(rpc))
+                        group.create_task(stream.mind_pauses())
                     if "dex" in self._venues:
                         group.create_task(self._pools.discover(lookups))
                     group.create_task(self._curves.poll(rpc))

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 class Pace(Struct, frozen=True):
     silence_s: float = 10.0  # the real stream carries over a hundred frames a second
+    hush_s: float = 0.6  # a pause that is a gap, in a busy stream: over a slot, and under the usual latency
     late_s: float = 10.0  # a trade this far behind the stream's usual pace is not a price any more
     lasted_s: float = 2.0  # a socket that flowed this long is opened again at once
     first_retry_s: float = 0.25

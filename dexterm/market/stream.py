@@ -1,6 +1,7 @@
 """The node's stream of pump.fun events: kept open, and cleared of frames that are not news."""
 
 import asyncio
+from collections import deque
 from collections.abc import Callable
 from contextlib import aclosing
 from math import inf
@@ -20,6 +21,8 @@ from dexterm.market.rpc import Rpc
 NEVER_LANDED = "1" * 64  # the signature of a transaction that the node only simulated
 REMEMBERED_SIGNATURES = 5_000
 CLOCK_DRIFT = 0.02  # the chain's clock may lose this many seconds a second
+BUSY_FRAMES, BUSY_S = 500, 20  # a stream that brings so many in that time has no quiet moments
+HUSH_CHECKS = 6
 
 
 class Lateness:
@@ -42,6 +45,22 @@ class Stream:
         self._signatures: LRUCache[str, None] = LRUCache(REMEMBERED_SIGNATURES)
         self._lateness = Lateness()
         self._flowing_since: float | None = None
+        self._heard_at: deque[float] = deque(maxlen=BUSY_FRAMES)
+        self._quiet_checks = 0
+
+    async def mind_pauses(self) -> None:
+        """Stop fills as soon as a busy stream pauses, long before its socket is given up.
+
+        Checks are counted, not seconds, so that a moment in which this process was busy is no pause.
+        """
+        while True:
+            await asyncio.sleep(self._pace.hush_s / HUSH_CHECKS)
+            self._quiet_checks += 1
+            if self._quiet_checks == HUSH_CHECKS + 1 and self._was_busy():
+                self._curves.pause()
+
+    def _was_busy(self) -> bool:
+        return len(self._heard_at) == BUSY_FRAMES and self._heard_at[-1] - self._heard_at[0] < BUSY_S
 
     async def run(self, rpc: Rpc) -> None:
         pace, wait_s = self._pace, self._pace.first_retry_s
@@ -74,6 +93,8 @@ class Stream:
                     continue
                 self._refuse_if_late(events)
                 self._flowing_since = self._flowing_since or monotonic()
+                self._heard_at.append(monotonic())
+                self._quiet_checks = 0
                 self._curves.regain()
                 for event in events:
                     self._signatures[sent.signature] = None

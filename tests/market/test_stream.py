@@ -10,7 +10,7 @@ from dexterm.core.events import Gap, Hole, Listing, Trade, Unpriced
 from dexterm.market.stream import Lateness
 from dexterm_fakes.market import FakeMarket, Quirks, chain, simulate
 from tests.market.drops import heard_through_drops, scalped
-from tests.market.scene import MINT, SOL, launch, running, trade, until
+from tests.market.scene import MINT, SOL, address, launch, running, trade, until
 
 
 async def test_nine_in_ten_candidates_outlast_a_socket_that_closes_every_10_to_30_s():
@@ -116,3 +116,18 @@ async def test_an_account_from_a_node_that_lags_does_not_undo_a_newer_trade(mark
         asked = len(market.requests)
         await until(lambda: len(market.requests) > asked + 5)
     assert not heard.of(Trade, sol=40 * SOL)
+
+
+async def test_a_busy_stream_that_pauses_is_in_a_gap_while_its_socket_stays_open(market):
+    async with running(market.urls, hush_s=0.06, silence_s=600) as heard:
+        await until(lambda: market.subscribers)
+        market.push(*(trade(40, address(number)) for number in range(300)))
+        await until(lambda: len(heard.of(Trade)) == 300)
+        market.fault("stream", "stall")
+        await until(lambda: type(heard[-1]) is Gap and heard[-1].open)
+        assert heard[-1].cause == "the RPC node's stream paused"
+        heard.clear()
+        market.heal()
+        market.push(trade(41))
+        await heard.next(Trade)
+    assert (heard[0].open, is_news(heard[0])) == (False, False)
