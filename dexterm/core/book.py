@@ -15,6 +15,7 @@ from dexterm.core.records import Add, Ask, Day, Decision, Fill, Halt, KnownFacts
 from dexterm.core.strategy import PAST_DAYS, Exits
 
 DAY_MS = 86_400_000
+STRANDED_MS = 10 * 60_000
 
 
 class ImpossibleFill(ValueError):
@@ -46,16 +47,25 @@ class Position(Priced):
     mean_price: float | None = None  # of its buys, once there are several
     ladder_price: float | None = None  # what take_profit is measured from, once it has been added to
     adds: tuple[int, ...] = ()  # the steps that it has left
+    awaited_ms: int | None = None  # since when it has had no price, although its feed was up
 
     @property
     def unpriced(self) -> bool:
         """Whether its value is only the last one known."""
         return self.interrupted or self.migrating
 
+    def await_price(self, now_ms: int) -> None:
+        if self.unpriced and self.awaited_ms is None:
+            self.awaited_ms = now_ms
+
+    def is_stranded(self, now_ms: int) -> bool:
+        """Whether it has gone so long without a price that it may never be sold."""
+        return self.awaited_ms is not None and now_ms - self.awaited_ms >= STRANDED_MS
+
     def mark(self, trade: Trade) -> None:
         if self.believe(trade):
             self.pool, self.venue, self.real_sol = trade.pool, trade.venue, trade.real_sol
-            self.interrupted = False
+            self.interrupted, self.awaited_ms = False, None
             if self.price > self.peak_price:
                 self.peak_price = self.price
 
@@ -175,6 +185,11 @@ class Book(Struct, dict=True):
             if venue in (None, position.venue):
                 position.interrupted = True
 
+    def _await_prices(self, ended: Gap) -> None:
+        for position in self.positions.values():
+            if position.venue == ended.venue:
+                position.await_price(ended.t)
+
     def pin_exits(self, exits: Exits) -> None:
         """Give `exits` to the positions that were opened under them, before the book meets other rules."""
         for position in self.positions.values():
@@ -192,10 +207,14 @@ class Book(Struct, dict=True):
                 position.mayhem = True
             case Unpriced() if position := self.positions.get(line.mint):
                 position.interrupted = True
+                position.await_price(line.t)
             case Gap(open=True):
                 self.lose_prices(line.venue)
+            case Gap():
+                self._await_prices(line)
             case Migration() if position := self.positions.get(line.mint):
                 position.migrating = position.venue == "curve"
+                position.await_price(line.t)
             case Fill():
                 self._check(line)
                 self.fee_lamports += line.fee_lamports

@@ -130,6 +130,8 @@ def obstacle(context: Context, coin: Coin, by: Trader) -> str | None:
     if book.today.entries + len(buys) >= caps.max_entries_per_day:
         return "max_entries_per_day"
     opening = [mint for mint in {coin.mint, *(order.mint for order in buys)} if mint not in book.positions]
-    if len(book.positions) + len(opening) > caps.max_positions:
+    excess = len(book.positions) + len(opening) - caps.max_positions
+    # A stranded position gives up its place, or a few dead coins would end all buying.
+    if excess > 0 and excess > sum(each.is_stranded(state.now_ms) for each in book.positions.values()):
         return "max_positions"
     return check_losses(context)

@@ -2,9 +2,11 @@
 
 import pytest
 
-from dexterm.core.events import Gap, Request, Tick, Trade, Unpriced
+from dexterm.core.events import Gap, Migration, Reply, Request, Tick, Trade, Unpriced
+from dexterm.tape.audit import Audit
 from dexterm.tape.format import Header
 from dexterm.tape.silence import with_gaps
+from dexterm.tape.timeline import Timeline
 from dexterm.tape.write import write_tape
 from tests.scripted import SOL, A, B, at, listing, quote, run
 
@@ -118,3 +120,23 @@ def test_a_silence_does_not_end_a_gap_that_was_already_open():
 def test_a_feed_that_was_slow_to_notice_its_loss_has_its_gap_begin_with_the_silence():
     market = [quote(step / 100, 50) for step in range(1_001)]
     assert gaps([*market, Gap(at(20), "curve", True)])[0] == (at(10), "curve", True)
+
+
+@pytest.mark.parametrize(
+    ("loss", "seconds", "bought"),
+    [
+        ([Unpriced(at(5), A)], 600, [A]),
+        ([Unpriced(at(5), A)], 605, [A, B]),
+        ([Migration(at(5), A)], 605, [A, B]),
+        ([Unpriced(at(5), A), quote(500, 50)], 605, [A]),
+        ([Gap(at(5), "curve", True), Gap(at(900), "curve", False)], 1_499, [A]),
+        ([Gap(at(5), "curve", True), Gap(at(900), "curve", False)], 1_500, [A, B]),
+    ],
+)
+def test_a_position_gives_up_its_place_after_ten_minutes_of_feed_with_no_price(loss, seconds, bought):
+    market = [quote(0, 50), *loss, quote(seconds, 50, B), Tick(at(seconds + 9))]
+    done = run(market, caps={"max_positions": 1})
+    assert ([buy.mint for buy in done.buys], done.sells) == (bought, [])
+    audit = Audit(done.header)
+    steps = Timeline(done.header.core()).play(sorted([*market, *done.of(Reply)], key=lambda event: event.t))
+    assert not any(audit.step(*step) for step in steps)

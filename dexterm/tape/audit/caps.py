@@ -13,6 +13,7 @@ from dexterm.tape.audit.ledger import Ledger
 from dexterm.tape.format import Header
 
 DAY_MS = 24 * 60 * 60 * 1000
+KEEPS_ITS_PLACE_MS = 10 * 60 * 1000  # a position with no price, under max_positions
 _SWITCHES = {
     "kill": ("killed", True),
     "release": ("killed", False),
@@ -161,6 +162,11 @@ class CapChecker:
         if buy.lamports:
             self._check_room(buy)
 
+    def _placed(self) -> list[str]:
+        lapsed_ms = self._ledger.now_ms - KEEPS_ITS_PLACE_MS
+        holdings = self._ledger.holdings.items()
+        return [mint for mint, holding in holdings if not holding.waiting or holding.priced_ms > lapsed_ms]
+
     def _check_room(self, buy: Buy) -> None:
         """The book must stay inside its caps even if every pending buy fills."""
         ledger, caps, buys = self._ledger, self._caps, self._buys.values()
@@ -173,7 +179,7 @@ class CapChecker:
             "max_coin_sol": (in_coin, _lamports(caps["max_coin_sol"])),
             "max_exposure_sol": (ledger.exposure + pending, _lamports(caps["max_exposure_sol"])),
             "cash": (pending, ledger.cash),
-            "max_positions": (len({*ledger.holdings, *(each.mint for each in buys)}), caps["max_positions"]),
+            "max_positions": (len({*self._placed(), *(each.mint for each in buys)}), caps["max_positions"]),
             "max_entries_per_day": (
                 self._today("entries", buy.mint) + len(buys),
                 caps["max_entries_per_day"],

@@ -45,6 +45,7 @@ class Holding:
     real_sol: int | None = None
     stake: int = 0  # the SOL that our fills put into the pool, less what they took out
     quoted_ms: int | None = None  # the moment that its latest quote shows, if that was a delayed one
+    priced_ms: int = 0  # when its price was last known, if that is on this tape
 
     @property
     def payable(self) -> int:
@@ -144,14 +145,14 @@ class Ledger:
         holding.doubtful = bare and price * DOUBTED_JUMP < holding.price
         holding.pool, holding.venue, holding.waiting = reserves(trade), trade.venue, None
         holding.real_sol, holding.quoted_ms = trade.real_sol, quoted_ms(trade)
-        self.believed = trade
+        self.believed, holding.priced_ms = trade, trade.t
 
     def _fill(self, fill: Fill) -> None:
         pool, holding, quote = reserves(fill.pool), self.holdings.get(fill.mint), self.quotes.get(fill.mint)
         if fill.t != self.now_ms:
             raise _wrong("time", f"a fill dated {fill.t} was made at {self.now_ms}", fill.mint)
         if holding is None:
-            holding = self.holdings[fill.mint] = Holding(pool, fill.venue, fill.creator)
+            holding = self.holdings[fill.mint] = Holding(pool, fill.venue, fill.creator, priced_ms=fill.t)
             holding.real_sol, holding.quoted_ms = quote.real_sol if quote else fill.real_sol, quoted_ms(quote)
         self.fees += fill.fee_lamports
         self.closed = None
