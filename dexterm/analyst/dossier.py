@@ -24,7 +24,15 @@ RED_FLAGS = (
     ("danger_risks", 1, "RugCheck rates a risk as dangerous"),
 )
 # Silence about one of these would read as good news.
-_ALWAYS_STATED = ("holders", "top10_pct", "creator_pct", "mint_authority", "freeze_authority")
+_ALWAYS_STATED = (
+    "holders",
+    "top10_pct",
+    "creator_pct",
+    "mint_authority",
+    "freeze_authority",
+    "snipers_pct",
+    "bundled_pct",
+)
 _IN_A_ROW = (
     *("age_s", "market_cap_sol", "market_cap_usd", "liquidity_sol", "liquidity_usd"),
     *("momentum_pct", "change_h1_pct", "holders", "top10_pct"),

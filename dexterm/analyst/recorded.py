@@ -11,7 +11,8 @@ from dexterm.analyst.dossier import Dossier, Figures, from_core, known
 from dexterm.analyst.source import MAX_ROWS, Period, Ranking, Source
 from dexterm.core.coin import Coin
 from dexterm.core.events import Gap, Hole, Listing, Lookup, MarketEvent, Migration, Trade
-from dexterm.core.facts import facts
+from dexterm.core.facts import all_facts
+from dexterm.core.memory import Memory
 from dexterm.core.pool import LAMPORTS_PER_SOL
 from dexterm.errors import DextermError
 
@@ -40,7 +41,7 @@ class _Story:
         cap = coin.price * coin.supply / LAMPORTS_PER_SOL
         _extend(self.minutes, trade.t - trade.t % PERIODS_MS["1m"], (cap, cap, cap, cap))
         if len(coin.history) % 256 == 0:
-            del coin.history[: coin.window_start(trade.t)]
+            coin.forget(trade.t)
 
 
 def _extend(
@@ -55,6 +56,7 @@ class RecordedSource(Source):
         self.about = about
         self._now_ms = 0
         self._stories: LRUCache[str, _Story] = LRUCache(MAX_COINS)
+        self._memory = Memory()
         for event in events:
             self.absorb(event)
 
@@ -67,6 +69,7 @@ class RecordedSource(Source):
         if (story := self._stories.get(event.mint)) is None:
             story = self._stories[event.mint] = _Story(Coin(event.mint, event.t, WINDOW_MS))
         coin = story.coin
+        self._memory.apply(event)
         match event:
             case Trade():
                 story.absorb(event)
@@ -74,6 +77,7 @@ class RecordedSource(Source):
                 coin.miss(event)
             case Listing():
                 coin.describe(event)
+                coin.recall(self._memory)
             case Lookup():
                 coin.learn(event)
             case Migration() if coin.last is None or coin.last.venue == "curve":
@@ -95,7 +99,9 @@ class RecordedSource(Source):
             if last and last.venue == "dex"
             else None,
         }
-        return Dossier(coin.mint, coin.name, coin.symbol, from_core(facts(coin, self._now_ms)) | known(more))
+        return Dossier(
+            coin.mint, coin.name, coin.symbol, from_core(all_facts(coin, self._now_ms)) | known(more)
+        )
 
     def _first(self, stories: Iterable[_Story], rank: Callable[[Coin], object]) -> list[Dossier]:
         best = nlargest(MAX_ROWS, stories, key=lambda story: (rank(story.coin), story.coin.mint))

@@ -9,8 +9,12 @@ from msgspec import field, structs
 from dexterm.core.chain import hole_before, same, tokens_before
 from dexterm.core.events import Gap, Hole, Listing, Lookup, Trade
 from dexterm.core.firewall import NO_TEXT, Untrusted
-from dexterm.core.holes import Unseen, seller
-from dexterm.core.pool import CURVE_START_TOKENS, CURVE_SUPPLY
+from dexterm.core.flow import Flow
+from dexterm.core.group import Group
+from dexterm.core.holes import Unseen, count_like, seller
+from dexterm.core.launch import Launch
+from dexterm.core.memory import Memory, Past
+from dexterm.core.pool import CURVE_START_SOL, CURVE_START_TOKENS, CURVE_SUPPLY
 from dexterm.core.price import Priced
 
 SHORT_GAP_MS = 15_000  # what a coin missed in a longer one cannot be read as one trade
@@ -41,6 +45,15 @@ class Coin(Priced):
     creator_sells: int = 0
     creator_sold_ms: int | None = None
     looked_up: dict[str, float] = field(default_factory=dict)
+    peak_price: float = 0.0
+    graduated: bool = False  # it was seen to leave its curve
+    flow: Flow | None = None
+    launch: Launch | None = None  # None unless its launch was seen, and named its creator
+    followed: Group | None = None  # None where the strategy has no such list
+    avoided: Group | None = None
+    followed_sold_ms: int | None = None
+    past: Past | None = None
+    name_copies: int | None = None
 
     stage: Literal["watching", "deciding", "done"] = "watching"
     obstacle: str = "no_trades"  # what last kept it from being a candidate
@@ -55,12 +68,26 @@ class Coin(Priced):
         self.symbol = listing.symbol or self.symbol
         self.creator = listing.creator or self.creator
         self.supply = listing.supply
+        self.mayhem = self.mayhem or listing.mayhem
         if listing.born_ms is not None:
             self.born_ms = listing.born_ms
         if listing.launch and self.last is None:
             self.born_ms = listing.t if listing.born_ms is None else listing.born_ms
             self.balances, self.counted_tokens = {}, CURVE_START_TOKENS
             self.looked_up["authorities"] = 0  # the launch program revokes both
+            self.flow = Flow(listing.t)
+            self.launch = Launch(listing.t, listing.slot) if self.creator else None
+
+    def recall(self, memory: Memory) -> None:
+        """Take what came before it, once: later coins change nothing."""
+        if (seen := memory.coins.get(self.mint)) is None:
+            return
+        if self.name_copies is None:
+            self.name_copies = seen.name_copies
+        if self.past is None and seen.past:
+            self.past = seen.past
+            if seen.past.possible_dumps:
+                self.unseen = self.unseen or Unseen()  # so that the gates judge its spans
 
     def learn(self, lookup: Lookup) -> None:
         found = structs.asdict(lookup)
@@ -79,17 +106,26 @@ class Coin(Priced):
     def absorb(self, trade: Trade) -> bool:
         """Take in a trade, and say whether its price was believed."""
         self.seen_ms = trade.t
+        if trade.venue == "dex":
+            self._trade_on_dex(trade)
         if not self.believe(trade):
             return False
         if self.gap_ms is not None:
             self._bridge(trade)
         if trade.side is not None:
             self._count(trade)
-        elif self.balances and trade.venue == "dex":
-            self._lose_balances()
+        if self.price > self.peak_price:
+            self.peak_price = self.price
         self.last, self.interrupted = trade, False
         self.history.append((trade.t, self.price, self.buys, self.sells))
         return True
+
+    def _trade_on_dex(self, trade: Trade) -> None:
+        if self.last and self.last.venue == "curve":
+            self.graduated = True
+        if trade.side is None:  # no reserves will show what was traded between two quotes
+            self._lose_balances()
+            self.flow = None
 
     def _count(self, trade: Trade) -> None:
         buying, self.counted_tokens = trade.side == "buy", trade.tokens
@@ -100,21 +136,25 @@ class Coin(Priced):
             if trade.wallet is not None and trade.wallet == self.creator:
                 self.creator_sells += 1
                 self.creator_sold_ms = trade.t
-        if self.balances is None:
-            return
+        if self.flow is None:
+            self.flow = Flow(trade.t, since_ms=trade.t)
+        self.flow.add(trade)
+        balance = 0
         if trade.wallet is None or trade.units is None:
             self._lose_balances()
-        else:
-            self._move(self.balances, trade.wallet, trade.units if buying else -trade.units)
+        elif self.balances is not None:
+            balance = self._move(self.balances, trade.wallet, trade.units if buying else -trade.units)
+        if self.launch:
+            self.launch.count(trade, self.creator, balance)
 
-    def _move(self, balances: dict[str, int], wallet: str, units: int) -> None:
+    def _move(self, balances: dict[str, int], wallet: str, units: int) -> int:
         if held := balances.pop(wallet, 0):
             del self.ranked[bisect_left(self.ranked, held)]
         balance = held + units
         if balance > 0:
             balances[wallet] = balance
             insort(self.ranked, balance)
-            return
+            return balance
         if self.unseen:
             found = min(-balance, self.unseen.bought_units)
             self.unseen.bought_units -= found
@@ -123,12 +163,15 @@ class Coin(Priced):
         self.unmatched_units -= balance
         if self.unmatched_units * 100 > self.supply:
             self._lose_balances()
+        return 0
 
     def miss(self, hole: Hole) -> None:
         """Allow for trades that were not seen, so that only what they could have changed is in doubt."""
         unseen = self.unseen = self.unseen or Unseen()
         if self.counted_tokens is not None:
-            self.counted_tokens += hole.units if hole.side == "sell" else -hole.units
+            self._miss_reserves(hole, self.counted_tokens)
+        if self.launch:
+            self.launch.miss(hole)
         if hole.side == "buy":
             self.buys += 1
             unseen.buys += 1
@@ -138,14 +181,28 @@ class Coin(Priced):
         if self.gap_ms is not None and self._gap_so_far_ms(hole.t) > SHORT_GAP_MS:
             self.lose_track()
 
+    def _miss_reserves(self, hole: Hole, before: int) -> None:
+        """The curve tells what the missing trade paid, and the price that it left."""
+        after = self.counted_tokens = before + (hole.units if hole.side == "sell" else -hole.units)
+        if min(before, after) <= 0:
+            self.flow = None
+            return
+        product = self.last.sol * self.last.tokens if self.last else CURVE_START_SOL * CURVE_START_TOKENS
+        self.peak_price = max(self.peak_price, product / after**2)
+        if self.flow:
+            self.flow.miss(hole, abs(product // after - product // before))
+
     def _miss_sale(self, hole: Hole, unseen: Unseen) -> None:
         self.sells += 1
         unseen.sales += 1
         unseen.sold_units += hole.units
-        if self.balances is None or self.creator is None:
+        if self.balances is None:
             return
-        others = (units for wallet, units in self.balances.items() if wallet != self.creator)
-        who = seller(hole.units, self.balances.get(self.creator, 0), others, unseen.bought_units)
+        if self.followed and count_like(hole.units, self.followed.ranked):
+            self.followed_sold_ms = hole.t
+        if self.creator is None:
+            return
+        who = seller(hole.units, self.balances.get(self.creator, 0), self.ranked, unseen.bought_units)
         if who == "creator":
             self.creator_sells += 1
             self.creator_sold_ms = hole.t
@@ -184,7 +241,9 @@ class Coin(Priced):
         """Trades were missed, and nothing says how many, so nothing counted from them can be relied on."""
         self.interrupted = True
         self._lose_balances()
-        self.counted_tokens = self.gap_ms = self.gap_opened_ms = None
+        self.counted_tokens = self.gap_ms = self.gap_opened_ms = self.flow = None
+        if self.launch:
+            self.launch.lose_track()
         self.history.clear()
         self.looked_up = {fact: value for fact, value in self.looked_up.items() if fact == "authorities"}
 
@@ -193,8 +252,22 @@ class Coin(Priced):
 
     @property
     def holdings(self) -> dict[str, int] | None:
-        """The balances, unless a gap has left them unchecked."""
-        return self.balances if self.gap_ms is None else None
+        """The balances, unless a gap has left them unchecked, or its feed has yet to tell of any buy."""
+        return self.balances if self.gap_ms is None and self.buys else None
+
+    @property
+    def is_counted(self) -> bool:
+        """Whether its counts have come as far as its price."""
+        if self.last is None or self.interrupted or self.gap_ms is not None:
+            return False
+        return self.last.side is not None or same(self.last.tokens, self.counted_tokens or 0)
+
+    def forget(self, now_ms: int) -> None:
+        """Drop what no later window will hold."""
+        if len(self.history) > 1:
+            del self.history[: self.window_start(now_ms)]
+        if self.flow:
+            self.flow.forget(now_ms - self.window_ms)
 
     def window_start(self, now_ms: int) -> int:
         """The index of the last mark before the window opened, or else of the first."""

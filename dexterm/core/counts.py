@@ -1,8 +1,18 @@
 """How each fact is counted from a coin. One that holes have left open reads as the end that is worse."""
 
+from bisect import bisect_right
+from collections import Counter
+
+from dexterm.core.chain import ROUNDING_UNITS
 from dexterm.core.coin import Coin
 from dexterm.core.holes import Unseen
-from dexterm.core.pool import CURVE_START_SOL, LAMPORTS_PER_SOL
+from dexterm.core.pool import (
+    CURVE_END_TOKENS,
+    CURVE_START_SOL,
+    CURVE_START_TOKENS,
+    CURVE_SUPPLY,
+    LAMPORTS_PER_SOL,
+)
 
 Span = tuple[float, float]
 _NOTHING = Unseen()
@@ -47,19 +57,19 @@ def holders(coin: Coin, now_ms: int) -> float | None:
 
 
 def holders_span(coin: Coin, now_ms: int) -> Span | None:
-    if not coin.holdings:
+    if coin.holdings is None:
         return None
     holders, unseen = len(coin.ranked), coin.unseen or _NOTHING
     return max(0, holders - unseen.sales), holders + unseen.buys
 
 
 def creator_sells(coin: Coin, now_ms: int) -> float | None:
-    counted = coin.creator and coin.holdings and not (coin.unseen and coin.unseen.creator_sales)
+    counted = creator_sells_span(coin, now_ms) and not (coin.unseen and coin.unseen.creator_sales)
     return coin.creator_sells if coin.creator_sells or counted else None
 
 
 def creator_sells_span(coin: Coin, now_ms: int) -> Span | None:
-    if not coin.holdings or coin.creator is None:
+    if coin.holdings is None or coin.creator is None:
         return None
     return coin.creator_sells, coin.creator_sells + (coin.unseen or _NOTHING).creator_sales
 
@@ -76,7 +86,7 @@ def creator_pct(coin: Coin, now_ms: int) -> float | None:
 
 
 def creator_pct_span(coin: Coin, now_ms: int) -> Span | None:
-    if not coin.holdings or coin.creator is None:
+    if coin.holdings is None or coin.creator is None:
         return None
     return _share_span(coin, coin.holdings.get(coin.creator, 0))
 
@@ -87,8 +97,123 @@ def top10_pct(coin: Coin, now_ms: int) -> float | None:
 
 
 def top10_span(coin: Coin, now_ms: int) -> Span | None:
-    return _share_span(coin, sum(coin.ranked[-10:])) if coin.holdings else None
+    return _share_span(coin, sum(coin.ranked[-10:])) if coin.holdings is not None else None
 
 
 def authorities(coin: Coin, now_ms: int) -> float | None:
     return coin.looked_up.get("authorities")
+
+
+def _least(ends: Span | None) -> float | None:
+    return ends[0] if ends else None
+
+
+def _most(ends: Span | None) -> float | None:
+    return ends[1] if ends else None
+
+
+def curve_pct(coin: Coin, now_ms: int) -> float | None:
+    if coin.graduated or coin.migrating:
+        return 100.0
+    last = coin.last
+    if last is None or last.venue == "dex" or coin.mayhem or coin.supply != CURVE_SUPPLY:
+        return None
+    share = (CURVE_START_TOKENS - last.tokens) * 100 / (CURVE_START_TOKENS - CURVE_END_TOKENS)
+    # A rounded market cap can lie just past either end. Any further, it is not the standard curve.
+    return min(100.0, max(0.0, share)) if -1 < share < 101 else None
+
+
+def off_peak_pct(coin: Coin, now_ms: int) -> float | None:
+    """The first price of a coin that is met in mid-life says nothing of its peak."""
+    if coin.last and (coin.peak_price > coin.price or len(coin.history) > 1 or coin.holdings is not None):
+        return (1 - coin.price / coin.peak_price) * 100
+    return None
+
+
+def volume_sol(coin: Coin, now_ms: int) -> float | None:
+    return _least(volume_span(coin, now_ms))
+
+
+def volume_span(coin: Coin, now_ms: int) -> Span | None:
+    if coin.flow and coin.is_counted and (ends := coin.flow.volume(now_ms - coin.window_ms)):
+        return ends[0] / LAMPORTS_PER_SOL, ends[1] / LAMPORTS_PER_SOL
+    return None
+
+
+def buyers(coin: Coin, now_ms: int) -> float | None:
+    return _least(buyers_span(coin, now_ms))
+
+
+def buyers_span(coin: Coin, now_ms: int) -> Span | None:
+    return coin.flow.buyers(now_ms - coin.window_ms) if coin.flow and coin.is_counted else None
+
+
+def snipers_pct(coin: Coin, now_ms: int) -> float | None:
+    return _most(snipers_span(coin, now_ms))
+
+
+def snipers_span(coin: Coin, now_ms: int) -> Span | None:
+    if coin.launch is None or (holdings := coin.holdings) is None:
+        return None
+    snipers, hidden = coin.launch.snipers, coin.launch.unseen_snipers
+    if not (snipers.balances or hidden):
+        return 0.0, 0.0
+    least, most = _share_span(coin, snipers.units)
+    if hidden:
+        # Each missing early buy may have made a sniper of one of the largest other holders.
+        counted = [*snipers.ranked, holdings.get(coin.creator or "", 0)]
+        others = Counter(coin.ranked[-hidden - len(counted) :]) - Counter(counted)
+        most += sum(sorted(others.elements())[-hidden:]) * 100 / coin.supply
+    return least, most
+
+
+def bundled_pct(coin: Coin, now_ms: int) -> float | None:
+    return _most(bundled_span(coin, now_ms))
+
+
+def bundled_span(coin: Coin, now_ms: int) -> Span | None:
+    launch = coin.launch
+    if launch is None or launch.slot is None or (launch.bundling and not coin.is_counted):
+        return None
+    most = launch.bundled_units + launch.unseen_bundled_units
+    return launch.bundled_units * 100 / coin.supply, most * 100 / coin.supply
+
+
+def followed(coin: Coin, now_ms: int) -> float | None:
+    return _least(followed_span(coin, now_ms))
+
+
+def followed_span(coin: Coin, now_ms: int) -> Span | None:
+    if coin.followed is None or coin.holdings is None:
+        return None
+    ranked, unseen = coin.followed.ranked, coin.unseen or _NOTHING
+    may_have_left = min(unseen.sales, bisect_right(ranked, unseen.sold_units + ROUNDING_UNITS))
+    return len(ranked) - may_have_left, len(ranked) + unseen.buys
+
+
+def avoided_pct(coin: Coin, now_ms: int) -> float | None:
+    return _most(avoided_span(coin, now_ms))
+
+
+def avoided_span(coin: Coin, now_ms: int) -> Span | None:
+    return _share_span(coin, coin.avoided.units) if coin.avoided and coin.holdings is not None else None
+
+
+def creator_launches(coin: Coin, now_ms: int) -> float | None:
+    return coin.past.launches if coin.past else None
+
+
+def creator_dumps(coin: Coin, now_ms: int) -> float | None:
+    return _most(creator_dumps_span(coin, now_ms))
+
+
+def creator_dumps_span(coin: Coin, now_ms: int) -> Span | None:
+    """A feed that cannot count this coin's balances cannot say that the creator kept its earlier ones."""
+    past = coin.past
+    if past is None or (past.launches and not past.dumps and coin.holdings is None):
+        return None
+    return past.dumps, past.dumps + past.possible_dumps
+
+
+def name_copies(coin: Coin, now_ms: int) -> float | None:
+    return coin.name_copies

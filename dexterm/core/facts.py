@@ -6,35 +6,40 @@ from typing import Literal, NamedTuple
 from dexterm.core import counts
 from dexterm.core.coin import Coin
 from dexterm.core.counts import Span
+from dexterm.core.launch import SNIPING_MS
 
 Facts = dict[str, float | None]
 Reader = Callable[[Coin, int], float | None]
 
 _FULL_TRADES = "each trade's side, size and wallet from the coin's launch"
+_WHOLE_WINDOW = "from the coin's launch or for a whole window"
 
 
 class Fact(NamedTuple):
     name: str
     word: str  # what a card or a column calls it
     form: str  # of its value
+    ends: tuple[str, str]  # what a card calls a low value and a high one
     meaning: str
     needs: str  # what a market must have, or the fact is unknown
     kind: Literal["count", "level", "change"]  # a whole number, any from zero up, or one with a sign
     usual: Span  # among young coins that are worth a look; made-up cards draw on it
     read: Reader
     span: Callable[[Coin, int], Span | None] | None = None  # the least and most that holes leave possible
+    wallet_list: Literal["follow", "avoid"] | None = None  # the strategy's list that it counts
     from_text: bool = False  # strangers write what it counts, so it may only keep a coin out
 
     def shown(self, value: float | None) -> str:
         return "?" if value is None else self.form.format(value)
 
 
-# Cheapest first, since gates stop at the first that fails.
+# Gates are tried in this order, and a coin is refused under the first that it fails.
 _TABLE = (
     Fact(
         name="age_s",
         word="age",
         form="{:.0f}s",
+        ends=("young", "old"),
         meaning="seconds since launch",
         needs="each coin's launch",
         kind="level",
@@ -45,6 +50,7 @@ _TABLE = (
         name="market_cap_sol",
         word="cap",
         form="{:.0f}",
+        ends=("small", "large"),
         meaning="market cap in SOL",
         needs="a price",
         kind="level",
@@ -55,6 +61,7 @@ _TABLE = (
         name="liquidity_sol",
         word="pool",
         form="{:.0f}",
+        ends=("thin", "deep"),
         meaning="SOL in the pool",
         needs="a price",
         kind="level",
@@ -65,6 +72,7 @@ _TABLE = (
         name="momentum_pct",
         word="trend",
         form="{:+.0f}%",
+        ends=("weak", "strong"),
         meaning="recent price change",
         needs="at least two prices for a coin",
         kind="change",
@@ -75,6 +83,7 @@ _TABLE = (
         name="buy_ratio",
         word="buys",
         form="{:.1f}x",
+        ends=("few", "many"),
         meaning="recent buys for each sell",
         needs="each trade's side",
         kind="level",
@@ -85,6 +94,7 @@ _TABLE = (
         name="holders",
         word="holders",
         form="{:.0f}",
+        ends=("few", "many"),
         meaning="wallets that hold it",
         needs=_FULL_TRADES,
         kind="count",
@@ -96,6 +106,7 @@ _TABLE = (
         name="creator_sells",
         word="dumps",
         form="{:.0f}",
+        ends=("few", "many"),
         meaning="sales by its creator",
         needs=f"the creator, and {_FULL_TRADES}",
         kind="count",
@@ -107,6 +118,7 @@ _TABLE = (
         name="creator_pct",
         word="creator",
         form="{:.0f}%",
+        ends=("small", "large"),
         meaning="its creator's share",
         needs=f"the creator, and {_FULL_TRADES}",
         kind="level",
@@ -118,6 +130,7 @@ _TABLE = (
         name="authorities",
         word="authorities",
         form="{:.0f}",
+        ends=("few", "many"),
         meaning="live mint and freeze authorities",
         needs="each coin's launch, or look-ups",
         kind="count",
@@ -128,12 +141,144 @@ _TABLE = (
         name="top10_pct",
         word="top",
         form="{:.0f}%",
+        ends=("spread", "concentrated"),
         meaning="the ten largest holders' share",
         needs=_FULL_TRADES,
         kind="level",
         usual=(15, 40),
         read=counts.top10_pct,
         span=counts.top10_span,
+    ),
+    Fact(
+        name="curve_pct",
+        word="curve",
+        form="{:.0f}%",
+        ends=("early", "late"),
+        meaning="the share of its curve's 793.1 million tokens that is sold",
+        needs="prices on a standard pump.fun curve",
+        kind="level",
+        usual=(25, 75),
+        read=counts.curve_pct,
+    ),
+    Fact(
+        name="off_peak_pct",
+        word="dip",
+        form="{:.0f}%",
+        ends=("small", "large"),
+        meaning="the fall from the highest price seen",
+        needs="at least two prices for a coin",
+        kind="level",
+        usual=(0, 15),
+        read=counts.off_peak_pct,
+    ),
+    Fact(
+        name="volume_sol",
+        word="volume",
+        form="{:.1f}",
+        ends=("low", "high"),
+        meaning="SOL traded recently",
+        needs=f"each trade's side and SOL, {_WHOLE_WINDOW}",
+        kind="level",
+        usual=(5, 60),
+        read=counts.volume_sol,
+        span=counts.volume_span,
+    ),
+    Fact(
+        name="buyers",
+        word="buyers",
+        form="{:.0f}",
+        ends=("few", "many"),
+        meaning="wallets that bought recently",
+        needs=f"each trade's side and wallet, {_WHOLE_WINDOW}",
+        kind="count",
+        usual=(8, 60),
+        read=counts.buyers,
+        span=counts.buyers_span,
+    ),
+    Fact(
+        name="snipers_pct",
+        word="snipers",
+        form="{:.0f}%",
+        ends=("small", "large"),
+        meaning=f"the share held by buyers of its first {SNIPING_MS // 1000} seconds, the creator aside",
+        needs=f"the creator, and {_FULL_TRADES}",
+        kind="level",
+        usual=(0, 12),
+        read=counts.snipers_pct,
+        span=counts.snipers_span,
+    ),
+    Fact(
+        name="bundled_pct",
+        word="bundled",
+        form="{:.0f}%",
+        ends=("small", "large"),
+        meaning="the share bought in the launch's own slot, the creator aside",
+        needs=f"the creator, slots, and {_FULL_TRADES}",
+        kind="level",
+        usual=(0, 6),
+        read=counts.bundled_pct,
+        span=counts.bundled_span,
+    ),
+    Fact(
+        name="creator_launches",
+        word="launches",
+        form="{:.0f}",
+        ends=("few", "many"),
+        meaning="its creator's earlier coins in the last day",
+        needs="each coin's creator",
+        kind="count",
+        usual=(0, 1),
+        read=counts.creator_launches,
+    ),
+    Fact(
+        name="creator_dumps",
+        word="rugs",
+        form="{:.0f}",
+        ends=("few", "many"),
+        meaning="earlier coins in the last day that its creator sold out of",
+        needs=f"the creator, and {_FULL_TRADES}",
+        kind="count",
+        usual=(0, 0),
+        read=counts.creator_dumps,
+        span=counts.creator_dumps_span,
+    ),
+    Fact(
+        name="followed",
+        word="followed",
+        form="{:.0f}",
+        ends=("few", "many"),
+        meaning="wallets on the follow list that hold it",
+        needs=_FULL_TRADES,
+        kind="count",
+        usual=(0, 3),
+        read=counts.followed,
+        span=counts.followed_span,
+        wallet_list="follow",
+    ),
+    Fact(
+        name="avoided_pct",
+        word="avoided",
+        form="{:.0f}%",
+        ends=("small", "large"),
+        meaning="the share held by wallets on the avoid list",
+        needs=_FULL_TRADES,
+        kind="level",
+        usual=(0, 2),
+        read=counts.avoided_pct,
+        span=counts.avoided_span,
+        wallet_list="avoid",
+    ),
+    Fact(
+        name="name_copies",
+        word="copies",
+        form="{:.0f}",
+        ends=("few", "many"),
+        meaning="earlier coins in the last day with the same name or symbol",
+        needs="each coin's name or symbol",
+        kind="count",
+        usual=(0, 1),
+        read=counts.name_copies,
+        from_text=True,
     ),
 )
 ALL_FACTS = {fact.name: fact for fact in _TABLE}

@@ -1,11 +1,11 @@
 """What a coin's missing trades could have been. A hole is read as one trade, by whoever could make it."""
 
-from collections.abc import Iterable
+from bisect import bisect_left, bisect_right
 from typing import Literal
 
 from msgspec import Struct
 
-from dexterm.core.chain import same
+from dexterm.core.chain import ROUNDING_UNITS, same
 
 USUAL_SHARES_PCT = (100, 75, 50, 25)  # what the buttons of trading apps sell
 
@@ -20,18 +20,26 @@ class Unseen(Struct, omit_defaults=True):
     creator_sales: int = 0  # the sales that the creator could have made
 
 
+def count_like(units: int, ranked: list[int]) -> int:
+    """How many of these balances, smallest first, are `units` but for rounding."""
+    return bisect_right(ranked, units + ROUNDING_UNITS) - bisect_left(ranked, units - ROUNDING_UNITS)
+
+
 def seller(
-    units: int, creator_units: int, others: Iterable[int], unseen_units: int
+    units: int, creator_units: int, ranked: list[int], unseen_units: int
 ) -> Literal["creator", "another", "anyone"]:
-    """Who made a missing sale, going by what each wallet held, and by what was bought unseen."""
+    """Who made a missing sale, going by what was bought unseen, and by every balance, smallest first."""
+
+    def another_held(balance: int) -> bool:
+        return count_like(balance, ranked) > (creator_units > 0 and same(balance, creator_units))
+
     if creator_units and any(same(units, creator_units * pct // 100) for pct in USUAL_SHARES_PCT):
         return "creator"
-    balances = list(others)
-    if any(same(units, balance) for balance in balances) or not creator_units + unseen_units:
+    if another_held(units) or not creator_units + unseen_units:
         return "another"
     if units <= creator_units + unseen_units:
         return "anyone"
     # It is more than the creator had. But a dump sets off others, and they can be lost together.
-    if creator_units and any(same(units, creator_units + balance) for balance in balances):
+    if creator_units and another_held(units - creator_units):
         return "creator"
-    return "another" if units <= max(balances, default=0) else "anyone"
+    return "another" if ranked and units <= ranked[-1] else "anyone"

@@ -26,8 +26,10 @@ from dexterm.core.events import (
     Usage,
 )
 from dexterm.core.exits import Sale
+from dexterm.core.memory import Memory
 from dexterm.core.records import Balance, Day, Record
 from dexterm.core.state import Alarm, Context, Rules, State
+from dexterm.core.wallet_lists import WalletLists
 
 SWEEP_MS = 60_000
 FORGET_MS = 30 * 60_000
@@ -35,8 +37,12 @@ NEVER = 2**62
 
 
 class Core:
-    def __init__(self, rules: Rules, book: Book, checkpoint: State | None = None) -> None:
+    def __init__(
+        self, rules: Rules, book: Book, checkpoint: State | None = None, memory: Memory | None = None
+    ) -> None:
         self.rules, self.book, self.state = rules, book, checkpoint or State()
+        self.memory = memory or Memory()
+        self.wallets = WalletLists(rules.strategy.wallets.follow, rules.strategy.wallets.avoid)
         self._context = Context(rules, book, self.state)
         self._started = checkpoint is not None
 
@@ -92,6 +98,8 @@ class Core:
             self._open_day()
             self._plan_sweep()
         coin = state.coins[mint] = Coin(mint, state.now_ms, self.rules.strategy.entry.window_s * 1000)
+        self.wallets.enrol(coin)
+        coin.recall(self.memory)
         return coin
 
     def _trade(self, trade: Trade) -> None:
@@ -99,8 +107,12 @@ class Core:
         position = self.book.positions.get(trade.mint)
         if position:
             self.book.mark(position, trade)
+        if trade.wallet:
+            self.memory.trade(trade)
         if not coin.absorb(trade):
             return
+        if trade.wallet in self.wallets.listed:
+            self.wallets.note(coin, trade)
         if position:
             orders.protect(self._context, position, coin)
         elif coin.stage == "watching":
@@ -113,11 +125,12 @@ class Core:
     def _handle(self, event: Event) -> None:
         context, state = self._context, self.state
         self.book.apply(event)
+        self.memory.apply(event)
         match event:
             case Listing():
                 listed = self._coin(event.mint)
                 listed.describe(event)
-                listed.mayhem = listed.mayhem or event.mayhem
+                listed.recall(self.memory)
                 if questions.hear(context, event):
                     sessions.resume(context, listed)
             case Hole() if coin := state.coins.get(event.mint):
@@ -218,8 +231,8 @@ class Core:
                 sessions.leave(context, coin)
                 del state.coins[coin.mint]
                 state.progress.pop(coin.mint, None)
-            elif len(coin.history) > 1:
-                del coin.history[: coin.window_start(state.now_ms)]
+            elif len(coin.history) > 1 or coin.flow:
+                coin.forget(state.now_ms)
         if state.coins:
             self._plan_sweep()
 

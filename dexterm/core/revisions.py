@@ -7,6 +7,7 @@ The first release had rules 1.
 CHANGES: dict[int, tuple[str, ...]] = {
     2: (
         "A coin keeps its counts across a gap, as far as its reserves vouch for them.",
+        "A coin that every holder has sold has no holders, where they were unknown.",
         "A sale takes no more SOL than the pool really holds.",
         "A coin that passed the gates and met a cap is refused under that cap.",
         "A further buy of a coin does not put off the start of its trail.",

@@ -1,11 +1,13 @@
 """What a person writes to steer a run: a strategy, and the runner's own caps on top of it."""
 
+import re
 from collections.abc import Iterable
 from decimal import Decimal
 from math import ceil
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import (
+    AfterValidator,
     BaseModel,
     BeforeValidator,
     ConfigDict,
@@ -19,7 +21,10 @@ from pydantic import (
     model_validator,
 )
 
+from dexterm.core.events import BASE58_ADDRESS
 from dexterm.core.facts import ALL_FACTS, FACTS, Fact
+
+MAX_WALLETS = 10_000  # in a list
 
 Sol = Annotated[Decimal, Field(gt=0, le=10**9, decimal_places=9)]
 Share = Annotated[int, Field(ge=1, le=100)]
@@ -101,6 +106,29 @@ class Entry(_Vetoes, Bounds):
     unknown: Literal["refuse", "allow"] = "refuse"
     mayhem: Literal["refuse", "allow"] = "refuse"
     window_s: Seconds = 60
+
+
+def _addresses(wallets: tuple[str, ...]) -> tuple[str, ...]:
+    for number, wallet in enumerate(wallets, 1):
+        if not re.match(BASE58_ADDRESS, wallet.strip()):
+            raise ValueError(f"entry {number} is not a Solana address (a file's path takes no brackets)")
+    return tuple(dict.fromkeys(wallet.strip() for wallet in wallets))
+
+
+WalletList = Annotated[tuple[str, ...], Field(max_length=MAX_WALLETS), AfterValidator(_addresses)]
+
+
+class Wallets(Closed):
+    """Addresses alone: the loader reads any file first."""
+
+    follow: WalletList | None = None
+    avoid: WalletList | None = None
+
+    @model_validator(mode="after")
+    def _lists_agree(self) -> Self:
+        if both := set(self.follow or ()) & set(self.avoid or ()):
+            raise ValueError(f"{min(both)} is under both follow and avoid")
+        return self
 
 
 class Caps(Closed):
@@ -213,11 +241,25 @@ class Strategy(Closed):
     questions: Annotated[tuple[Question, ...], Field(max_length=10)] = ()
     entry: Entry = Entry()
     prefer: Bounds = Bounds()  # judged on the card, for the model to weigh
+    wallets: Wallets = Wallets()
     caps: Caps = Caps()
     exits: Exits = Exits()
     reentry: Reentry = Reentry()
     decision: Deciding = Deciding()
     fills: Fills = Fills()
+
+    @model_validator(mode="after")
+    def _has_its_lists(self) -> Self:
+        for name, fact in FACTS.items():
+            if fact.wallet_list and not getattr(self.wallets, fact.wallet_list):
+                limits = (
+                    getattr(each, end + name)
+                    for each in (self.entry, self.prefer)
+                    for end in ("min_", "max_")
+                )
+                if any(limit is not None for limit in limits):
+                    raise ValueError(f"a bound on {name} needs wallets.{fact.wallet_list}, which is empty")
+        return self
 
     @model_validator(mode="after")
     def _adds_differ(self) -> Self:

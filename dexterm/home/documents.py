@@ -34,14 +34,14 @@ def check(model: type[Model], values: Any, source: object) -> Model:
         raise DextermError(f"{source} is not valid. {cause}", "Correct or remove what is named.") from None
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, max_bytes: int = MAX_DOCUMENT_BYTES) -> str:
     try:
         with path.open(encoding="utf-8-sig") as file:
-            text = file.read(MAX_DOCUMENT_BYTES + 1)  # a pipe has no size to ask for
+            text = file.read(max_bytes + 1)  # a pipe has no size to ask for
     except UnicodeDecodeError:
         raise DextermError(f"{path} is not UTF-8 text.", "Save it as UTF-8.") from None
-    if len(text.encode()) > MAX_DOCUMENT_BYTES:
-        raise DextermError(f"{path} is over {MAX_DOCUMENT_BYTES:,} bytes.", "Is it the right file?")
+    if len(text.encode()) > max_bytes:
+        raise DextermError(f"{path} is over {max_bytes:,} bytes.", "Is it the right file?")
     return text
 
 
@@ -52,7 +52,7 @@ def _nests_within(value: Any, levels: int) -> bool:
     return levels > 0 and all(_nests_within(each, levels - 1) for each in inner)
 
 
-def load(model: type[Model], path: Path) -> Model:
+def read_values(path: Path) -> Any:
     text = read_text(path)
     language, parse = ("JSON", read_json) if path.suffix.lower() == ".json" else ("TOML", tomllib.loads)
     too_deep = DextermError(f"{path} is nested over {MAX_DEPTH} levels deep.", "Is it the right file?")
@@ -66,7 +66,11 @@ def load(model: type[Model], path: Path) -> Model:
         raise DextermError(f"{path} is not {language}: {error}", "Correct it, and try again.") from None
     if not _nests_within(values, MAX_DEPTH):
         raise too_deep
-    return check(model, values, path)
+    return values
+
+
+def load(model: type[Model], path: Path) -> Model:
+    return check(model, read_values(path), path)
 
 
 def load_or_default(model: type[Model], path: Path) -> Model:

@@ -96,7 +96,7 @@ class Owner:
             if rules:
                 store.fund(found.book, rules.strategy)
             rules = rules or Rules(found.strategy, self._config.runner.caps, 0, self._config.runner.approvals)
-            core = Core(rules if session else rules._replace(slots=0), found.book)
+            core = Core(rules if session else rules._replace(slots=0), found.book, memory=found.memory)
             self.driver = Driver(core, self._clock, self.journal, self._caused)
             stack.push_async_callback(self.close)
             self._open_tapes(self._header(core, session, checkpoint=False))
@@ -151,7 +151,9 @@ class Owner:
     def _header(self, core: Core, session: Session | None, *, checkpoint: bool = True) -> Header:
         agent, model = (session.agent, session.model) if session else (store.NO_ENGINE, None)
         state = core.state if checkpoint else None
-        return run_header(core.rules, agent, model, about=self._about, book=core.book, checkpoint=state)
+        return run_header(
+            core.rules, agent, model, about=self._about, book=core.book, checkpoint=state, memory=core.memory
+        )
 
     def _open_tapes(self, header: Header) -> None:
         self.journal.copy = TapeWriter(self._out, header) if self._out else None
@@ -342,7 +344,7 @@ class Owner:
         self.driver.catch_up()
         session = asking.session if asking else None
         copy = self._header(self.core, None)
-        core = Core(rules, copy.opening_book(), copy.state())
+        core = Core(rules, copy.opening_book(), copy.state(), self.core.memory)
         if asking and rules.trader != "agent":
             store.fund(core.book, rules.strategy)
         _adopt(core)
@@ -362,6 +364,7 @@ def _adopt(core: Core) -> None:
     """Fit a state that was kept under other rules to these."""
     state = core.state
     for coin in state.coins.values():
+        core.wallets.enrol(coin)
         coin.window_ms = core.rules.strategy.entry.window_s * 1000
     state.timers[:] = [timer for timer in state.timers if timer[2] not in ("review", "time_stop")]
     heapify(state.timers)

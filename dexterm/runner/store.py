@@ -12,6 +12,7 @@ from filelock import FileLock, Timeout
 from dexterm.clock import dated_name
 from dexterm.core.book import Book, ImpossibleFill, Today
 from dexterm.core.events import Arm, Control, End, Line, Request, Trade
+from dexterm.core.memory import Memory
 from dexterm.core.pool import lamports
 from dexterm.core.records import Fill, Refusal
 from dexterm.core.state import Rules
@@ -39,9 +40,11 @@ class Stored:
     paused: bool = False  # a pause outlasts a crash, but not a run that was stopped
     settled: dict[str, Fill | Refusal] = field(default_factory=dict)  # by order
     closing: set[str] = field(default_factory=set)  # to be sold, for a reason that no price would bring back
+    memory: Memory = field(default_factory=Memory)
 
     def apply(self, line: Line) -> None:
         self.book.apply(line)
+        self.memory.apply(line)
         held = self.book.positions
         match line:
             case Trade(side="sell", wallet=str()) if position := held.get(line.mint):
@@ -109,6 +112,7 @@ def restore() -> Stored | None:
 def _read(tape: Tape) -> Stored:
     header = tape.header
     stored = Stored(tape.opening_book(), header.rules().strategy, header.paused, closing=set(header.closing))
+    stored.memory = Memory(header.memory)
     try:
         for line in tape:
             stored.apply(line)
@@ -138,7 +142,9 @@ async def amend(line: Arm | Control) -> None:
     async with holding_book():
         stored = restore() or fresh(Strategy())
         rules = Rules(stored.strategy, RunnerCaps(), slots=0)  # nothing trades here, so no setting is read
-        header = run_header(rules, NO_ENGINE, None, about="A change of mandate", book=stored.book)
+        header = run_header(
+            rules, NO_ENGINE, None, about="A change of mandate", book=stored.book, memory=stored.memory
+        )
         parts = Parts(folder("book"), header)
         parts.add(*stored.unfinished(line.t), line)
         parts.close()

@@ -3,7 +3,7 @@
 import os
 from heapq import nlargest
 
-from dexterm.core.facts import facts
+from dexterm.core.facts import all_facts
 from dexterm.core.gates import Gates
 from dexterm.runner.journal import unwritable
 from dexterm.runner.messages import CoinView, Status
@@ -18,7 +18,7 @@ def status(owner: Owner) -> Status:
     return Status(
         now_ms=owner.driver.clock.now_ms(),
         book=owner.core.book,
-        strategy=rules.strategy.model_dump(mode="json"),
+        strategy=rules.strategy.model_dump(mode="json", exclude={"wallets"}),  # too long to send so often
         caps=rules.caps.model_dump(mode="json"),
         pid=os.getpid(),
         resident=owner.resident,
@@ -61,7 +61,7 @@ def coins(owner: Owner, mint: str | None, limit: int) -> list[CoinView]:
             stage=coin.stage,
             obstacle=coin.obstacle,
             gate=gates.failed(coin, now_ms),
-            facts=facts(coin, now_ms),
+            facts=all_facts(coin, now_ms),
         )
         for coin in chosen
     ]

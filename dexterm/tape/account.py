@@ -1,6 +1,13 @@
 """What reading files of trades found, and what it put right."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+
+from dexterm.core.coin import Coin
+from dexterm.core.events import Listing, MarketEvent, Trade
+from dexterm.core.facts import all_facts
+from dexterm.core.group import Group
+from dexterm.core.memory import Memory, Past
 
 
 @dataclass
@@ -19,3 +26,18 @@ class Account:
     median_hole_pct: float = 0  # of the supply
     facts: list[str] = field(default_factory=list)  # those that are known of at least one coin
     unknown_facts: list[str] = field(default_factory=list)
+
+
+def facts_told(events: Iterable[MarketEvent]) -> Iterator[str]:
+    """Ask the core itself what it can tell from one coin's first events, given any lists and any window."""
+    coin, memory = Coin("", 0, window_ms=1, followed=Group(), avoided=Group()), Memory()
+    for event in events:
+        if type(event) is Listing:
+            memory.apply(event)
+            coin.mint = event.mint
+            coin.describe(event)
+            coin.recall(memory)
+            coin.past = coin.past and Past(launches=1)  # a first coin has no dumps, whatever the file tells
+        elif type(event) is Trade:
+            coin.absorb(event)
+        yield from (fact for fact, value in all_facts(coin, event.t).items() if value is not None)

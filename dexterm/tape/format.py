@@ -14,6 +14,7 @@ from dexterm.core.book import Book
 from dexterm.core.events import Event, Line, Trader
 from dexterm.core.firewall import Untrusted
 from dexterm.core.machine import Core
+from dexterm.core.memory import Memory, Seen
 from dexterm.core.pool import lamports
 from dexterm.core.prompts import Cards
 from dexterm.core.records import Record
@@ -60,6 +61,7 @@ class Header(Struct, kw_only=True):
     caps: dict[str, Any] | None = None
     briefing: str | None = None
     book: Book | None = None
+    memory: tuple[Seen, ...] = ()  # the creators and names of the last day's coins
     paused: bool = False
     closing: tuple[str, ...] = ()  # the coins whose whole position is on its way to be sold
     checkpoint: dict[str, Raw] | None = None  # the core's private state, which only `core` decodes
@@ -94,7 +96,7 @@ class Header(Struct, kw_only=True):
     def core(self, subject: str = "This tape") -> Core:
         """A core as it stood when the tape began. It shares nothing with the header."""
         book = self.opening_book(subject)
-        return Core(self.rules(), book, self.state())
+        return Core(self.rules(), book, self.state(), Memory(self.memory))
 
     def as_of_today(self) -> "Header":
         """For a tape whose records this build has made again."""
@@ -114,6 +116,7 @@ def run_header(
     about: str = "",
     book: Book | None = None,
     checkpoint: State | None = None,
+    memory: Memory | None = None,
 ) -> Header:
     """The header of a run. Without a `book` it opens with the strategy's bankroll."""
     header = Header(
@@ -128,6 +131,7 @@ def run_header(
         caps=written(rules.caps),
         briefing=briefing_for(rules),
         book=book or Book(lamports(rules.strategy.bankroll_sol)),
+        memory=tuple(memory.coins.values()) if memory else (),
     )
     if checkpoint:
         sales = (order for order in checkpoint.orders.values() if order.side == "sell")

@@ -136,6 +136,8 @@ class Shrinker:
         """A checkpoint carries every coin of its day, and gates need many trades to pass."""
         if self.case.header.checkpoint:
             self._try(Excerpt(structs.replace(self.case.header, checkpoint=None), self.case.events))
+        if self.case.header.memory:
+            self._try(Excerpt(structs.replace(self.case.header, memory=()), self.case.events))
         header = self.case.header
         if header.strategy and header.rules().strategy.entry != Entry():
             ungated = header.strategy | {"entry": written(Entry())}

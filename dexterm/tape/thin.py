@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from msgspec import Raw, structs
 
 from dexterm.core.events import Event, Line, MarketEvent, Request
+from dexterm.core.memory import Memory
 from dexterm.core.records import Record, Refusal
 from dexterm.core.state import State
 from dexterm.home import replacing
@@ -52,14 +53,19 @@ class _NeededCoins:
             self.mints.add(self._anchor)
 
 
-def _thinned_header(header: Header, mints: set[str]) -> Header:
+def _thinned_header(header: Header, mints: set[str], closing: Memory) -> Header:
+    """The coins that are kept are remembered from the start, with what the others made of their facts."""
+    remembered = closing.coins | {seen.mint: seen for seen in header.memory}
+    memory = sorted((seen for seen in remembered.values() if seen.mint in mints), key=lambda seen: seen.t)
     checkpoint = header.checkpoint
     for part in ("coins", "progress"):
         if checkpoint and part in checkpoint:
             by_mint = decoder(dict[str, Raw]).decode(checkpoint[part])
             kept = {mint: entry for mint, entry in by_mint.items() if mint in mints}
             checkpoint = checkpoint | {part: Raw(encode(kept))}
-    return structs.replace(header, about=f"{header.about}, {THINNED}", checkpoint=checkpoint)
+    return structs.replace(
+        header, about=f"{header.about}, {THINNED}", checkpoint=checkpoint, memory=tuple(memory)
+    )
 
 
 def _kept_lines(tape: Tape, mints: set[str]) -> Iterator[Line]:
@@ -83,7 +89,9 @@ def thin(tape: Tape, check_in: Callable[[], None]) -> None:
 
     _require_match(whole.run(watch), tape)
     with replacing(tape.path) as draft:
-        writer = TapeWriter(draft, _thinned_header(tape.header, needed.mints), durable=False)
+        writer = TapeWriter(
+            draft, _thinned_header(tape.header, needed.mints, whole.core.memory), durable=False
+        )
         try:
             for line in _kept_lines(tape, needed.mints):
                 check_in()

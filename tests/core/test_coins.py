@@ -43,6 +43,16 @@ def test_facts_follow_from_the_trades():
             "creator_pct": 4,
             "authorities": 0,
             "top10_pct": 19,
+            "curve_pct": 34.12286,  # 270.6 million tokens
+            "off_peak_pct": 400 / 54,
+            "volume_sol": None,  # these trades tell no SOL
+            "buyers": 2,
+            "snipers_pct": 0,
+            "bundled_pct": None,
+            "creator_launches": 0,
+            "creator_dumps": 0,
+            "followed": None,
+            "avoided_pct": None,
         }
     )
 

@@ -5,10 +5,11 @@ import re
 import shlex
 from pathlib import Path
 
-from dexterm.core.strategy import Strategy
+from dexterm.core.strategy import Strategy, Wallets
 from dexterm.errors import DextermError, UsageError
 from dexterm.home import home
-from dexterm.home.documents import load
+from dexterm.home.documents import check, read_values
+from dexterm.home.strategies.wallets import wallet_list
 
 PRESETS = Path(__file__).parent
 
@@ -31,7 +32,11 @@ def find_strategy(name: str) -> Path:
 
 def read_strategy(path: Path) -> Strategy:
     """A file that sets nothing is an accident, and as a strategy it would let every coin through."""
-    strategy = load(Strategy, path)
+    values = read_values(path)
+    if isinstance(values, dict) and isinstance(lists := values.get("wallets"), dict):
+        for name in lists.keys() & Wallets.model_fields.keys():
+            lists[name] = wallet_list(lists[name], path.parent)
+    strategy = check(Strategy, values, path)
     if not strategy.model_fields_set:
         fix = "A shell's > empties a file before it is read. Delete it, then:  dexterm strategy new NAME"
         raise DextermError(f"{path} is empty: it sets nothing.", fix)

@@ -4,12 +4,14 @@ import tomllib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from difflib import get_close_matches
+from pathlib import Path
 from typing import Any
 
 from dexterm.core.firewall import Untrusted
 from dexterm.core.strategy import Strategy
 from dexterm.errors import DextermError, UsageError
 from dexterm.home.documents import check
+from dexterm.home.strategies.wallets import wallet_list
 
 MAX_VALUE_CHARS = 100_000
 _WORDS = {"none": None, "true": True, "false": False}
@@ -110,6 +112,8 @@ def with_flags(strategy: Strategy, flags: Iterable[str]) -> Strategy:
     values = {}
     for key, text in assignments(flags).items():
         value = read_value(text)
+        if key in ("wallets.follow", "wallets.avoid"):
+            value = wallet_list(value, Path())
         is_text = isinstance(value_of(strategy, key), str) and not isinstance(value, str)
         # A name may look like a number, while a word such as "off" may give way to one.
         values[key] = text if is_text and not _takes(strategy, key, value) else value

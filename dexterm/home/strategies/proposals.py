@@ -19,7 +19,9 @@ from dexterm.home.strategies.writing import cuts, fields, place_of, with_values
 
 MAX_PROPOSALS = 50
 # Notes and a question's words go into every later prompt, and steer it in ways that no code can grade.
-EDITABLE = [field for field in fields(Strategy()) if field not in ("name", "notes", "questions")]
+# Whom to follow or avoid is the user's knowledge, and in a strategy's file a list may be a path.
+_THE_USERS_OWN = ("name", "notes", "questions", "wallets")
+EDITABLE = [field for field in fields(Strategy()) if field.partition(".")[0] not in _THE_USERS_OWN]
 
 _Word = Annotated[str, Field(max_length=24)]
 _Ladder = Annotated[list[Rung] | list[AddStep], Field(max_length=10)]

@@ -45,7 +45,9 @@ def place_of(values: Any, field: str) -> tuple[Any, str]:
 
 def _as_written(value: Any) -> Any:
     if isinstance(value, tuple):
-        return [table.model_dump(mode="json", exclude_none=True) for table in value]
+        return [_as_written(each) for each in value]
+    if isinstance(value, BaseModel):
+        return value.model_dump(mode="json", exclude_none=True)
     if value is None or isinstance(value, str | int):
         return value
     return int(value) if value == int(value) and abs(value) < 2**53 else float(value)

@@ -3,18 +3,17 @@
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, groupby, islice
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from pathlib import Path
 from statistics import median
 
 from msgspec import structs
 
-from dexterm.core.coin import Coin
 from dexterm.core.events import Hole, Listing, MarketEvent, Trade
-from dexterm.core.facts import FACTS, facts
+from dexterm.core.facts import ALL_FACTS
 from dexterm.core.firewall import NO_TEXT, Untrusted
 from dexterm.core.pool import CURVE_SUPPLY
-from dexterm.tape.account import Account
+from dexterm.tape.account import Account, facts_told
 from dexterm.tape.format import decoder, encode
 from dexterm.tape.importing import history, rows
 from dexterm.tape.importing.pools import define_pools, mayhem_mints
@@ -71,8 +70,8 @@ class Files:
             self._chain(self._labels())
         else:
             self._list_quotes(self._labels(), ordered=ordered == [True])
-        account.facts = [fact for fact in FACTS if fact in self._known]
-        account.unknown_facts = [fact for fact in FACTS if fact not in self._known]
+        account.facts = [fact for fact in ALL_FACTS if fact in self._known]
+        account.unknown_facts = [fact for fact in ALL_FACTS if fact not in self._known]
 
     def _has_details(self) -> bool:
         return any(self._scratch.one(f"SELECT count(COLUMNS(*)) FROM (SELECT {_DETAILS} FROM rows)"))
@@ -109,7 +108,10 @@ class Files:
             (account.reordered,) = scratch.one(
                 f"SELECT count(*) FROM (SELECT 1 FROM rows QUALIFY place < {before})"
             )
-        self._sample(self._quotes("WHERE mint = (SELECT mode(mint) FROM (FROM rows LIMIT 10000))"))
+        busiest = "WHERE mint = (SELECT mode(mint) FROM (FROM rows LIMIT 10000))"
+        self._sample(self._quotes(busiest))
+        for tells in (attrgetter("creator"), attrgetter("name"), attrgetter("symbol")):
+            self._sample(islice(filter(tells, self._listings), 1))
 
     def _quotes(self, where: str = "") -> Iterator[Trade]:
         for t, mint, sol, tokens, graduated in self._scratch.stream(_QUOTES.format(where)):
@@ -153,14 +155,8 @@ class Files:
                 self._sample(first)
 
     def _sample(self, events: Iterable[MarketEvent]) -> None:
-        """Ask the core itself what it can tell from a coin's first events."""
-        coin = Coin("", 0, 60_000)
-        for event in islice(events, SAMPLED_EVENTS):
-            if type(event) is Listing:
-                coin.describe(event)
-            elif type(event) is Trade and len(self._known) < len(FACTS):
-                coin.absorb(event)
-                self._known.update(fact for fact, value in facts(coin, event.t).items() if value is not None)
+        if len(self._known) < len(ALL_FACTS):
+            self._known.update(facts_told(islice(events, SAMPLED_EVENTS)))
 
     def events(self) -> Iterator[MarketEvent]:
         if self._listings is None:

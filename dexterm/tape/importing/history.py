@@ -28,6 +28,7 @@ class History:
     def __init__(self, listing: Listing, account: Account) -> None:
         self._listing, self._account = listing, account
         self._created_ms: int | None = None
+        self._created_slot: int | None = None
         self._migrated_ms: int | None = None
         self._last: Link | None = None
 
@@ -65,8 +66,11 @@ class History:
 
     def _listed(self, first: Trade) -> Listing:
         if self._created_ms is not None and self._created_ms <= first.t:
-            return structs.replace(self._listing, t=self._created_ms, launch=True)
-        return structs.replace(self._listing, t=first.t, launch=is_first(first))
+            return structs.replace(self._listing, t=self._created_ms, launch=True, slot=self._created_slot)
+        # A creator buys as it launches. Anyone else's first buy may have come slots later.
+        launch, creator = is_first(first), self._listing.creator
+        slot = first.slot if launch and creator and first.wallet == creator else None
+        return structs.replace(self._listing, t=first.t, launch=launch, slot=slot)
 
     def _trades(self, rows: Iterable[Row]) -> Iterator[Trade]:
         instants = (self._links(each) for _, each in groupby(rows, itemgetter(1, 2)))
@@ -88,7 +92,7 @@ class History:
                 self._migrated_ms = self._migrated_ms or t
                 continue
             if kind == "create":
-                self._created_ms = self._created_ms or t
+                self._created_ms, self._created_slot = self._created_ms or t, self._created_slot or slot
                 if units == 0 or not tokens:
                     continue
             if not (sol and tokens):  # dust, for which nothing was paid: it can only follow its neighbours

@@ -15,6 +15,7 @@ from textual.containers import Container
 
 from dexterm.analyst.dossier import Dossier, Figures, from_core
 from dexterm.core.events import Trade
+from dexterm.core.facts import ALL_FACTS
 from dexterm.core.firewall import NO_TEXT
 from dexterm.errors import DextermError
 from dexterm.tape.describe import short, sol_figure
@@ -33,6 +34,20 @@ if TYPE_CHECKING:
 
 TIMEFRAMES: tuple["Timeframe | None", ...] = (None, "1m", "15m", "1h", "1d")
 ASK_AGAIN_S = 15
+_LEADING_FACTS = (
+    "market_cap_sol",
+    "liquidity_sol",
+    "momentum_pct",
+    "buy_ratio",
+    "holders",
+    "top10_pct",
+    "creator_pct",
+    "age_s",
+)
+
+
+def fact_text(name: str, value: float | None) -> Text:
+    return words.UNKNOWN if value is None else Text(ALL_FACTS[name].shown(value))
 
 
 def red_flags(coin: Listed) -> tuple[str, ...]:
@@ -83,8 +98,8 @@ class CoinPage(Container):
             Column("WALLET", 9, self._wallet, left=True, spare=2),
         ]
         self._chart, self._trades = Chart(id="price"), Table(columns, id, id="trades", empty="None seen yet.")
-        self._facts, self._holders, self._flags = Words(id="facts"), Words(id="holders"), Page(id="flags")
-        self._trades.can_focus = self._flags.can_focus = False
+        self._facts, self._holders, self._flags = Page(id="facts"), Words(id="holders"), Page(id="flags")
+        self._trades.can_focus = self._flags.can_focus = self._facts.can_focus = False
 
     def compose(self) -> ComposeResult:
         yield from (self._chart, pane(self._facts, "FACTS"), pane(self._flags, "RED FLAGS"))
@@ -223,6 +238,8 @@ class CoinPage(Container):
             ("age", words.UNKNOWN if age_ms is None else words.span(age_ms)),
             ("gates", gates(coin)),
         ]
+        others = (each for each in ALL_FACTS.values() if each.name not in _LEADING_FACTS)
+        rows += [(each.word[:8], fact_text(each.name, fact(each.name))) for each in others]
         return words.pairs(rows, 9)
 
     def _warn(self) -> Text:

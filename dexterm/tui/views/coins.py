@@ -11,11 +11,12 @@ from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.widgets import Input
 
+from dexterm.core.facts import ALL_FACTS
 from dexterm.market.fields import address
 from dexterm.tui.panes import set_title
 from dexterm.tui.picture import Listed
 from dexterm.tui.table import Column, Table
-from dexterm.tui.views.coin import CoinPage, gates, red_flags
+from dexterm.tui.views.coin import CoinPage, fact_text, gates, red_flags
 from dexterm.tui.views.view import View
 from dexterm.tui.words import ACCENT, BAD, DIM, UNKNOWN, WARN, change, count, figure, label, span, tone
 
@@ -34,6 +35,10 @@ FACTS = {
     "TOP10": "top10_pct",
 }
 SORTS = ("AGE", "CAP", "POOL", "TREND", "TX/M", "HOLD", "TOP10")
+# Each other fact has a column while the list is sorted by it.
+MORE_FACTS = {
+    fact.word.upper(): name for name, fact in ALL_FACTS.items() if name not in ("age_s", *FACTS.values())
+}
 SPARK_WIDTH = 10
 STILL_S = 1.5  # rows keep their places this long after a move, so that a coin can be caught
 
@@ -83,9 +88,15 @@ class CoinsView(View):
             Column("TX/M", 5, lambda c: count(c.pace_at(self._now_ms) if c.pace else None)),
             Column("HOLD", 5, lambda c: count(c.fact("holders")), spare=3),
             Column("TOP10", 6, lambda c: count(c.fact("top10_pct"), "%"), spare=4),
+            *self._sorted_fact(),
             Column("⚑", 2, lambda c: Text(f"⚑{n}" if (n := len(red_flags(c))) else "", BAD)),
             Column("GATES", 17, _gates, left=True, spare=6),
         ]
+
+    def _sorted_fact(self) -> list[Column[Listed]]:
+        if (name := MORE_FACTS.get(self._sort)) is None:
+            return []
+        return [Column(self._sort, max(6, len(self._sort) + 1), lambda c: fact_text(name, c.fact(name)))]
 
     @property
     def _now_ms(self) -> int:
@@ -111,7 +122,11 @@ class CoinsView(View):
 
     def _rank(self) -> Callable[[Listed], float]:
         """Lowest first. A coin whose figure is unknown comes last either way."""
-        now_ms, fact, sign = self._now_ms, FACTS.get(self._sort, ""), -1 if self._reversed else 1
+        now_ms, fact, sign = (
+            self._now_ms,
+            (FACTS | MORE_FACTS).get(self._sort, ""),
+            -1 if self._reversed else 1,
+        )
         if self._sort == "TX/M":
             return lambda coin: -sign * coin.pace_at(now_ms)
         if self._sort == "AGE":
@@ -159,6 +174,8 @@ class CoinsView(View):
 
     def _start_again(self) -> None:
         self._table.holds_on, self._still_until_s = False, 0
+        self._table.columns = self._columns()
+        self._table.on_resize()
         self.terminal.redraw()
 
     def enter(self) -> None:
@@ -210,8 +227,14 @@ class CoinsView(View):
         self._start_again()
 
     def action_sort(self) -> None:
-        self._sort, self._reversed = SORTS[(SORTS.index(self._sort) + 1) % len(SORTS)], False
+        titles = [*SORTS, *MORE_FACTS]
+        later = (title for title in titles[titles.index(self._sort) + 1 :] if self._can_sort_by(title))
+        self._sort, self._reversed = next(later, SORTS[0]), False
         self._start_again()
+
+    def _can_sort_by(self, title: str) -> bool:
+        name = MORE_FACTS.get(title)
+        return name is None or any(coin.fact(name) is not None for coin in self._table.rows)
 
     def action_reverse(self) -> None:
         self._reversed = not self._reversed

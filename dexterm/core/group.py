@@ -1,0 +1,19 @@
+"""What some of a coin's wallets hold, kept up to date trade by trade."""
+
+from bisect import bisect_left, insort
+
+from msgspec import Struct
+
+
+class Group(Struct, omit_defaults=True):
+    balances: dict[str, int] = {}  # a wallet that has sold out is still one of them
+    ranked: list[int] = []  # the balances above zero, smallest first
+    units: int = 0
+
+    def put(self, wallet: str, balance: int) -> None:
+        if held := self.balances.get(wallet, 0):
+            del self.ranked[bisect_left(self.ranked, held)]
+        if balance:
+            insort(self.ranked, balance)
+        self.balances[wallet] = balance
+        self.units += balance - held
