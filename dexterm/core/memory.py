@@ -60,6 +60,14 @@ class Memory:
         elif type(line) is Hole and (seen := self.coins.get(line.mint)) and seen.creator:
             self._miss(seen, line)
 
+    def adopt(self, mint: str, seen: Seen | None) -> None:
+        """Take a coin as another memory has it, for a core that is shown only part of a market."""
+        if before := self.coins.pop(mint, None):
+            self._tally(before, -1)
+        if seen:
+            self.coins[mint] = copy(seen)
+            self._tally(seen, 1)
+
     def trade(self, trade: Trade) -> None:
         seen = self.coins.get(trade.mint)
         if seen is None or trade.wallet != seen.creator or not (trade.wallet and trade.side):

@@ -9,9 +9,12 @@ import dexterm
 from dexterm.core.events import Gap, Trade
 from dexterm.core.facts import ALL_FACTS
 from dexterm.core.prompts import Cards
-from dexterm.core.strategy import Bounds
+from dexterm.core.strategy import Entry, Strategy
 from dexterm.engines.session import RawReply, Session
 from dexterm.home.strategies.overrides import overridden
+from dexterm.measure.sweep.shortlist import LIMITS
+from tests.core.test_facts import lists_for
+from tests.scripted import A, B, listing, quote
 from tests.simulation import generators
 from tests.sweep.markets import as_market, rough, simulated
 
@@ -43,7 +46,7 @@ class Reader(Session):
 
 def gate(random):
     """Any gate that the model has, with a loose limit and a tight one."""
-    name = random.choice(sorted(Bounds.model_fields))
+    name = random.choice(sorted(LIMITS))
     low, high = ALL_FACTS[name[4:]].usual
     limits = [int(low + (high - low) * random.random() ** 3) for _ in range(2)]
     return f"entry.{name}", [limits[0], random.choice([None, limits[1]])]
@@ -59,7 +62,9 @@ def draw(random):
 
 def check(seed, monkeypatch):
     strategy, sets = draw(Random(seed))
-    market, engine = as_market(rough(seed)), "rules"
+    events = rough(seed)
+    market, engine = as_market(events), "rules"
+    strategy = overridden(strategy, {"wallets": lists_for(events)})
     if strategy.questions:
         engine = "ollama"
         for module in ("runs", "sweeps"):
@@ -109,3 +114,11 @@ def test_on_real_trades_too(real_data, name):
     for run in dexterm.sweep("momentum", market, sets, holdout=0).runs:
         report = dexterm.backtest("momentum", market, set=run["set"], engine="rules").report
         assert report["buys"] and run["train"] == {key: report[key] for key in run["train"]}
+
+
+def test_a_name_that_comes_late_is_held_against_the_coins_that_a_sweep_skips():
+    events = [listing(0, B), quote(1, 50, A), listing(1.5, A), *(quote(t, 80, A) for t in (2, 10, 20))]
+    entry = Entry(max_name_copies=0, unknown="allow")
+    sets = {"entry.min_market_cap_sol": [40, 70]}
+    runs = dexterm.sweep(Strategy(entry=entry), as_market(events), sets, holdout=0, jobs=1).runs
+    assert {run["set"]["entry.min_market_cap_sol"]: run["train"]["buys"] for run in runs} == {40: 1, 70: 0}

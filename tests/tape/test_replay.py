@@ -39,7 +39,9 @@ def test_an_ask_whose_reply_was_taken_off_the_tape_has_no_recorded_reply(dexterm
 
 
 def test_a_changed_prompt_is_only_a_notice(dexterm, tape, monkeypatch):
-    monkeypatch.setitem(prompts._WORDING, "market_cap_sol", ("worth", "{:.0f}", "market cap"))
+    monkeypatch.setitem(
+        prompts.FACTS, "market_cap_sol", prompts.FACTS["market_cap_sol"]._replace(word="worth")
+    )
     found = dexterm("replay", tape, "--json")
     assert (found.code, found.json["changed_prompts"]) == (0, 2)
 

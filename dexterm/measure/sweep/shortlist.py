@@ -7,6 +7,7 @@ each is copied at the moment that it first passes the loosest gates, and a run n
 import pickle
 from array import array
 from collections.abc import Iterable, Sequence
+from copy import copy
 from dataclasses import dataclass, field
 from math import nan
 from typing import Any
@@ -16,15 +17,17 @@ from dexterm.core.coin import Coin
 from dexterm.core.events import Gap, Listing, Lookup, MarketEvent
 from dexterm.core.gates import Gates, Range, ranges
 from dexterm.core.machine import Core
+from dexterm.core.memory import Seen
 from dexterm.core.state import Rules, State, a_window_sooner
-from dexterm.core.strategy import Bounds, Entry, RunnerCaps, Strategy
+from dexterm.core.strategy import Entry, RunnerCaps, Strategy
 
+LIMITS = [name for name in Entry.model_fields if name.startswith(("min_", "max_"))]
 _OPEN_GATES = {"venue": "any", "unknown": "allow", "mayhem": "allow"}
 # What has no bearing on how facts are counted. A field that is missing here only costs a pass of its own.
 _NOT_COUNTING: dict[str, Any] = {
     **dict.fromkeys(["name", "notes", "bankroll_sol", "size_pct", "prefer"], True),
     **dict.fromkeys(["caps", "exits", "decision", "fills", "questions"], True),
-    "entry": {*Bounds.model_fields, *_OPEN_GATES},
+    "entry": {*LIMITS, *_OPEN_GATES},
 }
 
 
@@ -41,7 +44,7 @@ def first_gates(strategy: Strategy) -> Entry:
 def loosest(entries: Sequence[Entry]) -> Entry:
     """Gates that let through whatever any of these would."""
     values: dict[str, Any] = {}
-    for name in Bounds.model_fields:
+    for name in LIMITS:
         limits = [getattr(entry, name) for entry in entries]
         values[name] = None if None in limits else (min if name.startswith("min_") else max)(limits)
     for name, open_value in _OPEN_GATES.items():
@@ -70,6 +73,8 @@ class Prospect:
         default_factory=lambda: array("q")
     )  # the places of its events after the first
     returns: bool = False  # it was forgotten and came back, which a run that held it would not have seen
+    # What the whole market's memory had of it, at each later place where a core would recall it.
+    remembered: dict[int, Seen | None] = field(default_factory=dict)
 
     def last_pass(self, gates: Sequence[Range]) -> int | None:
         """A place after which it never passes these gates. None if it never does at all."""
@@ -127,6 +132,8 @@ def shortlist(events: Sequence[MarketEvent], strategy: Strategy, entries: Sequen
             known[0].later.append(place)
             if coin is not known[1]:
                 known[0].returns = True
+            if known[0].returns or type(event) is Listing:
+                known[0].remembered[place] = copy(core.memory.coins.get(event.mint))
         if coin is None or (coin.last is not event and not _is_weighed_again(state, coin, event, texts)):
             continue
         now_ms = state.now_ms

@@ -37,6 +37,8 @@ class SkippingCore(Core):
         positions = self.book.positions
         while heap:
             place, later, prospect, last_pass = top = heap[0]
+            if prospect and place in prospect.remembered:
+                self.memory.adopt(prospect.mint, prospect.remembered[place])
             if prospect is None or prospect.mint in positions:
                 yield market[place]
             elif last_pass is None:
