@@ -107,13 +107,23 @@ def stored_lines(home):
         yield from map(json.loads, zlib.decompressobj(31).decompress(part.read_bytes()).split(b"\n")[:-1])
 
 
+@pytest.fixture
+def eager_model(dexterm, fake_ollama):
+    """A local model that enters every coin."""
+    fake_ollama.respond_with(lambda _: '{"decision": {"action": "enter", "size_pct": 1}, "comment": "Up."}')
+    for setting in (("host", fake_ollama.url), ("model", "fake-tools")):
+        assert dexterm("ai", *setting).code == 0
+    settings = Path(os.environ["DEXTERM_HOME"]) / "ai.json"
+    settings.write_text(json.dumps(json.loads(settings.read_text()) | {"restrictions": "paper"}))
+
+
 @pytest.mark.parametrize("kills", [2, pytest.param(200, marks=pytest.mark.slow)])
-def test_sigkill_loses_and_doubles_nothing(start, stack, home, dexterm, kills):
+def test_sigkill_loses_and_doubles_nothing(start, stack, home, dexterm, eager_model, kills):
     market = stack.enter_context(FakeMarket(simulate(5, inf), speed=30))
     configure(market=market.urls, runner=ROOMY, tapes={"part_minutes": 0.004})
     chance, reported = random.Random(kills), Counter()
     for number in range(kills):
-        runner = start("--engine", "rules")
+        runner = start("--engine", "rules" if number % 2 else "ollama")  # only a model's asks are turns
         runner.shows(" bought for " if number % 4 < 3 else "on the live market")
         time.sleep(chance.uniform(0, 0.3))
         assert runner.end() == -signal.SIGKILL
@@ -127,12 +137,18 @@ def test_sigkill_loses_and_doubles_nothing(start, stack, home, dexterm, kills):
     assert (dexterm("autotrade", "stop").code, runner.process.wait(20)) == (0, 0)
 
     cash, units, entries, stored = 10_000 * SOL, Counter(), Counter(), Counter()
+    turns, sessions = Counter(), Counter()
     for line in stored_lines(home):
         if "format" in line:
             book, day = line["book"], line["book"]["today"]["number"]
             assert book["cash_lamports"] == cash
             assert {mint: held["units"] for mint, held in book["positions"].items()} == +units
-            assert (book["today"]["entries"], book["today"]["turns"]) == (entries[day], 0)  # no model
+            counted = {"entries": entries[day], "turns": turns[day], "sessions": sessions[day]}
+            assert {name: book["today"][name] for name in counted} == counted
+            by_model = line["agent"] == "ollama"
+        elif line["kind"] == "ask" and by_model:
+            turns[line["t"] // 86_400_000] += 1
+            sessions[line["t"] // 86_400_000] += line.get("opens_session", False)
         elif line["kind"] == "fill":
             sign = 1 if line["side"] == "buy" else -1
             cash -= sign * line["lamports"]
@@ -141,19 +157,15 @@ def test_sigkill_loses_and_doubles_nothing(start, stack, home, dexterm, kills):
             when = f"{datetime.fromtimestamp(line['t'] // 1000, UTC):%H:%M:%S}.{line['t'] % 1000:03}"
             stored[when, line["mint"][:4], "bought" if sign > 0 else "sold"] += 1
     assert reported and all(stored[fill] == times == 1 for fill, times in reported.items())
+    assert turns.total() > 0
     assert not any(units.values())
     assert dexterm("book", "show", "--json").json["book"]["cash_lamports"] == cash
     assert all(dexterm("replay", part).code == 0 for part in (home / "book").glob("0*.tape.gz"))
 
 
-def test_a_live_run_on_a_local_model_replays_and_passes_parity(start, stack, dexterm, fake_ollama):
-    fake_ollama.respond_with(lambda _: '{"decision": {"action": "enter", "size_pct": 1}, "comment": "Up."}')
+def test_a_live_run_on_a_local_model_replays_and_passes_parity(start, stack, dexterm, eager_model):
     market = stack.enter_context(FakeMarket(simulate(2, duration_s=8), speed=20))
     configure(market=market.urls)
-    for setting in (("host", fake_ollama.url), ("model", "fake-tools")):
-        assert dexterm("ai", *setting).code == 0
-    settings = Path(os.environ["DEXTERM_HOME"]) / "ai.json"
-    settings.write_text(json.dumps(json.loads(settings.read_text()) | {"restrictions": "paper"}))
     runner = start("--engine", "ollama", "--out", "run.tape")
     runner.shows(" bought for ")
     market.drop()
