@@ -101,20 +101,22 @@ async def show(server: Server, request: Request) -> web.Response:
         for name, value in {"stop": ["<|im_end|>"], **model.parameters}.items()
         for each in (value if isinstance(value, list) else [value])
     ]
-    modelfile = [f"FROM {model.short_name}", f'TEMPLATE """{prompts.TEMPLATE}"""']
+    template, architecture = prompts.TEMPLATE + model.habits.opening, model.habits.architecture
+    modelfile = [f"FROM {model.short_name}", f'TEMPLATE """{template}"""']
     if model.parser == "builtin":
         modelfile.append("PARSER qwen3-thinking" if "thinking" in model.capabilities else "PARSER qwen3")
     modelfile += [f"PARAMETER {name} {value}" for name, value in settings]
     sizes = {"llama.context_length": model.context_length, "llama.embedding_length": model.embedding_length}
+    info = {name.replace("llama.", f"{architecture}."): each for name, each in (_MODEL_INFO | sizes).items()}
     return json_response(
         {
             "modelfile": "\n".join(modelfile) + "\n",
             "parameters": "\n".join(f"{name:<30} {quote(value)}" for name, value in settings),
-            "template": prompts.TEMPLATE,
+            "template": template,
             **present(system=fields.get("system") or model.system),
             **_remote(model),
-            "details": _DETAILS,
-            "model_info": dict(sorted((_MODEL_INFO | sizes).items())),
+            "details": _details(model),
+            "model_info": dict(sorted((info | {"general.architecture": architecture}).items())),
             "tensors": [
                 {
                     "name": "token_embd.weight",
@@ -240,7 +242,11 @@ def _names(model: Model) -> dict[str, Any]:
 
 
 def _file(model: Model) -> dict[str, Any]:
-    return {"size": _SIZE, "digest": model.digest, "details": _DETAILS}
+    return {"size": _SIZE, "digest": model.digest, "details": _details(model)}
+
+
+def _details(model: Model) -> dict[str, Any]:
+    return _DETAILS | {"family": model.habits.architecture, "families": [model.habits.architecture]}
 
 
 def _remote(model: Model) -> dict[str, Any]:

@@ -141,7 +141,7 @@ class _Turn:
         self.server, self.request, self.chat, self.model = server, request, request.chat, runner.model
         self.prompt_tokens, self.written, self.reason = len(prompt), 0, "stop"
         self.stops = [word for word in options.get("stop", []) if word]
-        self.thinks = "thinking" in self.model.capabilities and self.chat.think is not False
+        self.thinks = "thinking" in self.model.capabilities and self.model.habits.thinks_apart(self.chat)
         # A raw prompt goes round the model's parser.
         self.thinks &= not (self.chat.raw and self.model.parser == "builtin")
         limit = 10 * runner.window if self.chat.shift else runner.window - len(prompt) + 1
@@ -163,6 +163,7 @@ class _Turn:
             reply = replace(reply, text=reply.text or forced, tool_calls=())
         if not self.chat.tools:
             reply = replace(reply, text=reply.text + prompts.call_text(reply.tool_calls), tool_calls=())
+        reply = model.habits.as_written(reply, self.chat)
         fault = reply.fault or (self.server.chaos.draw(reply.text) if self.server.chaos else None)
         request.fault = Fault(fault) if isinstance(fault, str) else fault
         return reply

@@ -8,6 +8,7 @@ from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Literal
 
 from dexterm_fakes.ollama.errors import CloudDisabled, Rejected
+from dexterm_fakes.ollama.families import FAMILIES, Family
 from dexterm_fakes.ollama.gojson import quote
 from dexterm_fakes.ollama.ready_made import thinks_when_asked
 from dexterm_fakes.ollama.replies import Responder
@@ -37,6 +38,7 @@ class Model:
 
     A "generic" parser swallows or misreads a call to a tool that was not offered; a "builtin" one passes
     it on. `ignores_format` is how MLX models behave. With `remote_host`, chats go to the cloud.
+    `family` gives it the habits of one in FAMILIES.
     """
 
     name: str
@@ -48,6 +50,7 @@ class Model:
     system: str = ""
     parser: Literal["generic", "builtin"] = "generic"
     ignores_format: bool = False
+    family: str = "plain"
     remote_host: str = ""
     respond: Responder | None = None
     modified_at: float = field(default_factory=time.time)
@@ -59,6 +62,14 @@ class Model:
             raise ValueError(f"embedding_length is 1 to {MAX_WIDTH}, not {self.embedding_length}")
         if self.parser not in ("generic", "builtin"):
             raise ValueError(f'a model\'s parser is "generic" or "builtin", not {self.parser!r}')
+        if self.family not in FAMILIES:
+            raise ValueError(f"a model's family is one of {', '.join(FAMILIES)}, not {self.family!r}")
+        if self.habits.always_thinks and "thinking" not in self.capabilities:
+            object.__setattr__(self, "capabilities", (*self.capabilities, "thinking"))
+
+    @property
+    def habits(self) -> Family:
+        return FAMILIES[self.family]
 
     @property
     def full_name(self) -> str:

@@ -16,6 +16,8 @@ def why_swallowed(reply: Reply, request: Request) -> str | None:
     if [call.name for call in answer.tool_calls] != [call.name for call in reply.tool_calls]:
         return _why_no_call(reply, request)
     if reply.text and not answer.text:
+        if answer.done_reason == "stop" and request.chat.think is False and request.chat.format:
+            return "gpt-oss writes nothing under a format with think off, or it begins with a stop word"
         return _OUT_OF_TOKENS if answer.done_reason == "length" else "it begins with one of the stop words"
     if reply.thinking and not answer.thinking and request.chat.think is not False:
         return f"{request.chat.model} cannot think. Ask fake-thinking, or add a Model that can"
@@ -30,6 +32,8 @@ def _why_no_call(reply: Reply, request: Request) -> str:
         return "the request offered no tools, so the call went out as text"
     if unknown := [call.name for call in reply.tool_calls if call.name not in offered]:
         return f"the request offered {', '.join(offered)}, and no tool named {unknown[0]}"
+    if "<function=" in request.answer.text:
+        return "the model's family writes its calls as text"
     return _OUT_OF_TOKENS
 
 
