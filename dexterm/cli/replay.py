@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from dexterm.api.any_tape import replay_any
+from dexterm.api.replays import replaying
 from dexterm.cli.output.difference import difference_lines, other_build_lines
 from dexterm.cli.output.screen import AsJson, say, say_json
 from dexterm.cli.output.story import Story
@@ -16,10 +17,8 @@ from dexterm.errors import DextermError, UsageError
 from dexterm.home.engine_table import EngineName
 from dexterm.tape.explain import CoinStory, find_coin, lead_up
 from dexterm.tape.format import plain
-from dexterm.tape.moment import moment_ms
 from dexterm.tape.read import Tape
-from dexterm.tape.replay import Difference, Replay, ReplayResult
-from dexterm.tape.rerun import core_faults
+from dexterm.tape.replay import Difference, ReplayResult
 
 COUNTED = ("event", "ask", "clamp", "refusal", "fill")
 _ONLY_MARKETS = ("These tapes hold only markets.", "Record a run with:  dexterm autotrade run")
@@ -72,8 +71,7 @@ def replay(
 
         step_through(tape)
         return 0
-    with core_faults():
-        return _replay(opened, until, coin, guarantees=guarantees, as_json=as_json)
+    return _replay(opened, until, coin, guarantees=guarantees, as_json=as_json)
 
 
 def _several(files: list[Path], guarantees: bool) -> int:
@@ -100,8 +98,7 @@ def _one_of_several(tape: Tape, guarantees: bool) -> int | None:
         return None
     if (code := hand_over(tape, "replay", as_json=False)) is not None:
         return code
-    with core_faults():
-        return _replay(tape, None, None, guarantees=guarantees, as_json=False)
+    return _replay(tape, None, None, guarantees=guarantees, as_json=False)
 
 
 def _several_as_json(files: list[Path], guarantees: bool) -> int:
@@ -122,11 +119,9 @@ def _several_as_json(files: list[Path], guarantees: bool) -> int:
 
 
 def _replay(tape: Tape, until: str | None, coin: str | None, *, guarantees: bool, as_json: bool) -> int:
-    tape.opening_book()  # refuses a tape that holds no run
-    until_ms = None if until is None else moment_ms(until, next((line.t for line in tape), 0))
-    run = Replay(tape, audit=guarantees, until_ms=until_ms)
-    story = None if coin is None else CoinStory(run.core, find_coin(tape, coin))
-    verdict = run.run(story.add if story else None)
+    with replaying(tape, guarantees=guarantees, until=until) as run:
+        story = None if coin is None else CoinStory(run.core, find_coin(tape, coin))
+        verdict = run.run(story.add if story else None)
     leading = _leading_to(tape, verdict.difference) if verdict.difference else []
     if as_json:
         report = _verdict_json(verdict) | {"leading": [{"line": n} | plain(line) for n, line in leading]}
