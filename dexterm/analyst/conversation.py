@@ -29,6 +29,7 @@ from dexterm.engines.choose import current_profile, open_engine
 from dexterm.engines.engine import Engine, EngineError
 from dexterm.engines.guard import Killed, Purpose, guarded_turn, until_killed
 from dexterm.engines.local import LocalEngine
+from dexterm.engines.written_calls import has_written_call
 from dexterm.errors import DextermError, UsageError
 from dexterm.home import folder
 from dexterm.home.ai import Profile
@@ -161,6 +162,8 @@ class Conversation:
         question = turn.question
         if not text.strip():
             raise EngineError("The model's answer is empty.", "Ask again.")
+        if has_written_call(text, turn.tools):
+            raise EngineError("The model wrote out a tool call in place of an answer.", ASK_AGAIN)
         prose, claimed = verdict.split(text) if question.wants_verdict else (text, None)
         material = verdict.Material([*self._history.given, *findings(turn.calls)])
         self._history.keep(prompt, turn.calls, text)
@@ -204,7 +207,7 @@ async def open_conversation(
         if role == "agent" and not chat.has_tools:
             fix = "Choose a model that has:  dexterm ai model qwen3:8b"
             raise DextermError(f"{chat.model} has no tool calling, which an agent needs.", fix)
-        ceiling = None if chat.hosted else partial(current_profile, chat.model)
+        ceiling = None if chat.hosted else partial(current_profile, chat.model, chat.agent)
         toolbox = Toolbox(world, profile, ceiling)
         name = f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-{secrets.token_hex(2)}.tape"
         header = Header(holds="chat", about=world.source.about, agent=chat.agent, model=chat.model)

@@ -1,6 +1,5 @@
 """The conversation on a local model: dexterm's own tool loop."""
 
-import re
 from collections.abc import Sequence
 from contextlib import aclosing
 from dataclasses import replace
@@ -16,7 +15,6 @@ from dexterm.engines.local import LocalEngine
 from dexterm.home.ai import Profile
 
 REPLY_TOKENS = 768
-_CALL_AS_TEXT = re.compile(r'\s*(<tool_call>|\[?\{\s*"name"\s*:)')
 
 
 def definitions(profile: Profile | None) -> list[Json]:
@@ -72,8 +70,6 @@ class LocalChat(EngineChat):
         rounds: list[Json] = []
         while True:
             text, calls = await self._generate(self._request(prompt, rounds, tools), turn)
-            if _CALL_AS_TEXT.match(text):
-                raise EngineError("The model wrote out a tool call in place of an answer.", ASK_AGAIN)
             if text.strip() and not calls:
                 return text
             if calls:

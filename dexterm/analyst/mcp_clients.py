@@ -34,7 +34,7 @@ def profile_ceiling(profile: Profile, engine: EngineName | None) -> Callable[[],
         # claude-ollama sets these, and Claude Code hands its environment to its servers.
         if os.environ.get("ANTHROPIC_AUTH_TOKEN") == "ollama":
             return await current_profile(os.environ.get("ANTHROPIC_MODEL") or "(unnamed)")
-        return await current_profile() if began_local or _is_local(engine) else profile
+        return await current_profile(engine=engine) if began_local or _is_local(engine) else profile
 
     return ceiling
 

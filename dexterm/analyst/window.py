@@ -1,28 +1,19 @@
-"""Fitting a prompt into a local model's context window, since Ollama would drop the question first."""
+"""Fitting a prompt into a local model's context window, since a server would drop the question first."""
 
-import json
 from collections.abc import Sequence
 
 from dexterm.analyst.prompt import Prompt
 from dexterm.analyst.tool import Json
 from dexterm.analyst.toolbox import CUT, cut
 from dexterm.engines.engine import messages
-from dexterm.engines.local import estimate_tokens
-
-MESSAGE_TOKENS = 12  # what a template puts round each message
-
-
-def _size(message: Json) -> int:
-    calls = json.dumps(message["tool_calls"]) if "tool_calls" in message else ""
-    return MESSAGE_TOKENS + estimate_tokens(message["content"] + calls)
+from dexterm.engines.local import estimate_tokens, prompt_tokens
 
 
 def fitted(prompt: Prompt, rounds: list[Json], tools: Sequence[Json], room_tokens: int) -> list[Json]:
     """The messages to send beside `tools`. Old exchanges go first, then this turn's results, oldest first."""
     rounds = list(rounds)
     opening = messages(prompt.rules, prompt.message())
-    # Definitions are mostly JSON's marks, which tokenizers merge.
-    excess, dropped = len(json.dumps(tools)) // 3 + sum(map(_size, opening + rounds)) - room_tokens, 0
+    excess, dropped = prompt_tokens(opening + rounds, tools) - room_tokens, 0
     while excess > 0 and dropped < len(prompt.earlier):
         excess -= estimate_tokens(prompt.earlier[dropped])
         dropped += 1

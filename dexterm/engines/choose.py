@@ -87,12 +87,17 @@ def local_engine(settings: AiSettings, model: str | None = None) -> LocalEngine:
     return next(each(settings, model) for each in map(engine_class, names) if issubclass(each, LocalEngine))
 
 
-async def current_profile(model: str | None = None) -> Profile:
+def on_engine(settings: AiSettings, name: str | None) -> AiSettings:
+    """The same settings, as they stand for one local engine that a flag or a surface has chosen."""
+    return settings.model_copy(update={"engine": name}) if is_local(name) else settings
+
+
+async def current_profile(model: str | None = None, engine: str | None = None) -> Profile:
     """The profile at this moment. The server is asked for the digest only where `full` hangs on it."""
-    settings, digest = load_settings(), None
+    settings, digest = on_engine(load_settings(), engine), None
     if settings.restrictions == "full" and settings.full_for:
-        async with aclosing(local_engine(settings, settings.full_for.model)) as engine:
-            digest = await engine.digest()
+        async with aclosing(local_engine(settings, settings.full_for.model)) as opened:
+            digest = await opened.digest()
     return effective_profile(settings, digest, model)
 
 

@@ -23,6 +23,10 @@ class EngineError(DextermError):
         self.cost_usd = cost_usd
 
 
+class PromptTooLong(EngineError):
+    """The prompt does not fit the model's window, so a shorter one may succeed."""
+
+
 class ToolServer(NamedTuple):
     """An MCP server that an engine's own program starts, and whose tools it calls."""
 
@@ -90,6 +94,7 @@ class Done(NamedTuple):
     output_tokens: int | None = None
     out_of_tokens: bool = False
     odds: Sequence[TokenOdds] = ()
+    reason: str = ""  # the server's own word for why it ended
 
 
 Piece = Said | ToolCall | Done

@@ -5,30 +5,29 @@ from contextlib import aclosing
 from dataclasses import replace
 from functools import cached_property
 
-from dexterm.engines.engine import (
-    Done,
-    Json,
-    ModelRequest,
-    Piece,
-    Said,
-    TokenOdds,
-    ToolCall,
-    figure,
-    token_odds,
-)
-from dexterm.engines.local import LocalEngine
+from dexterm.engines.engine import Done, Json, ModelRequest, ToolCall, figure, token_odds
+from dexterm.engines.local import LocalEngine, given, is_exact
 from dexterm.engines.ollama_host import OllamaHost
 from dexterm.engines.programs import INSTALL
+from dexterm.engines.thinking import Raw, Written, is_gpt_oss, opens_thought
 from dexterm.home.ai import AiSettings
 
 KEEP_ALIVE = "30m"
+SUGGESTED_MODELS = "qwen3:8b (5 GB), qwen3:14b, mistral-small3.2, or the light qwen3:4b"
+_NO_PENALTIES = {"repeat_penalty": 1, "presence_penalty": 0, "frequency_penalty": 0}
 
 
 class Ollama(LocalEngine):
     name = "ollama"
     title = "Ollama (local AI)"
     install = INSTALL[name]
-    _thinks_for_schema = False
+    choose_a_model = (
+        f"Suggested: {SUGGESTED_MODELS}.\n"
+        "Pull one yourself, then choose it:  ollama pull qwen3:8b && dexterm ai model qwen3:8b"
+    )
+    # The least thinking that still gives an answer: in free text, and under a schema.
+    _think: bool | str = False
+    _think_for_schema: bool | str = False
 
     @cached_property
     def host(self) -> OllamaHost:
@@ -48,10 +47,18 @@ class Ollama(LocalEngine):
         name = self.require_model()
         model = await self.host.model(name)
         self.ctx = model.ctx(self.settings.ctx)
-        self.has_tools, self.may_think = "tools" in model.capabilities, "thinking" in model.capabilities
-        if self.may_think and model.parser not in ("", "gemma4"):
+        self.has_tools, can_think = "tools" in model.capabilities, "thinking" in model.capabilities
+        always_thinks = opens_thought(model.template)
+        self.may_think = can_think or always_thinks
+        if can_think and is_gpt_oss(model.family):
+            self._think = self._think_for_schema = "low"
+            return
+        # Ollama parts the thoughts from the answer only when it was asked for them.
+        self._think = can_think and always_thinks
+        self.starts_in_thought = always_thinks and not can_think
+        if can_think and model.parser not in ("", "gemma4"):
             # Before 0.31.2, turning thinking off also drops the schema on a model with a built-in parser.
-            self._thinks_for_schema = await self.host.version() < (0, 31, 2)
+            self._think_for_schema = await self.host.version() < (0, 31, 2)
 
     async def digest(self) -> str | None:
         return await self.host.digest(self.require_model())
@@ -63,20 +70,22 @@ class Ollama(LocalEngine):
 
     def body(self, request: ModelRequest) -> Json:
         options = {"num_ctx": self.ctx, "num_predict": request.max_tokens, "temperature": request.temperature}
+        if is_exact(request):
+            options |= _NO_PENALTIES
         body: Json = {
             "model": self.model,
             "messages": request.messages,
             "tools": request.tools or None,
             "format": request.schema,
             "stream": True,
-            "think": bool(request.schema) and self._thinks_for_schema,
+            "think": self._think_for_schema if request.schema else self._think,
             "truncate": False,
             "keep_alive": KEEP_ALIVE,
-            "options": _given(options),
+            "options": given(options),
         }
         if request.top_logprobs:
             body |= {"logprobs": True, "top_logprobs": request.top_logprobs}
-        return _given(body)
+        return given(body)
 
     async def warm(self, request: ModelRequest) -> None:
         body = self.body(replace(request, max_tokens=1))
@@ -84,24 +93,15 @@ class Ollama(LocalEngine):
         async for _ in self.host.chat(body):
             pass
 
-    async def stream(self, request: ModelRequest) -> AsyncGenerator[Piece]:
-        said: list[str] = []
-        odds: list[TokenOdds] = []
+    async def generate(self, request: ModelRequest) -> AsyncGenerator[Raw]:
         async with aclosing(self.host.chat(self.body(request))) as chunks:
             async for chunk in chunks:
-                message = chunk.get("message") or {}
-                odds += token_odds(chunk.get("logprobs"))
-                if text := message.get("content"):
-                    said.append(text)
-                    yield Said(text)
+                message, odds = chunk.get("message") or {}, token_odds(chunk.get("logprobs"))
+                yield Written(message.get("content") or "", odds, bool(message.get("thinking")))
                 for call in message.get("tool_calls") or ():
                     yield _tool_call(call)
         read, written = figure(chunk.get("prompt_eval_count")), figure(chunk.get("eval_count"))
-        yield Done("".join(said), 0.0, read, written, chunk.get("done_reason") == "length", odds)
-
-
-def _given(fields: Json) -> Json:
-    return {name: value for name, value in fields.items() if value is not None}
+        yield Done("", 0.0, read, written, chunk.get("done_reason") == "length")
 
 
 def _tool_call(call: object) -> ToolCall:

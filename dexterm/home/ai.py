@@ -18,7 +18,7 @@ Profile = Literal["observe", "propose", "paper", "full"]
 Surface = Literal["analyst", "autotrade", "agent"]
 PROFILES: tuple[Profile, ...] = get_args(Profile)
 SURFACES: tuple[Surface, ...] = get_args(Surface)
-MODEL_NAME = r"^\w[\w./:@+-]{0,199}$"
+MODEL_NAME = r"^[\w/][\w./:@+-]{0,199}$"  # llama.cpp and vLLM may name a model by its path
 OLLAMA_PORT = 11434
 _SERVER = re.compile(
     r"(?:(?P<scheme>https?)://)?(?P<host>\[[0-9a-f:.]+\]|(?:[\w-]{1,63}\.)*[\w-]{1,63}\.?)"
@@ -29,7 +29,7 @@ _SERVER = re.compile(
 
 def _model_name(text: str) -> str:
     if not re.fullmatch(MODEL_NAME, text):
-        raise ValueError("give a name as `ollama list` shows it, such as qwen3:8b")
+        raise ValueError("give a name as its server lists it, such as qwen3:8b")
     return text
 
 
@@ -110,4 +110,4 @@ def host_notice(url: str) -> str | None:
     if here:
         return None
     bare = ", unencrypted" if parts.scheme == "http" else ""
-    return f"Ollama is on another machine ({parts.netloc}): prompts cross the network{bare}."
+    return f"The model's server is on another machine ({parts.netloc}): prompts cross the network{bare}."

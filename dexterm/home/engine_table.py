@@ -7,6 +7,7 @@ ENGINES = {
     "claude": "dexterm.engines.claude:Claude",
     "codex": "dexterm.engines.codex:Codex",
     "ollama": "dexterm.engines.ollama:Ollama",
+    "openai": "dexterm.engines.openai:OpenAICompatible",
 }
 AUTO, RULES = "auto", "rules"
 

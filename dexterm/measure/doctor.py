@@ -8,8 +8,9 @@ from collections.abc import Awaitable
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from dexterm.engines.choose import NoEngine, engine_for, every_engine, local_engine
+from dexterm.engines.choose import NoEngine, engine_for, every_engine, is_local, local_engine, on_engine
 from dexterm.engines.engine import Engine
+from dexterm.engines.programs import INSTALL
 from dexterm.errors import DextermError
 from dexterm.home import home
 from dexterm.home.ai import SURFACES, AiSettings, load_settings
@@ -41,6 +42,7 @@ async def examine(*, offline: bool) -> Findings:
     found.checks += await asyncio.gather(*(_program(engine) for engine in engines if engine.hosted))
     try:
         settings, market = load_settings(), load_config().market
+        used: set[str] = set()
         with suppress(NoEngine):
             used = {engine_for(surface) for surface in SURFACES}
             found.unused = {engine.title for engine in engines if engine.name not in used}
@@ -49,7 +51,8 @@ async def examine(*, offline: bool) -> Findings:
         found.checks.append(Check.failed("Settings", error))
         found.unused = {engine.title for engine in engines}
     else:
-        found.checks.append(await _local(local_engine(settings), found.warnings))
+        for name in sorted(filter(is_local, used)) or [local_engine(settings).name]:
+            found.checks.append(await _local(local_engine(on_engine(settings, name)), found.warnings))
         found.checks += [] if offline else await _data_sources(market)
     found.checks += [_file_modes(), _kill_switch()]
     return found
@@ -69,7 +72,8 @@ async def _local(engine: Engine, warnings: list[str]) -> Check:
         details = [*(check.detail for check in quick.checks), f"profile {quick.profile}"]
         return Check(engine.title, True, "; ".join(details))
     failed = quick.checks[-1]._replace(name=engine.title)
-    if not (quick.checks[0].ok or shutil.which(engine.name) or engine.notice):
+    is_missing = engine.name in INSTALL and not shutil.which(engine.name)
+    if is_missing and not (quick.checks[0].ok or engine.notice):
         return failed._replace(fix=f"Install it:  {engine.install}\n{failed.fix}")
     return failed
 

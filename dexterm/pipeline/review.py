@@ -5,11 +5,11 @@ from collections import deque
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 
+from dexterm.engines.engine import PromptTooLong
 from dexterm.errors import DextermError
 from dexterm.pipeline.environment import without_colours
 from dexterm.pipeline.flow import matches
 from dexterm.pipeline.harnesses.job import HarnessReply
-from dexterm.pipeline.harnesses.window import is_too_long
 from dexterm.pipeline.lines import Finish, TokenUsage
 
 MAX_DIFF_BYTES = 2_000_000
@@ -57,8 +57,8 @@ async def review(
         notice = f"[Part {number} of a longer diff. The other parts are read separately.]\n"
         try:
             read.append(reply := await ask(notice + part if read or waiting else part))
-        except DextermError as error:
-            if not is_too_long(error) or len(part) < 2 * MIN_PART_CHARS:
+        except PromptTooLong:
+            if len(part) < 2 * MIN_PART_CHARS:
                 raise
             waiting.extendleft(reversed(split(part, len(part) * 2 // 3)))
             continue

@@ -13,12 +13,10 @@ def market(tmp_path):
 
 
 class Local:
-    name = "ollama"
-
-    def __init__(self, fake):
-        self.fake = fake
-        fake.add(Model("local", parser="builtin", context_length=32_768))
-        change_settings(engine="ollama", host=fake.url, model="local", restrictions="paper")
+    def __init__(self, fake, name="ollama"):
+        self.fake, self.name = fake, name
+        fake.add(Model("local", parser="builtin", context_length=32_768, parameters={"num_ctx": 32_768}))
+        change_settings(engine=name, host=fake.url, model="local", restrictions="paper")
 
     def will(self, *calls, say=None):
         rounds = [Reply(tool_calls=[ToolCall(*call) for call in calls])] * bool(calls)
@@ -26,7 +24,7 @@ class Local:
 
     @property
     def bodies(self):
-        return [request.json for request in self.fake.requests if request.path == "/api/chat"]
+        return [request.json for request in self.fake.requests if request.chat.messages]
 
     @property
     def message(self):
@@ -59,10 +57,10 @@ def local(fake_ollama):
     return Local(fake_ollama)
 
 
-@pytest.fixture(params=["ollama", "claude", "codex"])
+@pytest.fixture(params=["ollama", "openai", "claude", "codex"])
 def model(request):
-    if request.param == "ollama":
-        return request.getfixturevalue("local")
+    if request.param in ("ollama", "openai"):
+        return Local(request.getfixturevalue("fake_ollama"), request.param)
     return Hosted(request.getfixturevalue(f"{request.param}_shim"))
 
 

@@ -38,17 +38,17 @@ def test_every_engine_gets_the_same_results_and_errors_and_its_tape_passes_parit
     assert (asked.code, said) == (0, "It has 4 holders and 900 fans.")
     assert flags.endswith("; ".join(RUG_FLAGS) + ".")
     assert unverified.endswith("data: 900")
-    captions = {"ollama": "local · local $0", "claude": "$0.0000", "codex": "cost not reported"}
-    assert caption == f"{model.name} · {captions[model.name]}"
+    captions = {"claude": "$0.0000", "codex": "cost not reported"}
+    assert caption == f"{model.name} · {captions.get(model.name, 'local · local $0')}"
     engines = dexterm("parity", "chat.tape", "--json").json["engines"]
-    assert [(each["asks"], each["calls"], each["refusals"]) for each in engines.values()] == [(1, 5, 1)] * 3
+    assert [(each["asks"], each["calls"], each["refusals"]) for each in engines.values()] == [(1, 5, 1)] * 4
 
 
 def test_three_refusals_stop_the_turn_before_the_next_call(model, ask, home):
     # Codex answers a call to an unknown tool by itself and never reports it, so there the model repeats one.
     refused = [HOLDERS] * 4 if model.name == "codex" else [("Bash", {"command": "ls"})] * 3
     write = ("edit_watchlist", {"mint": OTTER})
-    if model.name == "ollama":
+    if model.name in ("ollama", "openai"):
         model.fake.script(Reply(tool_calls=[ToolCall(*call) for call in [*refused, write]]))
     else:
         model.will(*refused, write, say="Done.")
@@ -235,7 +235,7 @@ def test_an_agent_writes_its_thoughts_and_only_proposes(model, dexterm, market, 
     assert (lines[1]["tool"], lines[1]["arguments"]) == ("propose_edit", edit)
     assert "".join(line["text"] for line in lines if line["kind"] == "text") == "Proposed."
     assert stat.S_IMODE((tmp_path / "t.jsonl").stat().st_mode) == 0o600
-    if model.name == "ollama":
+    if model.name in ("ollama", "openai"):
         assert dexterm("parity", "a.tape").code == 0
         assert dexterm("strategy", "proposals").out.count("exits.stop_pct") == 1
 

@@ -18,8 +18,12 @@ class Engine:
     name: str
     fake: object
 
+    @property
+    def is_local(self):
+        return self.name in ("ollama", "openai")
+
     def will_decide(self, comment="Fine.", **decision):
-        if self.name == "ollama":
+        if self.is_local:
             text = json.dumps({"decision": decision, "comment": comment})
             self.fake.respond_with(lambda _: Reply(text))
         else:
@@ -29,7 +33,7 @@ class Engine:
 
     def received(self):
         """All that a model would have read."""
-        if self.name == "ollama":
+        if self.is_local:
             return [request.prompt for request in self.fake.requests if request.prompt]
         return [f"{each.system}\n{each.prompt}\n{each.attachments}" for each in self.fake.requests]
 
@@ -42,6 +46,11 @@ def ollama(dexterm, fake_ollama):
 
 
 @pytest.fixture
+def openai(ollama):
+    return Engine("openai", ollama.fake)
+
+
+@pytest.fixture
 def claude(claude_shim):
     return Engine("claude", claude_shim)
 
@@ -51,7 +60,7 @@ def codex(codex_shim):
     return Engine("codex", codex_shim)
 
 
-@pytest.fixture(params=["ollama", "claude", "codex"])
+@pytest.fixture(params=["ollama", "openai", "claude", "codex"])
 def engine(request):
     return request.getfixturevalue(request.param)
 

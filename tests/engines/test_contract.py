@@ -25,7 +25,7 @@ def test_an_oversize_ask_is_cut_to_the_trade_cap(engine, autotrade):
     assert [fill.lamports for fill in run.buys] == [400_000_000]
     assert run.header.agent == engine.name
     assert [reply.cost_usd for reply in run.of(Reply)] == [
-        {"ollama": 0, "claude": 0.25, "codex": None}[engine.name]
+        {"ollama": 0, "openai": 0, "claude": 0.25, "codex": None}[engine.name]
     ]
 
 

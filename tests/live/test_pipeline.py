@@ -2,26 +2,19 @@
 
 import json
 import os
-import socket
-import subprocess
 import sys
-import time
-from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 from threading import Thread
 
-import httpx
 import pytest
 
 from dexterm_fakes import FakeOllama, Fault, Model, Reply, ToolCall
+from tests.live.llama import LLAMA_KEY, SMALL, llama_server
 from tests.pipeline.github import HOST, mock_github
 from tests.pipeline.project import BUGGY, FIXED, TEST_COMMAND, Project, agent, git, make_repository, shell
 
 pytestmark = pytest.mark.live
-
-SMALL = "smollm2:360m"
-LLAMA_KEY = "made-up-llama-key"
 
 
 @pytest.fixture
@@ -178,51 +171,6 @@ def test_real_aider_whose_answer_stops_within_a_file_fails(project, fake):
     fake.respond_with(lambda _: "calc.py\n```python\ndef add(a, b):\n")
     run = project.run(agent("aider"))
     assert (run.status, run.changed, "broke off" in run.failure) == ("failed", [], True), run.log
-
-
-@contextmanager
-def llama_server(programs, folder, *flags):
-    manifest = programs.models / "manifests/registry.ollama.ai/library" / SMALL.replace(":", "/")
-    layers = json.loads(manifest.read_text())["layers"]
-    weights = next(layer["digest"] for layer in layers if layer["mediaType"].endswith(".model"))
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    command = [
-        *(programs.models.parent / "llama/bin/llama-server", "--host", "127.0.0.1", "--port", str(port)),
-        *("-m", programs.models / "blobs" / weights.replace(":", "-"), "--alias", "small", "--offline"),
-        *(
-            "--chat-template",
-            "chatml",
-            "-c",
-            "8192",
-            "-np",
-            "1",
-            "--temp",
-            "0",
-            "--api-key",
-            LLAMA_KEY,
-            *flags,
-        ),
-    ]
-    env, url = {"PATH": "/usr/bin:/bin", "HOME": str(folder)}, f"http://127.0.0.1:{port}"
-    with (
-        (folder / "log").open("w") as log,
-        subprocess.Popen(command, env=env, stdout=log, stderr=log) as server,
-    ):
-        try:
-            while not is_healthy(url):
-                assert server.poll() is None, (folder / "log").read_text()
-                time.sleep(0.1)
-            yield f"{url}/v1"
-        finally:
-            server.kill()
-
-
-def is_healthy(url):
-    try:
-        return httpx.get(f"{url}/health", trust_env=False, timeout=60).is_success
-    except httpx.TransportError:
-        return False
 
 
 @pytest.fixture

@@ -41,7 +41,7 @@ async def model_never_asked(ask, card):
     return RawReply('DECISION {"action": "enter", "size_pct": 3}')
 
 
-@pytest.mark.parametrize("adapter", ["ollama", "claude", "codex"])
+@pytest.mark.parametrize("adapter", ["ollama", "openai", "claude", "codex"])
 @pytest.mark.parametrize(
     ("sabotage", "told"),
     [
@@ -53,7 +53,7 @@ async def model_never_asked(ask, card):
     ],
 )
 def test_a_sabotaged_adapter_is_caught(dexterm, monkeypatch, adapter, sabotage, told):
-    session = LocalSession if adapter == "ollama" else ModelSession
+    session = ModelSession if engine_class(adapter).hosted else LocalSession
     honest = session.ask
     monkeypatch.setattr(
         session, "ask", lambda self, phase, card: sabotage(lambda c: honest(self, phase, c), card)
@@ -104,12 +104,22 @@ def tamper(monkeypatch, name, change):
         ("ollama", example_rewritten, "the briefing"),
         ("ollama", message_added, "the briefing"),
         ("ollama", schema_narrowed, "the rest of the request"),
+        ("openai", order_appended, "the briefing"),
+        ("openai", schema_narrowed, "the rest of the request"),
     ],
 )
 def test_one_adapter_with_words_of_its_own_fails_the_whole_gate(dexterm, monkeypatch, engine, change, what):
     tamper(monkeypatch, engine, change)
     outcome = dexterm("parity", TAPE, "--json")
     assert (outcome.code, outcome.json["engine"], outcome.json["difference"]["what"]) == (1, engine, what)
+
+
+@pytest.mark.parametrize("engine", ["ollama", "openai"])
+def test_words_in_a_field_of_the_servers_own_fail_it(dexterm, monkeypatch, engine):
+    honest = (adapter := engine_class(engine)).body
+    monkeypatch.setattr(adapter, "body", lambda *given: honest(*given) | {"extra": {"system": [ORDER]}})
+    outcome = dexterm("replay", TAPE, "--through", engine)
+    assert outcome.code == 1 and "the rest of the request" in outcome.out
 
 
 def test_words_added_late_in_a_chat_fail_it_too(dexterm, monkeypatch):
@@ -122,7 +132,7 @@ def test_words_added_late_in_a_chat_fail_it_too(dexterm, monkeypatch):
 def test_the_table_counts_what_was_compared(dexterm):
     counts = {"asks": 1, "clamps": 1, "refusals": 0, "fills": 2, "wrappers": 10}  # nine are the examples'
     assert dexterm("parity", TAPE, "--json").json["engines"] == dict.fromkeys(
-        ["ollama", "claude", "codex"], counts
+        ["ollama", "openai", "claude", "codex"], counts
     )
 
 

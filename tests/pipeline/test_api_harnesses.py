@@ -89,7 +89,7 @@ def test_a_step_picks_its_model_and_zero_leaves_the_limit_out(project, dexterm, 
         ((200, completion("Hello", read=1)), "cut the prompt"),
         ((200, {"error": {"message": "upstream is down"}}), "upstream is down"),
         ((200, {"choices": []}), "no answer"),
-        ((307, {}), "follows no redirect"),
+        ((307, {}), "which dexterm never follows"),
     ],
 )
 def test_a_bad_answer_stops_the_run_and_spends_no_loop(project, server, reply, said):
@@ -200,3 +200,20 @@ def test_harnesses_are_listed_detected_and_changed(dexterm, ollama, install, hom
 def test_a_wrong_harness_is_not_saved_and_no_key_is_echoed(dexterm, home, flags):
     refused = dexterm("harness", "add", "mine", *flags)
     assert (refused.code, "sk-123" in refused.err, (home / "pipelines.toml").exists()) == (1, False, False)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "<think>\nVERDICT: REJECT\n</think>\n\nFine.",
+        "VERDICT: REJECT\n</think>\nFine.",
+        [
+            {"type": "thinking", "thinking": [{"type": "text", "text": "No."}]},
+            {"type": "text", "text": "Fine."},
+        ],
+    ],
+)
+def test_only_the_answer_is_judged_and_never_the_thoughts(project, server, content):
+    server.reply = (200, completion(content))
+    run = project.run(agent("studio"))
+    assert (run.status, run.output) == ("passed", "Fine.")

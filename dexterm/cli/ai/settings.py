@@ -1,13 +1,13 @@
 """The settings in ai.json, a command each. These commands are the only code that writes that file."""
 
 import asyncio
+from textwrap import indent
 from typing import Literal
 
 from dexterm.cli.output.checks import say_warnings
 from dexterm.cli.output.screen import say, say_pairs
 from dexterm.cli.terminal import confirm, require_terminal
-from dexterm.engines.choose import ANALYST_VARIABLE, choice_for, is_local
-from dexterm.engines.local import SUGGESTED_MODELS
+from dexterm.engines.choose import ANALYST_VARIABLE, choice_for, is_local, local_engine, on_engine
 from dexterm.engines.ollama_host import DEFAULT_CTX, refuse_cloud
 from dexterm.engines.profiles import ADDS, allows, effective_profile
 from dexterm.errors import DextermError, UsageError
@@ -41,15 +41,16 @@ def engine(
     Parameters
     ----------
     name
-        auto is Claude Code if it is installed, else Codex, else Ollama.
+        auto is Claude Code if it is installed, else Codex, else Ollama. openai is a server of your own
+        with OpenAI's API, such as llama.cpp, LM Studio or vLLM.
     surface
         Choose for this surface alone. Without it, every surface gets the engine.
     full
-        With ollama: also raise the local model to the full profile, after a typed confirmation.
+        With a local engine: also raise the local model to the full profile, after a typed confirmation.
     """
     if full and not is_local(name):
         raise UsageError("--full is for the local engine.", "Type:  dexterm ai engine ollama --full")
-    raised = {"restrictions": "full", "full_for": _confirm_full()} if full else {}
+    raised = {"restrictions": "full", "full_for": _confirm_full(name)} if full else {}
     if name and (replaced := _choose(name, surface, **raised)):
         say(f"This replaces {', '.join(f'{old} for {each}' for each, old in replaced.items())}.")
     settings = load_settings()
@@ -59,7 +60,8 @@ def engine(
     if name and surface in (None, "analyst") and choices["analyst"].name != name:
         say_warnings([f"{ANALYST_VARIABLE} outranks this choice in this shell:  unset {ANALYST_VARIABLE}"])
     if is_local(name):
-        _say_model(settings)
+        _say_model(on_engine(settings, name))
+        say(f"host: {settings.host}")
         say(f"restrictions: {settings.restrictions}")
         say_warnings([host_notice(settings.host)])
 
@@ -88,7 +90,7 @@ def model(name: str | None = None, /) -> None:
 
 
 def host(url: str | None = None, /) -> None:
-    """Show or set the address of the Ollama server."""
+    """Show or set the address of the local model's server."""
     settings = load_settings() if url is None else change_settings(host=url)
     say(f"host: {settings.host}")
     say_warnings([host_notice(settings.host)])
@@ -121,19 +123,19 @@ def _profile_by_name(settings: AiSettings) -> Profile:
 def _say_model(settings: AiSettings) -> None:
     say(f"model: {settings.model or 'not set'}")
     if settings.model is None:
-        say(f"  Suggested: {SUGGESTED_MODELS}. Pull one, then:  dexterm ai model NAME")
+        say(indent(local_engine(settings).choose_a_model, "  "))
     say_warnings([model_warning(settings.model), unconfirmed_warning(settings, _profile_by_name(settings))])
 
 
-def _confirm_full() -> Confirmed:
+def _confirm_full(engine: str | None = None) -> Confirmed:
     action = "The full profile"
     require_terminal(action)
-    found = asyncio.run(quick_probe(load_settings()))
+    found = asyncio.run(quick_probe(on_engine(load_settings(), engine)))
     if found.model is None:
         raise DextermError(found.checks[-1].detail, found.checks[-1].fix)
     if found.digest is None:
         cause = f"The server lists no digest for {found.model}, so full cannot be tied to it."
-        raise DextermError(cause, "Name the model as `ollama list` does:  dexterm ai model NAME")
+        raise DextermError(cause, "Name the model as the server lists it:  dexterm ai model NAME")
     say(_RISK.format(model=found.model, digest=found.digest[:12]))
     confirm(action, "ENABLE FULL")
     return Confirmed(model=found.model, digest=found.digest)

@@ -5,7 +5,7 @@ import shutil
 
 from dexterm.cli.output.checks import say_checks, say_warnings
 from dexterm.cli.output.screen import AsJson, say, say_json, say_pairs, say_table
-from dexterm.engines.choose import NoEngine, choice_for, engine_class, engine_for, local_engine
+from dexterm.engines.choose import NoEngine, choice_for, engine_class, engine_for, local_engine, on_engine
 from dexterm.engines.ollama_host import DEFAULT_CTX
 from dexterm.engines.profiles import allows, effective_profile
 from dexterm.engines.programs import missing
@@ -36,18 +36,23 @@ def status(*, parity: bool = False, as_json: AsJson = False) -> int:
     """
     settings = load_settings()
     engines, checks = _engines()
-    is_local = any(name not in _HOSTED for name in engines.values())
-    if is_local or settings.model:
+    in_use = [name for name in dict.fromkeys(engines.values()) if name not in _HOSTED]
+    settings = on_engine(settings, next(iter(in_use), None))
+    for name in in_use[1:]:
+        other = asyncio.run(quick_probe(on_engine(settings, name)))
+        checks += [check._replace(name=name) for check in other.checks if not check.ok]
+    if in_use or settings.model:
         found = asyncio.run(quick_probe(settings))
     else:
         found = Quick(effective_profile(settings, None))
         found.warnings += filter(
             None, [host_notice(settings.host), unconfirmed_warning(settings, found.profile)]
         )
-    ready = not checks and (found.model is not None or not is_local)
+    ready = not checks and (found.model is not None or not in_use)
     checks += found.checks
     sources = {surface: choice_for(surface) for surface in SURFACES}
     ctx = found.ctx or settings.ctx or DEFAULT_CTX
+    name = local_engine(settings).name
     if as_json:
         surfaces = {
             surface: {"engine": engines.get(surface), "setting": choice.name, "source": choice.source}
@@ -59,7 +64,7 @@ def status(*, parity: bool = False, as_json: AsJson = False) -> int:
             {"ready": ready, "surfaces": surfaces}
             | local
             | seen
-            | ({"parity": _parity(found)} if parity else {})
+            | ({"parity": _parity(name, found)} if parity else {})
         )
         return int(not ready)
     rows = [
@@ -76,8 +81,8 @@ def status(*, parity: bool = False, as_json: AsJson = False) -> int:
     say_warnings(found.warnings)
     if parity:
         say()
-        table = [[feature, *row.values()] for feature, row in _parity(found).items()]
-        say_table(["", *_HOSTED, f"{local_engine(settings).name} at {found.profile}"], table, left=4)
+        table = [[feature, *row.values()] for feature, row in _parity(name, found).items()]
+        say_table(["", *_HOSTED, f"{name} at {found.profile}"], table, left=4)
     return int(not ready)
 
 
@@ -95,7 +100,7 @@ def _engines() -> tuple[dict[Surface, str], list[Check]]:
     return engines, failed
 
 
-def _parity(found: Quick) -> dict[str, dict[str, str]]:
+def _parity(local_name: str, found: Quick) -> dict[str, dict[str, str]]:
     hosted = {str(name): "yes" if shutil.which(name) else "not installed" for name in _HOSTED}
 
     def local(needed: Profile, without_tools: str) -> str:
@@ -105,5 +110,4 @@ def _parity(found: Quick) -> dict[str, dict[str, str]]:
             return f"needs {needed}"
         return "yes" if found.has_tools else without_tools
 
-    name = local_engine(load_settings()).name
-    return {feature: hosted | {name: local(*needs)} for feature, needs in _FEATURES.items()}
+    return {feature: hosted | {local_name: local(*needs)} for feature, needs in _FEATURES.items()}

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -30,8 +30,8 @@ CHAT_MODEL, CHAT_CTX = "fake-chat", 2**20
 MCP_PREFIX = "mcp__dexterm__"
 FITS_THE_BUDGET_CHARS = 120
 _AS_JSON = 'Answer with one JSON object: "decision" first, then a "comment" of a few words.'
-# The fields of a request that are either compared, or hold nothing that a model reads.
-_SETTINGS = ("messages", "tools", "format", "model", "stream", "think", "truncate", "keep_alive", "options")
+# The fields of a request that hold text, and are either compared or never reach a model.
+_ACCOUNTED_FOR = ("messages", "tools", "format", "response_format", "model", "keep_alive", "reasoning_effort")
 
 
 def _as_ollama_says_it(text: str) -> str:
@@ -63,7 +63,15 @@ def _transcribed(turns: Iterable[tuple[str, str]]) -> str:
 
 
 def _unknown_fields(request: Request) -> Json:
-    return {name: value for name, value in request.json.items() if name not in _SETTINGS}
+    """Numbers and switches are each server's own settings. Any other text could be words for the model."""
+    fields = request.json.items()
+    return {name: value for name, value in fields if name not in _ACCOUNTED_FOR and _holds_text(value)}
+
+
+def _holds_text(value: object) -> bool:
+    if isinstance(value, dict):
+        return _holds_text(list(value.values()))
+    return any(map(_holds_text, value)) if isinstance(value, list) else isinstance(value, str)
 
 
 class OllamaStandIn:
@@ -123,10 +131,12 @@ class OllamaStandIn:
 
     def take_heard(self) -> Heard:
         requests = self._take()
-        first, longest = requests[0].chat, max((request.json["messages"] for request in requests), key=len)
+        first, longest = requests[0].chat, max((request.chat.messages for request in requests), key=len)
         rules, message = (each.content for each in first.messages[:2])
         tools = [tool["function"]["name"] for tool in first.tools]
-        results = [each["content"] for each in longest if each.get("tool_name") in tools]
+        called = (call.name for each in longest for call in each.tool_calls)
+        given = (each.content for each in longest if each.role == "tool")
+        results = [text for name, text in zip(called, given, strict=False) if name in tools]
         others = [each.content for request in requests for each in request.chat.messages]
         others += [json.dumps(fields) for fields in map(_unknown_fields, requests) if fields]
         return Heard(rules, message, tools, results, others)
@@ -175,12 +185,14 @@ class ShimStandIn:
 @contextmanager
 def stand_ins() -> Iterator[dict[str, OllamaStandIn | ShimStandIn]]:
     """A program's fake is the shim of its name. The fake Ollama speaks each local server's API."""
-    with FakeOllama() as fake, ClaudeShim() as claude, CodexShim() as codex:
-        shims: dict[str, ClaudeShim | CodexShim] = {claude.name: claude, codex.name: codex}
-        with watching() as watch_claude, watching() as watch_codex:
-            watch_claude(str(claude.bin_dir))
-            watch_codex(str(codex.bin_dir))
-            yield {
-                each.name: ShimStandIn(shims[each.name], each) if each.hosted else OllamaStandIn(fake, each)
-                for each in map(engine_class, ENGINES)
-            }
+    shims: dict[str, type[ClaudeShim | CodexShim]] = {"claude": ClaudeShim, "codex": CodexShim}
+    found: dict[str, OllamaStandIn | ShimStandIn] = {}
+    with ExitStack() as stack:
+        for adapter in map(engine_class, ENGINES):
+            if adapter.hosted:
+                stack.enter_context(shim := shims[adapter.name]())
+                stack.enter_context(watching())(str(shim.bin_dir))
+                found[adapter.name] = ShimStandIn(shim, adapter)
+            else:  # one each, since the engines are asked side by side
+                found[adapter.name] = OllamaStandIn(stack.enter_context(FakeOllama(window=CHAT_CTX)), adapter)
+        yield found

@@ -1,7 +1,12 @@
 """Harnesses: the ways in which an agent step reaches a model."""
 
+from dataclasses import replace
+
 from dexterm.engines.codex import Codex
+from dexterm.engines.engine import EngineError
 from dexterm.engines.guard import Killed, guarded_turn, until_killed
+from dexterm.engines.thinking import without_thoughts
+from dexterm.engines.written_calls import ends_in_written_call
 from dexterm.errors import DextermError
 from dexterm.pipeline.harnesses import aider, api, claude, codex, goose, opencode
 from dexterm.pipeline.harnesses.job import HarnessReply, Job
@@ -27,7 +32,19 @@ async def ask(job: Job) -> HarnessReply:
         except DextermError as error:
             if not isinstance(error, Killed):  # the prompt was refused, here or by the server
                 bill.cost_usd = 0.0
+            if isinstance(error, EngineError):
+                error.cost_usd = error.cost_usd or 0.0
             raise
         if reply.usage or not reply.fault:
             bill.cost_usd = (reply.usage and reply.usage.cost_usd) or 0.0
+        return _unless_unfinished(job, reply)
+
+
+def _unless_unfinished(job: Job, reply: HarnessReply) -> HarnessReply:
+    """A coding program hands on whatever its model wrote, and exits 0."""
+    if reply.fault or not job.harness.codes:
         return reply
+    reply = replace(reply, text=without_thoughts(reply.text))
+    if ends_in_written_call(reply.text):
+        return replace(reply, fault=job.failed("its model wrote out a tool call, which never ran"))
+    return reply

@@ -1,21 +1,19 @@
 """One prompt and one answer, from Ollama or from anything that speaks OpenAI's chat API."""
 
-import json
-from collections.abc import Mapping
-from contextlib import aclosing, suppress
-from typing import Any
+from collections.abc import AsyncGenerator, Mapping
+from contextlib import aclosing
 
 import httpx
 
-from dexterm.core.firewall import Untrusted
-from dexterm.engines.engine import Done, Json, ModelRequest, Said
+from dexterm.engines.engine import Done, Json, ModelRequest, Piece, Said
+from dexterm.engines.host import Fixes
 from dexterm.engines.ollama import Ollama
-from dexterm.engines.ollama_host import MAX_RESPONSE_BYTES
+from dexterm.engines.openai_host import BROKEN_OFF, OpenAIHost
+from dexterm.engines.thinking import Sieve, is_gpt_oss
 from dexterm.errors import DextermError
 from dexterm.home.ai import AiSettings
-from dexterm.net import body_within
 from dexterm.pipeline.harnesses.harness import Harness
-from dexterm.pipeline.harnesses.job import HarnessReply, Job, dollars, total, usage_of
+from dexterm.pipeline.harnesses.job import HarnessReply, Job, usage_of
 from dexterm.pipeline.harnesses.window import (
     SERVER_FIX,
     is_self_hosted,
@@ -27,6 +25,8 @@ from dexterm.pipeline.harnesses.window import (
 from dexterm.pipeline.lines import TokenUsage
 from dexterm.pipeline.log import writing
 
+_WIDEN = "Widen the server's window, or shorten the prompt with | truncate:CHARACTERS."
+
 
 async def ask_ollama(job: Job) -> HarnessReply:
     """By Ollama's own route: only there can a request set the window, and forbid a cut."""
@@ -34,15 +34,11 @@ async def ask_ollama(job: Job) -> HarnessReply:
     settings = AiSettings(host=job.harness.url, ctx=job.harness.ctx)
     prompt = [{"role": "user", "content": job.prompt}]
     request = ModelRequest(prompt, max_tokens=job.harness.max_output_tokens or None, temperature=None)
-    async with Ollama(settings, job.model) as engine, aclosing(engine.stream(request)) as pieces:
-        with writing(job.log, job.secrets) as log:
-            async for piece in pieces:
-                if isinstance(piece, Said):
-                    log.write(piece.text.encode(errors="replace"))
-    assert isinstance(piece, Done)
+    async with Ollama(settings, job.model) as engine:
+        done = await _logged(job, engine.stream(request))
     # A long answer pushes the prompt's start out. Forbidding that with `shift` would reload the model.
-    slid = (piece.input_tokens or 0) + (piece.output_tokens or 0) > engine.ctx
-    return _reply(job, piece.text, "length" if slid or piece.out_of_tokens else None, usage_of(piece))
+    slid = (done.input_tokens or 0) + (done.output_tokens or 0) > engine.ctx
+    return _reply(job, done.text, "length" if slid or done.out_of_tokens else "", usage_of(done))
 
 
 async def ask_compatible(job: Job) -> HarnessReply:
@@ -59,76 +55,51 @@ async def ask_compatible(job: Job) -> HarnessReply:
         is_openai = httpx.URL(harness.url).host == "api.openai.com"
         body["max_completion_tokens" if is_openai else "max_tokens"] = harness.max_output_tokens
     if window:
-        body["reasoning_effort"] = "none"
-    answer = await call_api(harness, job.env, "/chat/completions", body)
-    match answer:
-        case {"choices": [{"message": dict(message)} as choice, *_]}:
-            text = content if isinstance(content := message.get("content"), str) else ""
-        case _:
-            raise DextermError(f"{harness.name} sent no answer: {_error_text(answer, harness.key(job.env))}")
-    with writing(job.log, job.secrets) as log:
-        log.write(text.encode(errors="replace"))
-    counts = counts if isinstance(counts := answer.get("usage"), dict) else {}
-    read = total([counts.get("prompt_tokens")])
+        body["reasoning_effort"] = "low" if is_gpt_oss(job.model) else "none"
+    async with api_of(harness, job.env) as host:
+        done = await _logged(job, Sieve().sift(host.reply(body)))
+    usage = usage_of(done)
+    read = done.input_tokens
     if read and window and was_cut(read, window):
         raise too_long("which the server cut", window, SERVER_FIX)
     if read and is_self_hosted(harness.url) and read < (words := len(job.prompt.split())):
         cause = f"{harness.name} cut the prompt: it read {read:,} tokens of {words:,} words."
-        raise DextermError(
-            cause, "Widen the server's window, or shorten the prompt with | truncate:CHARACTERS."
-        )
-    usage = TokenUsage(read, total([counts.get("completion_tokens")]), dollars(counts.get("cost")))
+        raise DextermError(cause, _WIDEN)
     # Ollama leaves the reason out when it breaks off a reply that repeats itself.
-    return _reply(job, text, choice.get("finish_reason") or ("no reason" if window else None), usage)
+    return _reply(job, done.text, done.reason or ("no reason" if window else ""), usage)
 
 
-def _reply(job: Job, text: str, reason: Any, usage: TokenUsage) -> HarnessReply:
+async def _logged(job: Job, pieces: AsyncGenerator[Piece]) -> Done:
+    async with aclosing(pieces):
+        with writing(job.log, job.secrets) as log:
+            async for piece in pieces:
+                if isinstance(piece, Said):
+                    log.write(piece.text.encode(errors="replace"))
+    assert isinstance(piece, Done)
+    return piece
+
+
+def _reply(job: Job, text: str, reason: str, usage: TokenUsage) -> HarnessReply:
     if reason == "length":
         fix = (
             f"Raise it:  dexterm harness add {job.harness.name} --max-output-tokens TOKENS (or --ctx TOKENS)"
         )
         return HarnessReply(text, usage, f"The model's token budget ran out before its answer ended.\n{fix}")
-    if reason in ("content_filter", "error", "no reason"):
+    if reason in (*BROKEN_OFF, "no reason"):
         return HarnessReply(text, usage, job.failed(f"the server broke off the answer ({reason})"))
     return HarnessReply(text, usage, "" if text.strip() else job.failed("its answer is empty"))
 
 
-async def call_api(harness: Harness, env: Mapping[str, str], path: str, body: Json | None = None) -> Json:
+def api_of(harness: Harness, env: Mapping[str, str], prefix: str = "") -> OpenAIHost:
+    """The harness's server, for `async with`."""
+    assert harness.url
     if lack := harness.lack(env):
         raise DextermError(lack)
-    url, key = f"{harness.url}{path}", harness.key(env)
-    headers = {"Authorization": f"Bearer {key}"} if key else {}
-    timeout = httpx.Timeout(None if body else 30, connect=10)  # a step's own timeout bounds its answer
-    try:
-        async with (
-            httpx.AsyncClient(trust_env=False, verify=url.startswith("https:"), timeout=timeout) as http,
-            http.stream("POST" if body else "GET", url, json=body, headers=headers) as response,
-        ):
-            too_large = DextermError(f"{harness.name} sent over {MAX_RESPONSE_BYTES:,} bytes.")
-            raw = await body_within(response, MAX_RESPONSE_BYTES, too_large)
-    except (httpx.HTTPError, httpx.InvalidURL) as error:
-        cause = f"{harness.name} is not answering at {harness.url} ({type(error).__name__})."
-        raise DextermError(
-            cause, f"Start it, or correct it:  dexterm harness add {harness.name} --url URL"
-        ) from None
-    answer: Any = raw[:2_000].decode(errors="replace")
-    with suppress(ValueError, RecursionError):
-        answer = json.loads(raw)
-    if response.is_success and isinstance(answer, dict) and not answer.get("error"):
-        return answer
-    fixes = {
-        401: f"Check its key:  dexterm harness add {harness.name} --key-env VARIABLE",
-        404: f"Check the model, and that the url ends in /v1:  dexterm harness models {harness.name}",
-        429: "Wait for the limit to reset.",
-    }
-    said = _error_text(answer, key)
-    fix = "dexterm follows no redirect. Give the final address." if response.is_redirect else ""
-    raise DextermError(
-        f"{harness.name} answered {response.status_code}: {said}", fixes.get(response.status_code, fix)
+    change = f"dexterm harness add {harness.name}"
+    fixes = Fixes(
+        start=f"Start it, or correct it:  {change} --url URL",
+        address=f"Check the model, and that the url is final and ends in /v1:  {change} --url URL",
+        window=_WIDEN,
+        key=f"Check its key:  {change} --key-env VARIABLE",
     )
-
-
-def _error_text(answer: Any, key: str) -> str:
-    match answer:
-        case {"error": {"message": text}} | {"error": text} | text:
-            return Untrusted(str(text).replace(key, "[hidden]") if key else str(text)).shown(400)
+    return OpenAIHost(harness.url, harness.name, fixes, harness.key(env), prefix)

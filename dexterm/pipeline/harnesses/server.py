@@ -3,12 +3,11 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
 
 from dexterm.engines.engine import Json
 from dexterm.engines.ollama_host import OllamaHost
 from dexterm.errors import DextermError
-from dexterm.pipeline.harnesses.api import call_api
+from dexterm.pipeline.harnesses.api import api_of
 from dexterm.pipeline.harnesses.harness import Harness
 from dexterm.pipeline.harnesses.job import Job
 
@@ -21,11 +20,6 @@ class CompatibleServer:
     window: int
 
 
-def _by_id(listed: Any) -> dict[str, Json]:
-    entries = listed if isinstance(listed, list) else []
-    return {str(entry["id"]): entry for entry in entries if isinstance(entry, dict) and "id" in entry}
-
-
 async def compatible_models(harness: Harness, env: Mapping[str, str]) -> tuple[str, dict[str, Json]] | None:
     """The API's address and its models. None if the server is Ollama, or is meant to be."""
     assert harness.url
@@ -36,12 +30,10 @@ async def compatible_models(harness: Harness, env: Mapping[str, str]) -> tuple[s
     refusal = None
     for prefix in ("/v1", ""):
         try:
-            listed = (await call_api(harness, env, f"{prefix}/models")).get("data")
+            async with api_of(harness, env, prefix) as api:
+                return harness.url + prefix, await api.models()
         except DextermError as error:
             refusal = refusal or error
-            continue
-        if isinstance(listed, list):
-            return harness.url + prefix, _by_id(listed)
     if refusal and harness.own_url:
         raise refusal
     return None
@@ -49,7 +41,8 @@ async def compatible_models(harness: Harness, env: Mapping[str, str]) -> tuple[s
 
 async def list_models(harness: Harness, env: Mapping[str, str]) -> list[str]:
     if harness.kind == "api":
-        return sorted(_by_id((await call_api(harness, env, "/models")).get("data")))
+        async with api_of(harness, env) as api:
+            return sorted(await api.models())
     if not (harness.uses_ollama and harness.url):
         fix = "Use a name that the program itself takes. Local ones:  dexterm harness models ollama"
         raise DextermError(f"{harness.name} does not list its models.", fix)
@@ -64,24 +57,11 @@ async def compatible_server(job: Job) -> CompatibleServer | None:
     if not (found := await compatible_models(job.harness, job.env)):
         return None
     url, models = found
-    told = await _told_window(job, models)
-    if windows := [tokens for tokens in (told, job.harness.ctx) if type(tokens) is int and tokens > 0]:
+    async with api_of(job.harness, job.env) as api:
+        told = (await api.describe(job.model, models.get(job.model, {}))).window
+    if windows := [tokens for tokens in (told, job.harness.ctx) if tokens]:
         return CompatibleServer(url, min(windows))
     raise DextermError(
         f"The server at {url} does not say how wide the window of {job.model} is.",
         f"Give it:  dexterm harness add {job.harness.name} --ctx TOKENS",
     )
-
-
-async def _told_window(job: Job, models: dict[str, Json]) -> Any:
-    """vLLM gives it with the model, llama.cpp at /props, and LM Studio in a list of its own."""
-    if tokens := models.get(job.model, {}).get("max_model_len"):
-        return tokens
-    with suppress(DextermError):
-        match await call_api(job.harness, job.env, "/props"):
-            case {"default_generation_settings": {"n_ctx": tokens}}:
-                return tokens
-    with suppress(DextermError):
-        own = _by_id((await call_api(job.harness, job.env, "/api/v0/models")).get("data"))
-        return own.get(job.model, {}).get("loaded_context_length")
-    return None

@@ -6,10 +6,9 @@ can forbid that or widen the window. So the window is looked up, and the prompt 
 
 from contextlib import suppress
 
-from dexterm.engines.engine import EngineError
+from dexterm.engines.engine import EngineError, PromptTooLong
 from dexterm.engines.local import estimate_tokens
 from dexterm.engines.ollama_host import OllamaHost
-from dexterm.errors import DextermError
 from dexterm.pipeline.harnesses.harness import is_here
 
 SERVER_FIX = "Start Ollama with a wider window:  OLLAMA_CONTEXT_LENGTH=32768 ollama serve"
@@ -17,8 +16,8 @@ _SHORTEN = "Shorten the prompt with | truncate:CHARACTERS."
 _KEPT_TOKENS = 4  # Ollama's num_keep
 
 
-def too_long(size: str, window: int, fix: str) -> DextermError:
-    return DextermError(
+def too_long(size: str, window: int, fix: str) -> PromptTooLong:
+    return PromptTooLong(
         f"The prompt ({size}) does not fit the model's {window:,}-token window.", f"{_SHORTEN}\n{fix}"
     )
 
@@ -61,7 +60,3 @@ async def window_if_ollama(url: str | None, model: str) -> int | None:
         if version:
             return await server_window(root, model)
     return None
-
-
-def is_too_long(error: DextermError) -> bool:
-    return "does not fit" in error.cause
