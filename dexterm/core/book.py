@@ -47,6 +47,8 @@ class Position(Priced):
     mean_price: float | None = None  # of its buys, once there are several
     ladder_price: float | None = None  # what take_profit is measured from, once it has been added to
     adds: tuple[int, ...] = ()  # the steps that it has left
+    followed: tuple[str, ...] = ()  # the wallets that it followed in, which outlast any change of list
+    followed_sold: bool = False
     awaited_ms: int | None = None  # since when it has had no price, although its feed was up
 
     @property
@@ -68,6 +70,8 @@ class Position(Priced):
             self.interrupted, self.awaited_ms = False, None
             if self.price > self.peak_price:
                 self.peak_price = self.price
+            if trade.wallet in self.followed and trade.side == "sell":
+                self.followed_sold = True
 
     def average_in(self, fill: Fill) -> None:
         """A further buy never lowers the stop, and an add never puts the ladder further off."""
@@ -260,7 +264,11 @@ class Book(Struct, dict=True):
         if position.units:
             position.average_in(fill)
         else:
-            position.first_lamports, position.adds = fill.lamports, fill.adds
+            position.first_lamports, position.adds, position.followed = (
+                fill.lamports,
+                fill.adds,
+                fill.followed,
+            )
             position.entry_facts = fill.facts
         position.pool, position.price, position.real_sol = pool, price, fill.real_sol
         position.mayhem = fill.mayhem

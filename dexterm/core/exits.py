@@ -23,6 +23,13 @@ def tightened(exits: Exits, position: Position) -> float:
     return max(stop, (stop + position.pool.price) / 2)
 
 
+def seller_since(exits: Exits, coin: Coin, since_ms: int) -> str | None:
+    """The exit that someone's sale has set off. It also stops a buy that is on its way."""
+    if exits.creator_sell and (coin.creator_sold_ms or 0) > since_ms:
+        return "creator_sell"
+    return "followed_sell" if exits.followed_sell and (coin.followed_sold_ms or 0) > since_ms else None
+
+
 def _is_trailed_out(exits: Exits, position: Position, price: float) -> bool:
     """The trail starts from the first buy's price, so that no later buy can call it off."""
     peak = position.peak_price
@@ -32,8 +39,10 @@ def _is_trailed_out(exits: Exits, position: Position, price: float) -> bool:
 
 def due(exits: Exits, position: Position, coin: Coin, now_ms: int) -> Sale | None:
     price = coin.price
-    if exits.creator_sell and coin.creator_sold_ms is not None and coin.creator_sold_ms > position.opened_ms:
-        return Sale("creator_sell")
+    if reason := seller_since(exits, coin, position.opened_ms):
+        return Sale(reason)
+    if position.followed_sold:
+        return Sale("followed_sell")
     if position.pool.sol * 100 <= position.entry_pool.sol * (100 - fall_to_sell(exits.liquidity_drop_pct)):
         return Sale("liquidity_drop")
     if price <= hard_stop(exits, position):

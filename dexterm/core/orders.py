@@ -102,7 +102,7 @@ def _cancel_add(context: Context, mint: str) -> None:
     for order in context.orders_in(mint):
         if order.reason == "add":
             context.remove_order(order)
-            context.refuse(mint, "fill", "selling", order=order.id)
+            context.refuse(mint, "fill", "selling", "a sale overtook the add", order=order.id)
 
 
 def share(position: Position, sell_pct: int) -> int | None:
@@ -191,8 +191,8 @@ def _fill_refusal(context: Context, order: Order, coin: Coin) -> str | None:
     strategy = context.strategy
     if reason := _obstacle(context, order, coin):
         return reason
-    if strategy.exits.creator_sell and coin.creator_sold_ms and coin.creator_sold_ms > order.seen_ms:
-        return "creator_sell"
+    if reason := exits.seller_since(strategy.exits, coin, order.seen_ms):
+        return reason
     if coin.price * 100 > order.price * (100 + strategy.fills.max_slippage_pct):
         return "slippage"
     return None
@@ -213,6 +213,9 @@ def _fill_buy(context: Context, order: Order, coin: Coin) -> None:
         return context.refuse(order.mint, "fill", cuts[-1].rule if cuts else "min_trade_sol", order=order.id)
     opens = order.mint not in context.book.positions
     made = _fill(context, order, coin, size, units, fees + fills.network_fee_lamports)
+    if opens and coin.followed and context.strategy.exits.followed_sell:
+        holders = (wallet for wallet, units in coin.followed.balances.items() if units)
+        made = structs.replace(made, followed=tuple(sorted(holders)))
     if opens and order.reason == "enter":
         made = structs.replace(made, adds=tuple(step.at_pct for step in context.strategy.adds))
     made = structs.replace(made, name=coin.label, creator=coin.creator, mayhem=coin.mayhem, facts=order.facts)

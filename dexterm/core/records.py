@@ -111,6 +111,7 @@ class Fill(Line, frozen=True):
     real_sol: int | None = None  # as on the trade that left `pool`
     mayhem: bool = False
     adds: tuple[int, ...] = ()  # the steps at which the position that it opens may be added to
+    followed: tuple[Address, ...] = ()  # the followed wallets that held it then, if their sale is an exit
     facts: KnownFacts = field(default_factory=dict)  # for a buy, as they stood when it was decided
 
     def __hash__(self) -> int:

@@ -126,6 +126,8 @@ def give_up(context: Context, coin: Coin, reason: str, stage: Stage = "gate", de
     coin.stage = "done"
     if stage == "gate" and reentry.applies(context, coin.mint):
         stage = "reentry"  # the gates let it through once, and are not to count it as kept out
+        if reason == "cooldown" and not reentry.obstacle(context, coin.mint):
+            reason = "no_trades"  # the cool-down is over, and nothing has traded since
     reason, since_ms = context.state.held_back.pop(coin.mint, (reason, None))
     context.record(Refusal(context.state.now_ms, coin.mint, stage, reason, detail, since_ms=since_ms))
 

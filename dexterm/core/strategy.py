@@ -159,6 +159,7 @@ class Exits(Closed):
     time_stop_s: SecondsOrOff = 900
     liquidity_drop_pct: ShareOrOff = 40
     creator_sell: Annotated[bool, _OFF_IS_FALSE] = True
+    followed_sell: Annotated[bool, _OFF_IS_FALSE] = False
 
     @model_validator(mode="after")
     def _ladder_climbs(self) -> Self:

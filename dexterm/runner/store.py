@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
@@ -42,13 +43,19 @@ class Stored:
     closing: set[str] = field(default_factory=set)  # to be sold, for a reason that no price would bring back
     memory: Memory = field(default_factory=Memory)
 
+    @cached_property
+    def _followed(self) -> frozenset[str]:
+        return frozenset(self.strategy.wallets.follow or ())
+
     def apply(self, line: Line) -> None:
         self.book.apply(line)
         self.memory.apply(line)
         held = self.book.positions
         match line:
             case Trade(side="sell", wallet=str()) if position := held.get(line.mint):
-                if line.wallet == position.creator and (position.exits or self.strategy.exits).creator_sell:
+                exits = position.exits or self.strategy.exits
+                by_creator = exits.creator_sell and line.wallet == position.creator
+                if by_creator or (exits.followed_sell and line.wallet in self._followed):
                     self.closing.add(line.mint)
             case Request(by="user", side="sell", sell_pct=100) if line.mint in held:
                 self.closing.add(line.mint)

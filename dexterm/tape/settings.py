@@ -9,6 +9,7 @@ from pydantic import BaseModel
 BEFORE_IT_EXISTED: dict[str, Any] = {
     "entry.mayhem": "allow",
     "adds": [],
+    "exits.followed_sell": False,
     "reentry.cooldown_s": 60,
     "questions": [],
     "decision.by": "model",

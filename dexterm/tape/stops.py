@@ -7,7 +7,7 @@ from dexterm.core.clamp import CAPS
 from dexterm.core.events import Line
 from dexterm.core.facts import ALL_FACTS
 from dexterm.core.firewall import Untrusted
-from dexterm.core.records import Ask, Decision, Fill, Halt, Refusal
+from dexterm.core.records import Add, Ask, Clamp, Decision, Fill, Halt, Refusal
 from dexterm.core.strategy import Caps, RunnerCaps
 from dexterm.tape.describe import clock
 
@@ -17,6 +17,8 @@ class Stops:
         self._since_ms: dict[str, int] = {}  # by cap
         self._held_back: dict[str, str] = {}  # each coin's first cap
         self._unknown: Counter[str] = Counter()
+        self._adding: dict[str, str | None] = {}  # each coin's latest add, by its order once it has one
+        self._adds_refused: Counter[str] = Counter()
         self._without_text = 0
         self._any_passed = False
 
@@ -28,6 +30,15 @@ class Stops:
         match line:
             case Halt():
                 self._began(line.reason, line.t)
+            case Add():
+                self._adding[line.mint] = None
+            case Clamp() if self._is_an_add(line):
+                self._adding[line.mint] = line.order
+            case Refusal() if self._is_an_add(line):
+                del self._adding[line.mint]
+                if line.reason in CAPS:
+                    self._adds_refused[line.reason] += 1
+                    self._began(line.reason, line.t)
             case Refusal() if line.reason in CAPS:
                 self._any_passed = True
                 self._held_back.setdefault(line.mint, line.reason)
@@ -41,6 +52,9 @@ class Stops:
             case Fill(side="buy"):
                 self._held_back.pop(line.mint, None)
 
+    def _is_an_add(self, line: Clamp | Refusal) -> bool:
+        return line.mint in self._adding and self._adding[line.mint] in (None, line.order)
+
     def _began(self, reason: str, t: int) -> None:
         self._since_ms[reason] = min(t, self._since_ms.get(reason, t))
 
@@ -51,6 +65,7 @@ class Stops:
         return {
             "held_back": [
                 {"reason": reason, "since_ms": since_ms, "coins": coins[reason]}
+                | ({"adds": self._adds_refused[reason]} if reason in self._adds_refused else {})
                 for reason, since_ms in costliest_first
             ],
             "missing_facts": {} if self._any_passed else dict(missing.most_common()),
@@ -61,8 +76,11 @@ def _coins(count: int) -> str:
     return "1 coin" if count == 1 else f"{count:,} coins"
 
 
-def _held_back(reason: str, since_ms: int, coins: int) -> str:
-    cost = f"{reason} held back entries from {clock(since_ms)[:19]} UTC, and cost {_coins(coins)}."
+def _held_back(reason: str, since_ms: int, coins: int, adds: int = 0) -> str:
+    lost = [_coins(coins)] if coins or not adds else []
+    if adds:
+        lost.append("1 add" if adds == 1 else f"{adds:,} adds")
+    cost = f"{reason} held back entries from {clock(since_ms)[:19]} UTC, and cost {' and '.join(lost)}."
     if reason in Caps.model_fields:
         return f"{cost} It is caps.{reason} in the strategy."
     if (

@@ -12,7 +12,7 @@ from dexterm.tape.read import Tape
 from dexterm.tape.report.run import RunReport
 from dexterm.tape.timeline import Timeline
 from tests import scripted
-from tests.scripted import ENTER, SOL, A, at, quote, says
+from tests.scripted import BUYER, ENTER, SOL, A, at, listing, quote, says
 
 RULES = {"decision": {"by": "rules"}}
 UP, DOWN = {"gain_pct": 20}, {"dip_pct": 10}
@@ -34,11 +34,16 @@ def run(events, *replies, **settings):
     return done
 
 
-def restarted(done, events, **changes):
+def stored_after(done):
     stored = Stored(done.header.opening_book(), done.core.rules.strategy)
     for line in done.lines:
         stored.apply(line)
     stored.book.pin_exits(stored.strategy.exits)
+    return stored
+
+
+def restarted(done, events, **changes):
+    stored = stored_after(done)
     strategy = Strategy(**stored.strategy.model_dump() | changes)
     rules = done.core.rules._replace(strategy=strategy)
     return audited(run_header(rules, "scripted", None, book=stored.book), events)
@@ -217,3 +222,44 @@ def test_a_report_and_why_tell_adds_from_re_entries(dexterm, tmp_path):
     told = dexterm("tape", "show", tape, "--why", A).out
     for words in ("reached -10%", "bought more for", "held back by cooldown", "traded 2 times, with 1 add"):
         assert words in told
+
+
+def test_a_report_counts_a_capped_add_as_an_add_and_not_as_a_coin(dexterm, tmp_path):
+    done = run(path(100, 89), adds=[DOWN], caps={"max_coin_sol": 0.3}, **RULES)
+    [cap] = dexterm("report", done.save(tmp_path / "run.tape"), "--json").json["held_back"]
+    assert cap == {"reason": "max_coin_sol", "since_ms": at(10), "coins": 0, "adds": 1}
+
+
+LATECOMER, STRANGER = "F" * 40, "G" * 40
+FOLLOWING = {"wallets": {"follow": [BUYER, LATECOMER]}, "exits": {"followed_sell": True}, **RULES}
+
+
+def trade(seconds, wallet, side):
+    return quote(seconds, 50, side=side, lamports=SOL, units=10**12, wallet=wallet)
+
+
+def followed_in(*later, **changes):
+    market = [listing(0, launch=True), trade(1, BUYER, "buy"), *later, Tick(at(20))]
+    return run(market, **FOLLOWING | changes)
+
+
+def test_only_a_followed_wallet_s_sale_is_an_exit_and_only_if_that_is_on():
+    market = [trade(5, STRANGER, "sell"), trade(6, LATECOMER, "buy"), trade(9, LATECOMER, "sell")]
+    assert [(fill.t, fill.reason) for fill in followed_in(*market).sells] == [(at(9.8), "followed_sell")]
+    assert not followed_in(*market, exits={}).sells
+
+
+def test_a_buy_on_its_way_is_dropped_when_a_followed_wallet_sells():
+    done = followed_in(trade(1.5, BUYER, "sell"))
+    assert (done.buys, done.reasons) == ([], ["followed_sell"])
+
+
+def test_a_position_follows_its_wallet_out_under_a_strategy_with_no_list():
+    done = restarted(followed_in(), [trade(30, BUYER, "sell"), Tick(at(40))], wallets={}, exits={})
+    assert reasons(done) == ["followed_sell"]
+
+
+def test_a_followed_sale_just_before_a_crash_is_not_forgotten():
+    done = followed_in(trade(19.9, LATECOMER, "sell"))
+    assert not done.sells
+    assert stored_after(done).closing == {A}

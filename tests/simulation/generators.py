@@ -107,6 +107,7 @@ def rules(random):
             "time_stop_s": pick([3, 120, 900, 900, 7_200, "off"]),
             "liquidity_drop_pct": pick([10, 40, "off"]),
             "creator_sell": mostly(True, False),
+            "followed_sell": mostly(False, True),
         },
         "decision": {
             "window_s": pick([1, 5, 20]),
@@ -122,6 +123,8 @@ def rules(random):
         },
     }
     strategy |= _buying(random)
+    if strategy["exits"]["followed_sell"]:
+        strategy["wallets"] = {"follow": [pick(WALLETS)]}
     if strategy["adds"] and random.random() < 0.5:  # room for the first buy, and for little more
         strategy["caps"]["max_coin_sol"] = Decimal(strategy["caps"]["max_trade_sol"]) * Decimal("1.3")
     if random.random() < 0.3:

@@ -75,7 +75,7 @@ RULES = {
     "mandate.trade mandate.coin mandate.total",
     faults.without_obstacle: "paused feed_gap max_entries_per_day max_positions max_daily_loss_sol "
     "max_drawdown_pct max_loss_streak mandate.daily_loss",
-    faults.without_exit: "stop trail time_stop liquidity_drop creator_sell take_profit",
+    faults.without_exit: "stop trail time_stop liquidity_drop creator_sell followed_sell take_profit",
 }
 
 

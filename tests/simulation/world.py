@@ -133,8 +133,10 @@ class World:
         book, self.replies = self.close(cleanly=cleanly), []
         self.now_ms += self.random.choice([0, 5_000, DAY_MS])
         if book.positions:
-            exits = generators.rules(self.random).strategy.exits
-            self.rules = self.rules._replace(strategy=self.rules.strategy.model_copy(update={"exits": exits}))
+            other = generators.rules(self.random).strategy
+            changed = ["exits", *self.random.sample(["adds", "reentry", "wallets"], 1)]
+            strategy = self.rules.strategy.model_copy(update={name: getattr(other, name) for name in changed})
+            self.rules = self.rules._replace(strategy=strategy)
         self._open(run_header(self.rules, "simulated", None, book=book))
         self.seen["restart", ""] += 1
 

@@ -22,7 +22,7 @@ def is_news(line: Line) -> bool:
         return not line.routine
     if type(line) is Reply and line.phase == "question":  # what came of it follows
         return False
-    return kind(line) in _NEWS and not (type(line) is Refusal and line.stage == "gate")
+    return kind(line) in _NEWS and not (type(line) is Refusal and line.stage in ("gate", "reentry"))
 
 
 class Story:

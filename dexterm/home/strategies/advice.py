@@ -35,6 +35,8 @@ def _about_exits(strategy: Strategy) -> Iterator[str]:
         yield "exits.stop_pct and exits.time_stop_s are both off, so a losing position may be held for ever."
     elif exits.time_stop_s == "off":
         yield "exits.time_stop_s is off, so a dead coin keeps its place under caps.max_positions."
+    if exits.followed_sell and not strategy.wallets.follow:
+        yield "exits.followed_sell is on, but wallets.follow is empty, so it never sells."
 
 
 def _about_adds(strategy: Strategy, first: Decimal, most: Decimal) -> Iterator[str]:

@@ -29,6 +29,7 @@ class WatchedPosition:
     peak: float
     stop: float = 0.0
     added_to: bool = False
+    followed: tuple[str, ...] = ()  # its own wallets, whatever this run's list is
     rungs: int = 0
     due: dict[str, int] = field(default_factory=dict)  # when each exit that has come due must have filled
 
@@ -63,6 +64,7 @@ class ExitChecker:
         self._ledger, self._exits = ledger, ledger.strategy["exits"]
         self._latency_ms: int = ledger.strategy["fills"]["latency_ms"]
         self._watches: dict[str, WatchedPosition] = {}
+        self._followed = set(ledger.strategy["wallets"]["follow"] or ())
         self._starting = True
         for mint, held in header.book.positions.items():
             exits = held.exits.model_dump() if held.exits else self._exits
@@ -74,7 +76,7 @@ class ExitChecker:
                 held.rungs,
             )
             watch.mean, watch.added_to = held.mean_price or held.entry_price, held.ladder_price is not None
-            watch.target = held.ladder_price or held.entry_price
+            watch.target, watch.followed = held.ladder_price or held.entry_price, held.followed
 
     def _open(self, mint: str, exits: dict[str, Any], opened_ms: int, pool: Any) -> WatchedPosition:
         price = pool.sol / pool.tokens
@@ -122,12 +124,16 @@ class ExitChecker:
         watch.peak = max(watch.peak, price)
         trailing = watch.peak > watch.first_price * (1 + exits["trail_after_pct"] / 100) * MARGIN
         creator_sold = trade.side == "sell" and trade.wallet is not None and trade.wallet == holding.creator
+        followed = trade.wallet in watch.followed or (
+            trade.wallet in self._followed and trade.t > watch.opened_ms
+        )
         rungs, drop_pct = exits["take_profit"][watch.rungs :], exits["liquidity_drop_pct"]
         reasons = {
             "stop": price * MARGIN < watch.stop,
             "trail": trailing and price * MARGIN < watch.peak * watch.kept("trail_pct"),
             "liquidity_drop": drop_pct != "off" and trade.sol * 100 <= watch.first_sol * (100 - drop_pct),
             "creator_sell": exits["creator_sell"] and creator_sold and trade.t > watch.opened_ms,
+            "followed_sell": exits["followed_sell"] and followed and trade.side == "sell",
             "take_profit": rungs and price > watch.target * (1 + rungs[0]["gain_pct"] / 100) * MARGIN,
         }
         for reason, holds in reasons.items():
@@ -141,7 +147,7 @@ class ExitChecker:
         if fill.mint not in self._ledger.holdings:
             self._watches.pop(fill.mint, None)
         elif watch is None:
-            self._open(fill.mint, self._exits, fill.t, fill.pool)
+            self._open(fill.mint, self._exits, fill.t, fill.pool).followed = fill.followed
         elif fill.side == "buy":
             _bought_more(watch, fill, self._ledger.holdings[fill.mint].units)
         elif fill.rungs:
