@@ -26,7 +26,12 @@ def test_no_simulated_run_breaks_a_guarantee(seed, runs):
     simulate(runs, FAILURES, seen, seed)
     assert seen["run", ""] >= runs
     too_rare = {"withdrawal"} if runs < 1_000 else set()
-    assert {kind for kind, _ in seen} >= (EVERY_KIND - too_rare) | {"restart", "rotation"}
+    wanted = (EVERY_KIND - too_rare) | {"restart", "rotation"}
+    # Any edit to the moves reshuffles a seed's runs, and a few of them may lack a rare kind of line.
+    for further in range(1, 6):
+        if wanted - {kind for kind, _ in seen}:
+            simulate(runs, FAILURES, seen, seed + 100 * further)
+    assert {kind for kind, _ in seen} >= wanted
 
 
 SLOW = pytest.mark.slow
