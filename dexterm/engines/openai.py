@@ -34,6 +34,7 @@ class OpenAICompatible(LocalEngine):
     choose_a_model = "See what the server has:  dexterm ai status\nThen choose it:  dexterm ai model NAME"
     _served = ServedModel()
     _is_ollama = False
+    _id = ""  # the model's name as the server spells it
 
     @cached_property
     def host(self) -> OpenAIHost:
@@ -77,6 +78,7 @@ class OpenAICompatible(LocalEngine):
             lack = f'has no model "{self.model}"' if self.model else "answers, but no model is chosen"
             has = self.host.shown(", ".join(models)) or "none"
             raise EngineError(f"{self.host.who} {lack}. It has: {has}.", "Choose one:  dexterm ai model NAME")
+        self._id = name
         served = await self.host.describe(name, models[name])
         return served if served.marks else await self._described_by_ollama(name) or served
 
@@ -105,7 +107,7 @@ class OpenAICompatible(LocalEngine):
 
     def body(self, request: ModelRequest) -> Json:
         body = {
-            "model": self.model,
+            "model": self._id,
             "messages": [_message(each) for each in request.messages],
             "tools": request.tools or None,
             "stream": True,

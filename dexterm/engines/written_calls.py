@@ -20,7 +20,7 @@ def has_written_call(text: str, tools: Collection[str] = ()) -> bool:
         return False
     name = f"(?:{'|'.join(map(re.escape, tools))})"
     as_json = rf'"(?:name|tool|function)"\s*:\s*"{name}"'
-    as_python = rf"""^[ \t\[]{{0,8}}{name}\((?:\w+ ?=|[{{"')])"""
+    as_python = rf"""^[ \t\[]{{0,8}}{name}\((?:\w+ ?=|[{{"']|(?=\)))[^\n]{{0,4000}}\)\]?[ \t\r]*$"""
     return bool(re.search(f"{as_json}|{as_python}", text, re.MULTILINE))
 
 

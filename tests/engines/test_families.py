@@ -142,7 +142,12 @@ def test_each_way_of_writing_a_call_is_known(text):
 
 @pytest.mark.parametrize(
     "text",
-    ["I used edit_watchlist (it worked).", 'The coin: {"name": "Otter", "cap": 5}', "See `<tool_call>`."],
+    [
+        "I used edit_watchlist (it worked).",
+        'The coin: {"name": "Otter", "cap": 5}',
+        "See `<tool_call>`.",
+        "edit_watchlist(mint=...) adds a coin.",
+    ],
 )
 def test_talk_of_tools_is_an_answer(text):
     assert not has_written_call(text, ["edit_watchlist"])

@@ -12,6 +12,8 @@ from dexterm.engines.engine import EngineError, ModelRequest, PromptTooLong, Too
 from dexterm.engines.openai import KEY_VARIABLE, OpenAICompatible
 from dexterm.home.ai import Confirmed, change_settings, load_settings
 from dexterm_fakes import FakeOllama, Model
+from dexterm_fakes import Reply as FakeReply
+from dexterm_fakes import ToolCall as FakeCall
 from tests.engines.conftest import Engine
 from tests.engines.servers import WINDOW, chunk, compatible_server, saying
 
@@ -64,6 +66,28 @@ def test_a_question_is_answered_by_the_odds_of_its_answer_and_not_of_its_thought
     run = autotrade(OPENAI, strategy='decision.by = "rules"\n[[questions]]\nask = "Is it an animal?"')
     assert [reply.p_yes for reply in run.of(Reply) if reply.phase == "question"] == [pytest.approx(p_yes)]
     assert len(run.buys) == buys and server.bodies[-1]["logprobs"] is True
+
+
+async def test_a_model_is_asked_for_as_the_server_spells_it(serve):
+    server = serve("vllm")
+    change_settings(model="Small")
+    await complete()
+    assert server.bodies[0]["model"] == "small"
+
+
+def test_the_probe_makes_its_round_trip_and_asks_for_decisions(openai, dexterm):
+    def respond(request):
+        if request.chat.format:
+            return ENTER
+        if request.chat.messages[-1].role == "tool":
+            return request.chat.messages[-1].content
+        return FakeReply(tool_calls=[FakeCall("get_holder_count", {"symbol": "DOG"})])
+
+    openai.fake.respond_with(respond)
+    dexterm("ai", "engine", "openai")
+    report = dexterm("ai", "probe", "--json").json
+    assert (report["finished"], report["tools"], report["context"]) == (True, "works", 4_096)
+    assert {each.path for each in openai.fake.requests if each.prompt} == {"/v1/chat/completions"}
 
 
 def test_the_paper_profile_is_needed(serve, autotrade):

@@ -362,3 +362,9 @@ def test_the_mixed_example_loops_twice_and_opens_a_pull_request(
         "--title=BUG-7: add() subtracts",
     ]
     assert gh.file("stdin") == "`It` $subtracts\n"
+
+
+def test_a_coding_step_that_ends_on_a_call_written_as_text_is_not_finished(project, claude_shim):
+    claude_shim.respond_with(edits('One more edit.\n{"name": "Write", "arguments": {"file_path": "b.py"}}'))
+    run = project.run(agent("claude"))
+    assert (run.status, "wrote out a tool call" in run.failure) == ("failed", True)
