@@ -49,7 +49,7 @@ async def quick_probe(settings: AiSettings, name: str | None = None) -> Quick:
             found.model, found.ctx, found.has_tools = engine.model, engine.ctx, engine.has_tools
             found.profile = effective_profile(settings, found.digest, engine.model)
             tools = "advertises tool calling" if engine.has_tools else "has no tool calling"
-            found.checks.append(Check(step, True, f"{engine.model} is pulled and local, and {tools}"))
+            found.checks.append(Check(step, True, f"{engine.model} is on the server itself, and {tools}"))
     unconfirmed = unconfirmed_warning(settings, found.profile) if found.model else None
     found.warnings += filter(None, [engine.notice, model_warning(engine.model), unconfirmed])
     return found
