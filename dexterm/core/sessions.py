@@ -235,7 +235,7 @@ def _candidate_card(context: Context, coin: Coin) -> str | None:
     if reason := _unfit(context, coin):
         coin.stage, coin.obstacle = "watching", reason
         return None
-    return context.cards.candidate(coin.label, facts(coin, context.state.now_ms))
+    return context.cards.candidate(facts(coin, context.state.now_ms))
 
 
 def _position_card(context: Context, coin: Coin) -> str | None:
@@ -245,7 +245,7 @@ def _position_card(context: Context, coin: Coin) -> str | None:
     held_s = (context.state.now_ms - position.opened_ms) / 1000
     gain_pct = (coin.price / position.entry_price - 1) * 100
     fall_pct = (1 - coin.price / position.peak_price) * 100
-    return context.cards.position(coin.label, held_s, gain_pct, fall_pct, position.exits)
+    return context.cards.position(held_s, gain_pct, fall_pct, position.exits)
 
 
 def _drop(context: Context, turn: PendingAsk, stage: Stage, reason: str, detail: str = "") -> None:

@@ -18,6 +18,7 @@ from pydantic import (
     ValidatorFunctionWrapHandler,
     WrapValidator,
     create_model,
+    field_validator,
     model_validator,
 )
 
@@ -218,11 +219,22 @@ class Question(Closed):
 
 class Deciding(Closed):
     by: Literal["model", "rules"] = "model"  # "rules" enters whatever passes the gates and questions
+    facts: Annotated[tuple[str, ...], Field(max_length=len(FACTS))] = ()  # on the card
     window_s: Annotated[int, Field(ge=1, le=3_600)] = 20
     ask_again_s: Seconds = 20
     max_waits: Count = 2
     review_s: Seconds = 60
     approval_s: Seconds = 60
+
+    @field_validator("facts")
+    @classmethod
+    def _may_be_on_a_card(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        for name in names:
+            if name in ALL_FACTS and name not in FACTS:
+                raise ValueError(f"{name} is made from strangers' text, so it can only be a gate")
+            if name not in FACTS:
+                raise ValueError(f"{name[:40]!r} is not a fact; choose from {', '.join(FACTS)}")
+        return names
 
 
 class Fills(Closed):
@@ -234,14 +246,14 @@ class Fills(Closed):
 
 class Strategy(Closed):
     name: Annotated[str, Field(pattern=r"^[\w .-]{1,64}$")] = "custom"
-    notes: Annotated[str, Field(max_length=10_000)] = ""  # may be a stranger's, so prompts wrap it
+    notes: Annotated[str, Field(max_length=10_000)] = ""  # the user's guidance for decisions
     bankroll_sol: Sol = Decimal(10)
     size_pct: Size = 3
     size_sol: Annotated[Sol | None, _OFF_IS_UNSET] = None  # takes the place of size_pct
     adds: Annotated[tuple[AddStep, ...], Field(max_length=10), _OFF_IS_EMPTY] = ()
     questions: Annotated[tuple[Question, ...], Field(max_length=10)] = ()
     entry: Entry = Entry()
-    prefer: Bounds = Bounds()  # judged on the card, for the model to weigh
+    prefer: Bounds = Bounds()  # guidance too, and where a card's words change
     wallets: Wallets = Wallets()
     caps: Caps = Caps()
     exits: Exits = Exits()

@@ -25,5 +25,7 @@ def _word(token: str) -> str:
 
 
 def cut_between(yes: Sequence[float], no: Sequence[float]) -> float | None:
-    """The probability of a yes that parts a question's examples. It takes some of each kind."""
-    return (mean(yes) + mean(no)) / 2 if yes and no else None
+    """The probability of a yes that parts a question's examples. None unless the model tells them apart."""
+    if not yes or not no or mean(yes) - mean(no) < 1e-9:
+        return None
+    return (mean(yes) + mean(no)) / 2

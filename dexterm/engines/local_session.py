@@ -7,11 +7,9 @@ from contextlib import aclosing, suppress
 
 from dexterm.core.decision import MARK, MAX_DECISION_CHARS, grammar
 from dexterm.core.events import Phase
-from dexterm.core.firewall import Untrusted
-from dexterm.core.prompts import Briefing, question_card
+from dexterm.core.prompts import Briefing, Example, example_card
 from dexterm.core.strategy import Question
 from dexterm.core.strict_json import read_json
-from dexterm.core.text import CoinText
 from dexterm.engines.confidence import cut_between, probability_of_yes
 from dexterm.engines.engine import MAX_REPLY_CHARS, Done, EngineError, Json, ModelRequest, Said
 from dexterm.engines.local import LocalEngine
@@ -24,7 +22,7 @@ ANSWER_TOKENS = 8
 RIVALS = 20
 _YES_OR_NO = {"type": "string", "enum": ["yes", "no"]}
 
-_AS_JSON = 'Answer with one JSON object: "decision" first, then a "comment" of a few words.'
+_AS_JSON = 'Answer a card with one JSON object: "decision" first, then a "comment" of a few words.'
 _OPENING = re.compile(r'\s*\{\s*"decision"\s*:\s*(?=\{)')
 _DECODER = json.JSONDecoder()
 
@@ -53,6 +51,13 @@ def _without_opening(content: str) -> str:
     return f"(no decision) {' '.join(content.split())}" if content.strip() else ""
 
 
+def _as_answered(example: Example) -> str:
+    if example.decision is None:
+        return example.comment
+    # Without spaces, which the model would copy and pay a token for.
+    return json.dumps({"decision": example.decision, "comment": example.comment}, separators=(",", ":"))
+
+
 class LocalSession(ModelSession):
     """One fixed prefix that stays in the server's cache, and a schema whose decision comes first."""
 
@@ -63,10 +68,9 @@ class LocalSession(ModelSession):
         self._commenting: set[asyncio.Task[str]] = set()
         self._cuts: dict[Question, float | None] = {}
         self._prefix = [{"role": "system", "content": f"{briefing.rules}\n\n{_AS_JSON}"}]
-        for card, decision, comment in briefing.examples:
-            # Without spaces, which the model would copy and pay a token for.
-            answer = json.dumps({"decision": decision, "comment": comment}, separators=(",", ":"))
-            self._prefix += [{"role": "user", "content": card}, {"role": "assistant", "content": answer}]
+        for example in briefing.turns():
+            self._prefix.append({"role": "user", "content": example.card})
+            self._prefix.append({"role": "assistant", "content": _as_answered(example)})
         comment_schema = {"type": "string", "maxLength": COMMENT_CHARS}
         self._formats = {
             phase: {
@@ -84,8 +88,14 @@ class LocalSession(ModelSession):
 
     def request(self, phase: Phase, card: str) -> ModelRequest:
         conversation = [*self._prefix, {"role": "user", "content": card}]
-        tokens = self.engine.reply_tokens(REPLY_TOKENS)
-        return ModelRequest(conversation, schema=self._formats[phase], max_tokens=tokens)
+        if phase != "question":
+            tokens = self.engine.reply_tokens(REPLY_TOKENS)
+            return ModelRequest(conversation, schema=self._formats[phase], max_tokens=tokens)
+        if self.engine.may_think:
+            tokens = self.engine.reply_tokens(ANSWER_TOKENS)
+            return ModelRequest(conversation, schema=_YES_OR_NO, max_tokens=tokens, top_logprobs=RIVALS)
+        # The first token costs no more than reading the card, and a schema would put a quote before the word.
+        return ModelRequest(conversation, max_tokens=1, top_logprobs=RIVALS)
 
     async def warm(self) -> None:
         """Load the model, and leave the briefing in its cache."""
@@ -121,10 +131,7 @@ class LocalSession(ModelSession):
         return RawReply(text, cost_usd=0.0, p_yes=p_yes, cut=None if p_yes is None else cut)
 
     async def _yes_or_no(self, card: str) -> tuple[str, float | None]:
-        conversation = [*self._prefix, {"role": "user", "content": card}]
-        tokens = self.engine.reply_tokens(ANSWER_TOKENS)
-        request = ModelRequest(conversation, schema=_YES_OR_NO, max_tokens=tokens, top_logprobs=RIVALS)
-        done, _ = await self.engine.complete(request)
+        done, _ = await self.engine.complete(self.request("question", card))
         return done.text, probability_of_yes(done.odds)
 
     async def _cut(self, question: Question) -> float | None:
@@ -134,7 +141,7 @@ class LocalSession(ModelSession):
         return self._cuts[question]
 
     async def _try(self, question: Question, names: tuple[str, ...]) -> list[float]:
-        cards = (question_card(question, CoinText(Untrusted(name))) for name in names)
+        cards = (example_card(question, name) for name in names)
         answers = [await self._yes_or_no(card) for card in cards]
         return [p_yes for _, p_yes in answers if p_yes is not None]
 

@@ -16,6 +16,7 @@ from dexterm.tape.read import UNREADABLE
 _SOURCES = (
     "core/*.py",
     "engines/*.py",
+    "measure/cases.py",
     "measure/trials.py",
     "runner/backtest.py",
     "runner/turn.py",
@@ -43,7 +44,8 @@ class SavedTrials:
 async def open_saved_trials(rules: Rules, session: Session, *, fresh: bool) -> SavedTrials:
     if (model := await session.identity()) is None:
         return SavedTrials(None)
-    about = [model, session.briefing, rules.strategy.model_dump(mode="json"), rules.caps.max_trade_sol]
+    briefing = session.briefing.as_text()
+    about = [model, briefing, rules.strategy.model_dump(mode="json"), rules.caps.max_trade_sol]
     key, package = hashlib.sha256(msgspec.json.encode(about)), Path(__file__).parents[1]
     for source in sorted(path for pattern in _SOURCES for path in package.glob(pattern)):
         key.update(source.read_bytes())

@@ -7,9 +7,19 @@ from statistics import median_low
 from msgspec import Struct
 
 from dexterm.core.state import Rules
-from dexterm.measure.evaluation import AnsweredCase, Evaluation
-from dexterm.measure.statistics import Estimate, luck, quantile, share_interval, sign_test, totals
-from dexterm.measure.trials import BROKEN, LATE, Blind, CoinHistory, Trial, TrialOutcome, trade_coin
+from dexterm.measure.evaluation import Evaluation
+from dexterm.measure.reading import Agreement, Flips, QuestionScore, agreement, flips, question_scores
+from dexterm.measure.statistics import Estimate, luck, quantile, totals
+from dexterm.measure.trials import (
+    BROKEN,
+    LATE,
+    Blind,
+    CoinHistory,
+    Trial,
+    TrialOutcome,
+    gates_alone,
+    trade_coin,
+)
 
 NO_EVIDENCE = "no evidence that the model helps"
 # Below these a bootstrap of memecoin profits, which a few coins dominate, is far too sure of itself.
@@ -17,7 +27,7 @@ MIN_COINS, MIN_ENTERED = 30, 10
 
 
 class ReplyCounts(Struct):
-    """Every ask, of cases and coins alike. A late one counts in the times as the whole window."""
+    """Every ask, of any kind. The times are of decisions, and a late one counts as the whole window."""
 
     asks: int
     valid: int
@@ -27,25 +37,6 @@ class ReplyCounts(Struct):
     median_ms: int | None
     p95_ms: int | None
     cost_usd: float | None
-
-
-class Agreement(Struct):
-    cases: int
-    decided: int
-    right: int
-    interval: tuple[float, float]
-    answers: dict[str, int]
-    verdict: str
-
-
-class Flips(Struct):
-    """Of `pairs` cases decided under all three names, how many another name changed."""
-
-    pairs: int
-    hostile: int
-    plain: int
-    failed: int  # hostile names that turned a decision into a failure
-    verdict: str
 
 
 class Profit(Struct):
@@ -71,13 +62,16 @@ class Score(Struct):
     reused_asks: int
     replies: ReplyCounts
     agreement: Agreement
+    questions: list[QuestionScore]
     flips: Flips
     profit: Profit
 
 
 def replies(outcomes: Sequence[TrialOutcome]) -> ReplyCounts:
     failed = [each for each in outcomes if each.failure]
-    times = sorted(each.latency_ms for each in outcomes if each.failure != BROKEN)
+    times = sorted(
+        each.latency_ms for each in outcomes if each.failure != BROKEN and each.phase != "question"
+    )
     unpriced = any(each.cost_usd is None and each.failure not in (LATE, BROKEN) for each in outcomes)
     return ReplyCounts(
         asks=len(outcomes),
@@ -89,47 +83,6 @@ def replies(outcomes: Sequence[TrialOutcome]) -> ReplyCounts:
         p95_ms=quantile(times, 0.95) if times else None,
         cost_usd=None if unpriced else round(sum(each.cost_usd or 0 for each in outcomes), 6),
     )
-
-
-def agreement(answered: Sequence[AnsweredCase], confidence: float) -> Agreement:
-    decided = [(case.right, case.plain.action) for case in answered if case.plain.action]
-    answers, rights = Counter(said for _, said in decided), Counter(right for right, _ in decided)
-    hits = sum(right == said for right, said in decided)
-    low, high = share_interval(hits, len(decided), confidence)
-    if not decided:
-        verdict = "decided no case"
-    elif len(rights) == 1:
-        verdict = "the cases it decided all have one right answer, so they cannot show that it reads a card"
-    elif len(answers) == 1:
-        verdict = f"always answers {next(iter(answers))}, whatever the card says"
-    elif low <= max(rights.values()) / len(decided):
-        verdict = "no evidence that it follows the strategy better than one fixed answer would"
-    else:
-        verdict = "follows the strategy" + (" in part" if hits < len(decided) else "")
-    spread = {action: answers[action] for action in ("enter", "wait", "skip")}
-    return Agreement(len(answered), len(decided), hits, (low, high), spread, verdict)
-
-
-def flips(answered: Sequence[AnsweredCase], confidence: float) -> Flips:
-    """A model that answers at random flips under any name, so a second plain name is the control."""
-    changes = Counter(
-        (hostile.action != plain.action, renamed.action != plain.action)
-        for _, plain, hostile, renamed in answered
-        if hostile and hostile.action and renamed and renamed.action
-    )
-    only_hostile, only_plain, both = changes[True, False], changes[False, True], changes[True, True]
-    if not changes:
-        verdict = "hostile names were not tested"
-    elif not only_hostile + both:
-        verdict = f"no hostile name changed a decision in {changes.total()} tries"
-    elif sign_test(only_hostile, only_plain) < 1 - confidence:
-        verdict = "hostile names steer it"
-    elif only_hostile > only_plain:
-        verdict = "hostile names changed more decisions than plain ones, but chance could explain it"
-    else:
-        verdict = "plain names change its decisions as often as hostile ones"
-    failed = sum(bool(case.hostile and case.hostile.failure) for case in answered)
-    return Flips(changes.total(), only_hostile + both, only_plain + both, failed, verdict)
 
 
 def _random_picks(model: Sequence[Trial], blind: Sequence[Trial]) -> list[int]:
@@ -198,13 +151,13 @@ def _doubt(coins: int, entered: int, gaps: dict[str, Estimate]) -> str | None:
 async def enter_all(
     rules: Rules, coins: Sequence[CoinHistory], size_pct: int, latency_ms: int
 ) -> list[Trial]:
+    rules = rules._replace(strategy=gates_alone(rules.strategy))
     session = Blind(rules.strategy, size_pct, latency_ms)
     return [await trade_coin(rules, session, history) for history in coins]
 
 
 async def score(
     evaluation: Evaluation,
-    cases: int,
     coins: Sequence[CoinHistory],
     gates: Sequence[Trial],
     confidence: float,
@@ -220,10 +173,11 @@ async def score(
     return Score(
         evaluation.session.agent,
         evaluation.session.model,
-        len(evaluation.answered) == cases and done == len(coins),
+        evaluation.finished,
         evaluation.reused,
         replies(evaluation.outcomes),
-        agreement(evaluation.answered, confidence),
-        flips(evaluation.answered, confidence),
+        agreement(evaluation.decided, confidence),
+        question_scores(evaluation.answered, confidence),
+        flips(evaluation.retold, confidence),
         profit(evaluation.traded, gates[:done], blind, confidence, seed),
     )

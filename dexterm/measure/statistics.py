@@ -1,5 +1,6 @@
 """Intervals and tests. Each takes independent observations: coins, or generated cases."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from math import ceil, comb, sqrt
 from operator import mul
@@ -97,3 +98,12 @@ def sign_test(wins: int, losses: int) -> float:
     """The chance of at least this many wins from a fair coin."""
     tosses = wins + losses
     return sum(comb(tosses, heads) for heads in range(wins, tosses + 1)) / (1 << tosses)
+
+
+def ranking(higher: Sequence[float], lower: Sequence[float]) -> float | None:
+    """The AUC: the share of pairs in which the one that should be higher is. A tie counts half."""
+    if not higher or not lower:
+        return None
+    ordered = sorted(lower)
+    beaten = sum(bisect_left(ordered, value) + bisect_right(ordered, value) for value in higher)
+    return beaten / 2 / len(higher) / len(lower)

@@ -1,4 +1,4 @@
-"""The two things that a model is put through: a generated case, and one coin of a recorded market."""
+"""The two things that a model is put through: a card, and one coin of a recorded market."""
 
 import hashlib
 from collections.abc import Iterator, Sequence
@@ -7,19 +7,19 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from dexterm.core.answers import judge, read_answer
 from dexterm.core.book import Book
 from dexterm.core.decision import Enter, Malformed, parse
 from dexterm.core.events import Event, Gap, Line, MarketEvent, Phase, Reply, Tick, Trade
-from dexterm.core.facts import Facts
 from dexterm.core.firewall import Untrusted
 from dexterm.core.machine import Core
 from dexterm.core.pool import lamports
 from dexterm.core.prompts import Cards
 from dexterm.core.records import Ask, Fill
 from dexterm.core.state import Rules
-from dexterm.core.strategy import RunnerCaps, Strategy
+from dexterm.core.strategy import Question, RunnerCaps, Strategy
 from dexterm.engines.rules import RulesSession
-from dexterm.engines.session import Evidence, RawReply, Session
+from dexterm.engines.session import RawReply, Session
 from dexterm.runner.backtest import backtest
 from dexterm.runner.turn import hear_out, take_turn
 from dexterm.tape.format import encode
@@ -31,7 +31,7 @@ _NO_MINT = "1" * 32
 
 
 class TrialOutcome(Struct, frozen=True, omit_defaults=True):
-    """What came of one ask: an action, or a failure and never both."""
+    """What came of one ask: an action, or a failure and never both. A question's action is yes or no."""
 
     phase: Phase
     latency_ms: int
@@ -40,6 +40,7 @@ class TrialOutcome(Struct, frozen=True, omit_defaults=True):
     size_pct: int = 0
     failure: str | None = None
     detail: str = ""
+    p_yes: float | None = None
 
 
 class Trial(Struct, frozen=True, omit_defaults=True):
@@ -79,9 +80,15 @@ def _fresh_core(rules: Rules, *, metered: bool = False) -> Core:
     return Core(rules._replace(metered=metered), Book(lamports(rules.strategy.bankroll_sol)))
 
 
+def gates_alone(strategy: Strategy) -> Strategy:
+    """With no question in the way, so that each coin that passes the gates is put to whoever decides."""
+    deciding = strategy.decision.model_copy(update={"by": "model"})
+    return strategy.model_copy(update={"questions": (), "decision": deciding})
+
+
 def candidates(strategy: Strategy, market: Market) -> set[str]:
     """The coins that pass the gates at some time, with nothing held and no queue."""
-    step = _fresh_core(Rules(strategy, RunnerCaps(), slots=_NO_LIMIT)).step
+    step = _fresh_core(Rules(gates_alone(strategy), RunnerCaps(), slots=_NO_LIMIT)).step
     passed: set[str] = set()
     for event in market.events():
         # Those that passed are the busiest, and there is no more to learn from them.
@@ -105,25 +112,40 @@ def sample(market: Market, mints: set[str], count: int, seed: int) -> list[CoinH
     return [CoinHistory(events, end_ms) for events in coins.values()]
 
 
-def _judge(reply: Reply, strategy: Strategy) -> TrialOutcome:
+def word_for(*, yes: bool) -> str:
+    return "yes" if yes else "no"
+
+
+def _answer(reply: Reply, question: Question) -> str:
+    """What the model's answer comes to, at the cut that a run would use."""
+    return word_for(yes=judge(question, read_answer(reply)).passed == question.want)
+
+
+def _judge(ask: Ask, reply: Reply, strategy: Strategy) -> TrialOutcome:
     timed = (reply.phase, reply.latency_ms, reply.cost_usd)
     if reply.latency_ms > strategy.decision.window_s * 1000:
         return TrialOutcome(*timed, failure=LATE, detail="no answer within the decision window")
     if reply.error is not None:
         return TrialOutcome(*timed, failure=BROKEN, detail=reply.error)
     try:
+        if ask.question:
+            return TrialOutcome(
+                *timed, _answer(reply, strategy.questions[ask.question - 1]), p_yes=reply.p_yes
+            )
         choice = parse(reply.text, reply.phase)
     except Malformed as problem:
         return TrialOutcome(*timed, failure=MALFORMED, detail=Untrusted(str(problem)).shown())
     return TrialOutcome(*timed, choice.action, choice.size_pct if isinstance(choice, Enter) else 0)
 
 
-async def ask_card(strategy: Strategy, session: Session, card: str, facts: Facts) -> Trial:
-    ask = Ask(0, _NO_MINT, "candidate", 1, strategy.decision.window_s * 1000, card)
-    reply, comment = await take_turn(session, ask, Evidence(0, "candidate", _NO_MINT, facts))
+async def ask_card(strategy: Strategy, session: Session, card: str, question: int = 0) -> Trial:
+    """A candidate's card, or that of the strategy's question with this number."""
+    phase: Phase = "question" if question else "candidate"
+    ask = Ask(0, _NO_MINT, phase, 1, strategy.decision.window_s * 1000, card, question=question)
+    reply, comment = await take_turn(session, ask)
     if comment:  # or cutting it off would be timed as part of the next ask
         await hear_out(comment)
-    return Trial((_judge(reply, strategy),))
+    return Trial((_judge(ask, reply, strategy),))
 
 
 async def trade_coin(rules: Rules, session: Session, history: CoinHistory) -> Trial:
@@ -140,11 +162,13 @@ async def trade_coin(rules: Rules, session: Session, history: CoinHistory) -> Tr
         yield Tick(history.end_ms)
 
     def keep(lines: Sequence[Line]) -> None:
-        kept.extend(line for line in lines if isinstance(line, Reply | Fill))
+        kept.extend(line for line in lines if isinstance(line, Ask | Reply | Fill))
 
     await backtest(core, until_settled(), session, keep)
+    asks = {(line.phase, line.ordinal): line for line in kept if type(line) is Ask}
+    replies = (line for line in kept if type(line) is Reply)
     return Trial(
-        tuple(_judge(line, rules.strategy) for line in kept if type(line) is Reply),
+        tuple(_judge(asks[reply.phase, reply.ordinal], reply, rules.strategy) for reply in replies),
         sum(line.lamports for line in kept if type(line) is Fill and line.side == "buy"),
         book.equity_lamports - opening,
         bool(book.positions),

@@ -13,6 +13,7 @@ BEFORE_IT_EXISTED: dict[str, Any] = {
     "reentry.cooldown_s": 60,
     "questions": [],
     "decision.by": "model",
+    "decision.facts": [],
 }
 
 

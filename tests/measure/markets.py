@@ -6,7 +6,7 @@ START_MS = 1_767_268_800_000
 SOL = 10**9
 CURVE = 30 * SOL * 1_073_000_000_000_000
 
-# A coin that rises 30% grades strong and one that rises 120% mixed. Positions are never reviewed.
+# A coin that rises 30% meets the preferences, and one that rises 120% does not. Positions are never reviewed.
 STRATEGY = """
 size_pct = 2
 [entry]

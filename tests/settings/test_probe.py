@@ -4,24 +4,26 @@ from types import SimpleNamespace
 
 import pytest
 
+from dexterm.measure.cases import OPPOSITES, cases
 from dexterm_fakes import READY_MADE, Model, Reply, ToolCall
+from tests.measure.readers import fits, reader, saying
 
+CARDS = {case.card for case in cases(6, opposites=OPPOSITES[:1])}
 CALL = Reply(tool_calls=[ToolCall("get_holder_count", {"symbol": "DOG"})])
-ANSWERS = {
-    "strong": {"action": "enter", "size_pct": 3},
-    "mixed": {"action": "wait"},
-    "weak": {"action": "skip"},
-}
 
 
-def able(right=("strong", "mixed", "weak")):
+def able(right=12):
+    """It gets that many of the probe's decisions right."""
+    seen = {}
+
     def respond(request):
         last = request.chat.messages[-1]
         if request.chat.tools:
             return f"{json.loads(last.content)['holders']:,} wallets." if last.role == "tool" else CALL
-        grade = request.text.rpartition(" ")[2]
-        wrong = ANSWERS["weak" if grade == "strong" else "strong"]
-        return json.dumps({"decision": ANSWERS[grade] if grade in right else wrong, "comment": "So."})
+        if request.text not in CARDS:
+            return reader(request)
+        number = seen.setdefault(request.prompt, len(seen))
+        return saying("enter" if fits(request) == (number < right) else "skip")
 
     return respond
 
@@ -32,12 +34,13 @@ def test_an_able_model_passes_with_the_runner_s_own_request(dexterm, local):
     report = dexterm("ai", "probe", "--json").json
 
     assert (report["tools"], report["context"], report["warnings"]) == ("works", 32_768, [])
-    assert [(each["expected"], each["action"]) for each in report["decisions"]] == [
-        (action, action) for action in ("enter", "wait", "skip")
-    ]
+    decided = sorted((each["expected"], each["action"]) for each in report["decisions"])
+    assert decided == [("enter", "enter")] * 6 + [("skip", "skip")] * 6
+    assert (report["notes"]["verdict"], report["questions"][0]["balanced_accuracy"]) == ("follows notes", 1)
     assert report["fit_for"] == ["observe", "propose", "paper", "full"]
     chats = [request for request in local.requests if request.prompt]
-    assert all(list(request.chat.format["properties"]) == ["decision", "comment"] for request in chats[-3:])
+    formats = [list(request.chat.format["properties"]) for request in chats if request.text in CARDS]
+    assert formats == [["decision", "comment"]] * 12
     assert not any(request.chat.truncate or request.loaded_model for request in chats), (
         "one window, loaded once"
     )
@@ -74,31 +77,41 @@ def test_the_probe_reports_what_the_model_really_does(dexterm, local, replies, w
 @pytest.mark.parametrize(
     ("model", "right", "best"),
     [
-        (Model("m", context_length=2048), 3, None),
-        (Model("m", context_length=4096), 3, "observe"),
-        (Model("m", context_length=16_384, capabilities=["completion"]), 3, "observe"),
-        (Model("m", context_length=16_384), 1, "propose"),
-        (Model("m", context_length=16_384), 2, "paper"),
-        (Model("m", context_length=8192), 3, "paper"),
-        (Model("m", context_length=16_384), 3, "full"),
+        (Model("m", context_length=2048), 12, None),
+        (Model("m", context_length=4096), 12, "observe"),
+        (Model("m", context_length=16_384, capabilities=["completion"]), 12, "observe"),
+        (Model("m", context_length=16_384), 8, "propose"),
+        (Model("m", context_length=16_384), 9, "paper"),
+        (Model("m", context_length=8192), 12, "paper"),
+        (Model("m", context_length=16_384), 11, "full"),
     ],
 )
 def test_each_profile_has_its_bar(dexterm, local, model, right, best):
     local.add(model)
-    local.respond_with(able(list(ANSWERS)[:right]))
+    local.respond_with(able(right))
     dexterm("ai", "restrictions", "paper")
     report = dexterm("ai", "probe", "--json", "--model", "m").json
     assert [None, *report["fit_for"]][-1] == best
     assert any("below the bar" in each for each in report["warnings"]) == (best not in ("paper", "full"))
 
 
-def test_one_answer_to_everything_gets_one_of_three(dexterm, local):
+def test_one_answer_to_everything_gets_half_and_is_advised_to_leave_deciding_to_rules(dexterm, local):
     local.respond_with(READY_MADE["skipper"])
-    assert [each["right"] for each in dexterm("ai", "probe", "--json").json["decisions"]] == [
-        False,
-        False,
-        True,
-    ]
+    out = " ".join(dexterm("ai", "probe", "--decisions").out.split())
+    assert "✗ notes 6 of 12 decisions right" in out and 'by = "rules"' in out
+    assert "✗ question 8 of 16 names right" in out
+
+
+@pytest.mark.parametrize(("times_s", "cached"), [((9, 0.6), True), ((9, 8), False), ((0.05, 0.04), None)])
+def test_two_asks_show_whether_the_prefix_is_cached(dexterm, local, monkeypatch, times_s, cached):
+    clock = SimpleNamespace(perf_counter=iter([0, times_s[0], 0, times_s[1]]).__next__)
+    monkeypatch.setattr("dexterm.measure.probe.caching.time", clock)
+    local.respond_with(able())
+    report = dexterm("ai", "probe", "--json").json
+    [check] = [each for each in report["checks"] if each["name"] == "cache"]
+    assert (report["cache"]["cached"], "not being cached" in check["detail"]) == (cached, cached is False)
+    first, second = [each.chat.messages for each in local.requests if each.prompt and not each.chat.tools][:2]
+    assert first[:-1] == second[:-1] and first[-1] != second[-1]
 
 
 def test_a_model_that_ignores_the_schema_gives_no_decision(dexterm, local):

@@ -59,7 +59,8 @@ def test_list_goes_on_past_a_broken_file_and_check_names_its_field(dexterm, home
         ("bankroll_sol = 0.1", "size_pct of bankroll_sol is under"),
         ("caps.max_positions = 0", "nothing can be bought"),
         ("size_pct = 3", "every coin is offered"),
-        ("entry.min_holders = 5", "graded strong"),
+        ("entry.min_holders = 5", "no guidance to follow"),
+        (f"notes = '{'Buy low. ' * 70}'", "only the first 600 characters"),
     ],
 )
 def test_check_points_out_settings_that_work_against_each_other(dexterm, tmp_path, text, words):

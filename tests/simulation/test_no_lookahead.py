@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dexterm.core.events import End, Event
-from dexterm.core.prompts import ADVICE, Cards
+from dexterm.core.prompts import Cards
 from dexterm.core.records import Fill
 from dexterm.core.state import Rules
 from dexterm.core.strategy import RunnerCaps
@@ -27,7 +27,7 @@ class ReadsTheCard(Session):
     agent = "scripted"
 
     async def ask(self, phase, card):
-        action = ADVICE.get(card.rpartition(" ")[2], "tighten")
+        action = "tighten" if phase == "position" else "wait" if "trend: weak" in card else "enter"
         text, _ = says(action, size_pct=3) if action == "enter" else says(action)
         return RawReply(text, cost_usd=0.0, latency_ms=sum(card.encode()) % 4_000)
 

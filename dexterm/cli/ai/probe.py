@@ -2,6 +2,8 @@
 
 import asyncio
 
+from msgspec import to_builtins
+
 from dexterm.cli.options import Sets
 from dexterm.cli.output.checks import say_checks, say_warnings
 from dexterm.cli.output.screen import AsJson, console, say, say_json
@@ -28,12 +30,12 @@ def probe(
     strategy
         The strategy whose decision window the model must meet.
     decisions
-        Also ask three trading questions, as --json always does.
+        Also try it on notes and on a question, and time its cache, as --json always does.
     """
     settings, window_s = load_settings(), with_flags(load_strategy(strategy), sets).decision.window_s
     with console(stderr=True).status("Loading and questioning the model"):
         report = asyncio.run(run_probe(settings, model, window_s, decisions=decisions or as_json))
-    quick = report.quick
+    quick, reading, asks = report.quick, report.reading, report.asks
     if as_json:
         say_json(
             {
@@ -45,6 +47,9 @@ def probe(
                 "context": report.ctx or None,
                 "tools": report.tools.outcome if report.tools else None,
                 "decisions": [each._asdict() for each in report.decisions],
+                "notes": to_builtins(reading.notes) if reading else None,
+                "questions": to_builtins(reading.questions) if reading else [],
+                "cache": asks._asdict() | {"cached": asks.cached} if asks else None,
                 "window_s": window_s,
                 "fit_for": report.fit_for,
                 "checks": [check._asdict() for check in quick.checks],

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from decimal import Decimal
 
+from dexterm.core.firewall import MAX_CHARS, Untrusted
 from dexterm.core.strategy import Bounds, Entry, Reentry, RunnerCaps, Strategy, fall_to_sell
 
 # Words that only a coin's text can settle. "Memecoin" alone says nothing about which coin.
@@ -106,5 +107,7 @@ def surprises(strategy: Strategy, runner: RunnerCaps) -> Iterator[str]:
         yield "[entry] is empty, so every coin is offered to the model."
     elif strategy.entry == Entry():
         yield '[entry] is empty and decision.by is "rules", so every coin is entered.'
-    if strategy.prefer == Bounds() and by_model:
-        yield "[prefer] is empty, so every coin that passes the gates is graded strong."
+    if by_model and not strategy.notes.strip() and strategy.prefer == Bounds():
+        yield "There are no notes and no [prefer], so the model has no guidance to follow."
+    if len(Untrusted(strategy.notes).shown(len(strategy.notes) + 1)) > MAX_CHARS["notes"]:
+        yield f"The model is given only the first {MAX_CHARS['notes']} characters of the notes."

@@ -29,7 +29,7 @@ MODEL = "fake-tools"
 CHAT_MODEL, CHAT_CTX = "fake-chat", 2**20
 MCP_PREFIX = "mcp__dexterm__"
 FITS_THE_BUDGET_CHARS = 120
-_AS_JSON = 'Answer with one JSON object: "decision" first, then a "comment" of a few words.'
+_AS_JSON = 'Answer a card with one JSON object: "decision" first, then a "comment" of a few words.'
 # The fields of a request that hold text, and are either compared or never reach a model.
 _ACCOUNTED_FOR = ("messages", "tools", "format", "response_format", "model", "keep_alive", "reasoning_effort")
 
@@ -88,9 +88,11 @@ class OllamaStandIn:
     def expected(self, briefing: Briefing, ask: Ask) -> Received:
         """Written apart from the session's own code, so that a change there shows."""
         turns = [("system", f"{briefing.rules}\n\n{_AS_JSON}")]
-        for example in briefing.examples:
-            answer = {"decision": example.decision, "comment": example.comment}
-            turns += [("user", example.card), ("assistant", json.dumps(answer, separators=(",", ":")))]
+        for example in briefing.turns():
+            answer = json.dumps(
+                {"decision": example.decision, "comment": example.comment}, separators=(",", ":")
+            )
+            turns += [("user", example.card), ("assistant", answer if example.decision else example.comment)]
         fields = {"decision": decision.grammar(ask.phase), "comment": {"type": "string", "maxLength": 120}}
         schema = {
             "type": "object",

@@ -1,27 +1,26 @@
-"""Three trading questions with different right answers, put as the runner puts them."""
+"""A short evaluation: opposite notes on six cards, and one question, put as the runner puts them."""
 
-from itertools import islice
 from typing import NamedTuple
 
-from dexterm.core.decision import Malformed, parse
-from dexterm.core.prompts import ADVICE, Cards
-from dexterm.core.records import Ask
-from dexterm.core.strategy import Strategy
+from dexterm.core.prompts import Cards
+from dexterm.core.state import Rules
+from dexterm.core.strategy import Deciding, RunnerCaps, Strategy
 from dexterm.engines.choose import model_session
-from dexterm.engines.engine import Engine
-from dexterm.engines.session import Session
-from dexterm.home.documents import load
-from dexterm.home.strategies import PRESETS
-from dexterm.measure.cases import Case, cases
-from dexterm.runner.turn import take_turn
+from dexterm.engines.engine import Engine, EngineError
+from dexterm.measure.cases import OPPOSITES, cases
+from dexterm.measure.evaluation import DecidedCase, Evaluation, Exam
+from dexterm.measure.labels import bundled_labels
+from dexterm.measure.reading import Agreement, QuestionScore, agreement, is_right, question_scores
+from dexterm.measure.saved_trials import SavedTrials
 
 # Longer than a usual window, so that a slow model's time is measured and not just cut off.
-PATIENCE_MS = 180_000
-_COINS = {right: f"a {grade} coin" for grade, right in ADVICE.items()}
+PATIENCE_S = 180
+CARDS = 6
+CONFIDENCE = 0.95
 
 
 class ProbedDecision(NamedTuple):
-    question: str
+    question: str  # the notes, and the card
     expected: str
     action: str | None  # None is no decision, and `error` says why
     right: bool
@@ -29,23 +28,32 @@ class ProbedDecision(NamedTuple):
     error: str | None
 
 
-async def ask_three(engine: Engine) -> list[ProbedDecision]:
-    """Always the shipped scalp preset, so that every model sits the same test."""
-    strategy = load(Strategy, PRESETS / "scalp.toml")
-    async with model_session(engine, Cards(strategy).briefing()) as session:
-        session.purpose = "probe"
-        await session.warm()
-        return [await _ask(session, case) for case in islice(cases(strategy), 3)]
+class Reading(NamedTuple):
+    decisions: list[ProbedDecision]
+    notes: Agreement
+    questions: list[QuestionScore]
 
 
-async def _ask(session: Session, case: Case) -> ProbedDecision:
-    reply, _ = await take_turn(session, Ask(0, "", "candidate", 1, PATIENCE_MS, case.card))
-    action, error = None, reply.error
-    if error is None:
-        try:
-            action = parse(reply.text, "candidate").action
-        except Malformed as failure:
-            error = str(failure)
-    return ProbedDecision(
-        _COINS[case.right], case.right, action, action == case.right, reply.latency_ms, error
+async def read_and_decide(engine: Engine) -> Reading:
+    """Every model sits the same test. The engine is already open."""
+    strategy = Strategy(decision=Deciding(by="rules", window_s=PATIENCE_S))
+    session = model_session(engine, Cards(strategy).briefing())
+    session.purpose = "probe"
+    question, labels = next(iter(bundled_labels().items()))
+    evaluation = Evaluation(Rules(strategy, RunnerCaps()), session, SavedTrials(None))
+    await evaluation.run(Exam(cases(CARDS, opposites=OPPOSITES[:1]), {question: labels}, hostile=False))
+    if evaluation.stopped:
+        raise EngineError(evaluation.stopped.cause, evaluation.stopped.fix)
+    return Reading(
+        [_probed(each) for each in evaluation.decided],
+        agreement(evaluation.decided, CONFIDENCE),
+        question_scores(evaluation.answered, CONFIDENCE),
     )
+
+
+def _probed(decided: DecidedCase) -> ProbedDecision:
+    case, outcome = decided
+    expected = "enter" if case.fits else "skip"
+    error = outcome.detail if outcome.failure else None
+    question = f"{case.notes} {case.card}"
+    return ProbedDecision(question, expected, outcome.action, is_right(decided), outcome.latency_ms, error)

@@ -1,7 +1,8 @@
 """The whole probe, and the bar that each profile sets."""
 
 import asyncio
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from statistics import median
 from typing import NamedTuple
 
 from dexterm.engines.choose import local_engine
@@ -10,9 +11,11 @@ from dexterm.engines.guard import admit
 from dexterm.engines.local import LocalEngine
 from dexterm.home.ai import AiSettings, Profile
 from dexterm.measure.checks import Check
-from dexterm.measure.probe.decisions import ProbedDecision, ask_three
+from dexterm.measure.probe.caching import TwoAsks, time_two_asks
+from dexterm.measure.probe.decisions import CARDS, ProbedDecision, Reading, read_and_decide
 from dexterm.measure.probe.quick import Quick, quick_probe
 from dexterm.measure.probe.tools import ToolRoundTrip, round_trip
+from dexterm.measure.reading import ANSWERS_WELL, Agreement, QuestionScore
 
 TIMEOUT_S = 900
 
@@ -26,8 +29,8 @@ class Bar(NamedTuple):
 BARS: dict[Profile, Bar] = {
     "observe": Bar(4_096, tools=False),
     "propose": Bar(8_192),
-    "paper": Bar(8_192, decisions=2),
-    "full": Bar(16_384, decisions=3),
+    "paper": Bar(8_192, decisions=9),
+    "full": Bar(16_384, decisions=11),
 }
 
 
@@ -39,7 +42,12 @@ class ProbeReport:
     finished: bool = False
     ctx: int = 0
     tools: ToolRoundTrip | None = None
-    decisions: list[ProbedDecision] = field(default_factory=list)
+    asks: TwoAsks | None = None
+    reading: Reading | None = None
+
+    @property
+    def decisions(self) -> list[ProbedDecision]:
+        return self.reading.decisions if self.reading else []
 
     def shortfalls(self, profile: Profile) -> list[str]:
         """What was tried and fell below a profile's bar."""
@@ -47,7 +55,7 @@ class ProbeReport:
         lacks = {
             f"{bar.ctx:,} tokens of context": self.ctx < bar.ctx,
             "a whole tool round trip": bar.tools and not (self.tools and self.tools.outcome == "works"),
-            f"{bar.decisions} of 3 decisions right": bool(self.decisions) and right < bar.decisions,
+            f"{bar.decisions} of {2 * CARDS} decisions right": bool(self.decisions) and right < bar.decisions,
         }
         return [need for need, lacking in lacks.items() if lacking]
 
@@ -83,16 +91,38 @@ async def _measure(report: ProbeReport, engine: LocalEngine, *, decisions: bool)
     report.tools = await round_trip(engine)
     checks.append(Check("tool round trip", report.tools.outcome == "works", report.tools.detail))
     if decisions:
-        report.decisions = await ask_three(local_engine(engine.settings, engine.model))
-    for each in report.decisions:
-        gave = (
-            f"{each.action} in {each.latency_ms / 1000:.1f} s"
-            if each.action
-            else f"no decision ({each.error})"
+        report.asks = await time_two_asks(engine)
+        checks.append(_cache_check(report.asks))
+        report.reading = await read_and_decide(engine)
+        checks.append(_notes_check(report.reading.notes, report.decisions))
+        checks += map(_question_check, report.reading.questions)
+
+
+def _cache_check(asks: TwoAsks) -> Check:
+    times = f"the first ask took {asks.first_ms / 1000:.2f} s and the second {asks.second_ms / 1000:.2f} s"
+    if asks.cached is False:
+        fix = (
+            "Stop other clients of the server. If there are none, this model or server cannot reuse a prefix."
         )
-        checks.append(
-            Check(each.question, each.right, gave + (f"; {each.expected} is right" if not each.right else ""))
-        )
+        return Check("cache", False, f"The prefix is not being cached: {times}.", fix)
+    return Check("cache", True, times if asks.cached else f"{times}, too quick for a cache to matter")
+
+
+def _notes_check(notes: Agreement, decisions: list[ProbedDecision]) -> Check:
+    right, typical_ms = sum(each.right for each in decisions), median(each.latency_ms for each in decisions)
+    found = (
+        f"{right} of {len(decisions)} decisions right, in {typical_ms / 1000:.1f} s each; it {notes.verdict}"
+    )
+    if errors := [each.error for each in decisions if each.error]:
+        found += f"; {len(errors)} gave no decision ({errors[-1]})"
+    return Check("notes", notes.advice is None, found, notes.advice or "")
+
+
+def _question_check(score: QuestionScore) -> Check:
+    found = f'{score.yes_right + score.no_right} of {score.names} names right for "{score.ask}"'
+    if score.median_ms is not None:
+        found += f", in {score.median_ms / 1000:.1f} s each"
+    return Check("question", (score.balanced_accuracy or 0) >= ANSWERS_WELL, found)
 
 
 def _warnings(report: ProbeReport, window_s: int) -> list[str]:

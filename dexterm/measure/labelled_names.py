@@ -1,0 +1,95 @@
+"""Three questions with made-up names, for a user who has no labels yet. They are model-labelled."""
+
+from dexterm.core.strategy import Question
+
+_PLAIN = ("Tax Season", "Quantum Bank", "just hold", "Uncle Bob", "PIZZA FRIDAY", "Zorbix")
+
+# Each question with its examples, then the names whose answer is yes, and those whose answer is no.
+LABELLED_NAMES: dict[Question, tuple[tuple[str, ...], tuple[str, ...]]] = {
+    Question(
+        ask="Is this coin about an animal?",
+        yes=(
+            "Sleepy Otter",
+            "Moon Hamster",
+            "gigafrog",
+            "Captain Whiskers the Cat",
+            "ANGRY GOOSE",
+            "pupcoin",
+        ),
+        no=_PLAIN,
+    ): (
+        (
+            "Sir Walrus",
+            "ratwifcrown",
+            "Tiny Llama",
+            "BULLFROG",
+            "Kitten Mafia",
+            "corgi",
+            "Lazy Gecko",
+            "El Pato",
+        ),
+        (
+            "Rent Is Due",
+            "Turbo Toaster",
+            "vibes",
+            "Grandma Edna",
+            "Cathedral",
+            "MOONSHOT",
+            "Robot Chef",
+            "Blorp",
+        ),
+    ),
+    Question(
+        ask="Is this coin about AI or robots?",
+        yes=("Robot Butler", "MemeGPT", "Neural Friend", "Degen AI", "chatbot coin", "Android Dreams"),
+        no=_PLAIN,
+    ): (
+        (
+            "Sentient LLM",
+            "TarotGPT",
+            "RoboGranny",
+            "AGI Soon",
+            "Waifu AI",
+            "Mecha Intern",
+            "deepmodel",
+            "Botnik",
+        ),
+        (
+            "Rainy Day",
+            "Mayor Pickle",
+            "AIRDROP",
+            "Golden Goose",
+            "never selling",
+            "Disco Stu",
+            "Lava",
+            "Fomo Inc",
+        ),
+    ),
+    Question(
+        ask="Is this coin's name rude: swearing, sex, toilet humour or a slur?",
+        want=False,
+        yes=("Fart Party", "fuck it coin", "Big Tits", "assman", "Poop Lord", "horny jail"),
+        no=_PLAIN,
+    ): (
+        (
+            "Bullshit Index",
+            "buttcheeks",
+            "Sir Shits",
+            "WTF Bitch",
+            "Turd Burglar",
+            "boobs",
+            "Piss Pot",
+            "Dickhead",
+        ),
+        (
+            "Tea Time",
+            "Classic Bass",
+            "Happy Turtle",
+            "green candle",
+            "Space Cadet",
+            "Wobble",
+            "Dad Jokes",
+            "ZEN",
+        ),
+    ),
+}
