@@ -6,7 +6,7 @@ from itertools import accumulate
 from msgspec import structs
 from pydantic import ValidationError
 
-from dexterm.analyst import proposing, reading, trading
+from dexterm.analyst import past_runs, proposing, reading, trading
 from dexterm.analyst.lines import Result
 from dexterm.analyst.prompt import inert
 from dexterm.analyst.tool import MAX_RESULT_CHARS, Tool, World
@@ -29,6 +29,7 @@ TOOLS: dict[str, type[Tool]] = {
         reading.TopHolders,
         reading.ReadPage,
         trading.ShowBook,
+        past_runs.ReadRun,
         proposing.ShowStrategy,
         proposing.ProposeEdit,
         proposing.DraftMandate,

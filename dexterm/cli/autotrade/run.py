@@ -10,12 +10,12 @@ from dexterm.cli.options import Sets, Since, Until
 from dexterm.cli.output.screen import AsJson, say
 from dexterm.cli.tape.importing import Columns, column_map
 from dexterm.cli.terminal import require_terminal
-from dexterm.clock import dated_name
 from dexterm.engines.choose import rules_for, trading_session
 from dexterm.engines.session import Session
 from dexterm.errors import DextermError, UsageError
-from dexterm.home import folder, kill_switch
+from dexterm.home import kill_switch
 from dexterm.home.config import load_config
+from dexterm.home.runs import backtest_tape
 from dexterm.home.strategies import load_strategy
 from dexterm.home.strategies.overrides import with_flags
 from dexterm.runner.telegram.link import paired_link
@@ -81,7 +81,7 @@ def run(
     if market:
         # The market is read outside the loop, where Ctrl-C is heard at once.
         backtest = Backtest(chosen, market, engine, model, column_map(column), out, time_range)
-        backtest.tape = out or folder("backtests") / f"{dated_name()}.tape.gz"
+        backtest.tape = backtest_tape(out)
         _announce(backtest.session)
         return asyncio.run(run_recorded(backtest, as_json=as_json))
     session = None if idle else trading_session(chosen, engine, model)

@@ -10,7 +10,7 @@ from typing import Any
 
 from dexterm.core.events import Line, Migration, Trade
 from dexterm.core.firewall import Untrusted
-from dexterm.core.records import Fill, Halt, Refusal
+from dexterm.core.records import Decision, Fill, Halt, Refusal
 from dexterm.tape.format import Header
 from dexterm.tape.parts import part_number, parts_in
 from dexterm.tape.read import Condition, Tape
@@ -116,6 +116,8 @@ class RunReport:
         self.curve.add(line)
         if type(line) is Refusal:
             self.refusals[line.stage, _shown(line.reason)] += 1
+        elif type(line) is Decision:  # which may move a stop
+            self.curve.book.apply(line)
         elif type(line) is Halt:
             self.halts.append((line.t, _shown(line.reason)))
 
@@ -137,7 +139,8 @@ class RunReport:
             trip.paid_lamports += fill.lamports
         else:
             trip.received_lamports += fill.lamports
-            trip.exits = list(dict.fromkeys([*trip.exits, self.sales[-1].reason]))
+            trip.last_exit = self.sales[-1].reason
+            trip.exits = list(dict.fromkeys([*trip.exits, trip.last_exit]))
         trip.mark(held.value_lamports if held else 0)
         if not held:
             self._open.pop(fill.mint).closed_ms = fill.t

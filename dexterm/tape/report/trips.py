@@ -22,16 +22,16 @@ class Disposal(NamedTuple):
     reason: str
     profit_lamports: int
     gain_pct: float  # after fees
-    move_pct: float  # of the price alone, from the entry to the fill
+    move_pct: float  # of the price alone, from the mean of the buys to the fill
     stop_pct: float | None  # where the stop stood, on the same scale, if the stop was the reason
 
     @classmethod
     def of(cls, fill: Fill, held: Position) -> "Disposal":
         """`held` is the position before the sale."""
-        cost, stop_pct = held.cost_of(fill.units), None
+        cost, bought_at, stop_pct = held.cost_of(fill.units), held.mean_price or held.entry_price, None
         if fill.reason == "stop" and held.exits:
-            stop_pct = _move_pct(hard_stop(held.exits, held), held.entry_price)
-        profit, move_pct = fill.lamports - cost, _move_pct(fill.pool.price, held.entry_price)
+            stop_pct = _move_pct(hard_stop(held.exits, held), bought_at)
+        profit, move_pct = fill.lamports - cost, _move_pct(fill.pool.price, bought_at)
         return cls(Untrusted(fill.reason).shown(), profit, 100 * profit / max(1, cost), move_pct, stop_pct)
 
 
@@ -50,6 +50,7 @@ class RoundTrip:
     value_lamports: int = 0  # of what is still held
     unpriced: bool = False  # that value is only the last one known
     exits: list[str] = field(default_factory=list)
+    last_exit: str | None = None
     best_pct: float = float("-inf")  # the highest and lowest that `gain_pct` has been
     worst_pct: float = float("inf")
     facts: KnownFacts = field(default_factory=dict)
