@@ -23,6 +23,8 @@ SWEPT = {
     "exits.time_stop_s": [10, 4_000],
     "caps.max_entries_per_day": [2, 50],
     "caps.max_positions": [1, 8],
+    "reentry.times": [None, 3],
+    "size_pct": [0.5, 4],
     "entry.window_s": [5, 60],
     "entry.unknown": ["refuse", "allow"],
     "entry.mayhem": ["refuse", "allow"],

@@ -97,6 +97,8 @@ def overridden(strategy: Strategy, values: Mapping[str, Any]) -> Strategy:
         value_of(strategy, key)
         if inner := next((other for other in values if other.startswith(f"{key}.")), None):
             raise UsageError(f"{inner} is part of {key}, and both are set.", "Set one of them.")
+        if key.count(".") == 1 and key.startswith("wallets."):
+            value = wallet_list(value, Path())
         written = _put(written, whole, key.split("."), value)
     if "size_pct" in values and "size_sol" not in values:
         written.pop("size_sol", None)  # or it would take the place of the size that was asked for

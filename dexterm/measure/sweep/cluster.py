@@ -14,7 +14,8 @@ from dexterm.errors import DextermError
 from dexterm.measure.sweep.saved import source_digest
 from dexterm.measure.sweep.workers import Calls, Result, Shared, Workers, call_here
 
-WAIT_S = 30
+CONNECT_S = 10
+WAIT_S = 30  # for a first worker
 _GO_ON = "Run the same command to go on."
 
 
@@ -42,7 +43,7 @@ class Cluster(Workers):
     def __init__(self, address: str) -> None:
         dask_api: Any = distributed
         try:
-            self._client = dask_api.Client(address, set_as_default=False)
+            self._client = dask_api.Client(address, timeout=CONNECT_S, set_as_default=False)
         except (OSError, ValueError) as error:
             fix = "Give the address that `dask scheduler` prints, such as tcp://10.0.0.5:8786"
             raise DextermError(f"No Dask scheduler answers at {address}: {error}", fix) from None

@@ -58,6 +58,11 @@ class Sweep:
                 f"caps.{cap} ended a day's entries early for {count:,} of the settings, so later coins went "
                 "untried. To test the idea on all of them, raise it with --set."
             )
+        if stuck := max(part.totals["unpriced_positions"] for result in results for part in result.parts):
+            found.append(
+                f"A setting ends with up to {stuck:,} of its positions unsold, because their price was lost. "
+                "They count at their last price."
+            )
         if failures := max(result.failures for result in results):
             found.append(f"Up to {failures:,} of the coins got no valid answer, which kept them out.")
         if self.invalid:

@@ -29,6 +29,8 @@ from dexterm.tape.timeline import Timeline
 TOTALS = (
     *("profit_lamports", "realised_lamports", "unrealised_lamports", "fee_lamports"),
     *("opening_lamports", "equity_lamports"),
+    *("expectancy_lamports", "expectancy_pct", "mean_win_lamports", "mean_loss_lamports", "profit_factor"),
+    *("profit_before_fees_lamports", "fee_share_pct"),
     *("buys", "sells", "won", "lost", "open_positions", "unpriced_positions", "unpriced_lamports"),
 )
 _MARKS = {Trade, Gap, Migration, Unpriced}  # the events that bear on what a position is worth
@@ -54,7 +56,11 @@ class SettingResult(Struct):
 
     @property
     def failures(self) -> int:
-        return self.train.failures + (self.holdout.failures if self.holdout else 0)
+        return sum(part.failures for part in self.parts)
+
+    @property
+    def parts(self) -> list[PartResult]:
+        return [self.train, self.holdout] if self.holdout else [self.train]
 
 
 class _WatchedBook(Book):

@@ -25,8 +25,8 @@ LIMITS = [name for name in Entry.model_fields if name.startswith(("min_", "max_"
 _OPEN_GATES = {"venue": "any", "unknown": "allow", "mayhem": "allow"}
 # What has no bearing on how facts are counted. A field that is missing here only costs a pass of its own.
 _NOT_COUNTING: dict[str, Any] = {
-    **dict.fromkeys(["name", "notes", "bankroll_sol", "size_pct", "prefer"], True),
-    **dict.fromkeys(["caps", "exits", "decision", "fills", "questions"], True),
+    **dict.fromkeys(["name", "notes", "bankroll_sol", "size_pct", "size_sol", "prefer"], True),
+    **dict.fromkeys(["caps", "exits", "decision", "fills", "questions", "adds", "reentry"], True),
     "entry": {*LIMITS, *_OPEN_GATES},
 }
 

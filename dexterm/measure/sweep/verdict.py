@@ -9,7 +9,7 @@ from dexterm.tape.describe import sol, sol_figure
 CONFIDENCE = 0.95
 LEAST_COINS = 20  # on fewer, one lucky coin decides, and an interval cannot be trusted
 
-Finding = Literal["edge", "unproven_profit", "luck", "no_better", "too_few_coins", "untested"]
+Finding = Literal["edge", "unproven_profit", "loses_less", "luck", "no_better", "too_few_coins", "untested"]
 
 
 class Verdict(NamedTuple):
@@ -77,8 +77,10 @@ def judge(
             finding = "too_few_coins"
         elif not _is_above_zero(held_lead, holdout_coins):
             finding = "luck" if is_luck else "no_better"
+        elif _is_above_zero(held, holdout_coins):
+            finding = "edge"
         else:
-            finding = "edge" if _is_above_zero(held, holdout_coins) else "unproven_profit"
+            finding = "unproven_profit" if held.total > 0 else "loses_less"
     if lead.total <= 0:
         finding = "no_better"
     return Verdict(finding, _HEADLINES[finding].format(tries=so_many), reasons)
@@ -86,7 +88,8 @@ def judge(
 
 _HEADLINES: dict[Finding, str] = {
     "edge": "The winner held up: on coins it had not seen, it made a profit and beat the starting strategy.",
-    "unproven_profit": "No evidence of an edge: the winner beat the start, but shows no sure profit.",
+    "unproven_profit": "No evidence of an edge: the winner beat the start, but its profit may be chance.",
+    "loses_less": "No edge: the winner lost on the held-out coins, only less than the starting strategy.",
     "luck": "No evidence of an edge: the winner's lead is what {tries} would give by luck.",
     "no_better": "The winner is no better than the starting strategy, as far as these coins can show.",
     "too_few_coins": f"No evidence of an edge: the winner traded fewer than {LEAST_COINS} held-out coins.",
