@@ -218,6 +218,14 @@ def test_equal_values_share_a_band_and_unknown_ones_have_their_own():
     assert [band[:3] for band in (*row.bands, row.unknown)] == [(0, 0, 8), (1, 2, 2), (None, None, 1)]
 
 
+def test_facts_that_rise_together_are_told_once(dexterm):
+    market = [quote(seconds, 50 + 9 * number, mint(number)) for number in range(3) for seconds in (0, 9)]
+    run(market, slots=3).save(Path("run.tape"))
+    shown = " ".join(dexterm("report", "run.tape").out.split())
+    assert "liquidity_sol as market_cap_sol" in shown
+    assert shown.count("liquidity_sol") == 1
+
+
 def test_trades_are_dated_only_where_the_run_spans_days(dexterm):
     for later_s, opened in (60, r"\n 12:00:01 "), (86_400, r"\n 01-01 12:00:01 "):
         run([quote(0, 50), quote(later_s, 50, B)]).save(Path("run.tape"))

@@ -1,7 +1,7 @@
 """A run's profit, taken apart: by trade, by the reason for each sale, and by what was known at entry."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from math import sqrt
 from statistics import NormalDist, fmean
@@ -90,10 +90,12 @@ class FactRow(NamedTuple):
     unknown: Band | None
     z: float  # the highest band's mean gain less the lowest's, in standard errors
     clear: bool = False
+    same_as: str | None = None  # an earlier fact that parts the trades in just the same way
 
     def plain(self) -> dict[str, Any]:
         bands = [*self.bands, self.unknown] if self.unknown else self.bands
-        return {"fact": self.fact, "clear": self.clear, "bands": [band._asdict() for band in bands]}
+        about = {"fact": self.fact, "clear": self.clear, "same_as": self.same_as}
+        return about | {"bands": [band._asdict() for band in bands]}
 
 
 def _band(fact: str, trades: Sequence[RoundTrip]) -> Band:
@@ -139,6 +141,14 @@ def _fact_row(fact: str, trades: Sequence[RoundTrip]) -> FactRow:
     return FactRow(fact, [_band(fact, each) for each in groups], _band(fact, unknown) if unknown else None, z)
 
 
+def _with_twins_named(rows: Iterable[FactRow]) -> Iterator[FactRow]:
+    """On a curve, for one, the market cap and the liquidity rise together, and are one lesson."""
+    firsts: dict[tuple[tuple[int, int], ...], str] = {}
+    for row in rows:
+        first = firsts.setdefault(tuple((band.trades, band.profit_lamports) for band in row.bands), row.fact)
+        yield row._replace(same_as=first) if first != row.fact and len(row.bands) > 1 else row
+
+
 def by_fact(trades: Sequence[RoundTrip]) -> list[FactRow]:
     """The fact that best parts winners from losers first. An open trade counts at its value."""
     rows = [_fact_row(fact, trades) for fact in ALL_FACTS] if trades else []
@@ -148,5 +158,5 @@ def by_fact(trades: Sequence[RoundTrip]) -> list[FactRow]:
     def is_clear(row: FactRow) -> bool:
         return abs(row.z) > needed and min(row.bands[0].trades, row.bands[-1].trades) >= MIN_BAND_TRADES
 
-    rows = [row._replace(clear=is_clear(row)) for row in rows]
+    rows = [row._replace(clear=is_clear(row)) for row in _with_twins_named(rows)]
     return sorted(rows, key=lambda row: (not row.clear, -abs(row.z)))

@@ -62,7 +62,7 @@ def _losers(report: RunReport) -> Iterator[str]:
 
 
 def _facts(report: RunReport) -> Iterator[str]:
-    clear = [row for row in report.by_fact if row.clear]
+    clear = [row for row in report.by_fact if row.clear and not row.same_as]
     for row in clear[:2]:
         low, high = (
             f"{band.gain_pct:+.1f}% at {band_range(row.fact, band)}" for band in (row.bands[0], row.bands[-1])

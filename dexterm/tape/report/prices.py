@@ -57,20 +57,25 @@ class PricePaths:
 
     def __init__(self) -> None:
         self.paths: list[PricePath] = []
-        self._followed: dict[str, list[PricePath]] = {}  # a coin's last is its open position's
+        self.followed: dict[str, list[PricePath]] = {}  # a coin's last is its open position's
 
     def open(self, mint: str, t: int, price: float) -> None:
         self.paths.append(PricePath(t, price))
-        self._followed.setdefault(mint, []).append(self.paths[-1])
+        self.followed.setdefault(mint, []).append(self.paths[-1])
 
     def fill(self, fill: Fill, *, closes: bool) -> None:
-        path = self._followed[fill.mint][-1]
+        path = self.followed[fill.mint][-1]
         path.add(fill)
         if closes:
             path.close(fill.t)
 
     def follow(self, line: Trade | Migration) -> None:
-        if paths := self._followed.get(line.mint):
+        """Take a line of a coin that is `followed`."""
+        paths = self.followed[line.mint]
+        if line.t > paths[0].until_ms:
             paths[:] = [path for path in paths if line.t <= path.until_ms]
-            for path in paths:
+        for path in paths:
+            if line.t <= path.until_ms:
                 path.add(line)
+        if not paths:
+            del self.followed[line.mint]

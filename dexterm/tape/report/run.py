@@ -81,29 +81,28 @@ class RunReport:
             book.lose_prices()
         self._exits = header.rules().strategy.exits
         book.pin_exits(self._exits)
-        for line in part:
-            if self.prices:
-                self._follow(self.prices, line)
-            if type(line) is Trade:
-                self._trade(line)
-            else:
+        lines = self._with_prices(self.prices, part) if self.prices else part
+        for line in lines:
+            if type(line) is not Trade:
                 self._add(line)
+                continue
+            before = self.curve.lamports
+            self.curve.add(line)
+            if trip := self._open.get(line.mint):  # no other position moved, so it need not be valued again
+                trip.mark(trip.value_lamports + self.curve.lamports - before)
         if self.condition != "edited":
             self.condition = part.condition
 
-    def _follow(self, prices: PricePaths, line: Line) -> None:
-        if not self.curve.points:  # the first line, from which a carried position's price is known
-            for mint, position in self.curve.book.positions.items():
-                prices.open(mint, line.t, position.pool.price)
-        if isinstance(line, Trade | Migration):
-            prices.follow(line)
-
-    def _trade(self, trade: Trade) -> None:
-        before = self.curve.lamports
-        self.tally.trades += 1
-        self.curve.add(trade)
-        if trip := self._open.get(trade.mint):  # no other position moved, so it need not be valued again
-            trip.mark(trip.value_lamports + self.curve.lamports - before)
+    def _with_prices(self, prices: PricePaths, lines: Iterable[Line]) -> Iterator[Line]:
+        carried = {} if self.curve.points else dict(self.curve.book.positions)
+        for line in lines:
+            if carried:  # their prices are known from the first line on
+                for mint, position in carried.items():
+                    prices.open(mint, line.t, position.pool.price)
+                carried = {}
+            if (type(line) is Trade or type(line) is Migration) and line.mint in prices.followed:
+                prices.follow(line)
+            yield line
 
     def _add(self, line: Line) -> None:
         self.funnel.add(line)

@@ -110,7 +110,7 @@ def figures(report: RunReport) -> list[tuple[str, str, str]]:
         (
             "Trades",
             f"{len(report.trades):,}",
-            f"{run['won']} won, {run['lost']} lost, {run['open_positions']} open",
+            f"{run['won']:,} won, {run['lost']:,} lost, {run['open_positions']:,} open",
         ),
         *_edge_figures(run),
         ("Fees", sol(run["fee_lamports"]), _fees_note(run)),
@@ -159,16 +159,21 @@ def funnel(steps: list[FunnelStep], reasons: int = 3) -> list[tuple[str, int, st
 
 
 def varied_facts(report: RunReport) -> list[FactRow]:
-    return [row for row in report.by_fact if len(row.bands) + bool(row.unknown) > 1]
+    return [row for row in report.by_fact if len(row.bands) + bool(row.unknown) > 1 and not row.same_as]
 
 
 def other_facts(report: RunReport) -> list[str]:
-    """Sentences for the facts that tell no trade from another."""
+    """Sentences for the facts that `varied_facts` leaves out."""
     unknown = [row.fact for row in report.by_fact if not row.bands]
     same = [row.fact for row in report.by_fact if len(row.bands) == 1 and not row.unknown]
     if len(unknown) == len(ALL_FACTS):
         return ["The entry facts are unknown: this tape does not hold them."]
-    kinds = ("The same at every entry", same), ("Unknown at every entry", unknown)
+    twins = [f"{row.fact} as {row.same_as}" for row in report.by_fact if row.same_as]
+    kinds = (
+        ("In the same bands", twins),
+        ("The same at every entry", same),
+        ("Unknown at every entry", unknown),
+    )
     return [f"{label}: {', '.join(facts)}." for label, facts in kinds if facts]
 
 
