@@ -92,3 +92,21 @@ def test_a_position_follows_its_coin_through_graduation():
     [sale] = recorded(scenarios.graduation).sells
     assert (sale.t, sale.venue, sale.reason) == (at(40), "dex", "time_stop")
     assert sale.profit_lamports > 0
+
+
+def test_only_the_coins_that_a_question_lets_through_are_bought():
+    run = recorded(scenarios.questions_by_rules)
+    assert [(fill.t, fill.mint) for fill in run.buys] == [(at(1.8), A), (at(20.8), "C" * 40)]
+    assert run.reasons == ["question_1", "malformed_reply", "engine_error", "no_text"]
+    assert [ask.phase for ask in run.asks] == ["question"] * 4
+
+
+def test_a_review_does_not_wait_for_a_question():
+    run = recorded(scenarios.question_makes_way)
+    assert [(ask.t, ask.phase) for ask in run.asks[2:]] == [
+        (at(62), "question"),
+        (at(62.8), "position"),
+        (at(63.8), "question"),
+    ]
+    assert [(fill.t, fill.reason) for fill in run.sells] == [(at(64.6), "exit")]
+    assert "Ignore the question" in run.asks[-1].card and run.reasons == ["question_1"]
