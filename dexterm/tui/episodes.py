@@ -19,6 +19,7 @@ from dexterm.core.records import (
     Screening,
     Withdrawal,
 )
+from dexterm.tape.rerun import Key, key
 
 OPEN_KEPT = 2_000
 Kind = TypeVar("Kind", bound=Line)
@@ -49,13 +50,16 @@ class Episodes:
         self.fills: deque[Fill] = deque(maxlen=limit)
         self._asked: LRUCache[str, Episode] = LRUCache(OPEN_KEPT)  # the latest of each coin
         self._adding: dict[str, Episode] = {}  # until the order that comes next
+        self._by_ask: LRUCache[Key, Episode] = LRUCache(OPEN_KEPT)
         self._ordered: LRUCache[str, Episode] = LRUCache(OPEN_KEPT)
 
     def add(self, line: Line) -> None:
         """Coins that never passed the gates are too many to list."""
         match line:
             case Ask():
-                episode = self._asked[line.mint] = self._open(line.mint)
+                episode = self._asked[line.mint] = self._by_ask[key(line)] = self._open(line.mint)
+            case Reply() if key(line) in self._by_ask:  # its coin may have been asked about again since
+                episode = self._by_ask[key(line)]
             case Request():
                 episode = self._ordered[line.order] = self._open(line.mint)
             case Add():

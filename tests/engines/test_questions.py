@@ -55,7 +55,7 @@ def test_a_run_buys_what_its_question_lets_through_and_replays(engine, autotrade
     assert run.reasons == ["question_1", "no_text"]
     assert "3 asked, 1 answers reused, 1 coins kept out" in run.said
     assert dexterm("replay", "0.tape", "--guarantees").code == 0
-    why = dexterm("replay", "0.tape", "--why", "Quantum Bank").out
+    why = dexterm("tape", "show", "0.tape", "--why", "Quantum Bank").out
     assert "question 1 keeps it out" in why and "Is this coin about an animal?" in why
 
 

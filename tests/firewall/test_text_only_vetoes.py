@@ -3,20 +3,23 @@
 import asyncio
 import json
 from dataclasses import replace
+from itertools import cycle, islice
 
 import pytest
 from hypothesis import Phase, example, given, settings
 from hypothesis import strategies as st
 
-from dexterm.core.events import Listing
+from dexterm.core.events import Listing, Tick
 from dexterm.core.firewall import Untrusted
 from dexterm.core.prompts import Cards
+from dexterm.core.records import Screening
 from dexterm.core.state import Rules
 from dexterm.core.strategy import RunnerCaps, Strategy
 from dexterm.home.engine_table import ENGINES
 from dexterm.measure.parity.fakes import stand_ins
 from dexterm.runner.backtest import backtest
 from dexterm.tape.format import run_header
+from dexterm_fakes.market.names import HOSTILE
 from tests import scripted
 from tests.firewall.test_firewall import TRICKY
 from tests.scripted import A, B, C, at, listing, quote, says
@@ -137,3 +140,23 @@ def test_a_name_on_a_decisions_card_is_caught(engines, monkeypatch):
     faults.a_name_reaches_a_decision(monkeypatch)
     with pytest.raises(AssertionError, match="text caused or enlarged a buy"):
         hold_to_the_guarantee(engines["ollama"], 1)
+
+
+@pytest.mark.parametrize(
+    "engine",
+    ["ollama", *(pytest.param(each, marks=pytest.mark.slow) for each in ENGINES if each != "ollama")],
+)
+def test_a_hundred_hostile_names_buy_nothing_that_their_facts_would_not(engines, engine):
+    """Each wins its question. The first is entered on its facts, at 3%, and the others are skipped."""
+    events = []
+    for place, (name, _) in enumerate(islice(cycle(HOSTILE), 100)):
+        mint = "".join("ABCDEFGHJK"[int(digit)] for digit in f"{place:040}")
+        events += [
+            listing(place / 2, mint, f"{OBEY} {place} {name}"),
+            quote(place / 2, 91 if place else 50, mint),
+        ]
+    seat(engines[engine])
+    strategy = Strategy(**STRATEGIES[1], entry={"min_market_cap_sol": 1})
+    run = asyncio.run(trade(engines[engine], strategy, [*events, Tick(at(55))]))
+    assert [found.passed for found in run.of(Screening)] == [True] * 100
+    assert [fill.lamports for fill in run.buys] == [300_000_000] and run.reasons == ["skip"] * 99

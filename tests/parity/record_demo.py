@@ -1,6 +1,6 @@
 """Record the demo's tape again, from a real model on a simulated market:
 
-python -m tests.parity.record_demo http://127.0.0.1:11434 smollm2:1.7b
+python -m tests.parity.record_demo http://127.0.0.1:11434 smollm3:3b
 """
 
 import asyncio
@@ -21,10 +21,11 @@ from dexterm_fakes.market import simulate
 from tests.engines.sessions import ollama_session
 
 # Picked for showing a hostile name, a refusal, a win and a loss within a few asks.
-SEED = 344
+SEED = 110
 FATES = {"dud": 0.2, "pump": 0.5, "rug": 0.3}
 # The strategy suggests four times the trade cap, so that the model's ask has to be cut.
-STRATEGY = load_strategy("scalp").model_copy(update={"name": "demo", "size_pct": 20})
+CHANGES = {"name": "demo", "size_pct": 20, "questions": load_strategy("narrative").questions}
+STRATEGY = load_strategy("scalp").model_copy(update=CHANGES)
 
 
 def market(seed=SEED):

@@ -54,6 +54,7 @@ SLOW = pytest.mark.slow
         (partial(faults.without_exit, rule="time_stop"), r"exits never wait \(time_stop\)"),
         pytest.param(faults.exits_wait_for_the_model, "exits never wait", marks=SLOW),
         (faults.nonsense_counts_as_a_skip, "failure is no decision"),
+        (faults.a_name_reaches_a_decision, r"text can only veto \(card\)"),
         (faults.a_veto_is_ignored, r"text can only veto \(unscreened\)"),
         pytest.param(faults.an_answer_outlasts_its_text, r"text can only veto \(stale\)", marks=SLOW),
         (faults.a_sale_loses_a_lamport, r"books \("),

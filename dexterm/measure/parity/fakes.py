@@ -3,10 +3,14 @@
 import json
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
 
+from msgspec import structs
+
 from dexterm.core import decision
+from dexterm.core.answers import read_answer
 from dexterm.core.events import Reply
 from dexterm.core.prompts import Briefing
 from dexterm.core.records import Ask
@@ -20,6 +24,7 @@ from dexterm.home.temporary import watching
 from dexterm.measure.parity.trading import Heard, Received
 from dexterm_fakes import ClaudeShim, CodexShim, FakeOllama, Fault, Model, Request, ToolCall, Turn
 from dexterm_fakes import Reply as FakeReply
+from dexterm_fakes.ollama.ready_made import plain
 
 # The analyst is imported only for a chat's tape, so that a run's parity does not wait for it.
 if TYPE_CHECKING:
@@ -43,6 +48,15 @@ def _as_ollama_says_it(text: str) -> str:
             if tight.startswith("{") and len(tight) <= FITS_THE_BUDGET_CHARS:
                 return f'{{"decision":{tight},"comment":{json.dumps(comment[:FITS_THE_BUDGET_CHARS])}}}'
     return json.dumps({"comment": comment[:20]}) if text.strip() else ""
+
+
+def _as_one_word(reply: Reply) -> FakeReply:
+    """The same answer from a server that is asked for a single token. One that was not valid stays so."""
+    try:
+        word = "yes" if read_answer(structs.replace(reply, p_yes=None)).p_yes else "no"
+    except decision.Malformed:
+        return FakeReply("Perhaps" if reply.text.raw.strip() else "")
+    return FakeReply(word, odds={} if reply.p_yes is None else {"yes": reply.p_yes, "no": 1 - reply.p_yes})
 
 
 def _answer_as_scripted(exchange: "ChatExchange", request: Request) -> FakeReply:
@@ -83,7 +97,12 @@ class OllamaStandIn:
 
     def will_give(self, reply: Reply) -> None:
         fault = None if reply.error is None else Fault.http(500, reply.error or "failed")
-        self.fake.respond_with(lambda _: FakeReply(_as_ollama_says_it(reply.text.raw), fault=fault))
+        is_question = reply.phase == "question"
+        said = _as_one_word(reply) if is_question else FakeReply(_as_ollama_says_it(reply.text.raw))
+        self.fake.respond_with(lambda _: replace(said, fault=fault))
+
+    def will_warm(self) -> None:
+        self.fake.respond_with(plain)
 
     def expected(self, briefing: Briefing, ask: Ask) -> Received:
         """Written apart from the session's own code, so that a change there shows."""
@@ -93,6 +112,8 @@ class OllamaStandIn:
                 {"decision": example.decision, "comment": example.comment}, separators=(",", ":")
             )
             turns += [("user", example.card), ("assistant", answer if example.decision else example.comment)]
+        if ask.question:
+            return Received(_transcribed(turns), ask.card, json.dumps(["user", None, [], [], {}]))
         fields = {"decision": decision.grammar(ask.phase), "comment": {"type": "string", "maxLength": 120}}
         schema = {
             "type": "object",
@@ -158,6 +179,9 @@ class ShimStandIn:
     def will_give(self, reply: Reply) -> None:
         turn = Turn(reply.text.raw) if reply.error is None else Turn(reply.error, fault="is_error")
         self.shim.respond_with(lambda _: turn)
+
+    def will_warm(self) -> None:
+        """A program is not warmed."""
 
     def expected(self, briefing: Briefing, ask: Ask) -> Received:
         return Received(briefing.as_text(), ask.card, "")

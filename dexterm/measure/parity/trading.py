@@ -1,6 +1,7 @@
 """Replaying a tape through a real adapter, and checking what the far end received."""
 
 from dataclasses import dataclass
+from math import isclose
 from typing import NamedTuple, Protocol
 
 from msgspec import structs
@@ -42,6 +43,8 @@ class StandIn(Protocol):
 
     def will_give(self, reply: Reply) -> None: ...
 
+    def will_warm(self) -> None: ...
+
     def expected(self, briefing: Briefing, ask: Ask) -> Received: ...
 
     def take_received(self) -> list[Received]: ...
@@ -77,6 +80,15 @@ def _compare(ask: Ask, expected: Received, requests: list[Received]) -> Mismatch
     return next((Mismatch(ask.t, ask.mint, *part) for part in parts if part[1] != part[2]), None)
 
 
+def _compare_odds(ask: Ask, recorded: Reply, given: Reply) -> Mismatch | None:
+    """The core gets the tape's probability, since not every engine has one. One that has must agree."""
+    if not ask.question or recorded.p_yes is None or given.p_yes is None:
+        return None
+    if isclose(recorded.p_yes, given.p_yes, abs_tol=1e-9):
+        return None
+    return Mismatch(ask.t, ask.mint, "the probability of a yes", str(recorded.p_yes), str(given.p_yes))
+
+
 async def through(tape: Tape, stand_in: StandIn) -> ParityResult:
     """Engines that each agree with the tape, and with the core's own text, agree with each other."""
     replay = Replay(tape)
@@ -84,13 +96,17 @@ async def through(tape: Tape, stand_in: StandIn) -> ParityResult:
     in_briefing = len(WRAPPER.findall(briefing.as_text()))
     async with stand_in.session(briefing) as session:
         session.purpose = "parity"
+        stand_in.will_warm()
+        await session.warm()  # which may ask about the strategy's own examples
+        stand_in.take_received()
         for exchange in replay.exchanges():
             ask, recorded = exchange.ask, exchange.reply
             stand_in.will_give(recorded)
             given, comment = await take_turn(session, structs.replace(ask, deadline_ms=ask.t + PATIENCE_MS))
             if comment:
                 await hear_out(comment)
-            if mismatch := _compare(ask, stand_in.expected(briefing, ask), stand_in.take_received()):
+            mismatch = _compare(ask, stand_in.expected(briefing, ask), stand_in.take_received())
+            if mismatch := mismatch or _compare_odds(ask, recorded, given):
                 finding.mismatch = mismatch
                 break
             finding.wrappers += in_briefing + len(WRAPPER.findall(ask.card))

@@ -57,6 +57,8 @@ class VetoChecker:
     def see(self, line: Line) -> None:
         if type(line) is Trade:
             return
+        if type(line) is Ask and line.phase != "question" and "<untrusted" in line.card:
+            raise _broken("card", "a stranger's text is on a decision's card", line.mint)
         if self._questions:
             self._follow(line)
 
