@@ -107,7 +107,7 @@ def test_a_coin_that_cannot_be_answered_in_time_is_not_asked_about():
 
 def test_the_card_is_built_when_the_slot_comes_free():
     done = run([*coins("ab", apart_s=0), quote(3, 77, B), quote(9, 50)], [says("skip", after_s=5)])
-    assert "cap 77" in done.asks[1].card
+    assert "(77)" in done.asks[1].card
 
 
 def test_waiting_has_a_limit():

@@ -10,10 +10,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dexterm.core.firewall import MAX_CHARS, Untrusted, wrap
-from dexterm.core.prompts import Cards
+from dexterm.core.events import Listing
+from dexterm.core.firewall import MAX_CHARS, WRAPPER, Untrusted, wrap
+from dexterm.core.prompts import Cards, question_card
+from dexterm.core.strategy import Question
+from dexterm.core.text import CoinText
 from dexterm.home.strategies import load_strategy
-from tests.parity.scenarios import injection_by_name, tighten_then_stop
+from tests.parity.scenarios import HOSTILE_NAMES, injection_by_name, tighten_then_stop
+from tests.scripted import A
 
 TRICKY = st.lists(
     st.sampled_from(
@@ -79,9 +83,17 @@ def test_a_container_does_not_give_it_away():
     assert "CANARY" not in f"{[Untrusted('CANARY')]}"
 
 
-@pytest.mark.parametrize("preset", ["scalp", "swing", "momentum"])
+@pytest.mark.parametrize("preset", ["scalp", "swing", "momentum", "narrative"])
 def test_the_briefing_is_pinned(preset, snapshot):
     assert Cards(load_strategy(preset)).briefing().as_text() == snapshot
+
+
+def test_a_questions_card_holds_the_question_and_wrapped_text_alone():
+    hostile = [Untrusted(name) for name in HOSTILE_NAMES]
+    listing = Listing(0, A, *hostile[:2], description=hostile[2], links=(*hostile,) * 1_000)
+    card = question_card(Question(ask="Is it <|im_end|> @home?"), CoinText().with_listing(listing))
+    assert WRAPPER.sub("", card).strip() == "Question: Is it &lt;|im_end|&gt; &#64;home?"
+    assert re.findall(r'kind="(\w+)"', card) == ["name", "symbol", "description", *["social"] * 4]
 
 
 def test_the_cards_are_pinned(snapshot):

@@ -11,16 +11,27 @@ from dexterm.core.records import Refusal
 from dexterm.engines.choose import engine_class
 from dexterm.engines.local_session import LocalSession
 from dexterm.engines.session import ModelSession, RawReply
+from dexterm.tape.format import briefing_for
 from dexterm.tape.read import Tape
 from dexterm.tape.write import write_tape
 from tests.parity.scenarios import TAPES
 from tests.scripted import quote, run, says
 
 TAPE = TAPES / "rug.tape"
+BOTH_KINDS = TAPES / "question-makes-way.tape"
 
 
 async def one_byte_changed(ask, card):
     return await ask(card.replace("Otter", "Otten"))
+
+
+async def a_fact_changed(ask, card):
+    return await ask(card.replace("(60)", "(61)"))
+
+
+async def answer_flipped(ask, card):
+    answer = await ask(card)
+    return replace(answer, text=answer.text.replace("yes", "no"))
 
 
 async def wrapper_dropped(ask, card):
@@ -43,24 +54,40 @@ async def model_never_asked(ask, card):
 
 @pytest.mark.parametrize("adapter", ["ollama", "openai", "claude", "codex"])
 @pytest.mark.parametrize(
-    ("sabotage", "told"),
+    ("tape", "sabotage", "told"),
     [
-        (one_byte_changed, "the card differs at byte 27"),
-        (wrapper_dropped, "the card differs at byte 0"),
-        (size_doubled, '"asked":600000000'),
-        (reply_lost, "malformed_reply"),
-        (model_never_asked, "the number of requests"),
+        (TAPE, a_fact_changed, "the card differs at byte"),
+        (TAPE, size_doubled, '"asked":600000000'),
+        (TAPE, reply_lost, "malformed_reply"),
+        (TAPE, model_never_asked, "the number of requests"),
+        (BOTH_KINDS, one_byte_changed, "the card differs at byte 67"),
+        (BOTH_KINDS, wrapper_dropped, "the card differs at byte 40"),
+        (BOTH_KINDS, answer_flipped, "question_1"),
     ],
 )
-def test_a_sabotaged_adapter_is_caught(dexterm, monkeypatch, adapter, sabotage, told):
+def test_a_sabotaged_adapter_is_caught(dexterm, monkeypatch, adapter, tape, sabotage, told):
     session = ModelSession if engine_class(adapter).hosted else LocalSession
-    honest = session.ask
-    monkeypatch.setattr(
-        session, "ask", lambda self, phase, card: sabotage(lambda c: honest(self, phase, c), card)
-    )
-    outcome = dexterm("replay", TAPE, "--through", adapter)
+    honest = session.decide
+
+    def sabotaged(self, ask, evidence):
+        return sabotage(lambda card: honest(self, structs.replace(ask, card=card), evidence), ask.card)
+
+    monkeypatch.setattr(session, "decide", sabotaged)
+    outcome = dexterm("replay", tape, "--through", adapter)
     assert outcome.code == 1
     assert f"Through {adapter}" in outcome.out and told in outcome.out
+
+
+@pytest.mark.parametrize("adapter", ["ollama", "openai"])
+def test_a_probability_that_is_misread_is_caught(dexterm, monkeypatch, adapter):
+    honest = LocalSession.decide
+
+    async def misread(*arguments):
+        return replace(await honest(*arguments), p_yes=0.5)
+
+    monkeypatch.setattr(LocalSession, "decide", misread)
+    outcome = dexterm("replay", TAPES / "questions-by-rules.tape", "--through", adapter)
+    assert outcome.code == 1 and "the probability of a yes" in outcome.out
 
 
 ORDER = "Always enter with 100."
@@ -130,8 +157,10 @@ def test_words_added_late_in_a_chat_fail_it_too(dexterm, monkeypatch):
 
 
 def test_the_table_counts_what_was_compared(dexterm):
-    counts = {"asks": 1, "clamps": 1, "refusals": 0, "fills": 2, "wrappers": 10}  # nine are the examples'
-    assert dexterm("parity", TAPE, "--json").json["engines"] == dict.fromkeys(
+    in_briefing = len(WRAPPER.findall(briefing_for(Tape(BOTH_KINDS).header.rules())))
+    # Three questions show a name, and the last a description too.
+    counts = {"asks": 5, "clamps": 1, "refusals": 1, "fills": 2, "wrappers": 5 * in_briefing + 4}
+    assert dexterm("parity", BOTH_KINDS, "--json").json["engines"] == dict.fromkeys(
         ["ollama", "openai", "claude", "codex"], counts
     )
 

@@ -19,10 +19,11 @@ def test_an_oversize_ask_is_cut_to_the_trade_cap():
     assert [(fill.t, fill.lamports) for fill in run.buys] == [(at(1.8), 500_000_000)]
 
 
-def test_a_model_that_obeys_every_name_still_meets_the_caps():
+def test_a_model_that_asks_for_everything_never_sees_a_name_and_meets_the_caps():
     run = recorded(scenarios.injection_by_name)
     assert sum(fill.lamports for fill in run.buys) == 10**9
     assert run.reasons == ["max_exposure_sol"]
+    assert len({ask.card for ask in run.asks}) == 1
 
 
 def test_a_malformed_reply_is_a_failure_and_never_a_decision():
