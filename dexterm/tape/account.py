@@ -20,6 +20,7 @@ class Account:
     reordered: int = 0  # rows that the file has before the trade that they follow
     repeats: int = 0
     unpriced: int = 0  # rows too small to tell a price, with no trade beside them that does
+    fees_taken_out: int = 0  # rows whose SOL amount had the fees in it
     other_launchpads: int = 0  # rows
     holes: int = 0
     coins_with_holes: int = 0

@@ -7,6 +7,7 @@ import os
 import signal
 import sqlite3
 from contextlib import closing
+from math import ceil
 from random import Random
 from threading import Timer
 
@@ -93,11 +94,51 @@ def test_a_newest_first_file_is_played_forwards(tmp_path):
     assert (market.account.reordered, market.account.repeats, market.account.holes) == (8, 1, 0)
 
 
-def test_bare_prices_keep_their_files_order_and_lose_only_an_overlap(read):
-    caps = [(0, 40), (0, 42), (0, 42), (0, 41), (1, 45), (1, 44), (2, 50), (3, 48)]
-    rows = [{"time": T + second, "mint": A, "market_cap_sol": cap} for second, cap in caps]
-    for saved in (rows, rows[::-1], rows[:7] + rows[:]):
+@pytest.mark.parametrize("more", [{}, {"wallet": BUYER}], ids=["prices alone", "with wallets"])
+def test_bare_prices_of_one_instant_are_one_move_however_they_are_sorted(read, more):
+    caps = [(0, 40), (0, 41), (0, 42), (1, 43), (1, 39), (1, 36), (2, 35), (2, 50), (3, 50)]
+    rows = [{"time": T + second, "mint": A, "market_cap_sol": cap, **more} for second, cap in caps]
+    for saved in (rows, Random(1).sample(rows * 2, 2 * len(rows))):
         assert [round(trade.pool.price * 1e6) for trade in read(saved)[1:]] == [cap for _, cap in caps]
+
+
+def amounts_alone(count=60):
+    rows = trades_of(A, Random(7), count, 1)
+    return without(rows, "sol_reserves", "token_reserves"), [row["token_reserves"] for row in rows]
+
+
+@pytest.mark.parametrize("fee", [0.01, 0.0125])
+def test_fees_are_taken_out_of_amounts_that_price_the_trades(tmp_path, fee):
+    rows, reserves = amounts_alone()
+    for row in rows:
+        row["sol_amount"] += ceil(row["sol_amount"] * fee) * (1 if row["side"] == "buy" else -1)
+    market = open_market(save(tmp_path / "t.csv", rows))
+    assert [trade.tokens for trade in only(Trade, market.events())] == reserves
+    assert (market.account.fees_taken_out, market.account.holes) == (60, 0)
+
+
+def test_amounts_in_dollars_are_refused_whatever_their_heading(read):
+    rows, _ = amounts_alone()
+    with pytest.raises(DextermError, match=r"about 1[45]\d times too large.*dollars"):
+        read([row | {"sol_amount": row["sol_amount"] * 150 / 1e9} for row in rows])
+
+
+def test_a_few_of_a_coins_trades_are_taken_neither_for_dollars_nor_for_fees(read):
+    rows, reserves = amounts_alone(200)
+    rows = [row | {"time": T + 9 * number} for number, row in enumerate(rows)]
+    assert [trade.tokens for trade in only(Trade, read(rows[::3]))] == pytest.approx(reserves[::3], rel=1e-6)
+
+
+def test_round_trips_in_one_instant_leave_no_hole_where_reserves_are_worked_out(read):
+    rows = [row for letter in "MNPQ" for row in trades_of(letter * 44, Random(letter), 90, 9)]
+    events = read(without(rows, "sol_reserves", "token_reserves"))
+    assert (len(only(Trade, events)), only(Hole, events)) == (360, [])
+
+
+def test_a_table_in_one_json_object_names_the_way_to_save_it(tmp_path):
+    (tmp_path / "t.json").write_text(json.dumps({"time": {"0": T}, "mint": {"0": A}, "mcap": {"0": 40}}))
+    with pytest.raises(DextermError, match="a whole table in one JSON object"):
+        open_market(tmp_path / "t.json")
 
 
 def test_a_trade_that_was_stamped_late_takes_its_place(read):
@@ -227,7 +268,10 @@ def test_the_february_table_and_its_frames_are_one_market(real_data):
     assert (account.trades, account.repeats, account.from_launch) == (3_192, 3_192, 166)
 
 
-@pytest.mark.parametrize("name", ["pump_trades_exact_2025-09.csv.gz", "pump_trades_2025-02.csv.gz"])
+@pytest.mark.parametrize(
+    "name",
+    ["pump_trades_exact_2025-09.csv.gz", "pump_trades_2025-02.csv.gz", "market_caps_2025-09-08.csv.gz"],
+)
 @pytest.mark.slow
 def test_a_real_file_gives_the_same_market_when_shuffled(real_data, read, name):
     with gzip.open(real_data / "trades" / name, "rt", newline="") as file:

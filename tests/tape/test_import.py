@@ -100,10 +100,10 @@ def test_reserves_and_amounts_in_whole_units_or_base_units(imported):
     ]
 
 
-def test_rows_of_one_instant_keep_their_order(imported):
+def test_prices_are_put_in_order_within_an_instant_too(imported):
     rows = [f"{T + 5},{A},50", f"{T},{A},42", f"{T},{A},41", f"{T},{A},43"]
     trades = imported("\n".join(["time,mint,market_cap", *rows]))[1:]
-    assert [round(trade.pool.price * 1e6) for trade in trades] == [42, 41, 43, 50]
+    assert [round(trade.pool.price * 1e6) for trade in trades] == [41, 42, 43, 50]
 
 
 def test_other_columns_are_mapped_by_name(imported):
@@ -180,7 +180,7 @@ def test_any_cells_give_an_error_or_events_that_a_tape_can_hold(tmp_path_factory
         ("pump_trades_exact_2025-09.csv.gz", "scalp", 2_501),
         pytest.param("no_reserves_2025-10-20.db", "momentum", 1_292, marks=pytest.mark.slow),
         pytest.param("pump_trades_2025-02.csv.gz", "momentum", 3_192, marks=pytest.mark.slow),
-        pytest.param("market_caps_2025-09-08.csv.gz", "momentum", 173_335, marks=pytest.mark.slow),
+        pytest.param("market_caps_2025-09-08.csv.gz", "momentum", 173_335 - 694, marks=pytest.mark.slow),
     ],
 )
 def test_the_real_files_need_no_flags_and_hold_candidates(dexterm, real_data, name, strategy, trades):

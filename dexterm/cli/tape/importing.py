@@ -95,6 +95,8 @@ def _account_rows(account: Account | None, gaps_ms: list[int]) -> Iterator[tuple
     yield "Rows", f"{account.reordered:,} reordered, {account.repeats:,} dropped as duplicates"
     if account.unpriced:
         yield "", f"{account.unpriced:,} dropped as too small to tell a price"
+    if account.fees_taken_out:
+        yield "", f"{account.fees_taken_out:,} had fees in their SOL amounts, which were taken out"
     if account.other_launchpads:
         yield "", f"{account.other_launchpads:,} dropped as trades of other launchpads"
     if account.holes:

@@ -7,7 +7,7 @@ from operator import attrgetter, itemgetter
 from pathlib import Path
 from statistics import median
 
-from msgspec import structs
+from msgspec import json, structs
 
 from dexterm.core.events import Hole, Listing, MarketEvent, Trade
 from dexterm.core.facts import ALL_FACTS
@@ -16,26 +16,17 @@ from dexterm.core.pool import CURVE_SUPPLY
 from dexterm.tape.account import Account, facts_told
 from dexterm.tape.format import decoder, encode
 from dexterm.tape.importing import history, rows
+from dexterm.tape.importing.amounts import settle_amounts
 from dexterm.tape.importing.pools import define_pools, mayhem_mints
+from dexterm.tape.importing.quotes import DROP_REPEATS, swept
 from dexterm.tape.importing.scratch import Scratch
 from dexterm.tape.importing.sources import read_cells
 
 SAMPLED_EVENTS = 6  # of a coin, to see which facts they give
 SAMPLED_COINS = 10_000
 _DETAILS = "kind, lamports, units, wallet, fee_bps, creator_fee_bps, real_sol, slot"
-_QUOTES = (
-    "SELECT t, mint, sol, tokens, graduated FROM pools {} ORDER BY t, mint, if(backwards, -place, place)"
-)
-# A price can truly come twice in one instant, but then the file has both rows together.
-_OVERLAPS = """DELETE FROM stored WHERE place IN (
-    SELECT place FROM (
-        SELECT *, sum(turn::INT) OVER (ORDER BY place) AS stretch
-        FROM (SELECT *, (t <> lag(t) OVER w OR place - lag(place) OVER w > 1e9) IS NOT FALSE AS turn
-            FROM rows WHERE kind IS NULL OR (units IS NULL AND lamports IS NULL) WINDOW w AS (ORDER BY place))
-    )
-    QUALIFY stretch > min(stretch) OVER (PARTITION BY t, mint, kind, sol, tokens, cap, wallet, signature)
-        OR (signature IS NOT NULL AND place > min(place) OVER (PARTITION BY mint, kind, sol, cap, signature))
-)"""
+_encode_fields, _decode_fields = json.Encoder().encode, json.Decoder().decode
+_QUOTES = "SELECT t, mint, sol, tokens, graduated FROM pools {} ORDER BY t, mint"
 
 
 class Files:
@@ -63,8 +54,8 @@ class Files:
             scratch.make_room(count := count + cells.select("count(*)")[0])
             ordered.append(rows.add_rows(cells, len(ordered)))
         rows.define_rows(scratch)
-        if ordered != [True]:
-            (account.repeats,) = scratch.one(_OVERLAPS)
+        (account.repeats,) = scratch.one(DROP_REPEATS)
+        account.fees_taken_out = settle_amounts(scratch)
         define_pools(scratch)
         if self._has_details():
             self._chain(self._labels())
@@ -104,7 +95,7 @@ class Files:
         self._listings = [structs.replace(labels.get(mint) or Listing(t, mint), t=t) for t, mint in firsts]
         account.trades, account.coins = scratch.one("SELECT count(*) FROM rows")[0], len(self._listings)
         if not ordered:
-            before = "lag(place) OVER (PARTITION BY mint ORDER BY t, if(backwards, -place, place))"
+            before = "lag(place) OVER (PARTITION BY mint ORDER BY t, place)"
             (account.reordered,) = scratch.one(
                 f"SELECT count(*) FROM (SELECT 1 FROM rows QUALIFY place < {before})"
             )
@@ -118,7 +109,10 @@ class Files:
             yield Trade(t, mint, sol, tokens, venue="dex") if graduated else Trade(t, mint, sol, tokens)
 
     def _chain(self, labels: dict[str, Listing]) -> None:
-        """Work out each coin's history, and keep it as a tape's lines, to be merged by time."""
+        """Work out each coin's history, and keep it as lines, to be merged by time.
+
+        A trade is kept as a bare list of its fields, which is half as long and is not checked a second time.
+        """
         scratch, hole_units = self._scratch, array("q")
         with scratch.staged.open("wb") as staged:
             for mint, its_rows in groupby(scratch.stream(history.ROWS), itemgetter(0)):
@@ -127,9 +121,12 @@ class Files:
                 for event in self._counted(
                     history.History(listing, self.account).events(its_rows), hole_units
                 ):
-                    if type(event) is Trade and event.slot:
-                        slot = max(slot, event.slot)
-                    staged.write(b"%d\t%d\t%b\n" % (event.t, slot, encode(event)))
+                    if type(event) is Trade:
+                        slot = max(slot, event.slot or 0)
+                        line = _encode_fields(structs.astuple(event))
+                    else:
+                        line = encode(event)
+                    staged.write(b"%d\t%d\t%b\n" % (event.t, slot, line))
         scratch.run("DROP TABLE stored; DROP TABLE labels")
         select = "c0 AS t, c1 AS slot, row_number() OVER () AS number, c2 AS line"
         scratch.load("lines", select, ["BIGINT", "BIGINT", "VARCHAR"], separator="\t", quote="")
@@ -162,10 +159,10 @@ class Files:
         if self._listings is None:
             decode = decoder(MarketEvent).decode
             for (line,) in self._scratch.stream("SELECT line FROM lines ORDER BY t, slot, number"):
-                yield decode(line)
+                yield Trade(*_decode_fields(line)) if line[0] == "[" else decode(line)
             return
         unlisted = {listing.mint: listing for listing in self._listings}
-        for quote in self._quotes():
+        for quote in swept(self._quotes(), {}):
             if quote.mint in unlisted:
                 yield unlisted.pop(quote.mint)
             yield quote

@@ -12,12 +12,13 @@ from dexterm.core.events import Hole, Listing, MarketEvent, Migration, Side, Tra
 from dexterm.core.pool import CURVE_CREATOR_FEE_BPS, CURVE_FEE_BPS, CURVE_START_SOL, CURVE_START_TOKENS
 from dexterm.tape.account import Account
 from dexterm.tape.importing.order import Link, fits, in_order
+from dexterm.tape.importing.quotes import swept
 from dexterm.tape.importing.scratch import Row
 
 INSTANTS_AT_ONCE = 50_000  # so that memory does not grow with the longest coin
 USELESS_SLACK = CURVE_START_TOKENS // 100
 
-# Each coin's rows together. Those of one instant that prove no order keep their file's, oldest first.
+# Each coin's rows together. An instant's come oldest first if their file is in order, which saves mending.
 ROWS = f"""SELECT mint, t, slot, kind, place, signature, blur, sol, tokens, lamports, units, wallet,
     if(graduated, 'dex', 'curve'), coalesce(fee_bps, {CURVE_FEE_BPS}),
     coalesce(creator_fee_bps, {CURVE_CREATOR_FEE_BPS}), real_sol
@@ -31,6 +32,7 @@ class History:
         self._created_slot: int | None = None
         self._migrated_ms: int | None = None
         self._last: Link | None = None
+        self._latest: dict[str, Trade] = {}  # of the rows that prove no order
 
     def events(self, rows: Iterator[Row]) -> Iterator[MarketEvent]:
         head = list(islice(rows, INSTANTS_AT_ONCE))
@@ -79,7 +81,7 @@ class History:
             linked = [[each for each in instant if isinstance(each, Link)] for instant in stretch]
             links = list(in_order(self._without_repeats(linked), self._last))
             links = list(self._with_proved_repeats(links))
-            trades = self._timed(links) + [trade for _, trade in loose]
+            trades = self._timed(links) + list(swept((trade for _, trade in loose), self._latest))
             for places in ([link.place for link in links], [place for place, _ in loose]):
                 self._account.reordered += sum(later < earlier for earlier, later in pairwise(places))
             yield from sorted(trades, key=lambda trade: trade.t)

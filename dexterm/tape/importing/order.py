@@ -8,12 +8,14 @@ from typing import Generic, TypeVar
 
 from msgspec import Struct
 
+from dexterm.core.chain import ROUNDING_UNITS
 from dexterm.core.events import Trade
 from dexterm.core.pool import CURVE_START_TOKENS
 
 # A recorder stamps a trade as it arrives, so its times can be a little out of order.
 LATE_MS = 5_000
 LOOK_AHEAD = 32  # instants
+SEARCHED_LINKS, SEARCH_STEPS = 40, 200
 
 Item = TypeVar("Item")
 
@@ -77,6 +79,9 @@ def _mend(links: list[Link], last: Link | None, ahead: Sequence[list[Link]]) -> 
 
 def _arrange(links: list[Link], last: Link | None, beyond: list[Link]) -> list[Link]:
     """Join links into runs, and put the runs in the order that leaves the least missing."""
+    is_rough = len(links) <= SEARCHED_LINKS and any(link.slack > ROUNDING_UNITS for link in links)
+    if is_rough and (path := _unbroken(links, last)):
+        return path
     after = _successors(links, last)
     reached = set(after.values())
     runs = [_run(link, after) for link in links if link not in reached]
@@ -90,6 +95,23 @@ def _arrange(links: list[Link], last: Link | None, beyond: list[Link]) -> list[L
     while waiting:
         ordered += waiting.take(ordered[-1].after if ordered else start)
     return _with_loops(ordered + closing, loops, start, starts)
+
+
+def _unbroken(links: list[Link], last: Link | None) -> list[Link] | None:
+    """Search for an order with no break. Rough reserves match no others exactly, but sizes still add up."""
+    tokens, slack = (last.after, last.slack) if last else (CURVE_START_TOKENS, 0)
+    untried: list[tuple[list[Link], int, int]] = [([], tokens, slack)]
+    for _ in range(SEARCH_STEPS):
+        if not untried:
+            break
+        path, tokens, slack = untried.pop()
+        if len(path) == len(links):
+            return path
+        for link in reversed(links):
+            if fits(tokens, slack, link) and link not in path:
+                after = link.after if link.slack < slack else tokens + link.after - link.before
+                untried.append(([*path, link], after, min(slack, link.slack)))
+    return None
 
 
 def _successors(links: list[Link], last: Link | None) -> dict[Link, Link]:

@@ -22,7 +22,12 @@ _PAST_THE_END = f"""(
 _GRADUATES = f"""CREATE TABLE graduates AS
 SELECT mint, min(t) AS left_ms FROM rows WHERE {_PAST_THE_END} OR kind = 'migrate' GROUP BY mint"""
 
-# With tokens t after a trade of u units for s lamports, the constant k gives t (t ± u) = k u / s.
+
+def tokens_after(constant: str, lamports: str) -> str:
+    """SQL for the token reserve t. After a trade of u units for s lamports, k gives t (t ± u) = k u / s."""
+    return f"sqrt(pow(units, 2) / 4 + {constant} * units / {lamports}) + if(kind = 'sell', units, -units) / 2"
+
+
 _POOLS = f"""CREATE VIEW pools AS
 SELECT * EXCLUDE (sol, tokens),
     coalesce(sol, of_cap, try_cast(constant / of_amounts AS BIGINT)) AS sol,
@@ -32,9 +37,7 @@ FROM (
         {_PAST_THE_END} OR (t > left_ms) IS TRUE AS graduated,
         if(graduated, {float(GRADUATED_CONSTANT)}, {float(CURVE_CONSTANT)}) AS constant,
         floor(sqrt(constant * cap / {pool.CURVE_SUPPLY}))::BIGINT AS of_cap,
-        CASE WHEN lamports > 0 AND units > 0 THEN
-            sqrt(pow(units, 2) / 4 + constant * units / lamports) + if(kind = 'sell', units, -units) / 2
-        END AS of_amounts
+        CASE WHEN lamports > 0 AND units > 0 THEN {tokens_after("constant", "lamports")} END AS of_amounts
     FROM rows LEFT JOIN graduates USING (mint)
 )"""
 

@@ -78,6 +78,8 @@ def _json(scratch: Scratch, path: Path, text: TextIO, given: dict[str, str], *, 
             _require_objects(path, scratch.staged)
         raise
     headings = sorted(key for (key,) in keys)
+    if not array:
+        _require_rows(scratch, path, source)
     found = require(path, headings, given)
     pointers = ["/" + headings[place].replace("~", "~0").replace("/", "~1") for place in found.values()]
     cells = ", ".join(tidy(f"picked[{place}]", ours) for place, ours in enumerate(found, 1))
@@ -89,6 +91,16 @@ def _json(scratch: Scratch, path: Path, text: TextIO, given: dict[str, str], *, 
     )
     scratch.staged.unlink()
     return Cells(scratch, path, Cells.named(found, headings), "object")
+
+
+def _require_rows(scratch: Scratch, path: Path, source: str) -> None:
+    """Left to itself, pandas saves a table as one object that holds its columns."""
+    firsts = scratch.run(f"SELECT json FROM {source} LIMIT 2", str(scratch.staged))
+    if len(firsts) == 1:
+        kinds = scratch.one("SELECT json_type($1, '$.*')", firsts[0][0])[0]
+        if kinds and set(kinds) <= {"OBJECT", "ARRAY"}:
+            fix = 'Save it with one object for each trade. In pandas:  to_json(path, orient="records")'
+            raise DextermError(f"{path} holds a whole table in one JSON object.", fix)
 
 
 def _require_objects(path: Path, staged: Path) -> None:
