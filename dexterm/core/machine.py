@@ -111,7 +111,7 @@ class Core:
             self.memory.trade(trade)
         if not coin.absorb(trade):
             return
-        if trade.wallet in self.wallets.listed:
+        if trade.wallet and trade.wallet in self.wallets.listed:
             self.wallets.note(coin, trade)
         if position:
             orders.protect(self._context, position, coin)
@@ -226,8 +226,9 @@ class Core:
         check_losses(context)
         busy = {*self.book.positions, *(each.mint for each in (*state.queue, *state.asked))}
         busy.update(order.mint for order in state.orders.values())
+        forgotten_before_ms = state.now_ms - FORGET_MS
         for coin in list(state.coins.values()):
-            if state.now_ms - coin.seen_ms > FORGET_MS and coin.mint not in busy:
+            if coin.seen_ms < forgotten_before_ms and coin.mint not in busy:
                 sessions.leave(context, coin)
                 del state.coins[coin.mint]
                 state.progress.pop(coin.mint, None)

@@ -9,13 +9,17 @@ from dexterm.core.coin import Coin
 from dexterm.core.decision import Choice, Enter, Exit, Malformed, parse
 from dexterm.core.events import NO_RECORDED_REPLY, Phase, Reply
 from dexterm.core.exits import Sale
-from dexterm.core.facts import facts
+from dexterm.core.facts import ALL_FACTS, facts
 from dexterm.core.firewall import Untrusted
 from dexterm.core.pool import LAMPORTS_PER_SOL, lamports
 from dexterm.core.records import Ask, Decision, KnownFacts, Refusal, Stage, Withdrawal
 from dexterm.core.state import Context, Order, PendingAsk
 
 LATENCIES_KEPT = 5
+# Those that ask no question and end nothing: the coin goes on being watched.
+_PLAIN_OBSTACLES = CAPS | {
+    end + fact for end in ("min_", "max_", "unknown_") for fact in ALL_FACTS if fact != "age_s"
+}
 _MATTERS_OF_TIME = ("no_trades", "min_age_s", "cooldown")
 
 
@@ -68,10 +72,10 @@ def _unfit(context: Context, coin: Coin) -> str | None:
     reason = _blocked(context, coin) or questions.standing(context, coin.mint)
     if reason == "unanswered":
         reason = _spent_for_questions(context) or reason
-    if reason is None or reason == "unanswered" or questions.is_veto(reason):
-        context.state.held_back.pop(coin.mint, None)
-    elif reason in CAPS:
+    if reason in CAPS:
         context.state.held_back.setdefault(coin.mint, (reason, context.state.now_ms))
+    elif reason is None or reason == "unanswered" or questions.is_veto(reason):
+        context.state.held_back.pop(coin.mint, None)
     return reason
 
 
@@ -91,6 +95,9 @@ def consider(context: Context, coin: Coin) -> None:
     if not context.rules.slots:
         return
     reason = _unfit(context, coin)
+    if reason in _PLAIN_OBSTACLES:  # as for nearly every trade
+        coin.obstacle = reason
+        return
     if _worth_a_question(context, coin, reason):
         questions.request(context, coin.mint)
     if reason is None and context.strategy.decision.by == "rules":

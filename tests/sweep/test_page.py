@@ -12,7 +12,9 @@ PAGE = (Path(__file__).parents[2] / "docs/sweeps.md").read_text()
 
 
 def test_one_idea_goes_from_a_file_of_trades_to_a_saved_strategy(dexterm, capsys):
-    trades = (line for line in simulate(1, 360, launches_per_min=8) if line["kind"] == "trade")
+    trades = (
+        line for line in simulate(1, 360, launches_per_min=8, edge="planted") if line["kind"] == "trade"
+    )
     rows = [(line["t"], line["mint"], line["sol"] * 10**6 / line["tokens"]) for line in trades]
     with Path("trades.csv").open("w") as file:
         csv.writer(file).writerows([("time", "mint", "market_cap_sol"), *rows])

@@ -60,7 +60,7 @@ def test_with_no_fees_to_hide_behind_the_best_of_many_fair_tries_is_seldom_an_ed
     ("tuned", "held_out", "held_coins", "finding"),
     [
         (1, 1, 200, "edge"),
-        (1, 0.1, 200, "unproven_profit"),
+        (1, 0.04, 200, "unproven_profit"),
         (1, -0.2, 200, "loses_less"),
         (1, -0.7, 200, "no_better"),
         (-0.4, -0.7, 200, "luck"),

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from anyio.from_thread import BlockingPortal, start_blocking_portal
-from msgspec import structs
 
 from dexterm.core.events import Reply
 from dexterm.core.records import Ask
@@ -13,7 +12,7 @@ from dexterm.engines.guard import admit, check_caps
 from dexterm.engines.session import Session
 from dexterm.errors import DextermError
 from dexterm.measure.sweep.saved import Saved, name_of
-from dexterm.runner.turn import take_turn
+from dexterm.runner.turn import said_again, take_turn
 
 MAX_FAILURES = 3  # in a row
 
@@ -38,7 +37,7 @@ class Answers:
         question = questions[(ask.question or 1) - 1]
         name = name_of([ask.card, question.yes, question.no])
         reply = self.replies.get(name) or self._ask(name, ask, questions)
-        return structs.replace(reply, t=ask.t + reply.latency_ms, mint=ask.mint, ordinal=ask.ordinal)
+        return said_again(reply, ask)
 
     def _ask(self, name: str, ask: Ask, questions: Sequence[Question]) -> Reply:
         raise Unanswered

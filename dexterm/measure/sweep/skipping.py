@@ -5,8 +5,9 @@ from collections.abc import Container, Iterator, Sequence
 from heapq import heapify, heappop, heapreplace
 from typing import Any
 
+from dexterm.core import sessions
 from dexterm.core.book import DAY_MS, Book
-from dexterm.core.events import Event, Lookup, MarketEvent
+from dexterm.core.events import Event, Listing, Lookup, MarketEvent
 from dexterm.core.gates import ranges
 from dexterm.core.machine import Core
 from dexterm.core.state import Rules
@@ -84,7 +85,11 @@ class SkippingCore(Core):
         state.coins[prospect.mint], progress = pickle.loads(prospect.copy)
         if progress:
             state.progress[prospect.mint] = progress
-        yield _no_news(t, prospect.mint)
+        if type(self._market[prospect.place]) is Listing:
+            sessions.resume(self._context, state.coins[prospect.mint])
+            yield _no_news(t)
+        else:
+            yield _no_news(t, prospect.mint)
 
     def _is_finished_with(self, prospect: Prospect, place: int, last_pass: int) -> bool:
         """For a coin that is not held."""
