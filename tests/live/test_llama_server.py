@@ -42,7 +42,7 @@ def serve(programs, tmp_path, monkeypatch):
         yield start
 
 
-def test_it_answers_a_question_and_decides_and_the_tape_passes_parity(serve, dexterm, tmp_path):
+def test_it_answers_a_question_and_decides_and_the_tape_passes_the_gate(serve, dexterm, tmp_path):
     serve()
     (tmp_path / "m.csv").write_text(
         f"time,mint,market_cap_sol,name\n{at(0)},{A},50,Otter\n{at(900)},{A},50,\n"
