@@ -138,7 +138,7 @@ class Coin(Priced):
                 self.creator_sold_ms = trade.t
         if self.flow is None:
             self.flow = Flow(trade.t, since_ms=trade.t)
-        self.flow.add(trade)
+        self.flow.waiting.append(trade)
         balance = 0
         if trade.wallet is None or trade.units is None:
             self._lose_balances()
@@ -266,7 +266,7 @@ class Coin(Priced):
         """Drop what no later window will hold."""
         if len(self.history) > 1:
             del self.history[: self.window_start(now_ms)]
-        if self.flow:
+        if self.flow and self.flow.has_trades:
             self.flow.forget(now_ms - self.window_ms)
 
     def window_start(self, now_ms: int) -> int:

@@ -1,7 +1,6 @@
 """How each fact is counted from a coin. One that holes have left open reads as the end that is worse."""
 
 from bisect import bisect_right
-from collections import Counter
 
 from dexterm.core.chain import ROUNDING_UNITS
 from dexterm.core.coin import Coin
@@ -86,9 +85,9 @@ def creator_pct(coin: Coin, now_ms: int) -> float | None:
 
 
 def creator_pct_span(coin: Coin, now_ms: int) -> Span | None:
-    if coin.holdings is None or coin.creator is None:
+    if (holdings := coin.holdings) is None or coin.creator is None:
         return None
-    return _share_span(coin, coin.holdings.get(coin.creator, 0))
+    return _share_span(coin, holdings.get(coin.creator, 0))
 
 
 def top10_pct(coin: Coin, now_ms: int) -> float | None:
@@ -153,17 +152,13 @@ def snipers_pct(coin: Coin, now_ms: int) -> float | None:
 
 
 def snipers_span(coin: Coin, now_ms: int) -> Span | None:
-    if coin.launch is None or (holdings := coin.holdings) is None:
+    if (launch := coin.launch) is None or coin.holdings is None:
         return None
-    snipers, hidden = coin.launch.snipers, coin.launch.unseen_snipers
-    if not (snipers.balances or hidden):
+    if not (launch.snipers.balances or launch.unseen_snipers):
         return 0.0, 0.0
-    least, most = _share_span(coin, snipers.units)
-    if hidden:
-        # Each missing early buy may have made a sniper of one of the largest other holders.
-        counted = [*snipers.ranked, holdings.get(coin.creator or "", 0)]
-        others = Counter(coin.ranked[-hidden - len(counted) :]) - Counter(counted)
-        most += sum(sorted(others.elements())[-hidden:]) * 100 / coin.supply
+    least, most = _share_span(coin, launch.snipers.units)
+    if launch.others:  # each missing early buy may have made a sniper of one of the largest
+        most += sum(launch.others.ranked[-launch.unseen_snipers :]) * 100 / coin.supply
     return least, most
 
 

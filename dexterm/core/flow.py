@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from itertools import islice
+from operator import attrgetter
 
 from msgspec import Struct, field
 
@@ -42,6 +43,7 @@ class Flow(Struct, omit_defaults=True):
 
     last_ms: int
     since_ms: int | None = None  # every later trade was seen or is a hole; None is from the launch
+    waiting: list[Trade] = []  # added up only when they are read, as most never are
     unsized_ms: int | None = None  # the last trade that told no SOL
     nameless_ms: int | None = None  # the last buy that told no wallet
     lamports: Running = field(default_factory=Running)
@@ -49,7 +51,12 @@ class Flow(Struct, omit_defaults=True):
     buy_times: list[int] = []  # those times again, to be searched
     missed: Missed | None = None
 
-    def add(self, trade: Trade) -> None:
+    def _catch_up(self) -> None:
+        for trade in self.waiting:
+            self._add(trade)
+        self.waiting.clear()
+
+    def _add(self, trade: Trade) -> None:
         if trade.t > self.last_ms:
             self.last_ms = trade.t
         t = self.last_ms
@@ -68,6 +75,7 @@ class Flow(Struct, omit_defaults=True):
         self.buy_times.append(t)
 
     def miss(self, hole: Hole, lamports: int) -> None:
+        self._catch_up()
         missed = self.missed = self.missed or Missed()
         missed.earliest_lamports.add(self.last_ms, lamports)
         missed.latest_lamports.add(hole.t, lamports)
@@ -79,6 +87,7 @@ class Flow(Struct, omit_defaults=True):
         return is_whole and (lacking_ms is None or lacking_ms <= after_ms)
 
     def volume(self, after_ms: int) -> tuple[int, int] | None:
+        self._catch_up()
         if not self._tells(after_ms, self.unsized_ms):
             return None
         seen = self.lamports.after(after_ms)
@@ -87,14 +96,22 @@ class Flow(Struct, omit_defaults=True):
         return seen + missed.earliest_lamports.after(after_ms), seen + missed.latest_lamports.after(after_ms)
 
     def buyers(self, after_ms: int) -> tuple[int, int] | None:
+        self._catch_up()
         if not self._tells(after_ms, self.nameless_ms):
             return None
         seen = len(self.buy_times) - bisect_right(self.buy_times, after_ms)
         return seen, seen + (self.missed.latest_buys.after(after_ms) if self.missed else 0)
 
+    @property
+    def has_trades(self) -> bool:
+        return bool(self.waiting) or self.since_ms is None or self.since_ms < self.last_ms
+
     def forget(self, until_ms: int) -> None:
         if self.since_ms is None or self.since_ms < until_ms:
             self.since_ms = until_ms
+        if old := bisect_right(self.waiting, until_ms, key=attrgetter("t")):
+            self.last_ms = self.waiting[old - 1].t
+            del self.waiting[:old]
         self.lamports.forget(until_ms)
         count = bisect_right(self.buy_times, until_ms)
         for wallet in list(islice(self.bought_ms, count)):

@@ -17,17 +17,21 @@ class Launch(Struct, omit_defaults=True):
     sniping: bool = True  # no trade after the first seconds has been seen
     snipers: Group = field(default_factory=Group)
     unseen_snipers: int = 0
+    others: Group | None = None  # kept only once one of them may be a sniper unseen
 
     def count(self, trade: Trade, creator: str | None, balance: int) -> None:
         """`balance` is what the trade left its wallet with."""
         wallet = trade.wallet
-        if self.sniping:
-            self.sniping = trade.t - self.t <= SNIPING_MS
+        if self.sniping and trade.t - self.t > SNIPING_MS:
+            self.sniping = False
         if self.bundling:
             self._bundle(trade, creator)
-        is_sniper = wallet in self.snipers.balances or (self.sniping and trade.side == "buy")
-        if is_sniper and wallet and wallet != creator:
+        if wallet is None or wallet == creator:
+            return
+        if wallet in self.snipers.balances or (self.sniping and trade.side == "buy"):
             self.snipers.put(wallet, balance)
+        elif self.others:
+            self.others.put(wallet, balance)
 
     def _bundle(self, trade: Trade, creator: str | None) -> None:
         if self.slot is None or trade.slot is None:
@@ -43,6 +47,7 @@ class Launch(Struct, omit_defaults=True):
         """A missing buy may have come just after the last trade that was seen."""
         if hole.side == "buy" and self.sniping:
             self.unseen_snipers += 1
+            self.others = self.others or Group()
         if hole.side == "buy" and self.bundling:
             self.unseen_bundled_units += hole.units
 

@@ -224,10 +224,14 @@ def test_a_followed_wallets_sale_is_noticed_even_in_a_hole():
 
 def test_old_trades_are_let_go():
     core = watcher()
-    for event in (listing(0, launch=True), *sized((B, 1), (C, 1), t=at(1)), Tick(at(200))):
+    read, unread = sized((B, 1), (C, 1), t=at(1))
+    for event in (listing(0, launch=True), read):
+        core.step(event)
+    assert facts(core.state.coins[A], at(1))["buyers"] == 1
+    for event in (unread, Tick(at(200))):
         core.step(event)
     flow = core.state.coins[A].flow
-    assert (flow.bought_ms, flow.buy_times, flow.lamports.times) == ({}, [], [])
+    assert (flow.bought_ms, flow.buy_times, flow.lamports.times, flow.waiting) == ({}, [], [], [])
     assert facts(core.state.coins[A], at(200))["volume_sol"] == 0
 
 
