@@ -107,7 +107,7 @@ class Core:
         position = self.book.positions.get(trade.mint)
         if position:
             self.book.mark(position, trade)
-        if trade.wallet:
+        if trade.wallet and coin.creator in (None, trade.wallet):  # no one else's trade is remembered
             self.memory.trade(trade)
         if not coin.absorb(trade):
             return

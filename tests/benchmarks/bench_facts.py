@@ -65,7 +65,10 @@ def main():
     markets = {path.name: list(open_market(path).events()) for path in parser.parse_args().markets}
     markets["simulated"] = [decoder(MarketEvent).decode(encode(e)) for e in simulate(1, 900, traits=TRAITS)]
     for name, events in markets.items():
-        for label, strategy in (("scalp", load_strategy("scalp").model_dump()), ("every gate", every_gate(events))):
+        for label, strategy in (
+            ("scalp", load_strategy("scalp").model_dump()),
+            ("every gate", every_gate(events)),
+        ):
             print(f"{name}, {label}: {cpu_s(strategy, events) / len(events) * 1e6:.2f} µs an event")
     few, many = (cpu_s(every_gate(events), events) for events in (list(crowd(2_000)), list(crowd(20_000))))
     print(f"2,000 holders {few:.3f} s, 20,000 holders {many:.3f} s: {many / few:.1f} times")

@@ -36,6 +36,7 @@ def followed(text, tmp_path):
         f"#1 {ONE}\nWhale #2 {TWO}",
         f'My whales\n\nName;Wallet\n"Smith; Alice";{ONE}\n;\nBob;{TWO}\nTotal;2',
         f'#,Token Address,Wallet Address,PnL\n1,{COIN},{ONE},"1,200"\n2,{COIN},{TWO},9',
+        f'name,wallet,token\n"Alice\nSmith",{ONE},{COIN}\nBob,{TWO},{COIN}',
         f"token\tTRADER\n{COIN}\t{ONE}\n{COIN}\t{TWO}",
         f"https://example.com/account/{ONE}#portfolio\nhttps://example.com/sol/address/ref_{TWO}?tab=1",
         f"[{ONE}, {TWO}]",
@@ -58,13 +59,14 @@ def test_a_list_reads_the_same_however_it_was_saved(text, tmp_path):
         (f"{ONE}\n{TWO[:-1]}0", "line 2 has an address with 0, O, I or l"),
         (f"{ONE}\n{TWO.lower()}", "line 2 has an address whose letter case"),
         (f"{ONE}\n7xKX…gAs1", "line 2 has a shortened address"),
+        (f"name,wallet\nAlice,{ONE}\nBob,9aBc...hijk", "line 3 has a shortened address"),
         (f"0x{'ab' * 20}", "another chain"),
         (f"from,to\n{ONE},{TWO}", "addresses in 2 columns"),
         (f'["{ONE}", "{TWO}', "not valid JSON"),
         ("[" * 100_000, "not valid JSON"),
         ("x" * 10_000_001, "over 10,000,000 bytes"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_a_doubtful_list_is_refused_without_being_quoted(text, cause, tmp_path):
     with pytest.raises(DextermError, match=cause) as refusal:

@@ -47,6 +47,16 @@ async def test_coins_are_sorted_filtered_watched_and_opened(rig, snapshot):
         assert await user.sees("35.8% ", "⚑ its creator", "? DexScreener") == snapshot(name="page")
 
 
+async def test_sorting_on_past_the_fixed_columns_shows_each_other_fact(rig):
+    live = await rig()
+    async with using(Terminal()) as user:
+        await user.sees("Waiting for the first trade")
+        three_coins(live)
+        assert "CURVE" not in await user.sees("3 listed")
+        await user.burst(*"o" * 7)
+        assert order_of(await user.sees("↓CURVE", "54%")) == ["WHALE", "OTTER", "PLUM"]
+
+
 @pytest.mark.slow
 async def test_the_cursor_stays_on_a_coin_that_was_acted_on_while_the_list_moves(rig):
     live = await rig()

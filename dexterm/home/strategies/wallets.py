@@ -9,6 +9,7 @@ import json
 import os
 import re
 from collections.abc import Iterable, Iterator
+from itertools import chain, zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -22,7 +23,7 @@ MAX_FILE_BYTES = 10_000_000
 
 _LONG_WORD = re.compile(r"[0-9A-Za-z]{28,}")
 _SHORTENED = re.compile(r"\b[0-9A-Za-z]{3,16}(?:…|\.{2,3})[0-9A-Za-z]{3,16}\b")
-_COMMENT = re.compile(r"\s*(?://|#(?!\d+[\s,;.]))")  # but "#1," is a rank
+_COMMENT = re.compile(r"\s*(?://|#(?!\d+[\s,;.]|[,;\t]))")  # but "#1" is a rank, and "#," its heading
 _TRAILING_COMMENT = re.compile(r"\s(?:#|//)(?!\d)")
 _JSON = re.compile(r"\s*[\[{]\s*[\[\]{}\"]")
 _WALLET_HEADING = re.compile(r"wallet|address|owner|trader|maker|account|holder")
@@ -31,35 +32,31 @@ _OTHER_HEADING = re.compile(r"token|mint|coin|pool|pair|contract|fund|signature"
 
 class _Cell(NamedTuple):
     place: str
-    heading: str
+    heading: str | None  # None for a line whose only address is shortened
     text: str
 
 
 def _lines(text: str) -> Iterator[_Cell]:
     """The cells with something like an address in them. The last line before the first is their header."""
     header: list[str] = []
-    separator, started = "", False
-    for number, line in enumerate(text.splitlines(), 1):
-        place, word = f"line {number}", _LONG_WORD.search(line)
-        if _COMMENT.match(line) and not line.startswith(("#,", "#;", "#\t")):
+    separator, started, lines = ",", False, enumerate(text.splitlines(keepends=True), 1)
+    for number, line in lines:
+        if _COMMENT.match(line):
             continue
-        if word is None and _SHORTENED.search(line):
-            yield _Cell(place, "", line)
-        elif word is None and not started and line.strip(",;| \t-"):
-            separator = max(",;\t|", key=line.count)
-            header = _split(line, separator)
-        elif word:
+        cells = [line]
+        if len(header) > 1:  # a quoted cell may run on to later lines
+            cells = next(csv.reader(chain([line], (more for _, more in lines)), delimiter=separator))
+        if any(map(_LONG_WORD.search, cells)):
             started = True
-            comment = _TRAILING_COMMENT.search(line, word.end())
-            line = line[: comment.start()] if comment else line
-            cells = _split(line, separator) if len(header) > 1 else [line]
-            for index, cell in enumerate(cells):
-                if _LONG_WORD.search(cell):
-                    yield _Cell(place, header[index] if index < len(header) else "", cell)
-
-
-def _split(line: str, separator: str) -> list[str]:
-    return next(csv.reader([line], delimiter=separator))
+            for heading, cell in zip_longest(header, cells, fillvalue=""):
+                if word := _LONG_WORD.search(cell):
+                    comment = _TRAILING_COMMENT.search(cell, word.end())
+                    yield _Cell(f"line {number}", heading, cell[: comment.start()] if comment else cell)
+        elif _SHORTENED.search(line):
+            yield _Cell(f"line {number}", None, line)
+        elif not started and any(map(str.isalnum, line)):
+            separator = max(",;\t|", key=line.count)
+            header = next(csv.reader([line], delimiter=separator))
 
 
 def _values(value: Any, heading: str = "") -> Iterator[_Cell]:
@@ -84,7 +81,7 @@ def _cells(text: str, path: Path) -> list[_Cell]:
 
 
 def _wallet_column(cells: list[_Cell], path: Path) -> list[_Cell]:
-    headings = {cell.heading for cell in cells}
+    headings = {cell.heading for cell in cells if cell.heading is not None}
     if len(headings) < 2:
         return cells
     likely = [
@@ -95,7 +92,7 @@ def _wallet_column(cells: list[_Cell], path: Path) -> list[_Cell]:
     if len(likely) != 1:
         cause = f"{path} has addresses in {len(headings)} columns, and it is not clear which are the wallets."
         raise DextermError(cause, 'Head just one of them "wallet", or remove the others.')
-    return [cell for cell in cells if cell.heading == likely[0]]
+    return [cell for cell in cells if cell.heading in (likely[0], None)]
 
 
 def _fault(word: str) -> str | None:
