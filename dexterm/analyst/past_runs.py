@@ -27,10 +27,10 @@ def _ours(lines: list[str]) -> list[str]:
 
 
 def _summary(report: RunReport) -> list[str]:
-    figures = [f"{label}: {value}, {note}" for label, value, note in wording.figures(report)]
+    figures = [f"{label}: {value} ({note})" for label, value, note in wording.figures(report)]
     exits = [
         f"Exit {row.reason}: {sol(row.profit_lamports, signed=True)}, sales={row.sales}"
-        for row in report.by_exit[:MAX_ROWS]
+        for row in report.by_exit
     ]
     return _ours([*findings(report), *wording.notices(report)[:2], *figures, *exits])
 

@@ -32,6 +32,14 @@ async def test_it_says_why_a_run_lost():
     assert A in await call("read_run", part="worst")
 
 
+def test_every_engine_can_answer_why_did_i_lose_from_the_runs_figures(model, ask):
+    stopped_out(exits={"stop_pct": 18})
+    model.will(("read_run", {}), say="Your stop was at -18.0%, but the price was at -40.0% by then.")
+    asked = ask("Why did I lose?")
+    assert "The price was at -40.0% when the sale filled" in model.results[0]
+    assert (asked.code, "data:" in asked.out) == (0, False)  # so no figure was called unverified
+
+
 @pytest.mark.parametrize("part", PARTS)
 async def test_no_strangers_word_leaves_its_wrapper_or_acts(part):
     stopped_out()
