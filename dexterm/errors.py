@@ -20,6 +20,10 @@ class DextermError(Exception):
         self.fix = fix
 
 
+class CutShortWarning(UserWarning):
+    """A recorded market has no closing seal, so its last trades may be missing."""
+
+
 class UsageError(DextermError):
     exit_code = 2
 

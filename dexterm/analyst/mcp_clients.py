@@ -3,7 +3,7 @@
 import asyncio
 import os
 import sys
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
 from typing import Literal
 
@@ -40,12 +40,13 @@ def profile_ceiling(profile: Profile, engine: EngineName | None) -> Callable[[],
 
 
 def install_server(
-    client: Literal["claude", "codex"], profile: Profile, market: Path | None, time_range: TimeRange
+    client: Literal["claude", "codex"], profile: Profile, market: Sequence[Path], time_range: TimeRange
 ) -> None:
     program = find_program(client)
     # -P: a folder named dexterm in the client's project must not stand in for this one.
     command = [sys.executable, "-P", "-m", "dexterm", "mcp", "--profile", profile, "--engine", client]
-    command += ["--market", str(market.resolve(strict=True))] if market else []
+    for path in market:
+        command += ["--market", str(path.resolve(strict=True))]
     time_range.require_market(market)
     ends = {"--from": time_range.since, "--until": time_range.until}
     command += [f"{flag}={moment}" for flag, moment in ends.items() if moment is not None]

@@ -1,7 +1,7 @@
 """Where the tools read the market."""
 
 from abc import ABC, abstractmethod
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Literal
@@ -42,7 +42,9 @@ class Source(ABC):
 
 
 @asynccontextmanager
-async def open_source(market: Path | None, time_range: TimeRange = WHOLE) -> AsyncIterator[Source]:
+async def open_source(
+    market: Path | Sequence[Path] | None, time_range: TimeRange = WHOLE
+) -> AsyncIterator[Source]:
     """A recorded market as it stands at its end, or else the live one."""
     time_range.require_market(market)
     if market:

@@ -10,6 +10,7 @@ from dexterm.analyst.source import open_source
 from dexterm.analyst.tool import World
 from dexterm.analyst.turn import Tell
 from dexterm.api.blocking import wait_for
+from dexterm.api.paths import GivenPaths, given_paths
 from dexterm.errors import UsageError
 from dexterm.home.ai import PROFILES, Profile
 from dexterm.tape.time_range import Moment, TimeRange
@@ -20,7 +21,7 @@ def ask(
     *,
     mint: str | None = None,
     skill: SkillName | None = None,
-    market: str | Path | None = None,
+    market: GivenPaths | None = None,
     since: Moment | None = None,
     until: Moment | None = None,
     engine: str | None = None,
@@ -35,7 +36,7 @@ def ask(
     for given, known in ((skill, SKILLS), (profile, PROFILES), (role, get_args(Role))):
         if given and given not in known:
             raise UsageError(f'"{given}" is not one of: {", ".join(known)}.')
-    recorded, tape = (Path(path).expanduser() if path else None for path in (market, out))
+    recorded, tape = given_paths(market or []), Path(out).expanduser() if out else None
 
     async def converse() -> Answer:
         async with (

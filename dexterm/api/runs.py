@@ -8,9 +8,9 @@ from functools import cached_property
 from os import fspath
 from pathlib import Path
 from typing import Any
-from warnings import warn
 
 from dexterm.api.blocking import wait_for
+from dexterm.api.paths import GivenPaths, given_paths
 from dexterm.core.events import Line
 from dexterm.core.strategy import Strategy
 from dexterm.engines.choose import rules_for, trading_session
@@ -28,7 +28,7 @@ from dexterm.tape.time_range import WHOLE, Moment, TimeRange
 from dexterm.tape.write import TapeWriter, require_new
 
 GivenStrategy = str | Path | Strategy
-GivenMarket = str | Path | Sequence[str | Path] | Market
+GivenMarket = GivenPaths | Market
 
 
 def given_strategy(strategy: GivenStrategy) -> Strategy:
@@ -38,8 +38,7 @@ def given_strategy(strategy: GivenStrategy) -> Strategy:
 def given_market(market: GivenMarket, columns: Mapping[str, str] | None, time_range: TimeRange) -> Market:
     if isinstance(market, Market):
         return cut_to(market, time_range)
-    named = [market] if isinstance(market, str | Path) else market
-    return open_market([Path(path).expanduser() for path in named], dict(columns or {}), time_range)
+    return open_market(given_paths(market), dict(columns or {}), time_range)
 
 
 class Backtest:
@@ -146,8 +145,6 @@ def backtest(
         Path(out).expanduser() if out else None,
         TimeRange(since, until),
     )
-    if run.market.warning:
-        warn(run.market.warning, stacklevel=2)
     if run.session.notice:
         print(run.session.notice, file=sys.stderr)
     wait_for(run.run())

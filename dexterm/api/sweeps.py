@@ -5,7 +5,6 @@ from collections.abc import Callable, Mapping
 from contextlib import ExitStack, closing
 from importlib.util import find_spec
 from typing import Any
-from warnings import warn
 
 from dexterm.api.runs import GivenMarket, GivenStrategy, given_market, given_strategy
 from dexterm.core.state import Rules
@@ -110,8 +109,6 @@ def sweep(
     with ExitStack() as opened:
         workers, asker = opened.enter_context(closing(_workers(jobs, scheduler))), None
         recorded = given_market(market, columns, TimeRange(since, until))
-        if recorded.warning:
-            warn(recorded.warning, stacklevel=2)
         if session.reads:
             asker = opened.enter_context(open_asker(session, counter.count_question, fresh=fresh))
         return Tuning(space, rules, workers, asker, counter).run(recorded, holdout, seed, fresh=fresh)

@@ -12,9 +12,10 @@ from cyclopts import Parameter, validators
 from rich.progress import Progress
 
 from dexterm.cli.autotrade.backtest import progress_bar
-from dexterm.cli.options import Sets, Since, Until
+from dexterm.cli.options import MarketFiles, Sets, Since, Until
 from dexterm.cli.output.scores import say_scores
 from dexterm.cli.output.screen import AsJson, say, say_error, say_json
+from dexterm.cli.paths import typed
 from dexterm.cli.tape.importing import Columns, column_map
 from dexterm.core.state import Rules
 from dexterm.engines.choose import rules_for, trading_session
@@ -28,7 +29,7 @@ from dexterm.measure.labels import bundled_labels, read_labels, to_score
 from dexterm.measure.saved_trials import open_saved_trials
 from dexterm.measure.scores import Score, enter_all, score
 from dexterm.measure.trials import CoinHistory, candidates, sample
-from dexterm.tape.market import open_market
+from dexterm.tape.market import named, open_market
 from dexterm.tape.time_range import TimeRange
 
 Amount = Annotated[int, Parameter(validator=validators.Number(gte=0, lte=10_000))]
@@ -40,7 +41,7 @@ def evaluate(
     strategy: str,
     /,
     *,
-    market: Path,
+    market: MarketFiles,
     since: Since = None,
     until: Until = None,
     sets: Sets = (),
@@ -62,7 +63,8 @@ def evaluate(
     strategy
         scalp, swing, momentum, one of your own, or a TOML file.
     market
-        A tape, a recording's folder, or a CSV or JSON Lines file of trades.
+        A tape, a recording's folder, or a file of trades.
+        Repeat it for several files of one market.
     engine
         Who decides: an engine's name, rules, or a Python file that defines decide. The default is in ai.json.
     model
@@ -85,8 +87,6 @@ def evaluate(
     sessions = [trading_session(chosen, engine, name) for name in dict.fromkeys(model) or [None]]
     rules = rules_for(chosen, sessions[0])
     recorded = open_market(market, column_map(column), TimeRange(since, until))
-    if recorded.warning:
-        say(f"! {recorded.warning}", "yellow", stderr=True)
     passing = candidates(chosen, recorded)
     histories = sample(recorded, passing, coins, seed)
     exam = Exam([], {}, histories)  # code is given neither notes nor text
@@ -97,9 +97,10 @@ def evaluate(
     drawn = f"{len(histories):,} of the {len(passing):,} coins that pass the gates"
     source = f"names from {labels.name}" if labels else "bundled names"
     asked = f"{len(exam.cases):,} cases of notes, {sum(map(len, exam.labels.values())):,} {source}"
-    say(f"{chosen.name} on {market.name}: {asked}, and {drawn}", "bold", stderr=True)
+    say(f"{chosen.name} on {named(market)}: {asked}, and {drawn}", "bold", stderr=True)
     if not passing:
-        why = f"dexterm autotrade run {strategy} --paper --engine rules --market {market}"
+        files = " ".join(f"--market {typed(path)}" for path in market)
+        why = f"dexterm autotrade run {strategy} --paper --engine rules {files}"
         say(f"There is nothing to trade. See which gates refuse:  {why}", "yellow", stderr=True)
 
     evaluations = asyncio.run(_sit(rules, sessions, exam, fresh=fresh))
@@ -107,7 +108,8 @@ def evaluate(
     scores = asyncio.run(_score(rules, evaluations, histories, confidence, seed))
     if as_json:
         counts = {"market_coins": recorded.coins, "passing_coins": len(passing)}
-        about = {"strategy": chosen.name, "market": str(market), "seed": seed, "confidence": confidence}
+        files = ", ".join(map(str, market))
+        about = {"strategy": chosen.name, "market": files, "seed": seed, "confidence": confidence}
         say_json(about | counts | {"models": msgspec.to_builtins(scores)})
     elif scores:
         say_scores(scores, confidence, chosen.decision.window_s)

@@ -3,15 +3,16 @@
 import gc
 import io
 import sys
+import warnings
 from functools import cache
 from pathlib import Path
 
 from cyclopts import App, CycloptsError, Parameter, UnusedCliTokensError
 
-from dexterm.cli.options import Since, Until
-from dexterm.cli.output.screen import say_error
+from dexterm.cli.options import MarketFiles, Since, Until
+from dexterm.cli.output.screen import say, say_error
 from dexterm.cli.output.streams import NOBODY_READS, output_failure, shield
-from dexterm.errors import DextermError, UsageError, explained
+from dexterm.errors import CutShortWarning, DextermError, UsageError, explained
 from dexterm.home.engine_table import EngineSetting
 
 GROUPS = {
@@ -43,7 +44,7 @@ COMMANDS = [
     ("report", "report:report", "Show a run's equity, drawdown, trades and refusals."),
     ("sweep", "sweep:sweep", "Try many settings of a strategy, and test them on held-out coins."),
     ("eval", "evaluate:evaluate", "Measure whether a model helps a strategy."),
-    ("tape import", "tape.importing:import_", "Turn a CSV or JSON Lines file of trades into a tape."),
+    ("tape import", "tape.importing:import_", "Turn files of trades into a tape."),
     ("tape record", "tape.record:record", "Save the live market alone, for later backtests."),
     ("tape show", "tape.show:show", "Print what happened on a tape."),
     ("tape verify", "tape.tools:verify", "Tell an intact tape from an edited or cut one."),
@@ -95,7 +96,7 @@ COMMANDS = [
 def _open_app(
     *,
     analyst_engine: EngineSetting | None = None,
-    market: Path | None = None,
+    market: MarketFiles = (),
     since: Since = None,
     until: Until = None,
     spectate_thoughts: Path | None = None,
@@ -108,6 +109,7 @@ def _open_app(
         The engine that answers questions in the app.
     market
         Open the app offline, on a tape or a file of trades.
+        Repeat it for several files of one market.
     spectate_thoughts
         Show the words of an agent that was started with --thoughts FILE.
     """
@@ -146,7 +148,9 @@ def _plainly(error: CycloptsError) -> str:
 def run(arguments: list[str]) -> int:
     """Run one command, and give its exit code. A command returns its own code, or None for 0."""
     try:
-        return int(build()(arguments, exit_on_error=False, print_error=False) or 0)
+        with warnings.catch_warnings(action="always", category=CutShortWarning):
+            warnings.showwarning = lambda message, *where, **more: say(f"! {message}", "yellow", stderr=True)
+            return int(build()(arguments, exit_on_error=False, print_error=False) or 0)
     except CycloptsError as error:
         failure: DextermError = UsageError(
             _plainly(error), "See:  dexterm --help, or add --help to the command"

@@ -3,12 +3,11 @@
 import asyncio
 import signal
 import sys
-from pathlib import Path
 from typing import Literal
 
 from cyclopts import App
 
-from dexterm.cli.options import Since, Until
+from dexterm.cli.options import MarketFiles, Since, Until
 from dexterm.cli.output.screen import say
 from dexterm.home.ai import Profile
 from dexterm.home.engine_table import EngineName
@@ -21,7 +20,7 @@ def serve(
     *,
     profile: Profile = "propose",
     engine: EngineName | None = None,
-    market: Path | None = None,
+    market: MarketFiles = (),
     since: Since = None,
     until: Until = None,
 ) -> None:
@@ -35,6 +34,7 @@ def serve(
         Whose model calls; by default the agent's engine. Ollama is also held to `ai restrictions`.
     market
         Read a recorded market, as it stands at its end, in place of the live one.
+        Repeat it for several files of one market.
     """
     from dexterm.analyst import server
     from dexterm.analyst.mcp_clients import profile_ceiling
@@ -65,7 +65,7 @@ def install(
     /,
     *,
     profile: Profile = "propose",
-    market: Path | None = None,
+    market: MarketFiles = (),
     since: Since = None,
     until: Until = None,
 ) -> None:
@@ -79,6 +79,7 @@ def install(
         The most that it may do.
     market
         Have it read a recorded market in place of the live one.
+        Repeat it for several files of one market.
     """
     from dexterm.analyst.mcp_clients import install_server
     from dexterm.tape.time_range import TimeRange

@@ -1,5 +1,6 @@
 """Options that every command has which takes a strategy or a recorded market."""
 
+from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter
@@ -12,6 +13,7 @@ Sets = Annotated[
         help="KEY=VALUE replaces a strategy's value, such as exits.stop_pct=20. It can be repeated.",
     ),
 ]
+MarketFiles = Annotated[tuple[Path, ...], Parameter(json_list=False)]
 Since = Annotated[
     str | None,
     Parameter(name="--from", help="Start the market here: 2026-01-01T12:30 (UTC), or +2h from its start."),

@@ -11,7 +11,7 @@ from cyclopts import Parameter
 
 from dexterm.api import sweeps
 from dexterm.cli.autotrade.backtest import progress_bar
-from dexterm.cli.options import Since, Until
+from dexterm.cli.options import MarketFiles, Since, Until
 from dexterm.cli.output.screen import AsJson, say, say_json, say_table
 from dexterm.cli.tape.importing import Columns, column_map
 from dexterm.errors import INTERRUPTED, DextermError
@@ -30,7 +30,7 @@ def sweep(
     strategy: str,
     /,
     *,
-    market: Path,
+    market: MarketFiles,
     sets: Annotated[tuple[str, ...], Parameter(name="--set", json_list=False)] = (),
     trials: int | None = None,
     holdout: float = 0.3,
@@ -55,6 +55,7 @@ def sweep(
         scalp, swing, momentum, one of your own, or a TOML file.
     market
         A tape, a recording's folder, or a file of trades.
+        Repeat it for several files of one market.
     sets
         KEY=10,20,30 tries each value, KEY=5..60 searches a range, and KEY=20 fixes one. It can be repeated.
     trials
@@ -135,7 +136,6 @@ def _progress() -> Iterator[Callable[[int, int, int], None]]:
 
     with progress_bar() as bar, warnings.catch_warnings():
         warnings.simplefilter("always", UserWarning)
-        warnings.showwarning = lambda message, *where, **more: say(f"! {message}", "yellow", stderr=True)
         task = bar.add_task("Reading the market", total=None)
         yield watch
 

@@ -2,13 +2,12 @@
 
 import asyncio
 from contextlib import suppress
-from pathlib import Path
 from typing import Annotated, Any
 
 from cyclopts import Parameter, validators
 
 from dexterm.cli.autotrade.backtest import progress_bar
-from dexterm.cli.options import Sets, Since, Until
+from dexterm.cli.options import MarketFiles, Sets, Since, Until
 from dexterm.cli.output.screen import AsJson, say, say_json, say_table
 from dexterm.cli.tape.importing import Columns, column_map
 from dexterm.core.firewall import Untrusted
@@ -23,7 +22,7 @@ from dexterm.home.strategies.overrides import with_flags
 from dexterm.measure.tryout import Tried, distinct_texts, doubtful_first, draw, let_through, try_questions
 from dexterm.tape.describe import share
 from dexterm.tape.format import plain
-from dexterm.tape.market import open_market
+from dexterm.tape.market import named, open_market
 from dexterm.tape.time_range import TimeRange
 
 TUNING = (
@@ -36,7 +35,7 @@ def try_(
     strategy: str,
     /,
     *,
-    market: Path,
+    market: MarketFiles,
     engine: str | None = None,
     model: str | None = None,
     coins: Annotated[int, Parameter(validator=validators.Number(gte=1, lte=10_000))] = 30,
@@ -55,6 +54,7 @@ def try_(
         narrative, one of your own, or a TOML file.
     market
         A tape, a recording's folder, or a file of trades, with the coins' names.
+        Repeat it for several files of one market.
     engine
         Who answers. The default is in ai.json.
     model
@@ -74,11 +74,11 @@ def try_(
     texts = distinct_texts(open_market(market, column_map(column), TimeRange(since, until)).events())
     if not texts:
         fix = "Give a market with names. If a column holds them, say which:  --column name=HEADING"
-        raise DextermError(f"No coin in {market} has a name, a symbol or a description.", fix)
+        raise DextermError(f"No coin in {named(market)} has a name, a symbol or a description.", fix)
     sample, answers = draw(texts, coins, seed), list[Tried]()
     if session.notice:
         say(session.notice, "yellow", stderr=True)
-    drawn = f"{len(sample):,} of the {len(texts):,} distinct coins in {market.name}"
+    drawn = f"{len(sample):,} of the {len(texts):,} distinct coins in {named(market)}"
     say(f"{chosen.name} on {drawn}, with {session.model or session.agent}", "bold", stderr=True)
     finished = asyncio.run(until_killed(session.purpose, _ask(chosen, session, sample, answers)))
     if as_json:

@@ -12,6 +12,7 @@ CHANGES: dict[int, tuple[str, ...]] = {
         "A coin that passed the gates and met a cap is refused under that cap.",
         "A further buy of a coin does not put off the start of its trail.",
         "A coin that is sold and bought again is reviewed only on its new position's timer.",
+        "A position that stays without a price for 10 minutes gives up its place under max_positions.",
     ),
 }
 RULES_NUMBER = max(CHANGES)

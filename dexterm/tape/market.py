@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from warnings import warn
 
 from dexterm.core.events import MarketEvent, Trade
-from dexterm.errors import DextermError, UsageError
+from dexterm.errors import CutShortWarning, DextermError, UsageError
 from dexterm.tape.account import Account
 from dexterm.tape.describe import clock
 from dexterm.tape.format import TapeError
@@ -29,7 +30,6 @@ class Market:
     coins: int
     events: Events  # from the start, each time that it is called
     account: Account | None = None  # of files of trades
-    warning: str = ""  # for whoever shows the results
 
 
 def open_market(
@@ -37,6 +37,8 @@ def open_market(
 ) -> Market:
     """Checks it all first, so that a bad line stops a run before it starts."""
     paths = [source] if isinstance(source, Path) else list(source)
+    if not paths:
+        raise UsageError("No market was named.", "Give a tape, a recording's folder, or files of trades.")
     ours = [path for path in paths if (parts_in(path) if path.is_dir() else is_tape(path))]
     if not ours:
         market = _imported(paths, columns or {})
@@ -47,7 +49,7 @@ def open_market(
     else:
         market = _recorded(ours[0])
     if not market.trades:
-        raise DextermError(f"{_named(list(map(str, paths)))} holds no trades.", "Is it the right file?")
+        raise DextermError(f"{_first_of(list(map(str, paths)))} holds no trades.", "Is it the right file?")
     return cut_to(market, time_range)
 
 
@@ -73,7 +75,11 @@ def cut_to(market: Market, time_range: TimeRange) -> Market:
     return replace(market, about=about, trades=trades, coins=len(mints), events=events)
 
 
-def _named(names: Sequence[str]) -> str:
+def named(paths: Sequence[Path]) -> str:
+    return _first_of([path.absolute().name for path in paths])
+
+
+def _first_of(names: Sequence[str]) -> str:
     return names[0] if len(names) == 1 else f"{names[0]} with {len(names) - 1:,} more"
 
 
@@ -99,7 +105,7 @@ def _imported(paths: Sequence[Path], columns: dict[str, str]) -> Market:
     from dexterm.tape.importing.files import Files
 
     files = Files([file for path in paths for file in _files_in(path)], columns)
-    about, account = f"Market: {_named([path.absolute().name for path in paths])}", files.account
+    about, account = f"Market: {named(paths)}", files.account
     return Market(about, account.trades, account.coins, lambda: with_gaps(files.events()), account)
 
 
@@ -120,6 +126,8 @@ def _recorded(path: Path) -> Market:
             warning = f"{tape.path} is cut short: it has no closing seal, so its last trades may be missing."
     head = Tape(parts[0])
     events: Events = partial(joined, parts) if path.is_dir() else partial(market_in, head)
+    if warning:
+        warn(warning, CutShortWarning, stacklevel=2)
     # A tape made from this one is sealed as whole, so its header has to remember.
     about = head.header.about.removesuffix(CUT_SHORT) + CUT_SHORT if warning else head.header.about
-    return Market(about, trades, len(mints), lambda: with_gaps(events()), warning=warning)
+    return Market(about, trades, len(mints), lambda: with_gaps(events()))

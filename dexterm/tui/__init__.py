@@ -1,5 +1,6 @@
 """The terminal app. It shows what the book's owner says, and passes on what the user wants."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from dexterm.errors import UsageError
@@ -9,7 +10,7 @@ from dexterm.tape.time_range import WHOLE, TimeRange
 
 
 def open_app(
-    market: Path | None, engine: EngineSetting | None, thoughts: Path | None, time_range: TimeRange = WHOLE
+    market: Sequence[Path], engine: EngineSetting | None, thoughts: Path | None, time_range: TimeRange = WHOLE
 ) -> None:
     from dexterm.tui.app import Terminal
     from dexterm.tui.frame import require_terminal

@@ -14,6 +14,7 @@ from threading import Timer
 import duckdb
 import pytest
 
+from dexterm import backtest
 from dexterm.core.events import Hole, Listing, Migration, Trade
 from dexterm.errors import DextermError
 from dexterm.tape.importing.scratch import Scratch
@@ -257,6 +258,8 @@ def test_an_edited_tape_is_no_market_and_a_cut_one_says_so(dexterm, tmp_path):
     assert "was edited" in dexterm("tape", "import", "edited.tape", "--out", "e.tape").err
     assert "cut short" in dexterm("tape", "import", "cut.tape", "--out", "c.tape").err
     assert "cut short" in open_market(tmp_path / "c.tape").about
+    with pytest.warns(UserWarning, match="cut.tape is cut short"):
+        backtest("momentum", tmp_path / "cut.tape", engine="rules")
 
 
 def test_the_february_table_and_its_frames_are_one_market(real_data):
@@ -292,3 +295,12 @@ def test_the_database_reaches_no_other_file_and_fetches_no_extension(tmp_path):
         settings = (f"current_setting('auto{verb}_known_extensions')" for verb in ("install", "load"))
         assert scratch.one(f"SELECT {', '.join(settings)}") == (False, False)
     assert not scratch.staged.parent.exists()
+
+
+def test_a_backtest_takes_several_files(dexterm, tmp_path):
+    rows = trades_of(A, Random(1), 9)
+    save(tmp_path / "[a].csv", rows[:6])
+    save(tmp_path / "b.csv", rows[4:])
+    files = ("--market", "[a].csv", "--market", "b.csv")
+    done = dexterm("autotrade", "run", *files, "momentum", "--paper", "--engine", "rules", "--json")
+    assert done.json["trades"] == 9

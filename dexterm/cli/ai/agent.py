@@ -5,7 +5,7 @@ from pathlib import Path
 from dexterm.analyst.lines import ChatLine
 from dexterm.analyst.thoughts import open_thoughts
 from dexterm.api.questions import ask
-from dexterm.cli.options import Since, Until
+from dexterm.cli.options import MarketFiles, Since, Until
 from dexterm.cli.output.chat import Narrator
 from dexterm.home.ai import Profile
 from dexterm.home.engine_table import EngineSetting
@@ -16,7 +16,7 @@ def agent(
     /,
     *,
     thoughts: Path | None = None,
-    market: Path | None = None,
+    market: MarketFiles = (),
     since: Since = None,
     until: Until = None,
     engine: EngineSetting | None = None,
@@ -34,6 +34,7 @@ def agent(
         Add each step to this file as it happens, as a line of JSON.
     market
         Read a recorded market, as it stands at its end, in place of the live one.
+        Repeat it for several files of one market.
     engine
         Who works, in place of the one that is set.
     model

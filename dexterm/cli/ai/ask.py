@@ -8,7 +8,7 @@ from cyclopts import Parameter
 from dexterm.analyst.lines import ChatLine, Notice
 from dexterm.analyst.skills import SkillName
 from dexterm.api import questions
-from dexterm.cli.options import Since, Until
+from dexterm.cli.options import MarketFiles, Since, Until
 from dexterm.cli.output.chat import Narrator, answer_json
 from dexterm.cli.output.screen import AsJson, say_json
 from dexterm.home.ai import Profile
@@ -21,7 +21,7 @@ def ask(
     *,
     mint: str | None = None,
     skill: SkillName | None = None,
-    market: Path | None = None,
+    market: MarketFiles = (),
     since: Since = None,
     until: Until = None,
     engine: Annotated[EngineSetting | None, Parameter(name=["--engine", "--analyst-engine"])] = None,
@@ -42,6 +42,7 @@ def ask(
         A ready-made job.
     market
         Read a recorded market, as it stands at its end, in place of the live one.
+        Repeat it for several files of one market.
     engine
         Who answers, in place of the one that is set.
     model

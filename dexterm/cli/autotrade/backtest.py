@@ -58,8 +58,6 @@ async def run_recorded(run: Backtest, *, as_json: bool) -> int:
     cancel_on_signals(task)
     engine = session.model or session.agent
     show(f"{run.core.rules.strategy.name} on {run.market.trades:,} trades, with {engine}", "bold")
-    if run.market.warning:
-        show(f"! {run.market.warning}", "yellow")
     try:
         with progress_bar() as progress, suppress(asyncio.CancelledError):
             await run.run(_Watcher(run, progress))

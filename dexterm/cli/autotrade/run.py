@@ -6,7 +6,7 @@ from pathlib import Path
 from dexterm.api.runs import Backtest
 from dexterm.cli.autotrade.backtest import run_recorded
 from dexterm.cli.autotrade.live import run_live
-from dexterm.cli.options import Sets, Since, Until
+from dexterm.cli.options import MarketFiles, Sets, Since, Until
 from dexterm.cli.output.screen import AsJson, say
 from dexterm.cli.tape.importing import Columns, column_map
 from dexterm.cli.terminal import require_terminal
@@ -30,7 +30,7 @@ def run(
     engine: str | None = None,
     model: str | None = None,
     sets: Sets = (),
-    market: Path | None = None,
+    market: MarketFiles = (),
     since: Since = None,
     until: Until = None,
     column: Columns = (),
@@ -54,7 +54,8 @@ def run(
     model
         The engine's model, for this run.
     market
-        A tape, a recording's folder, or a CSV or JSON Lines file of trades, to run on with a fresh book.
+        A tape, a recording's folder, or a file of trades, to run on with a fresh book.
+        Repeat it for several files of one market.
     out
         Where to write the run's tape. The default is under dexterm's home.
     approvals

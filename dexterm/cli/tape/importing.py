@@ -60,8 +60,6 @@ def import_(
     market, gaps = open_market([file, *more], column_map(column), TimeRange(since, until)), list[Gap]()
     write_tape(out, Header(holds="market", about=market.about), _noting_gaps(market.events(), gaps))
     gaps_ms = [end.t - start.t for start, end in pairwise(gaps) if start.open and not end.open]
-    if market.warning:
-        say(f"! {market.warning}", "yellow", stderr=True)
     if as_json:
         counts = {
             "trades": market.trades,
