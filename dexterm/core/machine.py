@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from heapq import heappop
 
-from dexterm.core import adds, orders, questions, sessions
+from dexterm.core import adds, candidates, orders, questions, sessions
 from dexterm.core.book import DAY_MS, Book
 from dexterm.core.clamp import check_losses
 from dexterm.core.coin import Coin
@@ -116,7 +116,7 @@ class Core:
         if position:
             orders.protect(self._context, position, coin)
         elif coin.stage == "watching":
-            sessions.consider(self._context, coin)
+            candidates.consider(self._context, coin)
         if self.state.orders:
             orders.fill_waiting(self._context, trade.mint)
         if position and position.adds:
@@ -132,13 +132,13 @@ class Core:
                 listed.describe(event)
                 listed.recall(self.memory)
                 if questions.hear(context, event):
-                    sessions.resume(context, listed)
+                    candidates.resume(context, listed)
             case Hole() if coin := state.coins.get(event.mint):
                 coin.miss(event)
             case Lookup() if coin := state.coins.get(event.mint):
                 coin.learn(event)
                 if coin.stage == "watching" and coin.last:
-                    sessions.consider(context, coin)
+                    candidates.consider(context, coin)
             case Migration() if coin := state.coins.get(event.mint):
                 if coin.last is None or coin.last.venue == "curve":
                     coin.migrating = True
@@ -194,7 +194,7 @@ class Core:
         sessions.cancel(context, "run_ended")
         orders.cancel_buys(context, "run_ended")
         for coin in self.state.coins.values():
-            sessions.leave(context, coin)
+            candidates.leave(context, coin)
         self.state.timers.clear()
         totals = (book.cash_lamports, book.equity_lamports)
         results = (book.realised_lamports, book.unrealised_lamports, book.fee_lamports)
@@ -229,7 +229,7 @@ class Core:
         forgotten_before_ms = state.now_ms - FORGET_MS
         for coin in list(state.coins.values()):
             if coin.seen_ms < forgotten_before_ms and coin.mint not in busy:
-                sessions.leave(context, coin)
+                candidates.leave(context, coin)
                 del state.coins[coin.mint]
                 state.progress.pop(coin.mint, None)
             elif len(coin.history) > 1 or coin.flow:
@@ -248,7 +248,7 @@ _ALARMS: dict[Alarm, Callable[[Context, str], None]] = {
     "quote": orders.miss_quote,
     "approval": orders.lapse,
     "window": sessions.expire,
-    "again": sessions.again,
+    "again": candidates.again,
     "review": sessions.review,
     "time_stop": _time_stop,
 }

@@ -5,7 +5,7 @@ from collections.abc import Container, Iterator, Sequence
 from heapq import heapify, heappop, heapreplace
 from typing import Any
 
-from dexterm.core import sessions
+from dexterm.core import candidates
 from dexterm.core.book import DAY_MS, Book
 from dexterm.core.events import Event, Listing, Lookup, MarketEvent
 from dexterm.core.gates import ranges
@@ -86,7 +86,7 @@ class SkippingCore(Core):
         if progress:
             state.progress[prospect.mint] = progress
         if type(self._market[prospect.place]) is Listing:
-            sessions.resume(self._context, state.coins[prospect.mint])
+            candidates.resume(self._context, state.coins[prospect.mint])
             yield _no_news(t)
         else:
             yield _no_news(t, prospect.mint)
