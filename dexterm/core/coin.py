@@ -1,7 +1,7 @@
 """What is known of one coin. A fact that its feed cannot tell is None, never zero."""
 
 from bisect import bisect_left, bisect_right, insort
-from math import inf
+from operator import itemgetter
 from typing import Literal
 
 from msgspec import field, structs
@@ -17,6 +17,7 @@ from dexterm.core.memory import Memory, Past
 from dexterm.core.pool import CURVE_START_SOL, CURVE_START_TOKENS, CURVE_SUPPLY
 from dexterm.core.price import Priced
 
+_TIME = itemgetter(0)
 SHORT_GAP_MS = 15_000  # what a coin missed in a longer one cannot be read as one trade
 
 
@@ -271,4 +272,4 @@ class Coin(Priced):
 
     def window_start(self, now_ms: int) -> int:
         """The index of the last mark before the window opened, or else of the first."""
-        return max(0, bisect_right(self.history, (now_ms - self.window_ms, inf)) - 1)
+        return bisect_right(self.history, now_ms - self.window_ms, 1, key=_TIME) - 1
