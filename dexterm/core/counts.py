@@ -158,7 +158,7 @@ def snipers_span(coin: Coin, now_ms: int) -> Span | None:
         return 0.0, 0.0
     least, most = _share_span(coin, launch.snipers.units)
     if launch.others:  # each missing early buy may have made a sniper of one of the largest
-        most += sum(launch.others.ranked[-launch.unseen_snipers :]) * 100 / coin.supply
+        most += launch.others.largest(launch.unseen_snipers) * 100 / coin.supply
     return least, most
 
 

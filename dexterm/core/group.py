@@ -17,3 +17,8 @@ class Group(Struct, omit_defaults=True):
             insort(self.ranked, balance)
         self.balances[wallet] = balance
         self.units += balance - held
+
+    def largest(self, count: int) -> int:
+        """The most that so many of them hold. Past the tenth, each is taken to hold as much as that one."""
+        top = self.ranked[-min(count, 10) :]
+        return min(self.units, sum(top) + (count - len(top)) * top[0]) if top else 0

@@ -11,6 +11,7 @@ from dexterm.core.book import Book
 from dexterm.core.chain import Chain
 from dexterm.core.events import Gap, Hole, Listing, MarketEvent, Migration, Tick, Trade
 from dexterm.core.facts import ALL_FACTS, FACTS, all_facts, facts
+from dexterm.core.group import Group
 from dexterm.core.machine import Core
 from dexterm.core.records import Record
 from dexterm.core.state import Rules, State
@@ -220,6 +221,15 @@ def test_a_followed_wallets_sale_is_noticed_even_in_a_hole():
         for event in (LAUNCH, *bought, *last):
             core.step(event)
         assert core.state.coins[A].followed_sold_ms == sold_ms
+
+
+@pytest.mark.parametrize(("count", "units"), [(1, 20), (10, 155), (12, 177), (30, 210)])
+def test_the_largest_of_a_group_are_never_understated(count, units):
+    group = Group()
+    assert group.largest(count) == 0
+    for balance in range(1, 21):
+        group.put(f"wallet {balance}", balance)
+    assert group.largest(count) == units >= sum(range(20, max(0, 20 - count), -1))
 
 
 def test_old_trades_are_let_go():
