@@ -6,6 +6,7 @@ Reserves are worked out from such amounts. They chain only if the amounts are SO
 from dexterm.core import pool
 from dexterm.errors import DextermError
 from dexterm.tape.importing.pools import CURVE_CONSTANT, tokens_after
+from dexterm.tape.importing.rows import define_rows
 from dexterm.tape.importing.scratch import Scratch
 
 SAMPLED_ROWS = 20_000
@@ -35,12 +36,12 @@ def settle_amounts(scratch: Scratch) -> int:
     if chained[rate] < max(LEAST_PAIRS, 1.25 * chained["0"]):  # small trades chain at any rate
         return 0
     # Each of two fees was rounded, so the amount is less sure by that much.
-    (count,) = scratch.one(
-        f"""UPDATE stored SET lamports = net, blur = blur + 2 / net
-        FROM (SELECT place, greatest(1, {_net(rate)}) AS net FROM rows WHERE {_BY_AMOUNTS}) AS netted
-        WHERE stored.place = netted.place"""
-    )
-    return int(count)
+    net = f"greatest(1, {_net(rate)})::BIGINT"
+    blur = f"(blur + if({_BY_AMOUNTS}, 2 / {net}, 0))::FLOAT"
+    changed = f"if({_BY_AMOUNTS}, {net}, lamports) AS lamports, {blur} AS blur"
+    scratch.run(f"CREATE OR REPLACE TABLE stored AS SELECT * REPLACE ({changed}) FROM rows")
+    define_rows(scratch)
+    return int(scratch.one(f"SELECT count(*) FROM rows WHERE {_BY_AMOUNTS}")[0])
 
 
 def _net(rate_bps: str) -> str:

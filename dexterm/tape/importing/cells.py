@@ -53,6 +53,13 @@ class Cells:
         query = f"SELECT line, {self[column]} FROM cells WHERE {condition} ORDER BY line LIMIT 1"
         return next(iter(self.scratch.run(query)), None)
 
+    def rewrite(self, column: str, value: str, condition: str) -> None:
+        """By a copy of the table, which can spill to disk. An UPDATE holds all its changes in memory."""
+        cell = self[column]
+        if self.first(column, f"{condition} AND {value} <> {cell}"):
+            changed = f"if({condition}, {value}, {cell}) AS {cell}"
+            self.scratch.run(f"CREATE OR REPLACE TABLE cells AS SELECT * REPLACE ({changed}) FROM cells")
+
     def fault(self, line: int, column: str, cell: str | None, problem: str, fix: str = "") -> DextermError:
         cause = f'{self.path}, {self.unit} {line}: {column} "{Untrusted(cell or "").shown(60)}" {problem}.'
         return DextermError(cause, fix or f"Correct or remove that {self.unit}.")

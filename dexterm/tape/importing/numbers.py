@@ -41,7 +41,7 @@ def normalise(cells: Cells, column: str) -> None:
     text, fits = (by_comma, comma_fits) if comma else (by_point, point_fits)
     if column != "time":
         cells.require(column, fits, "a number")
-    cells.scratch.run(f"UPDATE cells SET {cell} = replace({text}, ',', '') WHERE {fits}")
+    cells.rewrite(column, f"replace({text}, ',', '')", fits)
 
 
 def _largest(cells: Cells, column: str) -> float:

@@ -49,7 +49,7 @@ CREATE TABLE labels (
 def define_rows(scratch: Scratch) -> None:
     stored = {row[0] for row in scratch.run("DESCRIBE stored")}
     blanks = [f"NULL::{kind} AS {column}" for column, (kind, *_) in _OPTIONAL.items() if column not in stored]
-    scratch.run(f"CREATE VIEW rows AS SELECT {', '.join(['*', *blanks])} FROM stored")
+    scratch.run(f"CREATE OR REPLACE VIEW rows AS SELECT {', '.join(['*', *blanks])} FROM stored")
 
 
 def _store(cells: Cells, columns: dict[str, str]) -> None:

@@ -44,7 +44,7 @@ def times_ms(cells: Cells) -> str:
         return '("time"::BIGINT * 1000)'
     if "date" in cells:
         joined = """concat("date", ' ', "time")"""
-        cells.scratch.run(f"""UPDATE cells SET "time" = {joined} WHERE contains("time"[:3], ':')""")
+        cells.rewrite("time", joined, """contains("time"[:3], ':')""")
     normalise(cells, "time")
     counted, iso = (f"""regexp_full_match("time", '{form}')""" for form in (_COUNTED, _ISO))
     written = f"NOT {counted} AND NOT {iso}"
