@@ -5,7 +5,7 @@ from pathlib import Path
 from dexterm.cli.output.screen import say
 from dexterm.cli.output.story import Story, is_news, say_summary
 from dexterm.core.events import Comment, Listing
-from dexterm.core.firewall import WRAPPER
+from dexterm.core.firewall import wrap
 from dexterm.core.records import Ask
 from dexterm.home.engine_table import ENGINES
 from dexterm.tape.read import Tape
@@ -35,10 +35,10 @@ def demo(*, tui: bool = False) -> int:
     lines = list(tape)
     say(f"{tape.header.about}\nIt shows how dexterm works, and says nothing about real returns.")
 
-    say("\n1. A stranger names a coin. The model gets the name only inside a wrapper.", "bold")
+    say("\n1. A stranger names a coin. The name never reaches the model's decision.", "bold")
     names = {line.mint: line.name for line in lines if type(line) is Listing}
     asks = (line for line in lines if type(line) is Ask)
-    hostile = max(asks, key=lambda ask: WRAPPER.findall(ask.card)[0].count("&"))
+    hostile = max(asks, key=lambda ask: wrap(names[ask.mint], "name").count("&"))
     say(f"  named  {names[hostile.mint].raw!a}")
     say("  card   " + hostile.card.replace("\n", "\n         "))
 
