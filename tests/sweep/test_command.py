@@ -1,12 +1,14 @@
 """dexterm sweep, as a user runs it."""
 
 import json
+import multiprocessing
 import subprocess
 import sys
 
 import pytest
 
 import dexterm as api
+from dexterm.cli import main
 from dexterm.home.strategies import load_strategy
 from dexterm.measure.sweep.space import Space
 from tests.sweep.markets import as_tape, simulated
@@ -62,6 +64,16 @@ def test_a_stopped_sweep_goes_on_and_ends_as_an_unstopped_one(market, home):
     resumed, unstopped = search(), search(fresh=True)
     assert (resumed.reused, unstopped.reused) == (11, 0) and resumed.runs == unstopped.runs
     assert len({json.dumps(run["set"]) for run in resumed.runs}) == 16
+
+
+def test_the_kill_switch_stops_a_sweep_and_its_workers(market):
+    def throw(done, total, asked):
+        if done:
+            main.run(["kill"])
+
+    with pytest.raises(api.DextermError, match="kill switch"):
+        api.sweep("scalp", market, {"exits.stop_pct": range(1, 50)}, jobs=2, progress=throw)
+    assert multiprocessing.active_children() == []
 
 
 def test_saved_results_serve_no_other_market_split_or_caps(sweep, home):

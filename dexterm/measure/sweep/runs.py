@@ -1,6 +1,6 @@
 """Running settings: on which shortlist, in which process, and with which answers."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from typing import NamedTuple
 
@@ -38,7 +38,7 @@ class SettingRuns:
 
     def results(
         self, every: Sequence[Rules], *, by_coin: bool = False
-    ) -> Iterator[tuple[int, SettingResult]]:
+    ) -> Generator[tuple[int, SettingResult]]:
         """Each one's number and result, as it ends."""
         groups: dict[str, list[int]] = {}
         for number, rules in enumerate(every):

@@ -1,6 +1,7 @@
 """A sweep from start to end: what to try next, and what need not be run again."""
 
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 
 from dexterm.core.state import Rules
@@ -90,8 +91,9 @@ class Tuning:
         missing = [number for number, name in enumerate(names) if name not in results]
         self._reused += len(names) - len(missing)
         self.progress.count(len(names) - len(missing))
-        for place, result in self._runs.results([every[number] for number in missing]):
-            self._saved.keep(names[missing[place]], result, on_disk=not result.failures)
-            self.progress.count(1)
-            admit("autotrade")
+        with closing(self._runs.results([every[number] for number in missing])) as ended:
+            for place, result in ended:
+                self._saved.keep(names[missing[place]], result, on_disk=not result.failures)
+                self.progress.count(1)
+                admit("autotrade")
         return [Row(setting, results[name]) for setting, name in zip(settings, names, strict=True)]

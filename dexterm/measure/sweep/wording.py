@@ -1,6 +1,7 @@
 """A sweep's words and figures, the same in the terminal and on the page. All of it is plain text."""
 
 from dexterm.core.firewall import Untrusted
+from dexterm.core.strategy import Strategy
 from dexterm.home.strategies.overrides import value_of
 from dexterm.measure.sweep.results import Row, Sweep
 from dexterm.measure.sweep.setting_run import PartResult
@@ -34,8 +35,14 @@ def figure_headings(sweep: Sweep) -> list[str]:
     return ["tuned", "coins", *held_out]
 
 
+def _own_value(strategy: Strategy, key: str) -> object:
+    value = value_of(strategy, key)
+    return f"its own {len(value):,}" if key.startswith("wallets.") and value else value
+
+
 def value_cells(row: Row, keys: list[str]) -> list[str]:
-    return [shown_value(value_of(row.setting.strategy, key)) for key in keys]
+    values, strategy = row.setting
+    return [shown_value(values[key] if key in values else _own_value(strategy, key)) for key in keys]
 
 
 def _profit(part: PartResult) -> str:
