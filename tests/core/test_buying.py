@@ -73,6 +73,18 @@ def test_the_advised_percentage_stands_for_the_exact_size(size, reply_pct, asked
     assert (clamp.asked, clamp.lamports) == (asked, min(asked, SOL // 2))
 
 
+@pytest.mark.parametrize(
+    ("size", "told"),
+    [
+        ({"size_pct": 2}, "of the book)"),
+        ({"size_pct": 0.25}, "1 stands for 0.25%"),
+        ({"size_sol": 0.25}, "3 stands for 0.25 SOL"),
+    ],
+)
+def test_a_model_is_told_the_size(size, told):
+    assert told in run([], **size).header.briefing
+
+
 def test_rules_buy_the_exact_size_and_a_reply_still_cannot_name_a_fraction():
     assert [fill.lamports for fill in run(path(50), size_sol=0.07, **RULES).buys] == [70_000_000]
     assert run(path(50), says("enter", size_pct=0.5), size_pct=0.5).reasons == ["malformed_reply"]

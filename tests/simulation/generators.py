@@ -131,6 +131,10 @@ def rules(random):
         strategy["questions"] = [_question(random, number) for number in range(pick([1, 1, 2]))]
     if random.random() < 0.2:
         strategy["decision"]["by"] = "rules"
+    if strategy["adds"] and random.random() < 0.3:  # or the caps would leave few adds to be filled
+        strategy |= {"bankroll_sol": "10", "size_sol": "0.1", "caps": {"max_coin_sol": pick(["0.25", "5"])}}
+        strategy["fills"] |= {"max_slippage_pct": 15, "network_fee_lamports": 105_000}
+        strategy["decision"]["by"] = "rules"
     caps = RunnerCaps(
         max_trade_sol=Decimal(mostly("10", "0.04", "0.3")),
         max_sessions_per_day=mostly(200, 1, 2),
@@ -212,6 +216,11 @@ class Pool:
             delay_ms=self.delay_ms,
             **fees | self._backing,
         )
+
+    def move_to(self, price):
+        product = self.sol * self.tokens
+        self.sol = max(1, min(10**15, round((product * price) ** 0.5)))
+        self.tokens = max(1, min(10**18, product // self.sol))
 
     def pull_liquidity(self, share):
         self.sol, self.tokens = max(1, int(self.sol * share)), max(1, int(self.tokens * share))

@@ -82,14 +82,22 @@ def launch_before_a_review(world):
     world.send(new.quote(world.now_ms))
 
 
+def _levels(held):
+    has_stop = held.exits.stop_pct != "off"
+    return [*held.adds, -held.exits.stop_pct] if held.ladder_price and has_stop else held.adds
+
+
 def reach_a_step(world):
-    """A coin that the strategy bought moves to a price at which it adds."""
+    """A coin that the strategy bought moves to a price at which it adds or, once added to, just past its stop."""
     positions = world.core.book.positions
     for pool in world.pools:
-        if (held := positions.get(pool.mint)) and held.adds:
-            price = held.entry_pool.price * (1 + world.random.choice(held.adds) / 99)
-            pool.sol = max(1, min(10**15, round(price * pool.tokens)))
+        if (held := positions.get(pool.mint)) and (levels := _levels(held)):
+            price = held.entry_pool.price * (1 + world.random.choice(levels) / 99)
+            pool.move_to(price)
             world.send(pool.quote(world.now_ms))
+            if world.random.random() < 0.7:  # and stays there until an order can fill
+                world.now_ms += world.rules.strategy.fills.latency_ms + 1
+                world.settle()
 
 
 def crash(world):

@@ -144,7 +144,15 @@ class World:
         if self.lines:
             book = self.close(cleanly=False)
             self._open(
-                run_header(self.rules, "simulated", None, book=book, checkpoint=self.core.state), self.core
+                run_header(
+                    self.rules,
+                    "simulated",
+                    None,
+                    book=book,
+                    checkpoint=self.core.state,
+                    memory=self.core.memory,
+                ),
+                self.core,
             )
             self.seen["rotation", ""] += 1
 

@@ -65,6 +65,8 @@ class ExitChecker:
         self._latency_ms: int = ledger.strategy["fills"]["latency_ms"]
         self._watches: dict[str, WatchedPosition] = {}
         self._followed = set(ledger.strategy["wallets"]["follow"] or ())
+        state = header.state()
+        self._inherited = set(state.orders if state else ())  # sent on an earlier part
         self._starting = True
         for mint, held in header.book.positions.items():
             exits = held.exits.model_dump() if held.exits else self._exits
@@ -142,7 +144,7 @@ class ExitChecker:
 
     def _fill(self, fill: Fill) -> None:
         watch = self._watches.get(fill.mint)
-        if watch and fill.side == "sell":
+        if watch and fill.side == "sell" and fill.order not in self._inherited:
             _check_is_on(watch, fill)
         if fill.mint not in self._ledger.holdings:
             self._watches.pop(fill.mint, None)
