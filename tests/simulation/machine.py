@@ -1,15 +1,11 @@
-"""The moves of the simulation. Hypothesis picks their order, and the run's seed their details."""
-
-import hypothesis
-from hypothesis import Phase
-from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
+"""The moves of the simulation. A run's seed picks their order and their details."""
 
 from dexterm.core import events
 from dexterm.core.firewall import Untrusted
 from tests.simulation.generators import CREATOR, NAMES, SOL, Pool, reply_text
 from tests.simulation.world import DAY_MS, World
 
+STEPS = 30
 MOVES_A_STEP = 4
 
 
@@ -88,7 +84,7 @@ def _levels(held):
 
 
 def reach_a_step(world):
-    """A coin that the strategy bought moves to a price at which it adds or, once added to, just past its stop."""
+    """A held coin moves to a price at which it is added to or, after that, just past its stop."""
     positions = world.core.book.positions
     for pool in world.pools:
         if (held := positions.get(pool.mint)) and (levels := _levels(held)):
@@ -228,45 +224,26 @@ def rotate(world):
 MARKET = [trade, lurch, backdated_trade, absurd_quote, pull_liquidity, describe_coin, migrate, gap]
 MARKET += [rewrite_coin, launch_before_a_review, drain, lose_price, hole, crash]
 PEOPLE = [control, mandate, request, request, tap, chatter]
+TIME = [wait, wait, wait, long_wait, restart, rotate]
+
+
+def _play(world):
+    """A run leans its own way, and may leave a whole group of moves out."""
+    random, groups = world.random, [MARKET, PEOPLE, TIME]
+    weights = random.choice([(1, 1, 1), (1, 1, 1), (3, 1, 1), (1, 3, 1), (1, 0, 1), (1, 1, 0)])
+    open_up(world)
+    for group in random.choices(groups, weights, k=STEPS):
+        for move in random.choices(group, k=random.randint(1, 3) if group is PEOPLE else 1):
+            move(world)
+        for _ in range(MOVES_A_STEP):
+            random.choice([trade, trade, wait, wait, tap])(world)
+            if random.random() < 0.5:
+                reach_a_step(world)
+    world.close()
+    world.seen["run", ""] += 1
 
 
 def simulate(runs, failures, seen=None, seed=0):
     """Raise `Failure` at the first broken guarantee. `seen` counts the lines that came up, and the runs."""
-
-    class Simulation(RuleBasedStateMachine):
-        world = None
-
-        @initialize(run_seed=st.integers(0, 2**32))
-        def begin(self, run_seed):
-            self.world = World(run_seed, failures, seen)
-            open_up(self.world)
-
-        def _make(self, move):
-            move(self.world)
-            for _ in range(MOVES_A_STEP):
-                self.world.random.choice([trade, trade, wait, wait, tap])(self.world)
-            if self.world.random.random() < 0.5:
-                reach_a_step(self.world)
-
-        @rule(move=st.sampled_from(MARKET))
-        def market(self, move):
-            self._make(move)
-
-        @rule(moves=st.lists(st.sampled_from(PEOPLE), min_size=1, max_size=3))
-        def people(self, moves):
-            for move in moves[1:]:
-                move(self.world)
-            self._make(moves[0])
-
-        @rule(move=st.sampled_from([wait, wait, wait, long_wait, restart, rotate]))
-        def time(self, move):
-            self._make(move)
-
-        def teardown(self):
-            if self.world and not self.world.failed:
-                self.world.close()
-                self.world.seen["run", ""] += 1
-
-    # A failure is shrunk as a tape, which is smaller and outlasts any change to these moves.
-    settings = hypothesis.settings(max_examples=runs, stateful_step_count=30, phases=[Phase.generate])
-    run_state_machine_as_test(hypothesis.seed(seed)(Simulation), settings=settings)
+    for run in range(runs):
+        _play(World(seed * 10**9 + run, failures, seen))

@@ -57,7 +57,7 @@ class World:
         self.now_ms = MIDNIGHT_MS - self.random.choice([30_000, 600_000, DAY_MS // 2])
         self.rules = generators.rules(self.random)
         self.pools = [generators.Pool(mint) for mint in generators.MINTS]
-        self.approvals, self.replies, self.serial, self.failed = ["none"], [], count(), False
+        self.approvals, self.replies, self.serial = ["none"], [], count()
         self._open(run_header(self.rules, "simulated", None))
 
     def _open(self, header, twin=None):
@@ -157,7 +157,6 @@ class World:
             self.seen["rotation", ""] += 1
 
     def _fail(self, what, condition=None):
-        self.failed = True
         path = self.failures / f"seed-{self.seed}.tape"
         self.failures.mkdir(parents=True, exist_ok=True)
         path.unlink(missing_ok=True)
