@@ -14,7 +14,7 @@ from dexterm.engines.session import RawReply, Session
 from dexterm.home.strategies.overrides import overridden
 from dexterm.measure.sweep.shortlist import LIMITS
 from tests.core.test_facts import lists_for
-from tests.scripted import A, B, listing, quote
+from tests.scripted import CREATOR, A, B, listing, quote
 from tests.simulation import generators
 from tests.sweep.markets import as_market, rough, simulated
 
@@ -118,9 +118,10 @@ def test_on_real_trades_too(real_data, name):
         assert report["buys"] and run["train"] == {key: report[key] for key in run["train"]}
 
 
-def test_a_name_that_comes_late_is_held_against_the_coins_that_a_sweep_skips():
-    events = [listing(0, B), quote(1, 50, A), listing(1.5, A), *(quote(t, 80, A) for t in (2, 10, 20))]
-    entry = Entry(max_name_copies=0, unknown="allow")
+def test_a_creator_that_is_named_late_is_credited_with_the_coins_that_a_sweep_skips():
+    events = [listing(0, B, creator=CREATOR), quote(1, 50), listing(5, A, creator=CREATOR)]
+    events += [quote(t, 80) for t in (6, 10, 20)]
+    entry = Entry(min_creator_launches=1, unknown="allow")
     sets = {"entry.min_market_cap_sol": [40, 70]}
     runs = dexterm.sweep(Strategy(entry=entry), as_market(events), sets, holdout=0, jobs=1).runs
-    assert {run["set"]["entry.min_market_cap_sol"]: run["train"]["buys"] for run in runs} == {40: 1, 70: 0}
+    assert {run["set"]["entry.min_market_cap_sol"]: run["train"]["buys"] for run in runs} == {40: 1, 70: 1}
