@@ -22,7 +22,7 @@ def llama_server(programs, folder, *flags, template="chatml"):
     command = [
         *(programs.models.parent / "llama/bin/llama-server", "--host", "127.0.0.1", "--port", str(port)),
         *("-m", programs.models / "blobs" / weights.replace(":", "-"), "--alias", "small", "--offline"),
-        *("--chat-template", template, "-c", "8192", "-np", "1", "-t", "1", "--temp", "0"),
+        *("--chat-template", template, "-c", "8192", "-np", "1", "--temp", "0"),
         *("--api-key", LLAMA_KEY, *flags),
     ]
     env, url = {"PATH": "/usr/bin:/bin", "HOME": str(folder)}, f"http://127.0.0.1:{port}"

@@ -36,7 +36,7 @@ def serve(programs, tmp_path, monkeypatch):
     with ExitStack() as stack:
 
         def start(**options):
-            url = stack.enter_context(llama_server(programs, tmp_path, **options))
+            url = stack.enter_context(llama_server(programs, tmp_path, "-t", "1", **options))
             change_settings(engine="openai", host=url, model="small", restrictions="paper")
 
         yield start
