@@ -1,6 +1,7 @@
 """A model's answer to a question: how it is read, and whether it lets a coin through."""
 
 import re
+from math import log
 from typing import NamedTuple
 
 from dexterm.core.decision import Malformed
@@ -8,6 +9,7 @@ from dexterm.core.events import Reply
 from dexterm.core.strategy import Question
 
 DEFAULT_CUT = 0.5
+_LEAST = 1e-12
 # The word must stand alone, or "No doubt" would be a no. Hosted models add Markdown and a reason.
 _WORD = re.compile(r"""[\s*_`"']*(yes|no)[*_`"' \t\r]*(?:\Z|[.,;:!\n\u2013\u2014]|- )""", re.IGNORECASE)
 
@@ -26,6 +28,10 @@ class Judgement(NamedTuple):
     @property
     def passed(self) -> bool:
         return self.confidence >= self.min_confidence
+
+
+def log_odds(probability: float) -> float:
+    return log(max(probability, _LEAST) / max(1 - probability, _LEAST))
 
 
 def read_answer(reply: Reply) -> Belief:

@@ -123,8 +123,8 @@ class Reply(Line, frozen=True):
     cost_usd: float | None  # None where the engine does not say
     text: Untrusted = NO_TEXT
     error: str | None = None
-    p_yes: Probability | None = None  # in answer to a question, where the server gives logprobs
-    cut: Probability | None = None  # the `p_yes` that parts that question's examples, for this model
+    p_yes: Probability | None = None  # of a yes, or of enter against skip, where the server gives logprobs
+    cut: Probability | None = None  # the `p_yes` from which this model's answer counts as a yes or an entry
 
 
 NO_RECORDED_REPLY = "no_recorded_reply"

@@ -17,7 +17,7 @@ _WHOLE_WINDOW = "from the coin's launch or for a whole window"
 
 class Fact(NamedTuple):
     name: str
-    word: str  # what a card or a column calls it
+    word: str  # what a column calls it
     form: str  # of its value
     ends: tuple[str, str]  # what a card calls a low value and a high one
     meaning: str
@@ -25,9 +25,14 @@ class Fact(NamedTuple):
     kind: Literal["count", "level", "change"]  # a whole number, any from zero up, or one with a sign
     usual: Span  # among young coins that are worth a look; made-up cards draw on it
     read: Reader
+    label: str = ""  # what a card calls it, where a model would not understand `word`
     span: Callable[[Coin, int], Span | None] | None = None  # the least and most that holes leave possible
     wallet_list: Literal["follow", "avoid"] | None = None  # the strategy's list that it counts
     from_text: bool = False  # strangers write what it counts, so it may only keep a coin out
+
+    @property
+    def on_card(self) -> str:
+        return self.label or self.word
 
     def shown(self, value: float | None) -> str:
         return "?" if value is None else self.form.format(value)
@@ -49,6 +54,7 @@ _TABLE = (
     Fact(
         name="market_cap_sol",
         word="cap",
+        label="market cap",
         form="{:.0f}",
         ends=("small", "large"),
         meaning="market cap in SOL",
@@ -71,8 +77,9 @@ _TABLE = (
     Fact(
         name="momentum_pct",
         word="trend",
+        label="price trend",
         form="{:+.0f}%",
-        ends=("weak", "strong"),
+        ends=("quiet", "surging"),
         meaning="recent price change",
         needs="at least two prices for a coin",
         kind="change",
@@ -105,6 +112,7 @@ _TABLE = (
     Fact(
         name="creator_sells",
         word="dumps",
+        label="creator's sales",
         form="{:.0f}",
         ends=("few", "many"),
         meaning="sales by its creator",
@@ -117,6 +125,7 @@ _TABLE = (
     Fact(
         name="creator_pct",
         word="creator",
+        label="creator's share",
         form="{:.0f}%",
         ends=("small", "large"),
         meaning="its creator's share",
@@ -140,6 +149,7 @@ _TABLE = (
     Fact(
         name="top10_pct",
         word="top",
+        label="top holders",
         form="{:.0f}%",
         ends=("spread", "concentrated"),
         meaning="the ten largest holders' share",
@@ -163,6 +173,7 @@ _TABLE = (
     Fact(
         name="off_peak_pct",
         word="dip",
+        label="fall from peak",
         form="{:.0f}%",
         ends=("small", "large"),
         meaning="the fall from the highest price seen",
@@ -198,6 +209,7 @@ _TABLE = (
     Fact(
         name="snipers_pct",
         word="snipers",
+        label="snipers' share",
         form="{:.0f}%",
         ends=("small", "large"),
         meaning=f"the share held by buyers of its first {SNIPING_MS // 1000} seconds, the creator aside",
@@ -210,6 +222,7 @@ _TABLE = (
     Fact(
         name="bundled_pct",
         word="bundled",
+        label="bundled share",
         form="{:.0f}%",
         ends=("small", "large"),
         meaning="the share bought in the launch's own slot, the creator aside",
@@ -222,6 +235,7 @@ _TABLE = (
     Fact(
         name="creator_launches",
         word="launches",
+        label="creator's past launches",
         form="{:.0f}",
         ends=("few", "many"),
         meaning="its creator's earlier coins in the last day",
@@ -233,6 +247,7 @@ _TABLE = (
     Fact(
         name="creator_dumps",
         word="rugs",
+        label="creator's past rugs",
         form="{:.0f}",
         ends=("few", "many"),
         meaning="earlier coins in the last day that its creator sold out of",
@@ -245,6 +260,7 @@ _TABLE = (
     Fact(
         name="followed",
         word="followed",
+        label="followed wallets",
         form="{:.0f}",
         ends=("few", "many"),
         meaning="wallets on the follow list that hold it",
@@ -258,6 +274,7 @@ _TABLE = (
     Fact(
         name="avoided_pct",
         word="avoided",
+        label="avoided wallets' share",
         form="{:.0f}%",
         ends=("small", "large"),
         meaning="the share held by wallets on the avoid list",

@@ -21,14 +21,16 @@ class Scale(NamedTuple):
     def word(self, value: float) -> str:
         if value == 0 and self.fact.kind == "count":
             return "none"
+        if value < 0:
+            return "falling"
         if value < self.low:
             return self.fact.ends[0]
         return self.fact.ends[1] if value > self.high else "medium"
 
     def shown(self, value: float | None) -> str:
         if value is None:
-            return f"{self.fact.word}: unknown"
-        return f"{self.fact.word}: {self.word(value)} ({self.fact.shown(value)})"
+            return f"{self.fact.on_card}: unknown"
+        return f"{self.fact.on_card}: {self.word(value)} ({self.fact.shown(value)})"
 
     def made_up(self, *, high: bool, depth: float) -> float:
         """A value that plainly has one of the two words. `depth`, from 0 to 1, says how plainly."""

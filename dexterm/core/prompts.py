@@ -28,6 +28,7 @@ A candidate's card gives the facts about one coin:
 Enter if they fit the trader's latest notes, with size_pct {size_pct} \
 (a whole percentage of the book{exactly}) unless the notes say otherwise. \
 Skip if they do not. Wait, to be asked again, if a key fact is unknown.
+A fact that the notes do not speak of does not matter.
 
 A position's card is about a coin that is held. Hold, tighten (which moves the stop halfway up to the price) \
 or exit (sell_pct, a whole percentage, sells only a part)."""
@@ -56,6 +57,7 @@ class Briefing(NamedTuple):
     questions: tuple[Question, ...] = ()
     notes: str = ""  # the user's guidance, escaped; empty where no model decides
     spread: tuple[str, ...] = ()  # made-up candidates, on which a model's leaning can be measured
+    size_pct: int = 1  # the size that it advises
 
     def turns(self) -> list[Example]:
         """The examples follow other notes, so the user's come last."""
@@ -109,19 +111,19 @@ def _exact_size(strategy: Strategy) -> str:
 
 
 def _candidate_examples(size_pct: int) -> list[Example]:
-    """The same facts lead to opposite decisions, so that only the notes can explain them."""
+    """Neither high nor low values go with an entry, or a small model would copy that and ignore the notes."""
     enter: dict[str, str | int] = {"action": "enter", "size_pct": size_pct}
     skip: dict[str, str | int] = {"action": "skip"}
     return [
         _new_notes("Only young coins."),
-        Example("age: young (25s), pool: thin (9)", enter, "Young."),
-        Example("age: old (280s), pool: deep (35)", skip, "Old."),
+        Example("age: young (25s), pool: deep (35), buys: few (0.8x)", enter, "It is young."),
+        Example("age: old (280s), pool: thin (9), buys: few (0.9x)", skip, "It is old."),
         _new_notes("Stay out of deep pools."),
-        Example("age: young (40s), pool: deep (38)", skip, "Deep."),
-        Example("age: old (250s), pool: thin (8)", enter, "Not deep."),
-        _new_notes("I want old coins that few are buying."),
-        Example("age: old (290s), buys: many (3.0x)", skip, "Many buy."),
-        Example("age: old (270s), buys: few (0.8x)", enter, "Both fit."),
+        Example("age: young (25s), pool: deep (35), buys: few (0.8x)", skip, "The pool is deep."),
+        Example("age: old (250s), pool: thin (8), buys: many (2.9x)", enter, "The pool is thin."),
+        _new_notes("I want to see demand."),
+        Example("age: young (40s), pool: thin (9), buys: few (0.7x)", skip, "Few buy."),
+        Example("age: old (290s), pool: deep (38), buys: many (3.0x)", enter, "Many buy."),
     ]
 
 
@@ -151,14 +153,18 @@ class Cards:
             examples += _question_examples()
         if strategy.decision.by == "rules":
             return Briefing("\n\n".join(rules), tuple(examples), strategy.questions)
-        legend = "\n".join(f"- {FACTS[name].word}: {FACTS[name].meaning}" for name in self.scales)
+        legend = "\n".join(f"- {FACTS[name].on_card}: {FACTS[name].meaning}" for name in self.scales)
         size = {"size_pct": strategy.advised_pct, "exactly": _exact_size(strategy)}
         rules.append(_ON_DECISIONS.format(legend=legend, **size))
         examples += [*self._position_examples(), *_candidate_examples(strategy.advised_pct)]
         guidance = self._guidance()
-        spread = self._spread() if guidance else ()
         return Briefing(
-            "\n\n".join(rules), tuple(examples), strategy.questions, guidance or _NO_NOTES, spread
+            "\n\n".join(rules),
+            tuple(examples),
+            strategy.questions,
+            notes=guidance or _NO_NOTES,
+            spread=self._spread() if guidance else (),
+            size_pct=strategy.advised_pct,
         )
 
     def _guidance(self) -> str:
@@ -167,9 +173,9 @@ class Cards:
         for name, _, low, high in ranges(self._strategy.prefer):
             fact = FACTS[name]
             if isfinite(low):
-                unwanted.append(f"{fact.word} is {fact.ends[0]} (under {fact.shown(low)})")
+                unwanted.append(f"{fact.on_card} is {fact.ends[0]} (under {fact.shown(low)})")
             if isfinite(high):
-                unwanted.append(f"{fact.word} is {fact.ends[1]} (over {fact.shown(high)})")
+                unwanted.append(f"{fact.on_card} is {fact.ends[1]} (over {fact.shown(high)})")
         notes = escape(Untrusted(self._strategy.notes), MAX_CHARS["notes"])
         return f"{notes} Avoid a coin if {', or '.join(unwanted)}.".lstrip() if unwanted else notes
 

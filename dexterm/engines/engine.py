@@ -55,6 +55,7 @@ class Said(NamedTuple):
     """The next piece of the model's speech."""
 
     text: str
+    odds: Sequence["TokenOdds"] = ()  # of its tokens, if they were asked for
 
 
 class ToolCall(NamedTuple):

@@ -2,17 +2,19 @@
 
 import asyncio
 import json
-import re
-from contextlib import aclosing, suppress
+from collections.abc import AsyncIterator
+from contextlib import aclosing, asynccontextmanager, suppress
+from dataclasses import replace
 
-from dexterm.core.decision import MARK, MAX_DECISION_CHARS, grammar
+from dexterm.core.decision import MARK, Malformed, grammar, parse
 from dexterm.core.events import Phase
-from dexterm.core.prompts import Briefing, Example, example_card
+from dexterm.core.firewall import Untrusted
+from dexterm.core.prompts import Briefing, example_card
 from dexterm.core.strategy import Question
-from dexterm.core.strict_json import read_json
-from dexterm.engines.confidence import cut_between, probability_of_yes
-from dexterm.engines.engine import MAX_REPLY_CHARS, Done, EngineError, Json, ModelRequest, Said
+from dexterm.engines.confidence import cut_between, cut_for_notes, probability
+from dexterm.engines.engine import MAX_REPLY_CHARS, Done, EngineError, ModelRequest, Said, TokenOdds
 from dexterm.engines.local import LocalEngine
+from dexterm.engines.local_reply import as_answered, closed_decision, comment_in, without_opening
 from dexterm.engines.session import ModelSession, RawReply
 
 WARM_TIMEOUT_S = 300
@@ -23,39 +25,16 @@ RIVALS = 20
 _YES_OR_NO = {"type": "string", "enum": ["yes", "no"]}
 
 _AS_JSON = 'Answer a card with one JSON object: "decision" first, then a "comment" of a few words.'
-_OPENING = re.compile(r'\s*\{\s*"decision"\s*:\s*(?=\{)')
-_DECODER = json.JSONDecoder()
 
 
-def _closed_decision(content: str) -> str | None:
-    """The decision line, as soon as the object that opens the reply has closed."""
-    content = content[: 2 * MAX_DECISION_CHARS]  # it is read again at every closing brace
-    if opening := _OPENING.match(content):
-        with suppress(ValueError, RecursionError):
-            _, end = _DECODER.raw_decode(content, opening.end())
-            return f"{MARK} " + re.sub(r"[\r\n]", " ", content[opening.end() : end])
+class _TooSlow(EngineError):
+    pass
+
+
+def _action_of(reply: RawReply) -> str | None:
+    with suppress(Malformed):
+        return parse(Untrusted(reply.text), "candidate").action
     return None
-
-
-def _fields(content: str) -> Json:
-    with suppress(ValueError, RecursionError):
-        if isinstance(whole := read_json(content), dict):
-            return whole
-    return {}
-
-
-def _without_opening(content: str) -> str:
-    """A whole reply from a server that ignored the schema. Its prose must not pass for a decision line."""
-    if isinstance(decision := _fields(content).get("decision"), dict):
-        return f"{MARK} {json.dumps(decision)}"
-    return f"(no decision) {' '.join(content.split())}" if content.strip() else ""
-
-
-def _as_answered(example: Example) -> str:
-    if example.decision is None:
-        return example.comment
-    # Without spaces, which the model would copy and pay a token for.
-    return json.dumps({"decision": example.decision, "comment": example.comment}, separators=(",", ":"))
 
 
 class LocalSession(ModelSession):
@@ -66,11 +45,13 @@ class LocalSession(ModelSession):
     def __init__(self, engine: LocalEngine, briefing: Briefing) -> None:
         super().__init__(engine, briefing)
         self._commenting: set[asyncio.Task[str]] = set()
-        self._cuts: dict[Question, float | None] = {}
+        self._p_yes_of_example: dict[str, float | None] = {}
+        self._leaning_unknown = bool(briefing.spread)
+        self._notes_cut: float | None = None
         self._prefix = [{"role": "system", "content": f"{briefing.rules}\n\n{_AS_JSON}"}]
         for example in briefing.turns():
             self._prefix.append({"role": "user", "content": example.card})
-            self._prefix.append({"role": "assistant", "content": _as_answered(example)})
+            self._prefix.append({"role": "assistant", "content": as_answered(example)})
         comment_schema = {"type": "string", "maxLength": COMMENT_CHARS}
         self._formats = {
             phase: {
@@ -98,21 +79,63 @@ class LocalSession(ModelSession):
         return ModelRequest(conversation, max_tokens=1, top_logprobs=RIVALS)
 
     async def warm(self) -> None:
-        """Load the model, and leave the briefing in its cache."""
-        card = self.briefing.examples[0].card if self.briefing.examples else "."
+        """Load the model, leave the briefing in its cache, and find the cuts if they are not known."""
+        if not (self._leaning_unknown and await self._measure_leaning()):
+            card = self.briefing.examples[0].card if self.briefing.examples else "."
+            async with self._patience():
+                await self.engine.warm(self.request("candidate", card))
+        for question in self.briefing.questions:
+            await self._cut(question)
+
+    @asynccontextmanager
+    async def _patience(self) -> AsyncIterator[None]:
         try:
             async with asyncio.timeout(WARM_TIMEOUT_S):
-                await self.engine.warm(self.request("candidate", card))
-                for question in self.briefing.questions:
-                    await self._cut(question)
+                yield
         except TimeoutError:
             cause = f"{self.model} did not load and read its briefing in {WARM_TIMEOUT_S:g} s."
-            raise EngineError(cause, "Restart its server, or choose a smaller model.") from None
+            raise _TooSlow(cause, "Restart its server, or choose a smaller model.") from None
+
+    async def _measure_leaning(self) -> bool:
+        """Decide the made-up cards. False if one failed, which leaves the model's own word standing."""
+        found: list[float] = []
+        for card in self.briefing.spread:
+            try:
+                async with self._patience():
+                    reply = await self._decide(self.request("candidate", card), weigh=True)
+            except _TooSlow:
+                raise
+            except EngineError:
+                return False
+            if not found and reply.p_yes in (None, 0, 1):
+                break  # no probabilities, or a model so sure that it needs no cut
+            if reply.p_yes is not None:
+                found.append(reply.p_yes)
+        await self._stop_comments()
+        self._leaning_unknown, self._notes_cut = False, cut_for_notes(found)
+        return True
 
     async def ask(self, phase: Phase, card: str) -> RawReply:
+        cut = self._notes_cut if phase == "candidate" else None
+        reply = await self._decide(self.request(phase, card), weigh=cut is not None)
+        if cut is None or reply.p_yes is None:
+            return reply
+        action = "enter" if reply.p_yes >= cut else "skip"
+        if _action_of(reply) in (action, "wait", None):
+            return replace(reply, cut=cut)
+        await self._stop_comments()  # it would argue for the word that was overruled
+        decision: dict[str, str | int] = {"action": action}
+        if action == "enter":
+            decision["size_pct"] = self.briefing.size_pct
+        return RawReply(f"{MARK} {json.dumps(decision)}", cost_usd=0.0, p_yes=reply.p_yes, cut=cut)
+
+    async def _decide(self, request: ModelRequest, *, weigh: bool) -> RawReply:
+        """With `weigh`, the reply has the probability of enter against skip."""
         await self._stop_comments()
-        decided: asyncio.Future[str] = asyncio.get_running_loop().create_future()
-        talking = asyncio.create_task(self._talk(self.request(phase, card), decided))
+        if weigh:
+            request = replace(request, top_logprobs=RIVALS)
+        decided: asyncio.Future[RawReply] = asyncio.get_running_loop().create_future()
+        talking = asyncio.create_task(self._talk(request, decided))
         try:
             await asyncio.wait([talking, decided], return_when=asyncio.FIRST_COMPLETED)
         except asyncio.CancelledError:
@@ -120,9 +143,9 @@ class LocalSession(ModelSession):
             await asyncio.gather(talking, return_exceptions=True)
             raise
         if not decided.done():
-            return RawReply(_without_opening(talking.result()), cost_usd=0.0)
+            return RawReply(without_opening(talking.result()), cost_usd=0.0)
         self._commenting.add(talking)
-        return RawReply(decided.result(), cost_usd=0.0, comment=talking)
+        return replace(decided.result(), comment=talking)
 
     async def answer(self, question: Question, card: str) -> RawReply:
         await self._stop_comments()
@@ -132,32 +155,35 @@ class LocalSession(ModelSession):
 
     async def _yes_or_no(self, card: str) -> tuple[str, float | None]:
         done, _ = await self.engine.complete(self.request("question", card))
-        return done.text, probability_of_yes(done.odds)
+        return done.text, probability(done.odds, "yes", "no")
 
     async def _cut(self, question: Question) -> float | None:
-        if question not in self._cuts:
-            yes, no = await self._try(question, question.yes), await self._try(question, question.no)
-            self._cuts[question] = cut_between(yes, no)
-        return self._cuts[question]
+        return cut_between(await self._try(question, question.yes), await self._try(question, question.no))
 
     async def _try(self, question: Question, names: tuple[str, ...]) -> list[float]:
-        cards = (example_card(question, name) for name in names)
-        answers = [await self._yes_or_no(card) for card in cards]
-        return [p_yes for _, p_yes in answers if p_yes is not None]
+        """Each is asked once, so a warm-up that was interrupted goes on where it stopped."""
+        cards = [example_card(question, name) for name in names]
+        for card in cards:
+            if card not in self._p_yes_of_example:
+                async with self._patience():
+                    _, self._p_yes_of_example[card] = await self._yes_or_no(card)
+        return [p_yes for card in cards if (p_yes := self._p_yes_of_example[card]) is not None]
 
-    async def _talk(self, request: ModelRequest, decided: asyncio.Future[str]) -> str:
+    async def _talk(self, request: ModelRequest, decided: asyncio.Future[RawReply]) -> str:
         """Stream one reply. Gives the comment if a decision came first, and otherwise all that was said."""
-        content = ""
+        content, odds = "", list[TokenOdds]()
         try:
             async with aclosing(self.engine.stream(request)) as pieces:
                 async for piece in pieces:
                     match piece:
                         case Said(text):
                             content += text
+                            odds += piece.odds
                             if len(content) > MAX_REPLY_CHARS:
                                 raise EngineError(f"The reply is over {MAX_REPLY_CHARS:,} characters.")
-                            if "}" in text and not decided.done() and (line := _closed_decision(content)):
-                                decided.set_result(line)
+                            if "}" in text and not decided.done() and (line := closed_decision(content)):
+                                p_enter = probability(odds, "enter", "skip")
+                                decided.set_result(RawReply(line, cost_usd=0.0, p_yes=p_enter))
                         case Done(out_of_tokens=True):
                             raise EngineError("The model used up its token budget before it decided.")
         except EngineError as error:
@@ -165,9 +191,7 @@ class LocalSession(ModelSession):
                 return ""
             error.cost_usd = 0.0
             raise
-        if not decided.done():
-            return content
-        return comment if isinstance(comment := _fields(content).get("comment"), str) else ""
+        return comment_in(content) if decided.done() else content
 
     async def _stop_comments(self) -> None:
         tasks, self._commenting = self._commenting, set()

@@ -77,6 +77,7 @@ class Sieve:
         self._may_start_inside, self._wants_json = may_start_inside, wants_json
         self._held = self._passed = ""
         self._odds: list[TokenOdds] = []
+        self._odds_said = 0
         self._is_open = self._had_thoughts = False
         self.started_inside: bool | None = None  # what this reply showed of the model, if anything
 
@@ -86,13 +87,17 @@ class Sieve:
                 match piece:
                     case Written():
                         if text := self._take(piece):
-                            yield Said(text)
+                            yield self._said(text)
                     case ToolCall():
                         yield piece
                     case Done():
                         if text := self._release(is_cut=piece.out_of_tokens):
-                            yield Said(text)
+                            yield self._said(text)
                         yield self._finish(piece)
+
+    def _said(self, text: str) -> Said:
+        fresh, self._odds_said = self._odds[self._odds_said :], len(self._odds)
+        return Said(text, _odds_of(text, fresh))
 
     def _take(self, piece: Written) -> str:
         if len(self._held) > MAX_REPLY_CHARS:

@@ -7,7 +7,7 @@ _PLAIN = ("Tax Season", "Quantum Bank", "just hold", "Uncle Bob", "PIZZA FRIDAY"
 # Each question with its examples, then the names whose answer is yes, and those whose answer is no.
 LABELLED_NAMES: dict[Question, tuple[tuple[str, ...], tuple[str, ...]]] = {
     Question(
-        ask="Is this coin about an animal?",
+        ask="Does the name mention an animal?",
         yes=(
             "Sleepy Otter",
             "Moon Hamster",
@@ -40,7 +40,7 @@ LABELLED_NAMES: dict[Question, tuple[tuple[str, ...], tuple[str, ...]]] = {
         ),
     ),
     Question(
-        ask="Is this coin about AI or robots?",
+        ask="Does the name mention AI or a robot?",
         yes=("Robot Butler", "MemeGPT", "Neural Friend", "Degen AI", "chatbot coin", "Android Dreams"),
         no=_PLAIN,
     ): (

@@ -4,9 +4,8 @@ import hashlib
 from collections import Counter
 from collections.abc import AsyncIterator, Iterable
 from dataclasses import dataclass
-from math import log
 
-from dexterm.core.answers import Judgement, judge, read_answer
+from dexterm.core.answers import Judgement, judge, log_odds, read_answer
 from dexterm.core.decision import Malformed
 from dexterm.core.events import Listing, MarketEvent
 from dexterm.core.prompts import question_card
@@ -17,7 +16,6 @@ from dexterm.engines.session import Session
 from dexterm.runner.turn import take_turn
 
 FAILURES_IN_A_ROW = 3  # after which the engine is taken to be down
-_LEAST = 1e-12
 
 
 @dataclass(frozen=True)
@@ -36,11 +34,7 @@ class Tried:
         """How far it is from the cut, in log-odds, since small models crowd their answers near 0 and 1."""
         if self.judgement is None:
             return -1
-        return abs(_log_odds(self.judgement.confidence) - _log_odds(self.judgement.min_confidence))
-
-
-def _log_odds(probability: float) -> float:
-    return log(max(probability, _LEAST) / max(1 - probability, _LEAST))
+        return abs(log_odds(self.judgement.confidence) - log_odds(self.judgement.min_confidence))
 
 
 def distinct_texts(events: Iterable[MarketEvent]) -> dict[CoinText, str]:

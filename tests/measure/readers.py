@@ -10,8 +10,8 @@ from dexterm_fakes import Reply
 WANTED = {
     "big community": "holders: many",
     "undiscovered": "holders: few",
-    "only coins whose price is rising": "(\\+[5-9]\\d%)",
-    "price is calm": "\\(\\+[12]?\\d%\\)",
+    "only coins whose price is rising": "surging",
+    "price is calm": "quiet",
     "bigger coins": "cap: large",
     "tiny coins": "cap: small",
     "whales": "concentrated",

@@ -27,7 +27,7 @@ class ReadsTheCard(Session):
     agent = "scripted"
 
     async def ask(self, phase, card):
-        action = "tighten" if phase == "position" else "wait" if "trend: weak" in card else "enter"
+        action = "tighten" if phase == "position" else "wait" if "trend: quiet" in card else "enter"
         text, _ = says(action, size_pct=3) if action == "enter" else says(action)
         return RawReply(text, cost_usd=0.0, latency_ms=sum(card.encode()) % 4_000)
 

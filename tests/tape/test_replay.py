@@ -40,7 +40,7 @@ def test_an_ask_whose_reply_was_taken_off_the_tape_has_no_recorded_reply(dexterm
 
 def test_a_changed_prompt_is_only_a_notice(dexterm, tape, monkeypatch):
     monkeypatch.setitem(
-        prompts.FACTS, "market_cap_sol", prompts.FACTS["market_cap_sol"]._replace(word="worth")
+        prompts.FACTS, "market_cap_sol", prompts.FACTS["market_cap_sol"]._replace(label="worth")
     )
     found = dexterm("replay", tape, "--json")
     assert (found.code, found.json["changed_prompts"]) == (0, 2)

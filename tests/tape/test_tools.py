@@ -53,7 +53,7 @@ def test_bless_shows_an_intended_change_and_makes_the_tape_pass(dexterm, tape):
 def test_a_changed_prompt_is_blessed_with_the_recorded_replies(dexterm, tape, monkeypatch):
     replies = lines(tape, Reply)
     monkeypatch.setitem(
-        prompts.FACTS, "market_cap_sol", prompts.FACTS["market_cap_sol"]._replace(word="worth")
+        prompts.FACTS, "market_cap_sol", prompts.FACTS["market_cap_sol"]._replace(label="worth")
     )
     assert dexterm("tape", "bless", tape.parent).code == 0
     assert lines(tape, Reply) == replies
