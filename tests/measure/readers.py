@@ -4,7 +4,6 @@ import json
 import re
 
 from dexterm.measure.labelled_names import LABELLED_NAMES
-from dexterm_fakes import Reply
 
 # A phrase of the notes, and what the card must say for an entry.
 WANTED = {
@@ -45,12 +44,3 @@ def reader(request):
     if is_question(request):
         return "yes" if is_yes(request) else "no"
     return saying("enter" if fits(request) else "skip")
-
-
-def leaning(request):
-    """Says yes to every name and skips every coin, as a small model does, and still ranks them rightly."""
-    if is_question(request):
-        p_yes = 0.99 if is_yes(request) else 0.7
-        return Reply("yes", odds={"yes": p_yes, "no": 1 - p_yes})
-    p_enter = 0.3 if fits(request) else 0.005
-    return Reply(saying("skip"), odds={"enter": p_enter, "skip": 1 - p_enter})
