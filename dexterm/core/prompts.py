@@ -173,11 +173,11 @@ class Cards:
         for name, _, low, high in ranges(self._strategy.prefer):
             fact = FACTS[name]
             if isfinite(low):
-                unwanted.append(f"{fact.on_card} is {fact.ends[0]} (under {fact.shown(low)})")
+                unwanted.append(f"{fact.on_card}: {fact.ends[0]} (under {fact.shown(low)})")
             if isfinite(high):
-                unwanted.append(f"{fact.on_card} is {fact.ends[1]} (over {fact.shown(high)})")
+                unwanted.append(f"{fact.on_card}: {fact.ends[1]} (over {fact.shown(high)})")
         notes = escape(Untrusted(self._strategy.notes), MAX_CHARS["notes"])
-        return f"{notes} Avoid a coin if {', or '.join(unwanted)}.".lstrip() if unwanted else notes
+        return f"{notes} Avoid a coin with {', or '.join(unwanted)}.".lstrip() if unwanted else notes
 
     def _spread(self) -> tuple[str, ...]:
         """Each fact is high on half of the cards, and any two facts meet in all four ways."""

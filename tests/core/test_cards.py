@@ -38,7 +38,7 @@ def test_a_preference_moves_the_word_and_is_stated_in_it():
     assert card({"holders": 212}, **settings) == "holders: few (212)"
     assert (
         Cards(Strategy(**settings)).briefing().notes
-        == "Be early. Avoid a coin if holders is few (under 300)."
+        == "Be early. Avoid a coin with holders: few (under 300)."
     )
 
 

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-import dexterm as api
 from dexterm.core.events import Reply as TapedReply
 from dexterm.core.prompts import Cards
+from dexterm.core.records import Fill
 from dexterm.core.strategy import Question, Strategy
 from dexterm.engines.confidence import cut_between, cut_for_notes
 from dexterm.home.ai import change_settings
@@ -79,9 +79,13 @@ def test_what_the_cut_decided_is_on_the_tape_and_replays(dexterm, fake_ollama):
     change_settings(host=fake_ollama.url, restrictions="paper", engine="ollama", model="fake-tools")
     fake_ollama.respond_with(leaning("skip", 0.005, 0.3, sign="surging"))
     Path("s.toml").write_text(STRATEGY)
-    market = write_market(Path("m.tape"), [coin(0, pays=False), coin(1, pays=True)])
-    run = api.backtest("s.toml", market, out="run.tape")
-    assert [trade["mint"] for trade in run.trades] == [mint(1)]
-    skipped, entered = (line for line in Tape(run.tape) if type(line) is TapedReply)
+    write_market(Path("m.tape"), [coin(0, pays=False), coin(1, pays=True)])
+    dexterm("autotrade", "run", "s.toml", "--paper", "--market", "m.tape", "--out", "run.tape")
+    assert {line.mint for line in Tape(Path("run.tape")) if type(line) is Fill} == {mint(1)}
+    skipped, entered = (line for line in Tape(Path("run.tape")) if type(line) is TapedReply)
     assert skipped.p_yes < skipped.cut == entered.cut < entered.p_yes == pytest.approx(0.3)
     assert (dexterm("replay", "run.tape").code, dexterm("parity", "run.tape").code) == (0, 0)
+    fake_ollama.clear()
+    fake_ollama.load_tape("run.tape")
+    again = dexterm("autotrade", "run", "s.toml", "--paper", "--market", "m.tape", "--json")
+    assert again.json["buys"] == 1

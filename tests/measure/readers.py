@@ -15,7 +15,7 @@ WANTED = {
     "tiny coins": "cap: small",
     "whales": "concentrated",
     "spread among": "spread",
-    "Avoid a coin if": "\\+30%",
+    "Avoid a coin with": "\\+30%",
 }
 YES = {
     (question.ask, name) for question, (yes, _) in LABELLED_NAMES.items() for name in (*yes, *question.yes)

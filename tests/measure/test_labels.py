@@ -12,6 +12,11 @@ from dexterm.measure.labels import bundled_labels, read_labels, to_score
 PET = Question(ask="Is it a pet?", yes=("Dog",), no=("Tax",))
 
 
+@pytest.fixture(autouse=True)
+def _in_a_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
 def read(text, own=(PET,)):
     Path("l.csv").write_text(text, encoding="utf-8", newline="")
     labels = read_labels(Path("l.csv"), own)

@@ -1,7 +1,9 @@
 """Replies from a dexterm tape: each card is answered as it was on the recorded run."""
 
+import html
 import json
 import re
+import unicodedata
 from collections import deque
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -19,6 +21,7 @@ _FORMAT = "dexterm.tape/1"
 # Hosted models dress the line in Markdown, and dexterm takes it so.
 _DRESSING = " \t*`"
 _MARK = re.compile(r"[ \t*`]*DECISION\b[ \t*`:]*")
+_TAG = re.compile(r"</?untrusted[^>]*>")
 _WORD = re.compile(r"""[\s*_`"']*(yes|no)[*_`"' \t\r]*(?:\Z|[.,;:!\n\u2013\u2014]|- )""", re.IGNORECASE)
 
 
@@ -35,16 +38,31 @@ class _Line:
     cut: Annotated[float, Field(ge=0, le=1)] | None = None
 
 
+@dataclass
+class _Question:
+    ask: str
+    yes: tuple[str, ...] = ()
+
+
+@dataclass
+class _Strategy:
+    questions: tuple[_Question, ...] = ()
+
+
 class Tape:
     def __init__(self, path: Path, timing: bool) -> None:
         self._timing = timing
         self._replies: dict[str, deque[_Line]] = {}
         self._cuts: dict[str, float] = {}  # by the first line of a question's card
         lines, adapter = read_lines(path), TypeAdapter(_Line)
-        _, header = next(lines, ("", {}))
+        header_place, header = next(lines, ("", {}))
         if header.get("format") != _FORMAT:
             raise BadFile(f'{path}: not a tape, whose first line holds "format": "{_FORMAT}"')
         self.model = str(header.get("model") or "")
+        strategy = checked(TypeAdapter(_Strategy), header.get("strategy") or {}, header_place)
+        self._yes_examples = {
+            _letters(question.ask + name) for question in strategy.questions for name in question.yes
+        }
         cards: dict[tuple[str, str, int], str] = {}
         for place, fields in lines:
             if fields.get("kind") in ("ask", "reply"):
@@ -63,6 +81,9 @@ class Tape:
             return self._about_an_example(request)
         # A client warms the cache by asking for one token, and no tape records that.
         if request.chat.options.get("num_predict") == 1 and not (is_question and asked in self._replies):
+            return plain(request)
+        # Nor its made-up cards. With no rival word in the logprobs, it takes each recorded decision as it is.
+        if request.chat.logprobs and not is_question:
             return plain(request)
         # Claude Code puts notes of its own beside the card.
         card = (
@@ -85,12 +106,20 @@ class Tape:
         )
 
     def _about_an_example(self, request: Request) -> Reply:
-        """No tape records how a question's examples were answered. Each is put at the cut that they gave."""
-        return _as_one_word("yes", self._cuts.get(request.text.partition("\n")[0], 0.5))
+        """No tape records how a question's examples were answered. They are put either side of their cut."""
+        cut = self._cuts.get(request.text.partition("\n")[0], 0.5)
+        words = html.unescape(_TAG.sub("", request.text.removeprefix("Question:")))
+        odds_ratio = 2 if _letters(words) in self._yes_examples else 1 / 2
+        return _as_one_word("yes", cut * odds_ratio / (cut * odds_ratio + 1 - cut))
 
     def unplayed(self) -> list[str]:
         lines = [line for queue in self._replies.values() for line in queue]
         return [f"the tape's reply to {line.phase} {line.mint}, ask {line.ordinal}" for line in lines]
+
+
+def _letters(text: str) -> str:
+    """What is left of a user's words however a card cleans them."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text)))
 
 
 def _as_one_word(text: str, p_yes: float | None) -> Reply:
