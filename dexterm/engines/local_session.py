@@ -5,6 +5,7 @@ import json
 from collections.abc import AsyncIterator
 from contextlib import aclosing, asynccontextmanager, suppress
 from dataclasses import replace
+from typing import Any
 
 from dexterm.core.decision import MARK, Malformed, grammar, parse
 from dexterm.core.events import Phase
@@ -136,8 +137,9 @@ class LocalSession(ModelSession):
             request = replace(request, top_logprobs=RIVALS)
         decided: asyncio.Future[RawReply] = asyncio.get_running_loop().create_future()
         talking = asyncio.create_task(self._talk(request, decided))
+        either: list[asyncio.Future[Any]] = [talking, decided]
         try:
-            await asyncio.wait([talking, decided], return_when=asyncio.FIRST_COMPLETED)
+            await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
         except asyncio.CancelledError:
             talking.cancel()
             await asyncio.gather(talking, return_exceptions=True)

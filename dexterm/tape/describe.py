@@ -55,7 +55,10 @@ def _reply(reply: events.Reply) -> str:
         odds = "" if reply.p_yes is None else f", yes at {share(reply.p_yes)}"
         return f"answered {reply.text.shown(200) or 'nothing'} in {reply.latency_ms:,} ms{odds}"
     comment, decided = decision.split(reply.text.raw)
-    return f"{decided or 'no decision'} in {reply.latency_ms:,} ms  {comment}"
+    odds = ""
+    if reply.p_yes is not None and reply.cut is not None:
+        odds = f", enter at {share(reply.p_yes)} against a cut of {share(reply.cut)}"
+    return f"{decided or 'no decision'} in {reply.latency_ms:,} ms{odds}  {comment}"
 
 
 _CONTROLS: dict[events.Action, str] = {

@@ -85,6 +85,7 @@ def test_what_the_cut_decided_is_on_the_tape_and_replays(dexterm, fake_ollama):
     skipped, entered = (line for line in Tape(Path("run.tape")) if type(line) is TapedReply)
     assert skipped.p_yes < skipped.cut == entered.cut < entered.p_yes == pytest.approx(0.3)
     assert (dexterm("replay", "run.tape").code, dexterm("parity", "run.tape").code) == (0, 0)
+    assert "against a cut of" in " ".join(dexterm("tape", "show", "run.tape", "--why", mint(1)).out.split())
     fake_ollama.clear()
     fake_ollama.load_tape("run.tape")
     again = dexterm("autotrade", "run", "s.toml", "--paper", "--market", "m.tape", "--json")
