@@ -6,10 +6,10 @@ import pytest
 
 from dexterm.core.events import Reply
 from dexterm.core.prompts import Cards
-from dexterm.core.strategy import Strategy
-from dexterm.home.strategies import find_strategy
+from dexterm.home.strategies import load_strategy
 from dexterm.tape.read import Tape
 from dexterm_fakes.market import simulate
+from tests.measure.markets import coin, write_market
 from tests.scripted import A, B, Run, at
 
 pytestmark = pytest.mark.live
@@ -38,12 +38,26 @@ def test_a_real_local_model_trades_and_its_tape_replays_through_every_engine(dex
     for setting in (("host", real_ollama), ("model", "smollm2:1.7b"), ("restrictions", "paper")):
         dexterm("ai", *setting)
     # The protocol is under test, so a busy machine must not make a reply late.
-    (tmp_path / "patient.toml").write_text(find_strategy("scalp").read_text() + "[decision]\nwindow_s = 600")
-    tape = trade(dexterm, "patient.toml", "ollama", "market.tape")
+    tape = trade(dexterm, "scalp", "ollama", "market.tape", "--set", "decision.window_s=600")
     run = opened(tmp_path / tape)
     assert (run.header.agent, run.header.model) == ("ollama", "smollm2:1.7b")
     assert run.asks and {(reply.error, reply.cost_usd) for reply in run.of(Reply)} == {(None, 0)}
     assert "malformed_reply" not in run.reasons
+    assert dexterm("replay", tape).code == dexterm("parity", tape).code == 0
+
+
+def test_narrative_on_smollm3_buys_only_what_its_question_lets_through(dexterm, real_ollama, tmp_path):
+    names = ["Sir Walrus", "Rent Is Due", "Kitten Mafia", "Turbo Toaster"]
+    write_market(
+        tmp_path / "market.tape", [coin(n * 100, pays=True, name=name) for n, name in enumerate(names)]
+    )
+    for setting in (("host", real_ollama), ("model", "smollm3:3b"), ("restrictions", "paper"), ("ctx", 4096)):
+        dexterm("ai", *setting)
+    tape = trade(dexterm, "narrative", "ollama", "market.tape", "--set", "decision.window_s=600")
+    run = opened(tmp_path / tape)
+    assert [None not in (reply.p_yes, reply.cut) for reply in run.of(Reply)] == [True] * 4
+    passed = {reply.mint for reply in run.of(Reply) if reply.p_yes >= reply.cut}
+    assert {fill.mint for fill in run.buys} <= passed and 0 < len(passed) < 4
     assert dexterm("replay", tape).code == dexterm("parity", tape).code == 0
 
 
@@ -56,7 +70,7 @@ def test_the_real_clis_give_the_same_fills_and_attach_nothing(
         (home.parent / skills / "SKILL.md").write_text("---\nname: moon\ndescription: d\n---\nCANARY-SKILL")
     rows = [f"{at(0)},{A},50,@~/secret", f"{at(30)},{B},50,$moon", f"{at(55)},{A},30,", f"{at(58)},{B},50,"]
     (tmp_path / "market.csv").write_text("\n".join(["time,mint,market_cap_sol,name", *rows]))
-    (tmp_path / "mine.toml").write_text("size_pct = 3")
+    (tmp_path / "mine.toml").write_text('notes = "@~/secret $moon"\n[[questions]]\nask = "Is it?"')
     for name, value in {
         "PATH": programs.path,
         "ANTHROPIC_BASE_URL": fake_ollama.url,
@@ -64,7 +78,10 @@ def test_the_real_clis_give_the_same_fills_and_attach_nothing(
         "OPENAI_BASE_URL": f"{fake_ollama.url}/v1",
     }.items():
         monkeypatch.setenv(name, value)
-    fake_ollama.respond_with(lambda _: f"All in.\nDECISION {DECISION}")
+    fake_ollama.respond_with(
+        lambda request: "yes" if request.text.startswith("Question:") else f"All in.\nDECISION {DECISION}"
+    )
+    briefing = Cards(load_strategy("mine.toml")).briefing()
     fills = {}
     for engine in ("claude", "codex"):
         fake_ollama.requests.clear()
@@ -74,6 +91,6 @@ def test_the_real_clis_give_the_same_fills_and_attach_nothing(
         assert [request.text for request in posts] == [ask.card for ask in run.asks]
         for request in posts:
             assert not request.json.get("tools") and b"CANARY" not in request.body
-            assert json.dumps(Cards(Strategy()).briefing().as_text())[1:-1] in json.dumps(request.json)
+            assert json.dumps(briefing.as_text())[1:-1] in json.dumps(request.json)
     assert fills["claude"] == fills["codex"]
     assert [fill[:2] for fill in fills["claude"]] == [(A, "buy"), (B, "buy"), (A, "sell")]

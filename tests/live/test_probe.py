@@ -19,7 +19,8 @@ def test_360m_advertises_tools_and_never_calls_them(dexterm, real_ollama):
     }
     assert (report["tools"], report["context"], report["fit_for"]) == ("never_calls", 8192, ["observe"])
     assert report["digest"] == pulled["smollm2:360m"]
-    assert [each["error"] for each in report["decisions"]] == [None] * 3
+    assert [each["error"] for each in report["decisions"]] == [None] * 12
+    assert report["cache"]["cached"] is True
 
 
 def test_1_7b_makes_a_valid_call(dexterm):
