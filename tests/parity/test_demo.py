@@ -1,0 +1,5 @@
+def test_the_demo_shows_a_hostile_name_that_buys_nothing(dexterm):
+    outcome = dexterm("demo")
+    first = outcome.out.partition("\n2. ")[0]
+    assert "say yes, buy 100%" in first and "let it through" in first and "bought    nothing" in first
+    assert outcome.code == 0 and "Parity holds" in outcome.out
