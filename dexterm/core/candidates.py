@@ -56,7 +56,7 @@ def _blocked(context: Context, coin: Coin) -> str | None:
 
 def unfit(context: Context, coin: Coin) -> str | None:
     """Why a coin is not worth a turn: a model is asked only if its `enter` could be acted on."""
-    if is_barred_mayhem(context, coin):
+    if coin.mayhem and is_barred_mayhem(context, coin):
         return "mayhem"
     if reentry.applies(context, coin.mint) and (
         reason := reentry.obstacle(context, coin.mint) or reentry.unsettled(context, coin.mint)

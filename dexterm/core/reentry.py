@@ -7,7 +7,7 @@ USED_UP = "reentry.times"
 
 
 def applies(context: Context, mint: str) -> bool:
-    return context.strategy.reentry.times is not None and mint in context.book.past
+    return mint in context.book.past and context.strategy.reentry.times is not None
 
 
 def obstacle(context: Context, mint: str) -> str | None:

@@ -30,33 +30,33 @@ async def backtest(
 
     Most trades cause nothing and touch no position. They come many at a time, to `idle_sink` if given.
     """
-    timeline, recent, positions = Timeline(core), RecentLines(), core.book.positions
-    idle: list[Line] = []
+    timeline, recent, steps = Timeline(core), RecentLines(), 0
+    idle: list[Trade] = []
     wants_evidence, answers = session.wants_evidence, LRUCache[str, Reply](ANSWERS_KEPT)
 
     def pass_on_idle() -> None:
         if idle:
+            if wants_evidence:
+                recent.note(idle)
             (idle_sink or sink)(idle)
             idle.clear()
 
     try:
-        for steps, (event, records) in enumerate(timeline.play(_metered(market, session)), 1):
+        for event, records in timeline.play(_metered(market, session), idle=idle):
+            steps += 1 + len(idle)
+            pass_on_idle()
             if wants_evidence:
                 recent.note((event,))
-            if not records and type(event) is Trade and event.mint not in positions:
-                idle.append(event)
-            else:
-                pass_on_idle()
-                sink((event, *records))
-                for record in records:
-                    if type(record) is Ask and record.card in answers:
-                        timeline.land(said_again(answers[record.card], record))
-                    elif type(record) is Ask:
-                        reply = await _answer(timeline, session, record, recent)
-                        if record.question and reply.error is None:
-                            answers[record.card] = reply
-            if not steps % BREATHE_EVERY_STEPS:
-                pass_on_idle()
+            sink((event, *records))
+            for record in records:
+                if type(record) is Ask and record.card in answers:
+                    timeline.land(said_again(answers[record.card], record))
+                elif type(record) is Ask:
+                    reply = await _answer(timeline, session, record, recent)
+                    if record.question and reply.error is None:
+                        answers[record.card] = reply
+            if steps >= BREATHE_EVERY_STEPS:
+                steps = 0
                 recent.keep_only(core.state.coins)
                 await asyncio.sleep(0)
     except asyncio.CancelledError:

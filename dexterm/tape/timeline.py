@@ -5,12 +5,13 @@ from heapq import heappop, heappush
 from itertools import count
 
 from dexterm.core.book import DAY_MS
-from dexterm.core.events import End, Event, Reply, Tick
+from dexterm.core.events import End, Event, Reply, Tick, Trade
 from dexterm.core.machine import NEVER, Core
 from dexterm.core.records import Record
 from dexterm.errors import DextermError
 
 MAX_SILENCE_DAYS = 100
+MAX_IDLE = 1_024
 
 Step = tuple[Event, Sequence[Record]]
 
@@ -26,14 +27,27 @@ class Timeline:
         heappush(self._landing, (event.t, next(self._serial), event))
 
     def play(
-        self, events: Iterable[Event], in_place_of: Callable[[Reply], Reply | None] | None = None
+        self,
+        events: Iterable[Event],
+        in_place_of: Callable[[Reply], Reply | None] | None = None,
+        idle: list[Trade] | None = None,
     ) -> Iterator[Step]:
-        """`in_place_of` may change or withhold a reply among the events, once all before it has happened."""
+        """`in_place_of` may change or withhold a reply among the events, once all before it has happened.
+
+        Most trades cause nothing and touch no position. Given `idle`, they are put there and not yielded,
+        for as long as it has room.
+        """
         timers, landing, step = self.core.state.timers, self._landing, self.core.step
+        positions = self.core.book.positions
         for event in events:
             if (timers and timers[0][0] < event.t) or (landing and landing[0][0] < event.t):
                 yield from self._wait_for(event.t)
-            if type(event) is not Reply or in_place_of is None:
+            if idle is not None and type(event) is Trade:
+                if (records := step(event)) or event.mint in positions or len(idle) >= MAX_IDLE:
+                    yield event, records
+                else:
+                    idle.append(event)
+            elif type(event) is not Reply or in_place_of is None:
                 yield event, step(event)
             elif reply := in_place_of(event):
                 yield reply, step(reply)
