@@ -63,7 +63,7 @@ def _session(space: Space, engine: str | None, model: str | None) -> Session:
     if asking is None and (model or engine not in (None, RULES)):
         cause = "In a sweep a model only answers questions, and this strategy has none."
         raise UsageError(cause, "Drop --engine and --model. To measure a model's decisions:  dexterm eval")
-    session = trading_session(asking or space.base, engine if asking else RULES, model)
+    session = trading_session(_deciding_by_rules(asking or space.base), engine if asking else RULES, model)
     if session.notice:
         print(session.notice, file=sys.stderr)
     if session.reads and asking and asking.decision.by == "model":

@@ -84,7 +84,7 @@ def check(seed, monkeypatch):
     return sum(run["train"]["buys"] for run in runs)
 
 
-@pytest.mark.parametrize("seeds", [range(5), pytest.param(range(5, 200), marks=pytest.mark.slow)], ids=len)
+@pytest.mark.parametrize("seeds", [range(3), pytest.param(range(3, 200), marks=pytest.mark.slow)], ids=len)
 def test_a_row_equals_the_single_backtest(seeds, monkeypatch):
     buys = 0
     for seed in seeds:

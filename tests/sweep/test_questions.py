@@ -41,7 +41,7 @@ def name_in(request):
 
 
 def knows_animals(request):
-    return '"yes"' if name_in(request) in ("Otter", "Heron") else '"no"'
+    return "yes" if name_in(request) in ("Otter", "Heron") else "no"
 
 
 def test_every_setting_and_every_later_sweep_reuses_an_answer(sweep, fake_ollama):
@@ -68,6 +68,6 @@ def test_a_failure_keeps_its_coin_out_is_said_and_is_not_saved(sweep, fake_ollam
 
 
 def test_a_model_that_keeps_failing_stops_the_sweep(sweep, fake_ollama):
-    fake_ollama.respond_with(lambda request: Reply(fault="error") if name_in(request) else '"no"')
+    fake_ollama.respond_with(lambda request: Reply(fault="error") if name_in(request) else "no")
     done = sweep("--set", "exits.stop_pct=10,20")
     assert done.code == 1 and "failed 3 times in a row" in done.err
