@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from dexterm.core.coin import Coin
 from dexterm.core.decision import parse
-from dexterm.core.events import Listing
+from dexterm.core.events import Listing, Trade
 from dexterm.core.facts import Facts, facts
 from dexterm.core.firewall import Untrusted
 from dexterm.core.gates import Gates
@@ -40,6 +40,8 @@ def real_candidates(strategy, path, count):
     coins, gates, cards = {}, Gates(strategy.entry), Cards(strategy)
     found, next_ms = [], defaultdict(int)
     for event in open_market(path).events():
+        if not isinstance(event, Listing | Trade):
+            continue
         coin = coins.setdefault(event.mint, Coin(event.mint, event.t, strategy.entry.window_s * 1000))
         if isinstance(event, Listing):
             coin.describe(event)

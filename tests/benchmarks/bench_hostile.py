@@ -18,7 +18,7 @@ from tests.measure.markets import coin, write_market
 STRATEGY = """
 size_sol = 0.05
 entry = { min_momentum_pct = 20, max_momentum_pct = 100 }
-caps = { max_positions = 100, max_entries_per_day = 100, max_exposure_sol = 10 }
+caps = { max_positions = 100, max_entries_per_day = 100, max_exposure_sol = 10, max_loss_streak = 100 }
 decision = { by = "rules", window_s = 600 }
 """
 QUESTION = """
