@@ -67,6 +67,8 @@ def check(seed, monkeypatch):
     events = rough(seed)
     market, engine = as_market(events), "rules"
     strategy = overridden(strategy, {"wallets": lists_for(events)})
+    if events[-1].t - events[0].t > 2 * 3_600_000:  # or reviews of a silent position would take all the time
+        strategy = overridden(strategy, {"decision.review_s": 1_800})
     if strategy.questions:
         engine = "ollama"
         for module in ("runs", "sweeps"):
@@ -84,7 +86,7 @@ def check(seed, monkeypatch):
     return sum(run["train"]["buys"] for run in runs)
 
 
-@pytest.mark.parametrize("seeds", [range(3), pytest.param(range(3, 200), marks=pytest.mark.slow)], ids=len)
+@pytest.mark.parametrize("seeds", [range(4), pytest.param(range(4, 200), marks=pytest.mark.slow)], ids=len)
 def test_a_row_equals_the_single_backtest(seeds, monkeypatch):
     buys = 0
     for seed in seeds:
