@@ -22,11 +22,11 @@ class Driver:
     ) -> None:
         self.core, self.clock = core, clock
         self.blind = False  # to all but the coins held, while the tape has no room for the market
-        self._journal, self._caused = journal, caused
+        self.journal, self._caused = journal, caused
         self._feed_gaps: set[Venue] = set()
         self._alarm: asyncio.TimerHandle | None = None
         self._alarm_ms = NEVER
-        self._stopped = False
+        self.stopped = False
 
     def hear(self, event: MarketEvent) -> None:
         if isinstance(event, Gap):
@@ -53,17 +53,17 @@ class Driver:
         return now_ms
 
     def step(self, event: Event) -> None:
-        if self._stopped:
+        if self.stopped:
             return
         records = self.core.step(event)
-        self._journal.write((event, *records))
+        self.journal.write((event, *records))
         if records:
             self._caused(records)
         if self.core.due_ms != self._alarm_ms:
             self._set_alarm()
 
     def _fire(self, until_ms: int) -> None:
-        while self.core.due_ms <= until_ms and not self._stopped:
+        while self.core.due_ms <= until_ms and not self.stopped:
             self.step(Tick(self.core.due_ms))
 
     def _set_alarm(self) -> None:
@@ -76,7 +76,7 @@ class Driver:
 
     def ring(self) -> None:
         self._fire(self.catch_up())
-        if not self._stopped:
+        if not self.stopped:
             self._set_alarm()
 
     def set_blind(self, cause: str | None) -> None:
@@ -103,6 +103,6 @@ class Driver:
                 self.step(Gap(now_ms, venue, False))
 
     def stop(self) -> None:
-        self._stopped = True
+        self.stopped = True
         if self._alarm:
             self._alarm.cancel()

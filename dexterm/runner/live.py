@@ -39,8 +39,8 @@ async def hosting(owner: Owner) -> AsyncIterator[Host]:
     host = Host(owner)
     async with owner, AsyncExitStack() as stack:
         if owner.stored:
-            await stack.enter_async_context(serving(host.service.exchange, owner.complain))
-            await stack.enter_async_context(attending(host.client(), owner.notify))
+            await stack.enter_async_context(serving(host.service.exchange, owner.news.complain))
+            await stack.enter_async_context(attending(host.client(), owner.news.notify))
         try:
             yield host
         finally:
@@ -66,7 +66,7 @@ def live_owner(
             entry = rules.strategy.entry
             venues = VENUES if entry.venue == "any" or session is None else (entry.venue,)
             feed = MarketFeed(settings, emit, venues, entry.window_s)
-        owner.notify(feed.bandwidth_notice)
+        owner.news.notify(feed.bandwidth_notice)
         return feed
 
     owner = Owner(source, rules, session, resident=resident, out=out)

@@ -5,14 +5,22 @@ from collections.abc import AsyncIterator, Iterable, Iterator
 from contextlib import contextmanager
 
 from dexterm.core.events import Hole, Line, Listing, Lookup, Tick, Trade
+from dexterm.errors import DextermError
+from dexterm.runner.clock import Clock
+from dexterm.runner.messages import RunNotice
 
 MARKET_LINES = frozenset({Trade, Hole, Listing, Lookup, Tick})
 MARKET_BACKLOG = 2_000  # past this the market is dropped, which leaves room for fills
 BACKLOG = 10_000
 
 
+def as_error(failure: BaseException) -> DextermError:
+    return failure if isinstance(failure, DextermError) else DextermError(f"Unexpected fault: {failure!r}")
+
+
 class News:
-    def __init__(self) -> None:
+    def __init__(self, clock: Clock) -> None:
+        self._clock = clock
         self._queues: dict[asyncio.Queue[Line | None], bool] = {}  # and whether each wants the market
         self._ended = False
 
@@ -37,6 +45,12 @@ class News:
                     queue.put_nowait(line)
                 if queue.qsize() > BACKLOG:
                     queue.get_nowait()
+
+    def notify(self, text: str) -> None:
+        self.tell([RunNotice(self._clock.now_ms(), text)])
+
+    def complain(self, failure: BaseException) -> None:
+        self.notify(as_error(failure).cause)
 
     def end(self) -> None:
         self._ended = True

@@ -9,7 +9,7 @@ import msgspec
 from cachetools import LRUCache
 
 from dexterm.core.clamp import unauthorised
-from dexterm.core.events import Action, Arm, Request, Tap, Tick
+from dexterm.core.events import Action, Arm, Control, Request, Tap, Tick
 from dexterm.core.state import Context
 from dexterm.engines.choose import rules_for, trading_session
 from dexterm.errors import DextermError
@@ -114,7 +114,7 @@ class CallHandler:
         owner = self._owner
         match call.what:
             case messages.Watch(mints=mints):
-                owner.watch(mints)
+                owner.watching.add(mints)
             case messages.Steer(action=action):
                 self._steer(action)
             case messages.Place() as place:
@@ -138,7 +138,7 @@ class CallHandler:
         elif action == "release" and kill_switch.killed():
             raise DextermError("The kill switch of the live book is on.", kill_switch.HOW_TO_RELEASE)
         if action != "kill" or not owner.core.state.killed:
-            owner.control(action)
+            owner.driver.feed(Control(0, action))
         if action == "kill" and owner.stored:
             kill_switch.throw()
 
@@ -146,10 +146,10 @@ class CallHandler:
         owner, order = self._owner, _order_id(call)
         if order in owner.recent.outcomes:  # settled before a restart
             return
-        owner.watch([place.mint])
+        owner.watching.add([place.mint])
         if place.side == "buy":
             await self._until(lambda: place.mint in owner.recent.trades, FIRST_PRICE_S)
-        owner.beat()  # so that a kill a moment ago counts
+        owner.upkeep.beat()  # so that a kill a moment ago counts
         owner.driver.feed(Request(0, order, call.by, place.mint, place.side, place.lamports, place.sell_pct))
 
     async def _outcome(self, order: str, wait_s: float) -> Outcome:
@@ -179,14 +179,14 @@ class CallHandler:
         rules = rules_for(strategy, session)._replace(
             approvals=runner.approvals or core.rules.approvals, trader="agent" if by == "agent" else "session"
         )
-        await self._owner.start(rules, session)
+        await self._owner.run.start(rules, session)
 
     async def _stop(self, by: messages.Caller) -> None:
         owner = self._owner
         if by == "agent" and owner.core.rules.trader != "agent":
             raise DextermError("An agent may stop only a run that an agent started.", "Pause it instead.")
         if by == "agent" or owner.resident:
-            await owner.stop_run()
+            await owner.run.stop()
             return
         # `flatten` and then `stop` must leave a flat book.
         await self._until(

@@ -14,7 +14,7 @@ def status(owner: Owner) -> Status:
     journal = owner.journal
     if journal.trouble and journal.owes_a_fill:
         raise unwritable(journal.trouble)
-    rules, state, session = owner.core.rules, owner.core.state, owner.session
+    rules, state, session = owner.core.rules, owner.core.state, owner.run.session
     return Status(
         now_ms=owner.driver.clock.now_ms(),
         book=owner.core.book,
@@ -23,7 +23,7 @@ def status(owner: Owner) -> Status:
         pid=os.getpid(),
         resident=owner.resident,
         running=session is not None,
-        awaits_model=owner.awaits_model,
+        awaits_model=owner.run.awaits_model,
         trader=rules.trader,
         agent=session.agent if session else None,
         model=session.model if session else None,

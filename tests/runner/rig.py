@@ -127,7 +127,7 @@ class Live:
         """Let waiting tasks run, move the clock, and let them run again."""
         await _breathe()
         self.clock.ms += ms
-        self.owner.beat()
+        self.owner.upkeep.beat()
         await _breathe()
 
     async def settle(self, call, step_ms=100):

@@ -221,7 +221,7 @@ class Loading(Model):
 
 
 async def test_a_restart_minds_the_exits_while_the_model_is_down_and_trades_once_it_is_back(rig, monkeypatch):
-    monkeypatch.setattr("dexterm.runner.owner.RETRY_MODEL_S", 0.001)
+    monkeypatch.setattr("dexterm.runner.run.RETRY_MODEL_S", 0.001)
     first = await rig()
     await buy(first)
     await first.close()
@@ -261,7 +261,7 @@ async def test_status_and_stop_work_while_the_model_loads_and_the_settings_are_b
 
 async def test_stop_gives_up_a_model_that_the_app_is_loading(rig):
     live, model = await rig(resident=True), Loading()
-    starting = asyncio.create_task(live.owner.start(live.owner.core.rules._replace(slots=1), model))
+    starting = asyncio.create_task(live.owner.run.start(live.owner.core.rules._replace(slots=1), model))
     await until(lambda: model.warmed)
     await live.client.stop()
     with pytest.raises(DextermError, match="stopped while its model loaded"):
@@ -269,7 +269,7 @@ async def test_stop_gives_up_a_model_that_the_app_is_loading(rig):
 
 
 async def test_a_restart_takes_up_an_ollama_that_was_stopped(rig, home, monkeypatch):
-    monkeypatch.setattr("dexterm.runner.owner.RETRY_MODEL_S", 0.01)
+    monkeypatch.setattr("dexterm.runner.run.RETRY_MODEL_S", 0.01)
     first = await rig()
     await buy(first)
     await first.close()

@@ -46,7 +46,7 @@ async def _narrate(owner: Owner, lines: AsyncIterator[Line], tally: Tally) -> No
 async def _run(owner: Owner, agent_paper: bool) -> None:
     async def announce() -> None:
         await owner.ready()
-        owner.notify("Running. Stop it with Ctrl-C, or from anywhere:  dexterm autotrade stop")
+        owner.news.notify("Running. Stop it with Ctrl-C, or from anywhere:  dexterm autotrade stop")
         await owner.wait()
 
     async with hosting(owner) as host:
