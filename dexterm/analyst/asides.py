@@ -3,11 +3,22 @@
 from collections.abc import Iterator
 from typing import Literal
 
+from dexterm.analyst.dossier import in_words
 from dexterm.analyst.lines import Answer, Call, ChatLine, Notice, Result, describe
 from dexterm.tape.describe import short
 
 CALL_CHARS = 160
 Tone = Literal["quiet", "warning", "alarm", "notice", "error"]
+
+
+def _unknown(answer: Answer) -> Iterator[str]:
+    """Coins that lack the same facts share a line."""
+    lacking: dict[tuple[str, ...], list[str]] = {}
+    for mint, facts in answer.unknown.items():
+        lacking.setdefault(facts, []).append(mint)
+    for facts, mints in lacking.items():
+        coins = ", ".join(map(short, mints)) if len(mints) <= 2 else f"{len(mints)} of the coins"
+        yield f"? Unknown for {coins}, whatever the answer says: {', '.join(map(in_words, facts))}."
 
 
 def asides(line: ChatLine) -> Iterator[tuple[str, Tone]]:
@@ -21,6 +32,7 @@ def asides(line: ChatLine) -> Iterator[tuple[str, Tone]]:
         case Answer():
             for mint, flags in line.red_flags.items():
                 yield f"⚑ Hard red flags on {short(mint)}: {'; '.join(flags)}.", "alarm"
+            yield from ((words, "warning") for words in _unknown(line))
             if line.unverified:
                 yield f"? Not found in dexterm's data: {', '.join(line.unverified)}", "warning"
             if line.failure:

@@ -13,7 +13,7 @@ from typing import Literal
 from msgspec import structs
 
 from dexterm.analyst import verdict
-from dexterm.analyst.dossier import Dossier, flagged
+from dexterm.analyst.dossier import Dossier, flagged, unknown_in
 from dexterm.analyst.lines import Answer, ChatLine, Failure, Question, Text
 from dexterm.analyst.local import LocalChat
 from dexterm.analyst.prompt import ChatHistory, Prompt, findings
@@ -168,7 +168,14 @@ class Conversation:
         material = verdict.Material([*self._history.given, *findings(turn.calls)])
         self._history.keep(prompt, turn.calls, text)
         unverified = material.lacks(f"{prose}\n{claimed.summary if claimed else ''}")
-        answer = structs.replace(self._ending(turn, text), unverified=unverified)
+        dealt_with = {coin.mint for coin in (question.dossier, *question.screen) if coin}
+        dealt_with.update(unknown_in(verdict.Material(findings(turn.calls)).text))
+        unknown = {
+            mint: facts
+            for mint, facts in unknown_in(material.text).items()
+            if facts and (mint in dealt_with or mint in text)
+        }
+        answer = structs.replace(self._ending(turn, text), unverified=unverified, unknown=unknown)
         if not question.wants_verdict:
             return answer
         if not claimed:

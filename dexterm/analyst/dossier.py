@@ -1,11 +1,13 @@
 """What dexterm knows of a coin, and the red flags that code raises on it."""
 
+import re
 from collections.abc import Iterable, Mapping
 from decimal import Decimal
 
 from msgspec import Struct
 
 from dexterm.core.events import Address
+from dexterm.core.facts import ALL_FACTS
 from dexterm.core.firewall import NO_TEXT, Untrusted, wrap
 
 Figures = Mapping[str, float | None]
@@ -36,6 +38,10 @@ _ALWAYS_STATED = (
 _IN_A_ROW = (
     *("age_s", "market_cap_sol", "market_cap_usd", "liquidity_sol", "liquidity_usd"),
     *("momentum_pct", "change_h1_pct", "holders", "top10_pct"),
+)
+_OFTEN_CLAIMED = (*_ALWAYS_STATED, "creator_sells", "creator_dumps")
+_STATEMENT = re.compile(
+    r"^(?:Now: )?Dossier of (\w{32,44})\b.*\n(.*)|^(\w{32,44}) +(\w+=.*)", flags=re.MULTILINE
 )
 
 
@@ -117,3 +123,15 @@ def pairs(figures: Figures) -> str:
 
 def flagged(coins: Iterable[Dossier]) -> dict[str, tuple[str, ...]]:
     return {coin.mint: coin.red_flags for coin in coins if coin.red_flags}
+
+
+def unknown_in(text: str) -> dict[str, tuple[str, ...]]:
+    """For each coin with a dossier or a row in what a model was given, the facts that it was not told."""
+    told: dict[str, set[str]] = {}
+    for of_dossier, facts, of_row, row in _STATEMENT.findall(text):
+        told.setdefault(of_dossier or of_row, set()).update(re.findall(r"(\w+)=-?\d", facts or row))
+    return {mint: tuple(f for f in _OFTEN_CLAIMED if f not in facts) for mint, facts in told.items()}
+
+
+def in_words(fact: str) -> str:
+    return ALL_FACTS[fact].on_card if fact in ALL_FACTS else fact.replace("_", " ")

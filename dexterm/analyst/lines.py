@@ -68,6 +68,7 @@ class Answer(Line, frozen=True):
     failure: Failure | None = None
     cause: str = ""
     fix: str = ""
+    unknown: dict[str, tuple[str, ...]] = field(default_factory=dict)  # by mint, facts that it was not told
 
 
 ChatLine = Question | Text | Call | Result | Notice | Answer

@@ -34,9 +34,10 @@ def test_every_engine_gets_the_same_results_and_errors_and_its_tape_passes_parit
     assert invalid == "Invalid arguments: it takes an object with only mint, link."
     assert "holders=4" in model.message
     assert model.message.endswith("Question: Who holds it?")
-    said, flags, unverified, caption = asked.out.splitlines()[-4:]
+    said, flags, unknown, unverified, caption = asked.out.splitlines()[-5:]
     assert (asked.code, said) == (0, "It has 4 holders and 900 fans.")
     assert flags.endswith("; ".join(RUG_FLAGS) + ".")
+    assert unknown.endswith("whatever the answer says: bundled share.")
     assert unverified.endswith("data: 900")
     captions = {"claude": "$0.0000", "codex": "cost not reported"}
     assert caption == f"{model.name} · {captions.get(model.name, 'local · local $0')}"
@@ -105,6 +106,15 @@ def test_a_verdict_has_its_figures_checked_and_cannot_clear_a_red_flag(model, as
     assert (found["verdict"], found["model_verdict"], found["no_tools_mode"]) == ("avoid", "promising", False)
     assert [each["found"] for each in found["evidence"]] == [True, False, False]
     assert (found["red_flags"], found["unverified"]) == ({RUG: RUG_FLAGS}, ["700%"])
+
+
+def test_what_the_model_was_never_told_is_listed_beside_its_answer(local, ask):
+    local.will(say=f"Snipers and bundlers own it.\nVERDICT {verdict('avoid', 'Sniped.')}")
+    assert ask("Sniped?", "--mint", OTTER, "--json").json["unknown"] == {OTTER: ["bundled_pct"]}
+    local.will(("search_coins", {"words": OTTER}), say="Snipers own it.")
+    said, unknown, _ = ask("Is the otter sniped?").out.splitlines()[-3:]  # a row has no snipers' share
+    assert (said, unknown.startswith("? Unknown for ")) == ("Snipers own it.", True)
+    assert ("snipers' share" in unknown, "top holders" in unknown) == (True, False)
 
 
 def test_the_schema_is_asked_for_after_the_tool_loop_and_never_with_it(local, ask, dexterm):

@@ -38,6 +38,7 @@ def answer_json(answer: Answer) -> dict[str, Any]:
         **(plain(answer.verdict) if answer.verdict else {"verdict": None}),
         "red_flags": answer.red_flags,
         "unverified": answer.unverified,
+        "unknown": answer.unknown,
         "caption": answer.caption,
         "cost_usd": answer.cost_usd,
         "failure": answer.failure,
