@@ -30,11 +30,31 @@ def seller_since(exits: Exits, coin: Coin, since_ms: int) -> str | None:
     return "followed_sell" if exits.followed_sell and (coin.followed_sold_ms or 0) > since_ms else None
 
 
-def _is_trailed_out(exits: Exits, position: Position, price: float) -> bool:
+def _trail_has_started(exits: Exits, position: Position) -> bool:
     """The trail starts from the first buy's price, so that no later buy can call it off."""
-    peak = position.peak_price
-    started = peak * 100 >= position.entry_pool.price * (100 + exits.trail_after_pct)
-    return started and price * 100 <= peak * (100 - fall_to_sell(exits.trail_pct))
+    return position.peak_price * 100 >= position.entry_pool.price * (100 + exits.trail_after_pct)
+
+
+def _is_trailed_out(exits: Exits, position: Position, price: float) -> bool:
+    started = _trail_has_started(exits, position)
+    return started and price * 100 <= position.peak_price * (100 - fall_to_sell(exits.trail_pct))
+
+
+def next_stop(exits: Exits, position: Position) -> tuple[float, str] | None:
+    """The highest price at which a fall would sell it, and the exit that would."""
+    stop = hard_stop(exits, position)
+    trail = position.peak_price * (100 - fall_to_sell(exits.trail_pct)) / 100
+    if _trail_has_started(exits, position) and trail > stop:
+        return trail, "trail"
+    return (stop, "stop") if stop else None
+
+
+def next_target(exits: Exits, position: Position) -> tuple[float, int] | None:
+    """The price of the next rung of its ladder, and the percentage of what was bought that it sells."""
+    if position.rungs >= len(exits.take_profit):
+        return None
+    rung, entry = exits.take_profit[position.rungs], position.ladder_price or position.entry_price
+    return entry * (100 + rung.gain_pct) / 100, rung.sell_pct
 
 
 def due(exits: Exits, position: Position, coin: Coin, now_ms: int) -> Sale | None:

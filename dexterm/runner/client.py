@@ -30,6 +30,7 @@ from dexterm.runner import messages, store
 from dexterm.runner.messages import (
     Caller,
     ClientCall,
+    CoinDetail,
     CoinView,
     Outcome,
     Response,
@@ -39,6 +40,7 @@ from dexterm.runner.messages import (
 )
 from dexterm.runner.wire import Exchange, NoOwner, over_socket
 from dexterm.tape.format import RunLine, decoder, encode
+from dexterm.tape.report.funnel import FunnelStep
 
 ANSWER_S = 10
 POLL_S = 0.05
@@ -91,9 +93,24 @@ class Client:
         """The most lately traded first."""
         return await self._call(messages.GetCoins(limit=limit), list[CoinView])
 
+    async def mints(self) -> list[str]:
+        """Of every coin that the owner watches, the most lately traded first."""
+        return await self._call(messages.GetMints(), list[str])
+
+    async def coins_among(self, mints: Iterable[str]) -> list[CoinView]:
+        """Those that the owner watches."""
+        return await self._call(messages.GetCoins(list(mints)), list[CoinView])
+
     async def coin(self, mint: str) -> CoinView | None:
-        coins = await self._call(messages.GetCoins(mint), list[CoinView])
+        coins = await self.coins_among([mint])
         return coins[0] if coins else None
+
+    async def detail(self, mint: str) -> CoinDetail:
+        return await self._call(messages.GetDetail(mint), CoinDetail)
+
+    async def funnel(self) -> list[FunnelStep]:
+        """Of the run, or of the last one. It is empty if this owner has had none."""
+        return await self._call(messages.GetFunnel(), list[FunnelStep])
 
     async def trades(self, mint: str) -> list[Trade]:
         """A coin's latest trades and quotes, oldest first."""

@@ -8,7 +8,7 @@ from dexterm.core.book import Book
 from dexterm.core.events import Action, Address, Amount, Line, Mandate, Percent, Side, Trade, Trader, Venue
 from dexterm.core.facts import Facts
 from dexterm.core.firewall import Untrusted
-from dexterm.core.records import Approval, Clamp, Fill, Refusal
+from dexterm.core.records import Approval, Clamp, Fill, Refusal, Screening
 from dexterm.core.state import Order, PendingAsk
 from dexterm.home.engine_table import RunEngine
 
@@ -25,8 +25,20 @@ class GetStatus(Message):
 
 
 class GetCoins(Message):
-    mint: Address | None = None
-    limit: Amount = 200
+    mints: list[Address] | None = None
+    limit: Amount = 200  # without `mints`
+
+
+class GetMints(Message):
+    pass
+
+
+class GetDetail(Message):
+    mint: Address
+
+
+class GetFunnel(Message):
+    pass
 
 
 class GetTrades(Message):
@@ -73,7 +85,7 @@ class Stop(Message):
 
 
 Command = Watch | Steer | Place | Decide | ArmMandate | StartStrategy | Stop
-Subject = GetStatus | GetCoins | GetTrades | Subscribe | Command
+Subject = GetStatus | GetCoins | GetMints | GetDetail | GetFunnel | GetTrades | Subscribe | Command
 
 
 class ClientCall(Struct):
@@ -139,6 +151,14 @@ class CoinView(Struct, kw_only=True):
     obstacle: str
     gate: str | None  # the first of the strategy's gates that it fails
     facts: Facts
+
+
+class CoinDetail(Struct):
+    """What only a coin's own page shows."""
+
+    holders: dict[str, float] = {}  # the largest wallets' percentages, if every balance is known
+    answers: list[Screening] = []  # to the strategy's questions, about the text that it has now
+    awaits_answer: bool = False
 
 
 class Outcome(Struct):

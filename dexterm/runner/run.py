@@ -31,6 +31,7 @@ class LiveRun:
         self.session = session
         self.asking: Asking | None = None  # once the session is open and warm
         self._driver, self._recent, self._news, self._about = driver, recent, news, about
+        recent.switch(running=session is not None)
         self._starting: asyncio.Task[None] | None = None
         self._switching = asyncio.Lock()
 
@@ -138,6 +139,7 @@ class LiveRun:
             assert journal.trouble, "only a failed write stops a rotation"
             raise unwritable(journal.trouble)
         journal.end_copy()
+        self._recent.switch(running=session is not None)
         driver.core, self.session, self.asking = core, session, asking
         driver.ring()
 

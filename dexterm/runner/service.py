@@ -75,8 +75,14 @@ class CallHandler:
         match call.what:
             case messages.GetStatus():
                 result = views.status(owner)
-            case messages.GetCoins(mint=mint, limit=limit):
-                result = views.coins(owner, mint, limit)
+            case messages.GetCoins(mints=mints, limit=limit):
+                result = views.coins(owner, views.mints(owner)[:limit] if mints is None else mints)
+            case messages.GetMints():
+                result = views.mints(owner)
+            case messages.GetDetail(mint=mint):
+                result = views.detail(owner, mint)
+            case messages.GetFunnel():
+                result = views.funnel(owner)
             case messages.GetTrades(mint=mint):
                 result = list(owner.recent.trades.get(mint, ()))
             case what:

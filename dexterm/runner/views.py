@@ -2,12 +2,17 @@
 
 import os
 from heapq import nlargest
+from operator import attrgetter
 
 from dexterm.core.facts import all_facts
 from dexterm.core.gates import Gates
+from dexterm.core.state import Progress
 from dexterm.runner.journal import unwritable
-from dexterm.runner.messages import CoinView, Status
+from dexterm.runner.messages import CoinDetail, CoinView, Status
 from dexterm.runner.owner import Owner
+from dexterm.tape.report.funnel import FunnelStep
+
+HOLDERS_SHOWN = 20
 
 
 def status(owner: Owner) -> Status:
@@ -44,10 +49,15 @@ def status(owner: Owner) -> Status:
     )
 
 
-def coins(owner: Owner, mint: str | None, limit: int) -> list[CoinView]:
+def mints(owner: Owner) -> list[str]:
+    latest_first = sorted(owner.core.state.coins.values(), key=attrgetter("seen_ms"), reverse=True)
+    return [coin.mint for coin in latest_first]
+
+
+def coins(owner: Owner, wanted: list[str]) -> list[CoinView]:
     core, now_ms = owner.core, owner.driver.clock.now_ms()
-    gates, known = Gates(core.rules.strategy.entry), core.state.coins.values()
-    chosen = nlargest(limit, (each for each in known if mint in (None, each.mint)), lambda c: c.seen_ms)
+    gates, known = Gates(core.rules.strategy.entry), core.state.coins
+    chosen = (known[mint] for mint in wanted if mint in known)
     return [
         CoinView(
             mint=coin.mint,
@@ -65,3 +75,27 @@ def coins(owner: Owner, mint: str | None, limit: int) -> list[CoinView]:
         )
         for coin in chosen
     ]
+
+
+def detail(owner: Owner, mint: str) -> CoinDetail:
+    state = owner.core.state
+    if (coin := state.coins.get(mint)) is None:
+        return CoinDetail()
+    balances, progress = coin.holdings or {}, state.progress.get(mint) or Progress()
+    largest = nlargest(HOLDERS_SHOWN, balances, key=balances.__getitem__)
+    answered = progress.passed + progress.vetoed
+    return CoinDetail(
+        {wallet: balances[wallet] * 100 / coin.supply for wallet in largest},
+        [found for number, found in owner.recent.answers.get(mint, {}).items() if number <= answered],
+        progress.asking,
+    )
+
+
+def funnel(owner: Owner) -> list[FunnelStep]:
+    """As a report would have it if the run ended now."""
+    state, so_far = owner.core.state, owner.recent.funnel
+    if so_far is None or owner.run.session is None:
+        return so_far.steps() if so_far else []
+    watched = {mint: coin.obstacle for mint, coin in state.coins.items() if coin.stage == "watching"}
+    watched.update((mint, cap) for mint, (cap, _) in state.held_back.items() if mint in watched)
+    return so_far.steps(watched.items())

@@ -128,8 +128,17 @@ def read_wallets(path: Path) -> list[str]:
     return wallets
 
 
+def _entry(entry: Any, folder: Path) -> Any:
+    """Within a list a file is `{ file = "PATH" }`, so that a mistyped address is never taken for a path."""
+    if isinstance(entry, dict) and entry.keys() == {"file"} and isinstance(entry["file"], str):
+        return wallet_list(entry["file"], folder)
+    return [entry]
+
+
 def wallet_list(value: Any, folder: Path) -> Any:
     """What a person gave for a list: a text is one or more addresses, or else a file's path from `folder`."""
+    if isinstance(value, list):
+        return [wallet for entry in value for wallet in _entry(entry, folder)]
     if not isinstance(value, str):
         return value
     words = value.replace(",", " ").split()

@@ -1,6 +1,7 @@
 """Where a run's coins were lost on their way from launch to a fill. It is fed a line at a time."""
 
 from collections import Counter, OrderedDict
+from collections.abc import Iterable
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -31,6 +32,12 @@ class FunnelStep(NamedTuple):
     step: str
     coins: int  # that got through it
     lost: dict[str, int]  # those that did not, by reason, the commonest first
+
+
+def _before_any_ask(reason: str) -> Hurdle:
+    if reason in CAPS:
+        return Hurdle.ROOM
+    return Hurdle.QUESTIONS if reason in _TEXT_REASONS else Hurdle.GATES
 
 
 class Funnel:
@@ -72,10 +79,8 @@ class Funnel:
         """None for a refusal that is about a position or a request, and not about an entry."""
         place = self._places.get(refusal.mint)
         match refusal.stage:
-            case "gate" if refusal.reason in CAPS:
-                return Hurdle.ROOM
             case "gate":
-                return Hurdle.QUESTIONS if refusal.reason in _TEXT_REASONS else Hurdle.GATES
+                return _before_any_ask(refusal.reason)
             case "question":
                 return Hurdle.QUESTIONS
             case "queue" | "reply" if refusal.mint in self._questioned:
@@ -99,10 +104,20 @@ class Funnel:
         if len(self._places) > MAX_COINS:
             self._places.popitem(last=False)
 
-    def steps(self) -> list[FunnelStep]:
-        """The launches, and then each hurdle. The cost does not grow with the coins."""
-        counts = (+self._counts).most_common()
-        steps = [FunnelStep("launches", self._counts.total(), {})]
+    def steps(self, watched: Iterable[tuple[str, str]] = ()) -> list[FunnelStep]:
+        """The launches, and then each hurdle.
+
+        While a run goes on, `watched` gives each coin that has had no refusal yet, and what keeps it out now.
+        """
+        now = self._counts.copy()
+        for (place, reason), count in Counter((self._places.get(m), why) for m, why in watched).items():
+            if place and place[0] > _before_any_ask(reason):
+                continue
+            if place:
+                now[place] -= count
+            now[_before_any_ask(reason), reason] += count
+        counts = (+now).most_common()
+        steps = [FunnelStep("launches", now.total(), {})]
         for hurdle in list(Hurdle)[:-1]:
             lost: Counter[str] = Counter()
             for (at, reason), count in counts:
