@@ -4,9 +4,10 @@ import asyncio
 from heapq import heapify
 
 from dexterm.core import orders
-from dexterm.core.events import End
+from dexterm.core.events import End, Listing
 from dexterm.core.machine import Core
-from dexterm.core.state import Context, Rules
+from dexterm.core.state import Context, Progress, Rules
+from dexterm.core.text import CoinText
 from dexterm.engines.session import Session
 from dexterm.engines.spending import usage
 from dexterm.errors import DextermError
@@ -135,6 +136,8 @@ class LiveRun:
         if asking and rules.trader != "agent":
             store.fund(core.book, rules.strategy)
         _adopt(core)
+        if asking:
+            _judge_afresh(core)
         if not journal.rotate(self.header(core, session)):
             assert journal.trouble, "only a failed write stops a rotation"
             raise unwritable(journal.trouble)
@@ -142,6 +145,19 @@ class LiveRun:
         self._recent.switch(running=session is not None)
         driver.core, self.session, self.asking = core, session, asking
         driver.ring()
+
+
+def _judge_afresh(core: Core) -> None:
+    """The last run gave up on every coin as it ended, and its questions may have been others, or none."""
+    state = core.state
+    busy = {*core.book.positions, *(order.mint for order in state.orders.values())}
+    texts, state.progress = {mint: progress.text for mint, progress in state.progress.items()}, {}
+    for mint, coin in state.coins.items():
+        if mint not in busy:
+            coin.stage, coin.obstacle, coin.waits, coin.asks = "watching", "no_trades", 0, {}
+        if core.rules.strategy.questions:
+            named = Listing(state.now_ms, mint, coin.name, coin.symbol)
+            state.progress[mint] = Progress(texts.get(mint) or CoinText().with_listing(named), texts=1)
 
 
 def _adopt(core: Core) -> None:

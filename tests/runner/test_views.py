@@ -3,9 +3,13 @@
 from dexterm.core.events import Listing
 from dexterm.core.firewall import Untrusted
 from dexterm.core.prompts import Cards
-from dexterm.core.strategy import Strategy
+from dexterm.core.records import Ask, Fill
+from dexterm.core.state import Rules
+from dexterm.core.strategy import RunnerCaps, Strategy
+from dexterm.home import folder
 from dexterm.runner.client import Client
-from tests.runner.rig import MINT, OTHER, THIRD, Model
+from dexterm.tape.parts import parts_in
+from tests.runner.rig import MINT, OTHER, THIRD, Model, replayed
 
 
 async def test_a_running_funnel_says_what_keeps_each_coin_out_and_ends_the_same(rig):
@@ -44,3 +48,20 @@ async def test_an_answer_is_given_only_while_the_coin_has_the_text_that_it_was_a
     )
     live.emit(Listing(live.clock.ms, MINT, Untrusted("Bank")))
     assert (await live.client.detail(MINT)).answers == []
+
+
+async def test_a_second_run_judges_the_coins_that_were_listed_before_it(rig):
+    live = await rig("rules", {"entry": {"min_market_cap_sol": 500}}, resident=True)
+    live.emit(Listing(live.clock.ms, MINT, Untrusted("Otter")))
+    live.trade(MINT)
+    await live.client.stop()
+    model, asks = Model(), Strategy(questions=[{"ask": "Is it an animal?"}], decision={"by": "rules"})
+    model.briefing = Cards(asks).briefing()
+    model.answers.put_nowait("yes")
+    await live.owner.run.start(Rules(asks, RunnerCaps()), model)
+    live.trade(MINT)
+    await live.advance()
+    await live.advance(900)
+    await live.close()
+    assert ["Otter" in ask.card for ask in live.of(Ask)] == [True]
+    assert (len(live.of(Fill)), replayed(parts_in(folder("book"))[-1])) == (1, 1)
