@@ -60,7 +60,16 @@ def is_tape(path: Path) -> bool:
 
 
 def tape_files(folder: Path) -> list[Path]:
-    return sorted(path for pattern in ("*.tape", "*.tape.gz") for path in folder.rglob(pattern))
+    """At any depth, through links too. A gate must miss none, so a folder that cannot be read is an error."""
+    found, seen, waiting = [], set(), [folder]
+    while waiting:
+        path = waiting.pop()
+        if not path.is_dir():
+            found.append(path)
+        elif path.resolve() not in seen:
+            seen.add(path.resolve())
+            waiting.extend(path.iterdir())
+    return sorted(path for path in found if path.name.lower().endswith((".tape", ".tape.gz")))
 
 
 class Tape:

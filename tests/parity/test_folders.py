@@ -8,6 +8,7 @@ import sys
 import pytest
 
 from dexterm.tape.format import Header
+from dexterm.tape.read import tape_files
 from dexterm.tape.write import write_tape
 from tests.parity.scenarios import TAPES
 from tests.scripted import quote, run, says
@@ -100,3 +101,31 @@ def test_tapes_beside_python_files_are_tests_only_when_listed(folder, tmp_path):
     output = run_pytest(tmp_path, "-o", "testpaths=tests", "-o", "dexterm_tapes=tapes")
     assert "2 failed, 1 passed" in output and "nothing to compare" in output, output
     assert "holds no tape" in run_pytest(tmp_path, "-o", "dexterm_tapes=tests")
+
+
+def test_neither_gate_misses_a_tape_in_the_folder(tmp_path):
+    (folder := tmp_path / "runs").mkdir()
+    (tmp_path / "elsewhere").mkdir()
+    (folder / "linked").symlink_to(tmp_path / "elsewhere")
+    (folder / "conftest.py").touch()
+    names = ["LOUD.TAPE", "build/a.tape", ".old/a.tape", "linked/a.tape"]
+    for name in names:
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_text("".join(LINES[:3]))
+    (folder / "gone.tape").symlink_to("nowhere")
+    output = run_pytest(tmp_path, "runs")
+    assert "\n5 failed in" in output, output
+    assert "\n3 failed in" in run_pytest(tmp_path, "runs", "--ignore=runs/build", "--ignore-glob=*.old")
+    (folder / "loop").symlink_to(folder)
+    assert sorted(str(path.relative_to(folder)) for path in tape_files(folder)) == sorted(
+        [*names, "gone.tape"]
+    )
+
+
+def test_a_folder_called_tapes_is_judged_beside_tests_and_may_not_be_empty(tmp_path):
+    (folder := tmp_path / "tapes").mkdir()
+    (tmp_path / "test_one.py").write_text("def test_one(): pass")
+    assert "holds no tape" in run_pytest(tmp_path, "test_one.py", "tapes")
+    (tmp_path / "test_one.py").rename(folder / "test_one.py")
+    (folder / "cut.tape").write_text("".join(LINES[:3]))
+    assert "1 failed, 1 passed" in run_pytest(tmp_path, "tapes")
