@@ -42,6 +42,7 @@ _HOMES = {
     "FakeMarket": "market.server",
     "FakeTelegram": "telegram",
 }
+__all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> object:

@@ -61,7 +61,7 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None]:
 def _variables_kept(item: pytest.Item) -> Iterator[None]:
     with pytest.MonkeyPatch.context() as patch:
         if fake := item.stash.get(_OLLAMA, None):
-            from dexterm_fakes.ollama.markers import restore_variables
+            from dexterm_fakes.ollama.clients import restore_variables
 
             restore_variables(fake.url, patch)
         if (redirect := item.stash.get(_REDIRECT, None)) and "ANTHROPIC_BASE_URL" not in os.environ:
@@ -77,6 +77,14 @@ def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestR
         if (fake := item.stash.get(_OLLAMA, None)) and fake.cassette:
             fake.cassette.wind_down()
     return report
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_teardown(item: pytest.Item) -> Generator[None]:
+    """Save a recording only once every fixture has ended well too."""
+    yield
+    if (fake := item.stash.get(_OLLAMA, None)) and fake.cassette and item.stash.get(_PASSED, False):
+        fake.cassette.save()
 
 
 @pytest.fixture(autouse=True)
@@ -98,7 +106,8 @@ def fake_ollama(request: pytest.FixtureRequest) -> Iterator[FakeOllama]:
 
     An unexpected request, or a reply that is swallowed or never played, fails the test.
     """
-    from dexterm_fakes.ollama.markers import fake_for, point_clients_at
+    from dexterm_fakes.ollama.clients import point_clients_at
+    from dexterm_fakes.ollama.markers import fake_for
     from dexterm_fakes.shims.redirect import Redirect
 
     fake = request.node.stash[_OLLAMA] = fake_for(request.node)
@@ -111,8 +120,6 @@ def fake_ollama(request: pytest.FixtureRequest) -> Iterator[FakeOllama]:
             _redirect(request, Redirect(fake.url, folder, "fake-tools"), patch)
         yield fake
     fake.stop()
-    if fake.cassette and request.node.stash.get(_PASSED, False):
-        fake.cassette.save()
 
 
 @pytest.fixture

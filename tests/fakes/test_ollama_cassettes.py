@@ -13,7 +13,7 @@ from click.testing import CliRunner
 
 from dexterm_fakes import Cassette, FakeOllama, Recorder, Reply, ToolCall
 from dexterm_fakes.cli import app
-from dexterm_fakes.ollama.cassette import ollama_url
+from dexterm_fakes.ollama.clients import ollama_url
 from tests.fakes.talk import TOOLS, body, chat, lines, pieces, said, send, text_of
 
 FIRST_RELEASE = Path(__file__).with_name("recording-0.1.0.jsonl")
@@ -90,6 +90,8 @@ def test_another_kind_of_file_is_never_replaced(fake_ollama, file):
         ("Monday, March 2, 2026 at 9:15 AM", "Friday, May 21, 2027 at 11:05 PM"),
         ("Mon Mar  2 09:15:00 2026", "Fri May 21 11:05:00 2027"),
         ("2 March 2026", "21 May 2027"),
+        ("March 2026", "September 2027"),
+        ("20260301_091500", "20271120T230159Z"),
         ("03/01/2026", "11/20/2027"),
         ("1772356500.25", "1826751719000"),
     ],
@@ -147,6 +149,35 @@ def test_a_secret_is_kept_out_even_when_streamed_token_by_token(
     assert re.fullmatch(r"月 \*+", json.loads(json.loads(file.read_text())["body"])["messages"][0]["content"])
     with using(**settings) as fake:
         assert re.fullmatch(r"月 \*+", text_of(lines(pieces(fake, ask)[0])))
+
+
+@pytest.mark.parametrize(
+    ("variable", "text"),
+    [
+        ("SECRET_KEY_BASE", "{}"),
+        ("OPENAI_API_KEY_STAGING", "{}"),
+        ("PGPASSWORD", "{}"),
+        ("SMTP_PASS", "{}"),
+        ("BOT_TOKEN_2", "{}"),
+        ("OTHER", "postgres://shop:{}@db/orders"),
+        ("OTHER", "redis://:{}@cache:6379"),
+        ("OTHER", "eyJhbGciOiJub25lIn0.eyJhIjoxfQ.{}"),
+        ("OTHER", "sk_test_{0}{0}"),
+        ("OTHER", "-----BEGIN EC PRIVATE KEY-----\n{0}\n{0}\n-----END EC PRIVATE KEY-----"),
+    ],
+)
+def test_secrets_as_apps_really_hold_them_are_kept_out(using, file, monkeypatch, variable, text):
+    monkeypatch.setenv(variable, "madeUp0123456")
+    for _ in ("record", "play"):
+        with using() as fake:
+            assert "message" in chat(fake, f"See http://shop:80/a and {text.format('madeUp0123456')} now")
+    assert "madeUp" not in file.read_text() and "See http://shop:80/a and " in file.read_text()
+
+
+def test_a_script_beside_a_cassette_is_named_as_the_mistake(using):
+    with pytest.raises(AssertionError, match="a script or a cassette, not both"), using() as fake:
+        fake.script("unheard")
+        chat(fake)
 
 
 def test_a_cassette_plays_where_the_secret_is_another_or_a_dummy(using, monkeypatch):
@@ -235,6 +266,28 @@ class TestApp:
 def test_failing(ask):
     assert ask("a") == "b"
 
+@pytest.mark.ollama_cassette("word")
+@pytest.mark.parametrize("word", ["a", "A"])
+def test_named_echo(ask, word):
+    assert ask(word) == word
+
+@pytest.mark.ollama_cassette("pair")
+class TestPair:
+    def test_echo_one(self, ask):
+        assert ask("one") == "one"
+
+    def test_echo_two(self, ask):
+        assert ask("two") == "two"
+
+@pytest.fixture
+def spoiled():
+    yield
+    raise RuntimeError
+
+@pytest.mark.ollama_cassette
+def test_ending_badly(ask, spoiled):
+    ask("a")
+
 @pytest.mark.fake_ollama(window=64)
 def test_unrecorded(ask):
     assert "simulated" in ask("a")
@@ -249,8 +302,12 @@ def test_the_marker_gives_each_test_that_passes_its_own_cassette(fake_ollama, tm
 
     (tmp_path / "test_app.py").write_text(PROJECT)
     fake_ollama.respond_with(lambda request: request.text)
-    assert "1 failed, 3 passed in" in run_pytest()
+    assert "1 failed, 8 passed, 1 error in" in run_pytest()
     names = [each.name for each in (tmp_path / "cassettes/test_app").iterdir()]
-    assert [name.partition("-")[0] for name in names] == ["TestApp.test_echo[a_b]"] * 2
+    assert len({name.lower() for name in names}) == len(names)
+    assert sorted(re.sub(r"(-\w{8})?\.jsonl", "", name) for name in names) == [
+        *["TestApp.test_echo[a_b]"] * 2,
+        *["pair.TestPair.test_echo_one", "pair.TestPair.test_echo_two", "word[A]", "word[a]"],
+    ]
     fake_ollama.stop()
-    assert "2 passed, 2 deselected in" in run_pytest("--ollama-record=none", "-k", "echo")
+    assert "6 passed, 3 deselected in" in run_pytest("--ollama-record=none", "-k", "echo")

@@ -3,12 +3,16 @@
 import json
 import math
 import os
+import re
+from datetime import date, timedelta
+from ipaddress import IPv4Address, IPv6Address
+from typing import Annotated, Literal
 
 import httpx
 import pytest
-from pydantic import BaseModel, Field
+from pydantic import UUID4, BaseModel, Field, HttpUrl
 
-from dexterm_fakes import Embedding, FakeOllama, Fault, Model, Reply, ToolCall
+from dexterm_fakes import ClaudeShim, Embedding, FakeOllama, Fault, Model, Reply, ToolCall
 from tests.fakes.talk import TOOLS, body, chat, said, send
 
 CALL = [ToolCall("get_price")]
@@ -63,6 +67,43 @@ def test_a_forced_tool_is_called_with_arguments_that_validate(fake_ollama, names
     [call] = message(fake_ollama, tools=list(map(tool, names)), tool_choice=choice)["tool_calls"]
     assert call["function"]["name"] == called
     assert Person.model_validate_json(call["function"]["arguments"]).age == 18
+
+
+class Order(BaseModel):
+    link: HttpUrl
+    wait: timedelta
+    near: IPv4Address
+    far: IPv6Address
+    boxes: int = Field(gt=0, multiple_of=5)
+    debt: int = Field(lt=-7, multiple_of=4)
+    price: float = Field(ge=1.1, multiple_of=0.25)
+    tags: set[Annotated[str, Field(max_length=4)]] = Field(min_length=3)
+    sizes: set[Literal["s", "m", "l"]] = Field(min_length=3)
+    seats: set[Annotated[int, Field(ge=10, le=12)]] = Field(min_length=3)
+    shares: set[Annotated[float, Field(gt=0, lt=1)]] = Field(min_length=3)
+    days: set[date] = Field(min_length=2)
+    ids: set[UUID4] = Field(min_length=2)
+
+
+def test_formats_multiples_and_sets_validate(fake_ollama):
+    order = Order.model_validate_json(said(fake_ollama, f"As JSON: {json.dumps(Order.model_json_schema())}"))
+    assert (order.boxes, order.debt, order.price, order.seats) == (5, -8, 1.25, {10, 11, 12})
+
+
+@pytest.mark.fake_ollama(models=["llama3.2"])
+def test_a_model_given_by_name_is_listed_and_calls_tools(fake_ollama):
+    fake_ollama.add("qwen3:8b")
+    listed = {model["name"] for model in send(fake_ollama, "/api/tags").json()["models"]}
+    assert listed == {"llama3.2:latest", "qwen3:8b"}
+    assert said(fake_ollama, model="llama3.2", tools=TOOLS)
+
+
+def test_a_script_of_the_wrong_kind_is_refused_where_it_is_written(fake_ollama):
+    with pytest.raises(TypeError, match="when is a str or a function"):
+        Reply("a", when=re.compile("a"))
+    with pytest.raises(TypeError, match="strings and Turns"):
+        ClaudeShim().script(Reply("a"))
+    assert "a list of replies" in httpx.post(f"{fake_ollama.url}/_fake/script", json="a").json()["error"]
 
 
 def test_a_tool_is_forced_on_the_anthropic_api_too(fake_ollama):

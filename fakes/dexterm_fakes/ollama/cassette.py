@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal, get_args
-from urllib.parse import urlsplit
 
 from aiohttp import web
 
+from dexterm_fakes.ollama.clients import ollama_url
 from dexterm_fakes.ollama.masking import Secret, Secrets
 from dexterm_fakes.ollama.matching import Matching
 from dexterm_fakes.ollama.player import Player
@@ -17,18 +17,6 @@ from dexterm_fakes.ollama.recording import Exchange, check_replaceable, read_exc
 from dexterm_fakes.ollama.replies import Request
 
 Mode = Literal["once", "none", "rewrite"]
-_OLLAMA_PORT = 11434
-
-
-def ollama_url(host: str | None) -> str:
-    """OLLAMA_HOST as Ollama's own clients read it: the scheme, the host and the port may each be left out."""
-    host = (host or "").strip()
-    if "://" in host:
-        return host
-    parts = urlsplit(f"//{host}")
-    name = parts.hostname or "127.0.0.1"
-    name = f"[{name}]" if ":" in name else name
-    return f"http://{name}:{parts.port or _OLLAMA_PORT}{parts.path}"
 
 
 class Cassette:

@@ -11,7 +11,7 @@ from aiohttp.typedefs import Handler
 from dexterm_fakes.ollama import control, embeddings, routing
 from dexterm_fakes.ollama.faults import KINDS, Chaos, Kind
 from dexterm_fakes.ollama.generation import Server
-from dexterm_fakes.ollama.models import Model, Store, default_models, full_name
+from dexterm_fakes.ollama.models import Model, Store, as_model, default_models, full_name
 from dexterm_fakes.ollama.replies import (
     Embedder,
     Embedding,
@@ -52,7 +52,7 @@ class FakeOllama:
     def __init__(
         self,
         *,
-        models: Iterable[Model] | None = None,
+        models: Iterable[str | Model] | None = None,
         any_model: bool = False,
         cassette: "Cassette | None" = None,
         version: str = VERSIONS[0],
@@ -67,7 +67,7 @@ class FakeOllama:
         if slots < 1:
             raise ValueError(f"a model needs at least one slot, not {slots}")
         self.requests: list[Request] = []
-        store = Store(default_models() if models is None else models, cloud)
+        store = Store(default_models() if models is None else map(as_model, models), cloud)
         scheduler = Scheduler(window, slots, costs or Costs())
         self._server = Server(version.removesuffix(".0") + ".0", store, scheduler)
         store.any_model = any_model
@@ -143,9 +143,9 @@ class FakeOllama:
         self.cassette = cassette
         self._server.script.unplayed_in_files.append(cassette.unplayed)
 
-    def add(self, *models: Model) -> None:
+    def add(self, *models: str | Model) -> None:
         for model in models:
-            self._server.store.add(model)
+            self._server.store.add(as_model(model))
 
     def inject_faults(
         self, rate: float, *, seed: int = 0, kinds: Sequence[Kind] = KINDS, stall_s: float = 1
@@ -165,8 +165,12 @@ class FakeOllama:
         """Fail if there are `problems`."""
         __tracebackhide__ = True
         if problems := self.problems():
-            advice = [self.cassette.advice] if self.cassette else []
-            raise AssertionError("fake Ollama: " + "\n".join(problems + advice))
+            script = self._server.script
+            if self.cassette and (script.queue or script.embeddings):
+                problems.append("A cassette answers every request. Use a script or a cassette, not both.")
+            elif self.cassette:
+                problems.append(self.cassette.advice)
+            raise AssertionError("fake Ollama: " + "\n".join(problems))
 
     def clear(self) -> None:
         """Forget every source of replies, and what went wrong with them."""

@@ -43,8 +43,10 @@ def parse_script(data: bytes, place: str) -> ScriptFile:
     with _reading(place):
         value = json.loads(data)
         value = {"replies": value} if isinstance(value, list) else value
+        if not isinstance(value, dict):
+            raise BadFile(f"{place}: it must be a list of replies, or an object that holds them")
         for name, short, key in (("replies", str, "text"), ("embeddings", list, "vector")):
-            if isinstance(value, dict) and isinstance(value.get(name), list):
+            if isinstance(value.get(name), list):
                 value[name] = [{key: each} if isinstance(each, short) else each for each in value[name]]
         return TypeAdapter(ScriptFile).validate_python(value)
 

@@ -1,8 +1,6 @@
-"""A test's fake Ollama as its markers and pytest's options ask for it, and the way clients find it."""
+"""A test's fake Ollama as its markers and pytest's options ask for it."""
 
-import os
 import re
-import sys
 import zlib
 from pathlib import Path
 from typing import Any
@@ -36,34 +34,20 @@ def _settings(test: pytest.Item, marker: str) -> dict[str, Any]:
 
 
 def _cassette_path(test: pytest.Item, name: str | Path | None = None) -> Path:
+    """Only a file's whole name is shared. Tests under one name would otherwise record over each other."""
     folder = test.path.parent / "cassettes" / test.path.stem
-    if name:
-        return folder / (name if str(name).endswith((".jsonl", ".gz")) else f"{name}.jsonl")
+    if name and str(name).endswith((".jsonl", ".gz")):
+        return folder / name
+    function, bracket, parameters = test.name.partition("[")
     classes = [node.name for node in test.listchain() if isinstance(node, pytest.Class)]
-    whole = ".".join([*classes, test.name])
+    whole = ".".join([*classes, function])
+    if name:
+        folder, stem = (folder / name).parent, Path(name).name
+        is_own = any(marker.name == "ollama_cassette" for marker in test.own_markers)
+        whole = stem if is_own else f"{stem}.{whole}"
+    whole += bracket + parameters
     safe = re.sub(r"[^\w.\[\]-]", "_", whole, flags=re.ASCII)[:_MAX_NAME_LENGTH]
-    if safe != whole:
-        # Two parameters may differ only in what a file's name cannot hold.
+    if safe != whole or parameters != parameters.lower():
+        # Two parameters may differ only in what a file's name cannot hold, or in case, which macOS ignores.
         safe += f"-{zlib.crc32(whole.encode()):08x}"
     return folder / f"{safe}.jsonl"
-
-
-def variables(url: str) -> dict[str, str]:
-    """As the ollama package and langchain, litellm, and pydantic-ai read them."""
-    return {"OLLAMA_HOST": url, "OLLAMA_API_BASE": url, "OLLAMA_BASE_URL": f"{url}/v1"}
-
-
-def point_clients_at(url: str, patch: pytest.MonkeyPatch) -> None:
-    for name, value in variables(url).items():
-        patch.setenv(name, value)
-    # `ollama.chat` and its fellows share a client that read OLLAMA_HOST when the package was imported.
-    shared = getattr(getattr(sys.modules.get("ollama"), "_client", None), "_client", None)
-    if hasattr(shared, "base_url"):
-        patch.setattr(shared, "base_url", url)
-
-
-def restore_variables(url: str, patch: pytest.MonkeyPatch) -> None:
-    """A suite's own fixture may have emptied the environment, and clients would then try a real server."""
-    for name, value in variables(url).items():
-        if name not in os.environ:
-            patch.setenv(name, value)

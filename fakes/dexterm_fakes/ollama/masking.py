@@ -9,11 +9,16 @@ from typing import TypeVar, cast
 # A shorter value, such as the customary key "ollama", would also match ordinary words.
 MIN_LENGTH = 8
 _SECRET_NAME = re.compile("auth|key|token|secret|cookie|password", re.I)
-_SECRET_VARIABLE = re.compile(r"(?:^|_)(?:(?:API)?KEY|TOKEN|SECRET|PASSWORD|PASSWD)$", re.I)
+_SECRET_VARIABLE = re.compile(
+    r"(?:^|_)(?:KEY|TOKEN|PASS|PAT)(?:_?\d+)?$|_PWD$|SECRET|PASSW(?:OR)?D|(?:API|ACCESS|PRIVATE)_?KEY", re.I
+)
+_URL_PASSWORD = re.compile(r"://[^\s/:@]*+:([^\s/@]++)@")
 _CREDENTIAL = re.compile(rf"[^\s=;,]{{{MIN_LENGTH},}}")
 _WELL_KNOWN = re.compile(
     r"\b(?:sk-[\w-]{20,}|gh[pousr]_\w{30,}|github_pat_\w{30,}|hf_\w{30,}|xox[abprs]-[\w-]{20,}|AKIA[A-Z0-9]{16}"
-    r"|AIza[\w-]{35})",
+    r"|AIza[\w-]{35}|[sr]k_(?:live|test)_\w{20,}|gsk_\w{30,})"
+    r"|(?<![\w-])eyJ[\w-]{8,}+\.eyJ[\w-]++\.[\w-]++"
+    r"|(?<=PRIVATE KEY-----)\s(?:[^-]|-(?!-))++(?=-----END)",
     re.ASCII,
 )
 _JSON_STRING = re.compile(r'"(?P<text>(?:[^"\\\n]|\\.)*+)(?:"(?P<is_key>\s*:)?)?')
@@ -66,7 +71,8 @@ class Secrets:
 
     def _in_text(self, text: str) -> list[Span]:
         patterns = [*self._patterns, *(re.compile(re.escape(each)) for each in self._texts)]
-        return [found.span() for pattern in patterns for found in pattern.finditer(text) if found[0]]
+        spans = [found.span() for pattern in patterns for found in pattern.finditer(text) if found[0]]
+        return spans + [found.span(1) for found in _URL_PASSWORD.finditer(text)]
 
     def _in_json(self, text: str, streamed: bool) -> list[Span]:
         groups: dict[str | int, list[re.Match[str]]] = defaultdict(list)

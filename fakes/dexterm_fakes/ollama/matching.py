@@ -8,7 +8,10 @@ from typing import Any
 
 from dexterm_fakes.ollama.masking import MIN_LENGTH, listed
 
-_MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\.?"
+_MONTH = (
+    r"(?:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?|Sep(?:t|tember)?"
+    r"|Oct(?:ober)?|(?:Nov|Dec)(?:ember)?)\.?"
+)
 _WEEKDAY = r"(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]{0,6},? )?"
 _TIME = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[AP]M)?(?:Z|[+-]\d\d:?\d\d)?"
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
@@ -16,7 +19,8 @@ _DATES = (
     rf"\d{{4}}[-/]\d\d[-/]\d\d(?:T{_TIME})?",
     r"\d\d?[/.]\d\d?[/.]\d{4}",
     rf"{_MONTH} +{_DAY}(?:,| {_TIME})? \d{{4}}",
-    rf"{_DAY} {_MONTH},? \d{{4}}",
+    rf"(?:{_DAY} (?:of )?)?{_MONTH},? \d{{4}}",
+    r"20\d\d[01]\d[0-3]\d[T_-]?\d{6}Z?",
 )
 _EPOCH = r"[12]\d{9}(?:\d{3}){0,3}(?:\.\d+)?"
 TIMESTAMP = re.compile(rf"(?<![\w.])(?:{_WEEKDAY}(?:{'|'.join(_DATES)})|{_TIME}|{_EPOCH})(?!\d)")

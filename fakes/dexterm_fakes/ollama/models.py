@@ -84,6 +84,13 @@ class Model:
         return hashlib.sha256(self.full_name.encode()).hexdigest()
 
 
+def as_model(model: str | Model) -> Model:
+    """A name alone stands for a model that can do everything."""
+    if isinstance(model, Model):
+        return model
+    return Model(model, capabilities=_ALL_CAPABILITIES, respond=thinks_when_asked)
+
+
 def default_models() -> list[Model]:
     return [
         Model("fake-tools"),
@@ -118,7 +125,7 @@ class Store:
     def obtain(self, name: str) -> Model | None:
         """With `any_model`, a valid name that is not held becomes a model that can do everything."""
         if self.any_model and full_name(name) and not self.get(name):
-            self.add(Model(name, capabilities=_ALL_CAPABILITIES, respond=thinks_when_asked))
+            self.add(as_model(name))
         return self.get(name)
 
     def find(self, asked: str, missing: str = NOT_FOUND, no_name: Rejected | None = None) -> Model:

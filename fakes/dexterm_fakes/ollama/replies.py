@@ -120,6 +120,8 @@ class Reply:
             raise TypeError(f"a reply's text is a str, not {self.text!r}; for JSON, pass json.dumps(value)")
         if not all(isinstance(call, ToolCall) for call in self.tool_calls):
             raise TypeError("tool_calls is a list of ToolCall(name, arguments)")
+        if not (self.when is None or isinstance(self.when, str) or callable(self.when)):
+            raise TypeError(f"when is a str or a function of the request, not {self.when!r}")
         if not all(0 <= probability <= 1 for probability in self.odds.values()):
             raise ValueError(f"odds are probabilities from 0 to 1, not {reprlib.repr(self.odds)}")
         _check_delivery(self.delay_s, self.fault)

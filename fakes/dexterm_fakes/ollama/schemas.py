@@ -3,7 +3,8 @@
 import math
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
 from typing import Any
 
 from dexterm_fakes.ollama.patterns import matching
@@ -12,10 +13,18 @@ _MAX_DEPTH = 24
 _MAX_REPEATS = 2000
 _LARGE = 1_000_000
 _FORMATS = {
-    "date": "2024-01-01",
-    "time": "12:00:00Z",
-    "date-time": "2024-01-01T12:00:00Z",
-    "uuid": "00000000-0000-4000-8000-000000000000",
+    "date": "{year}-01-01",
+    "time": "12:{n:02}:00Z",
+    "date-time": "{year}-01-01T12:00:00Z",
+    "duration": "PT{n}S",
+    "email": "simulated{n}@example.com",
+    "hostname": "simulated{n}.example.com",
+    "uri": "https://example.com/{n}",
+    "ipv4": "192.0.2.{n}",
+    "ipvanyaddress": "192.0.2.{n}",
+    "ipv6": "2001:db8::{n}",
+    "uuid": "00000000-0000-4000-8000-{n:012}",
+    "uuid4": "00000000-0000-4000-8000-{n:012}",
 }
 _IMPLIED_TYPES = {
     "properties": "object",
@@ -47,8 +56,11 @@ def sample(schema: Mapping[str, Any], taste: Taste | None = None) -> Any:
 
 @dataclass(frozen=True)
 class _Sampler:
+    """Each `variant` gives another value, for the items of a set."""
+
     root: Mapping[str, Any]
     taste: Taste
+    variant: int = 0
 
     def value(self, schema: Any, wish: Any, open_refs: tuple[str, ...]) -> Any:
         try:
@@ -65,7 +77,8 @@ class _Sampler:
         if choices := schema.get("anyOf") or schema.get("oneOf"):
             return min((self.value(each, wish, open_refs) for each in choices), key=self.taste.rank)
         if "const" in schema or "enum" in schema:
-            return min(schema.get("enum") or [schema.get("const")], key=self.taste.rank)
+            ranked = sorted(schema.get("enum") or [schema.get("const")], key=self.taste.rank)
+            return ranked[self.variant % len(ranked)]
         if "allOf" in schema:
             parts = [self.value(each, wish, open_refs) for each in schema["allOf"]]
             objects = [part for part in parts if isinstance(part, dict)]
@@ -83,10 +96,11 @@ class _Sampler:
             case "array":
                 return self.items(schema, open_refs)
             case "string":
-                return _string(schema, wish if isinstance(wish, str) else "simulated")
+                return _string(schema, wish if isinstance(wish, str) else "simulated", self.variant)
             case "integer" | "number":
                 usual = _LARGE if self.taste.largest else 1
-                return _number(schema, wish if type(wish) in (int, float) else usual, kind == "integer")
+                wish = wish if type(wish) in (int, float) else usual
+                return _number(schema, wish, kind == "integer", self.variant)
         return {"boolean": self.taste.largest, "null": None}[kind]
 
     def properties(self, schema: Any, open_refs: tuple[str, ...]) -> dict[str, Any]:
@@ -106,6 +120,8 @@ class _Sampler:
         size = _size(schema, "Items", 0 if item is None else 1)
         if size * len(str(item)) > _LARGE:
             raise ValueError("nested arrays multiply past any window")
+        if schema.get("uniqueItems") and size > 1 and not self.variant:
+            return [replace(self, variant=n).value(items, None, open_refs) for n in range(size)]
         return [item] * size
 
     def resolve(self, ref: str) -> Any:
@@ -122,18 +138,29 @@ def _size(schema: Any, of: str, usual: int) -> int:
     return size
 
 
-def _string(schema: Any, wish: str) -> str:
+def _string(schema: Any, wish: str, variant: int) -> str:
     if "pattern" in schema:
         return matching(schema["pattern"])
+    if form := _FORMATS.get(schema.get("format")):
+        return form.format(n=variant, year=2024 + variant)
+    wish = f"{variant} {wish}" if variant else wish
     size = _size(schema, "Length", len(wish))
-    return _FORMATS.get(schema.get("format"), wish.ljust(size, ".")[:size])
+    return wish.ljust(size, ".")[:size]
 
 
-def _number(schema: Any, wish: float, whole: bool) -> float:
+def _number(schema: Any, wish: float, whole: bool, variant: int) -> float:
     step = 1 if whole else 0.001
     low = schema.get("minimum", schema.get("exclusiveMinimum", -math.inf) + step)
     high = schema.get("maximum", schema.get("exclusiveMaximum", math.inf) - step)
     value: float = min(max(wish, low), high)
-    if not whole:
+    multiple = schema.get("multipleOf")
+    has_multiple = type(multiple) in (int, float) and multiple > 0
+    if not (whole or has_multiple or variant):
         return value
-    return math.ceil(value) if value == low else math.floor(value)
+    unit = Fraction(str(multiple if has_multiple else step))
+    unit = Fraction(unit.numerator) if whole else unit
+    count = math.floor(Fraction(str(value)) / unit)
+    if float(count * unit) < low:
+        count += 1
+    count += variant if float((count + variant) * unit) <= high else -variant
+    return int(count * unit) if whole else float(count * unit)

@@ -35,6 +35,8 @@ class Shim:
 
     def script(self, *turns: str | Turn) -> None:
         """Queue turns, which are played in order across every process of this shim."""
+        if wrong := [turn for turn in turns if not isinstance(turn, str | Turn)]:
+            raise TypeError(f"A shim's script is made of strings and Turns, not {wrong[0]!r}.")
         self._turns.extend(turns)
 
     def respond_with(self, responder: Callable[[Request], str | Turn]) -> None:
