@@ -8,11 +8,12 @@ from dexterm.tape.format import encode
 
 # No amounts tell such a row from its copy. A copy would also confirm a jump that its first only claimed.
 _SAME = "mint, kind, sol, tokens, cap, wallet, signature, if(signature IS NULL, t, 0)"
+_ALIKE = "if(signature IS NULL, hash(t, cap), hash(signature))"  # quick to group, and the same for any copy
 _BARE = "(kind IS NULL OR (units IS NULL AND lamports IS NULL))"
 DROP_REPEATS = f"""DELETE FROM stored WHERE place IN (
     SELECT place FROM rows
     WHERE {_BARE}
-        AND hash({_SAME}) IN (SELECT hash({_SAME}) FROM rows WHERE {_BARE} GROUP BY ALL HAVING count(*) > 1)
+        AND {_ALIKE} IN (SELECT {_ALIKE} FROM rows WHERE {_BARE} GROUP BY ALL HAVING count(*) > 1)
     QUALIFY row_number() OVER (PARTITION BY {_SAME} ORDER BY t, place) > 1
 )"""
 _THE_END = Trade(0, "", 1, 1)
