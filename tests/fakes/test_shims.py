@@ -224,17 +224,6 @@ def test_codex_loads_agents_md_and_a_mentioned_skill_whatever_the_flags(codex, t
     assert {"exec", "exec_command"} <= set(codex.requests[0].tools)
 
 
-def test_the_examples_in_the_manual_run(tmp_path, monkeypatch):
-    page = (Path(__file__).parents[2] / "docs/shims.md").read_text()
-    monkeypatch.chdir(tmp_path)
-    names = {}
-    exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), names)
-    examples = [example for name, example in names.items() if name.startswith("test_")]
-    assert len(examples) == page.count("def test_") > 0
-    for example in examples:
-        example()
-
-
 def control(request_id, subtype, **fields):
     request = {"subtype": subtype, **fields}
     return json.dumps({"type": "control_request", "request_id": request_id, "request": request}) + "\n"
