@@ -8,10 +8,10 @@ from cyclopts import Parameter, validators
 
 from dexterm.cli.autotrade.backtest import progress_bar
 from dexterm.cli.options import MarketFiles, Sets, Since, Until
-from dexterm.cli.output.screen import AsJson, say, say_json, say_table
+from dexterm.cli.output.screen import AsJson, say, say_json
+from dexterm.cli.output.tryout import say_tried
 from dexterm.cli.tape.importing import Columns, column_map
-from dexterm.core.firewall import Untrusted
-from dexterm.core.strategy import Question, Strategy
+from dexterm.core.strategy import Strategy
 from dexterm.core.text import CoinText
 from dexterm.engines.choose import trading_session
 from dexterm.engines.guard import until_killed
@@ -20,15 +20,9 @@ from dexterm.errors import INTERRUPTED, DextermError, UsageError
 from dexterm.home.strategies import load_strategy
 from dexterm.home.strategies.overrides import with_flags
 from dexterm.measure.tryout import Tried, distinct_texts, doubtful_first, draw, let_through, try_questions
-from dexterm.tape.describe import share
 from dexterm.tape.format import plain
 from dexterm.tape.market import named, open_market
 from dexterm.tape.time_range import TimeRange
-
-TUNING = (
-    "If a coin is on the wrong side, add its name to that question's yes or no, reword the question, "
-    "or set min_confidence. The same coins are drawn again."
-)
 
 
 def try_(
@@ -82,12 +76,14 @@ def try_(
         say(session.notice, "yellow", stderr=True)
     drawn = f"{len(sample):,} of the {len(texts):,} distinct coins in {named(market)}"
     say(f"{chosen.name} on {drawn}, with {session.model or session.agent}", "bold", stderr=True)
-    finished = asyncio.run(until_killed(session.purpose, _ask(chosen, session, sample, answers)))
-    if as_json:
-        about = {"strategy": chosen.name, "agent": session.agent, "model": session.model}
-        say_json(about | _plain(chosen, answers) | {"coins": len(sample), "market_coins": len(texts)})
-    elif answers:
-        _say(chosen, answers, len(sample))
+    try:
+        finished = asyncio.run(until_killed(session.purpose, _ask(chosen, session, sample, answers)))
+    finally:  # a cap or the kill switch loses no answer that was paid for
+        if answers and as_json:
+            about = {"strategy": chosen.name, "agent": session.agent, "model": session.model}
+            say_json(about | _plain(chosen, answers) | {"coins": len(sample), "market_coins": len(texts)})
+        elif answers:
+            say_tried(chosen, answers, len(sample))
     if finished and answers[-1].failure and len(answers) < len(sample) * len(chosen.questions):
         raise DextermError(f"The engine stopped answering. The last failure: {answers[-1].failure}")
     if finished and all(each.failure for each in answers):
@@ -132,33 +128,3 @@ def _plain_answer(tried: Tried) -> dict[str, Any]:
         "passed": bool(found and found.passed),
         "failure": tried.failure or None,
     }
-
-
-def _say(strategy: Strategy, answers: list[Tried], coins: int) -> None:
-    for number, question in enumerate(strategy.questions, 1):
-        if rows := doubtful_first(answers, number):
-            _say_question(number, question, rows)
-    say(
-        f"\n{let_through(answers, len(strategy.questions)):,} of {coins:,} coins pass every question.", "bold"
-    )
-    say(TUNING)
-
-
-def _say_question(number: int, question: Question, rows: list[Tried]) -> None:
-    wanted = "yes" if question.want else "no"
-    say(f"\n{number}. {Untrusted(question.ask).shown(300)}  (wanted: {wanted})", "bold")
-    if found := next((each.judgement for each in rows if each.graded), None):
-        say(f"A coin needs a confidence of {share(found.min_confidence)}. The nearest to that come first.")
-    elif any(each.judgement for each in rows):
-        say("This engine gives no probabilities, so each confidence is 0 or 1.")
-    say_table(["coin", "outcome", "confidence"], map(_row, rows), left=2)
-
-
-def _row(tried: Tried) -> list[str]:
-    text = tried.text
-    coin = (text.name or text.symbol or text.description or text.links[0]).shown(48)
-    if text.name and text.symbol:
-        coin += f" ({text.symbol.shown(16)})"
-    if tried.judgement is None:
-        return [coin, f"no answer: {tried.failure}", ""]
-    return [coin, "let through" if tried.judgement.passed else "kept out", share(tried.judgement.confidence)]

@@ -212,8 +212,10 @@ class Question(Closed):
 
     @model_validator(mode="after")
     def _examples_agree(self) -> Self:
-        if {name.casefold() for name in self.yes} & {name.casefold() for name in self.no}:
-            raise ValueError("the same example is under both yes and no")
+        yes = {name.casefold() for name in self.yes}
+        for name in self.no:
+            if name.casefold() in yes:
+                raise ValueError(f"the example {name!r} is under both yes and no")
         return self
 
 
@@ -278,6 +280,13 @@ class Strategy(Closed):
     def _adds_differ(self) -> Self:
         if len({step.at_pct for step in self.adds}) < len(self.adds):
             raise ValueError("two adds have the same gain_pct or dip_pct")
+        return self
+
+    @model_validator(mode="after")
+    def _questions_differ(self) -> Self:
+        """An answer and its cut are remembered by the question's words, so a repeat would get the first's."""
+        if len({" ".join(question.ask.split()) for question in self.questions}) < len(self.questions):
+            raise ValueError("two questions ask the same thing")
         return self
 
     def size_of(self, book_sol: Decimal) -> Decimal:

@@ -10,8 +10,9 @@ from dexterm.core.decision import Malformed
 from dexterm.core.events import Listing, MarketEvent
 from dexterm.core.prompts import question_card
 from dexterm.core.records import Ask
-from dexterm.core.strategy import Strategy
+from dexterm.core.strategy import Question, Strategy
 from dexterm.core.text import CoinText
+from dexterm.engines.guard import check_caps
 from dexterm.engines.session import Session
 from dexterm.runner.turn import take_turn
 
@@ -28,6 +29,7 @@ class Tried:
     judgement: Judgement | None = None
     failure: str = ""
     graded: bool = False  # whether the server gave a probability, and not only a word
+    has_cut: bool = False  # whether the question's examples gave a cut
 
     @property
     def margin(self) -> float:
@@ -63,18 +65,21 @@ async def _try(strategy: Strategy, session: Session, number: int, mint: str, tex
     if reply.error is not None:
         return Tried(number, mint, text, failure=reply.error)
     try:
-        return Tried(number, mint, text, judge(question, read_answer(reply)), graded=reply.p_yes is not None)
+        judgement = judge(question, read_answer(reply))
     except Malformed as problem:
         return Tried(number, mint, text, failure=str(problem))
+    return Tried(number, mint, text, judgement, graded=reply.p_yes is not None, has_cut=reply.cut is not None)
 
 
 async def try_questions(
     strategy: Strategy, session: Session, sample: dict[CoinText, str]
 ) -> AsyncIterator[Tried]:
-    """Every question about every coin, where a run would stop at a coin's first veto."""
+    """Every question about every coin, where a run would stop at a coin's first veto. A cap raises."""
     failures = 0
     for number in range(1, len(strategy.questions) + 1):
         for text, mint in sample.items():
+            if session.hosted:
+                check_caps()
             tried = await _try(strategy, session, number, mint, text)
             yield tried
             failures = failures + 1 if tried.failure else 0
@@ -86,7 +91,24 @@ def doubtful_first(answers: Iterable[Tried], question: int) -> list[Tried]:
     return sorted((each for each in answers if each.question == question), key=lambda each: each.margin)
 
 
+def _coins_with_all(answers: Iterable[Tried], questions: int) -> int:
+    return sum(count == questions for count in Counter(each.mint for each in answers).values())
+
+
+def answered(answers: Iterable[Tried], questions: int) -> int:
+    """How many coins got an answer to every question."""
+    return _coins_with_all((each for each in answers if each.judgement), questions)
+
+
 def let_through(answers: Iterable[Tried], questions: int) -> int:
     """How many coins passed every question."""
-    passes = Counter(each.mint for each in answers if each.judgement and each.judgement.passed)
-    return sum(count == questions for count in passes.values())
+    return _coins_with_all((each for each in answers if each.judgement and each.judgement.passed), questions)
+
+
+def against_its_example(question: Question, tried: Tried) -> str | None:
+    """The list, yes or no, that holds this coin's name although the coin fell on the other side."""
+    if tried.judgement is None:
+        return None
+    taken_as_yes = tried.judgement.passed == question.want
+    word, names = ("no", question.no) if taken_as_yes else ("yes", question.yes)
+    return word if tried.text.name.shown().casefold() in {name.casefold() for name in names} else None

@@ -26,11 +26,19 @@ def exact_sol(lamports: int) -> str:
     return f"{Decimal(lamports) / LAMPORTS_PER_SOL:f} SOL"
 
 
-def share(probability: float) -> str:
+def share(probability: float, least_digits: int = 2) -> str:
     """With more digits near 0 and 1, where a small model's answers and its cut may all lie."""
     edge = min(probability, 1 - probability)
     digits = 1 - floor(log10(edge)) if edge else 0
-    return f"{probability:.{min(max(digits, 2), 8)}f}"
+    return f"{probability:.{min(max(digits, least_digits), 8)}f}"
+
+
+def shares_apart(one: float, other: float) -> tuple[str, str]:
+    """With enough digits that a near miss does not read as a tie."""
+    digits = 2
+    while digits < 8 and one != other and float(share(one, digits)) == float(share(other, digits)):
+        digits += 1
+    return share(one, digits), share(other, digits)
 
 
 def clock(t: int) -> str:
@@ -89,8 +97,7 @@ def _lookup(lookup: events.Lookup) -> str:
 def _market(event: events.MarketEvent) -> str:
     match event:
         case events.Listing():
-            listed = f"{event.name.shown(48)} ({event.symbol.shown(16)}){' launched' if event.launch else ''}"
-            return f"{listed}, a mayhem coin" if event.mayhem else listed
+            return _listing(event)
         case events.Trade():
             size = f" {sol(event.lamports)}" if event.lamports is not None else ""
             return f"{event.side or 'quote'}{size}, pool {sol(event.sol)}"
@@ -134,9 +141,23 @@ def _event(event: events.Event) -> str:
     return _market(event)
 
 
+def _listing(listing: events.Listing) -> str:
+    told = listing.name.shown(48) or "no name"
+    if listing.symbol:
+        told += f" ({listing.symbol.shown(16)})"
+    if listing.launch:
+        told += " launched"
+    if listing.mayhem:
+        told += ", a mayhem coin"
+    if listing.description:
+        told += f", described as: {listing.description.shown(120)}"
+    return told
+
+
 def _screening(found: records.Screening) -> str:
     outcome = "let it through" if found.passed else "keeps it out"
-    figures = f"confidence {share(found.confidence)}, and {share(found.min_confidence)} is needed"
+    confidence, needed = shares_apart(found.confidence, found.min_confidence)
+    figures = f"confidence {confidence}, and {needed} is needed"
     reused = " (the same text was asked about before)" if found.reused else ""
     return f"question {found.question} {outcome}: {figures}{reused}"
 

@@ -87,6 +87,12 @@ def _how_often(fills: Sequence[Fill]) -> str:
     return f"{words}, with {adds} {'add' if adds == 1 else 'adds'}" if adds else words
 
 
+def _without_ended_gaps(lines: Sequence[Line]) -> list[Line]:
+    """A gap that was over before a coin appeared explains nothing about it."""
+    latest = {line.venue: line for line in lines if type(line) is Gap}
+    return [line for line in lines if type(line) is not Gap or (line.open and line is latest[line.venue])]
+
+
 class CoinStory:
     """One coin's lines, without the trades that changed nothing, and with its facts where they mattered."""
 
@@ -147,7 +153,8 @@ class CoinStory:
         self._recent.clear()
 
     def _tell(self, line: Line) -> None:
-        self.lines += [*self._meanwhile, line]
+        earlier = self._meanwhile if self.lines else _without_ended_gaps(self._meanwhile)
+        self.lines += [*earlier, line]
         self._meanwhile.clear()
 
     def _tell_gates(self, obstacle: str | None) -> None:
@@ -176,6 +183,8 @@ class CoinStory:
             held = self.mint in self._core.book.positions
             traded = f"traded{_how_often(fills)}"
             return f"{traded}{f', sold on {sales}' if sales else ''}{', still held' if held else ''}"
+        if refusals and refusals[-1].stage == "question":
+            return f"not traded: {refusals[-1].reason} ({Untrusted(refusals[-1].detail).shown(300)})"
         if refusals:
             return f"not traded: {refusals[-1].reason}, at the {refusals[-1].stage}"
         if self._coin and self._coin.stage == "watching":

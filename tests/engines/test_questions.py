@@ -5,6 +5,7 @@ import json
 import pytest
 
 from dexterm.core.records import Screening
+from dexterm.home import folder
 from dexterm_fakes import READY_MADE, Reply
 from tests.scripted import A, B, C, at
 
@@ -38,6 +39,10 @@ def reads_names(engine):
     engine.fake.respond_with(as_a_program if engine.name in ("claude", "codex") else as_a_server)
 
 
+def words(outcome):
+    return " ".join(outcome.out.split())
+
+
 @pytest.fixture
 def try_(dexterm, tmp_path):
     def call(*flags, market=MARKET, strategy=ANIMALS):
@@ -56,7 +61,10 @@ def test_a_run_buys_what_its_question_lets_through_and_replays(engine, autotrade
     assert "3 asked, 1 answers reused, 1 coins kept out" in run.said
     assert dexterm("replay", "0.tape", "--guarantees").code == 0
     why = dexterm("tape", "show", "0.tape", "--why", "Quantum Bank").out
-    assert "question 1 keeps it out" in why and "Is this coin about an animal?" in why
+    assert "question 1 keeps it out" in why
+    assert "It was not traded: question_1 (Is this coin about an animal?)." in why
+    assert "asks none, since rules decide: 3 enter" in run.said
+    assert "Questions 3 · 1 answers reused, 1 coins kept out" in words(dexterm("report", "0.tape"))
 
 
 def test_a_tape_gives_the_fake_its_probabilities_and_its_cut(ollama, autotrade, tmp_path):
@@ -133,3 +141,47 @@ def test_a_try_says_why_it_has_nothing_to_show(ollama, try_):
     }
     for cause, outcome in refusals.items():
         assert outcome.code != 0 and cause in outcome.err
+
+
+@pytest.mark.parametrize(
+    ("change", "said"),
+    [
+        ("questions.0.want=true", "The examples set that cut."),
+        ("questions.0.min_confidence=0.7", "min_confidence sets that cut."),
+        ('questions.0.yes=["Plum"]', "The examples set no cut"),
+        ("questions.0.yes=[]", "That is the default."),
+    ],
+)
+def test_a_try_says_where_its_cut_came_from(ollama, try_, change, said):
+    reads_names(ollama)
+    assert said in words(try_("--engine", "ollama", "--set", change))
+
+
+def test_a_try_points_out_an_example_that_is_still_on_the_wrong_side(ollama, try_):
+    reads_names(ollama)
+    strategy = ANIMALS.replace('"Uncle Bob"', '"Uncle Bob", "Plum", "Pear", "badger bank"')
+    said = words(try_("--engine", "ollama", strategy=strategy))
+    assert "Badger Bank let through, though it is under no" in said and said.count("though") == 1
+
+
+def test_a_description_is_shown_where_it_may_explain_an_answer(ollama, try_, autotrade, dexterm):
+    reads_names(ollama)
+    market = f"time,mint,market_cap_sol,name,description\n{at(0)},{A},50,Zed,An Otter\n{at(1)},{B},50,Zed,\n"
+    assert "Zed · An Otter let through" in words(try_("--engine", "ollama", market=market))
+    autotrade(ollama, market, ANIMALS)
+    assert "Zed, described as: An Otter" in words(dexterm("tape", "show", "0.tape", "--why", A))
+
+
+def test_a_near_miss_does_not_read_as_a_tie(ollama, autotrade):
+    ollama.fake.respond_with(lambda _: Reply("yes", odds={"yes": 0.6996, "no": 0.3004}))
+    run = autotrade(ollama, MARKET, '[[questions]]\nask = "Is it?"\nmin_confidence = 0.7')
+    assert "keeps it out: confidence 0.6996, and 0.7000 is needed" in run.said
+
+
+def test_a_try_stops_at_a_cap_and_keeps_the_answers_that_were_paid_for(codex, try_):
+    reads_names(codex)
+    (folder() / "config.json").write_text('{"runner": {"max_turns_per_day": 1}}')
+    outcome = try_("--engine", "codex")
+    assert (outcome.code, len(codex.fake.requests)) == (1, 1)
+    assert "of 1 coins pass every question. That leaves out 2 with an answer missing." in words(outcome)
+    assert "raise runner.max_turns_per_day" in outcome.err and "stopped answering" not in outcome.err

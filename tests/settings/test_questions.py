@@ -51,7 +51,8 @@ def test_notes_about_facts_are_left_alone(dexterm, mine):
         ('ask = " "', "ask"),
         ("want = false", "ask"),
         ('ask = "Is it?"\nmin_confidence = 70', "min_confidence"),
-        ('ask = "Is it?"\nyes = ["Otter"]\nno = ["otter"]', "both yes and no"),
+        ('ask = "Is it?"\nyes = ["Otter"]\nno = ["otter"]', "'otter' is under both yes and no"),
+        ('ask = "Is it?"\n[[questions]]\nask = "Is  it?"\nwant = false', "ask the same thing"),
     ],
 )
 def test_a_bad_question_is_refused_by_name(dexterm, mine, text, words):

@@ -94,6 +94,13 @@ def test_why_gives_the_figures_of_a_gate_and_a_clamp(dexterm, tape):
     assert "not traded: skip" in dexterm("tape", "show", tape, "--why", B).out
 
 
+def test_why_leaves_out_a_gap_that_ended_before_the_coin_appeared(dexterm, tmp_path):
+    gaps = [Gap(at(1), "curve", True), Gap(at(2), "dex", True), Gap(at(3), "curve", False)]
+    done = run([*gaps, quote(4, 40), Tick(at(9))], [says("skip")])
+    told = dexterm("tape", "show", done.save(tmp_path / "gaps.tape"), "--why", A, "--json").json
+    assert [line["venue"] for line in told["lines"] if line["kind"] == "gap"] == ["dex"]
+
+
 def test_coin_tells_what_the_core_does_now_and_why_what_was_recorded(dexterm, tape):
     edit(tape, '"max_trade_sol":"0.5"', '"max_trade_sol":"0.25"')
     assert "cut to 0.2500 SOL" in dexterm("replay", tape, "--coin", A).out

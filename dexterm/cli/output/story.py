@@ -54,14 +54,21 @@ def _questions(counts: dict[str, int]) -> list[tuple[str, str]]:
     return [("questions", told)] if any(counts.values()) else []
 
 
+def _asks(summary: dict[str, Any]) -> str:
+    if not summary["asks"] and summary["decisions"]:
+        return f"none, since rules decide: {_counted(summary['decisions'])}"
+    median_ms = summary["median_decision_ms"]
+    pace = f", median {median_ms / 1000:.1f} s" if median_ms else ""
+    return f"{summary['asks']:,}{pace}: {_counted(summary['decisions'])}"
+
+
 def say_summary(summary: dict[str, Any], agent: str | None, model: str | None) -> None:
     from dexterm.engines.choose import engine_class  # which commands that only read a tape need not load
 
-    cost, median_ms = summary["cost_usd"], summary["median_decision_ms"]
+    cost = summary["cost_usd"]
     price = "cost not reported" if cost is None else f"${cost:.4f}"
-    if not (agent in ENGINES and engine_class(agent).hosted):
+    if cost is not None and not (agent in ENGINES and engine_class(agent).hosted):
         price = "local $0"
-    pace = f", median {median_ms / 1000:.1f} s" if median_ms else ""
     failures = _counted(summary["failures"]) + (
         f" (last: {summary['last_failure']})" if summary["failures"] else ""
     )
@@ -75,7 +82,7 @@ def say_summary(summary: dict[str, Any], agent: str | None, model: str | None) -
             ("engine", f"{agent}{f' · {model}' if model else ''} · {price}"),
             ("market", f"{summary['trades']:,} trades"),
             *_questions(summary["questions"]),
-            ("asks", f"{summary['asks']:,}{pace}: {_counted(summary['decisions'])}"),
+            ("asks", _asks(summary)),
             ("no decision", failures),
             ("not traded", _counted(summary["refusals"])),
             (

@@ -15,12 +15,17 @@ _ABOUT_TEXT = re.compile(
 )
 
 
-def _about_asks(strategy: Strategy) -> Iterator[str]:
+def misplaced_notes(strategy: Strategy) -> Iterator[str]:
+    """A run says this too, since such notes once kept coins out and now silently would not."""
     if word := _ABOUT_TEXT.search(strategy.notes):
         yield (
             f'notes say "{word[0]}", but a decision never sees a coin\'s name or description. '
             'Move that wish to a question:  [[questions]] ask = "Is this coin about …?"'
         )
+
+
+def _about_asks(strategy: Strategy) -> Iterator[str]:
+    yield from misplaced_notes(strategy)
     for number, question in enumerate(strategy.questions, 1):
         if question.min_confidence == 0:
             yield f"Question {number} has min_confidence 0, so any answer lets a coin through."

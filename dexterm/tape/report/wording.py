@@ -114,8 +114,15 @@ def figures(report: RunReport) -> list[tuple[str, str, str]]:
         ),
         *_edge_figures(run),
         ("Fees", sol(run["fee_lamports"]), _fees_note(run)),
+        *_question_figures(report),
         ("Asks", f"{run['asks']:,}", f"{run['failures'].total():,} with no decision, {cost}"),
     ]
+
+
+def _question_figures(report: RunReport) -> list[tuple[str, str, str]]:
+    counts = report.tally.questions
+    note = f"{counts['reused']:,} answers reused, {counts['kept_out']:,} coins kept out"
+    return [("Questions", f"{counts['asked']:,}", note)] if counts else []
 
 
 def notices(report: RunReport) -> list[str]:
