@@ -1,13 +1,14 @@
-"""What stopped a run from buying: the caps and halts that held coins back, or a fact that it never had."""
+"""What leads a run's summary: caps and halts that held coins back, facts that it lacked, cuts never set."""
 
 from collections import Counter
 from typing import Any
 
+from dexterm.core.answers import DEFAULT_CUT
 from dexterm.core.clamp import CAPS
-from dexterm.core.events import Line
+from dexterm.core.events import Line, Reply
 from dexterm.core.facts import ALL_FACTS
 from dexterm.core.firewall import Untrusted
-from dexterm.core.records import Add, Ask, Clamp, Decision, Fill, Halt, Refusal
+from dexterm.core.records import Add, Ask, Clamp, Decision, Fill, Halt, Refusal, Screening
 from dexterm.core.strategy import Caps, RunnerCaps
 from dexterm.tape.describe import clock
 
@@ -21,6 +22,8 @@ class Stops:
         self._adds_refused: Counter[str] = Counter()
         self._without_text = 0
         self._any_passed = False
+        self._answer_lacked_cut = False  # of the latest answer, which its screening follows
+        self._default_cuts: set[int] = set()
 
     def repeats(self, line: Line) -> bool:
         """Whether a coin that was forgotten and came back is being refused by a cap for the second time."""
@@ -49,6 +52,10 @@ class Stops:
                 self._without_text += 1
             case Ask(phase="candidate") | Decision() | Refusal(stage="question"):
                 self._any_passed = True
+            case Reply(phase="question"):
+                self._answer_lacked_cut = line.p_yes is not None and line.cut is None
+            case Screening(reused=False) if self._answer_lacked_cut and line.min_confidence == DEFAULT_CUT:
+                self._default_cuts.add(line.question)
             case Fill(side="buy"):
                 self._held_back.pop(line.mint, None)
 
@@ -69,6 +76,7 @@ class Stops:
                 for reason, since_ms in costliest_first
             ],
             "missing_facts": {} if self._any_passed else dict(missing.most_common()),
+            "default_cuts": sorted(self._default_cuts),
         }
 
 
@@ -104,8 +112,16 @@ def _missing(fact: str, coins: int) -> str:
     )
 
 
+def _default_cut(question: int) -> str:
+    return (
+        f"No examples set a cut for question {question}, so it was judged at {DEFAULT_CUT}, where a small "
+        "model may let nearly every coin through. `dexterm strategy try` shows how it sorts them, and why."
+    )
+
+
 def stop_sentences(summary: dict[str, Any]) -> list[str]:
     """What leads a run's summary and its report."""
     sentences = [_held_back(**cap) for cap in summary["held_back"]]
     sentences += [_missing(fact, coins) for fact, coins in summary["missing_facts"].items()]
+    sentences += map(_default_cut, summary["default_cuts"])
     return [Untrusted(sentence).shown(400) for sentence in sentences]

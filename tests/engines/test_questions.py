@@ -185,3 +185,12 @@ def test_a_try_stops_at_a_cap_and_keeps_the_answers_that_were_paid_for(codex, tr
     assert (outcome.code, len(codex.fake.requests)) == (1, 1)
     assert "of 1 coins pass every question. That leaves out 2 with an answer missing." in words(outcome)
     assert "raise runner.max_turns_per_day" in outcome.err and "stopped answering" not in outcome.err
+
+
+def test_a_run_says_when_the_examples_set_no_cut(ollama, autotrade, dexterm):
+    warning = "No examples set a cut for question 1"
+    reads_names(ollama)
+    assert warning not in autotrade(ollama, MARKET, ANIMALS).said
+    ollama.fake.respond_with(lambda _: Reply("yes", odds={"yes": 0.6, "no": 0.4}))
+    assert warning in autotrade(ollama, MARKET, ANIMALS).said
+    assert dexterm("report", "1.tape", "--json").json["default_cuts"] == [1]

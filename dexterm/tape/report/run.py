@@ -160,7 +160,7 @@ class RunReport:
         profit_lamports = curve.lamports - curve.opening_lamports
         tally = self.tally.summary(book)
         shared = ("asks", "decisions", "median_decision_ms", "cost_usd", "buys", "sells", "open_positions")
-        leading = ("held_back", "missing_facts", "unpriced_positions", "unpriced_lamports")
+        leading = ("held_back", "missing_facts", "default_cuts", "unpriced_positions", "unpriced_lamports")
         return {key: tally[key] for key in (*leading, *shared, "equity_lamports")} | {
             "strategy": self.strategy,
             "agent": self.agent,
