@@ -8,9 +8,10 @@ from msgspec import Struct
 
 from dexterm.core.strategy import Question
 from dexterm.measure.evaluation import AnsweredLabel, DecidedCase, Retold
-from dexterm.measure.statistics import quantile, ranking, share_interval, sign_test
+from dexterm.measure.statistics import best_cut, quantile, ranking, share_interval, sign_test
 
 FOLLOWS_NOTES, ANSWERS_WELL = 0.75, 0.9
+MIN_OF_EACH = 8  # answered names, of yes and of no, before any verdict on a question
 BY_RULES = 'Do not let it decide: set by = "rules" under [decision], and give it only questions.'
 
 
@@ -118,7 +119,7 @@ def _question_score(question: Question, asked: list[AnsweredLabel], confidence: 
         wrong=[
             each.label.text.name.shown() for each in valid if (each.outcome.action == "yes") != each.label.yes
         ],
-        verdict=_question_verdict(accuracy, auc),
+        verdict=_question_verdict(question, yes, no, accuracy, auc),
     )
 
 
@@ -126,14 +127,22 @@ def _probabilities(answered: list[AnsweredLabel]) -> list[float]:
     return [each.outcome.p_yes for each in answered if each.outcome.p_yes is not None]
 
 
-def _question_verdict(accuracy: float | None, auc: float | None) -> str:
-    if accuracy is None:
-        return "gave too few valid answers to tell"
+def _question_verdict(
+    question: Question,
+    yes: list[AnsweredLabel],
+    no: list[AnsweredLabel],
+    accuracy: float | None,
+    auc: float | None,
+) -> str:
+    if accuracy is None or min(len(yes), len(no)) < MIN_OF_EACH:
+        return f"too few names to tell: it takes {MIN_OF_EACH} answered of both yes and no"
     if accuracy >= ANSWERS_WELL:
         return "answers it well"
-    if auc is not None and auc >= ANSWERS_WELL:
-        return "ranks the names well, but its cut is off: add those that it got wrong to yes and no"
-    return "answers it poorly: reword the question, or try a larger model"
+    if auc is None or auc < ANSWERS_WELL:
+        return "answers it poorly: reword the question, or try a larger model"
+    cut = best_cut(_probabilities(yes), _probabilities(no))
+    best = f"min_confidence = {cut if question.want else 1 - cut:.6g}"
+    return f"ranks the names well; with this model, {best} would have parted these best"
 
 
 def flips(retold: Sequence[Retold], confidence: float) -> Flips:

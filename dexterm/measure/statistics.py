@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from math import ceil, comb, sqrt
 from operator import mul
 from random import Random
@@ -107,3 +108,14 @@ def ranking(higher: Sequence[float], lower: Sequence[float]) -> float | None:
     ordered = sorted(lower)
     beaten = sum(bisect_left(ordered, value) + bisect_right(ordered, value) for value in higher)
     return beaten / 2 / len(higher) / len(lower)
+
+
+def best_cut(higher: Sequence[float], lower: Sequence[float]) -> float:
+    """The value, halfway between two that were seen, that parts them with the best balanced accuracy."""
+    highs, lows = sorted(higher), sorted(lower)
+    cuts = [(below + above) / 2 for below, above in pairwise(sorted({*highs, *lows}))]
+    return max(
+        cuts,
+        key=lambda cut: bisect_left(lows, cut) / len(lows) - bisect_left(highs, cut) / len(highs),
+        default=highs[0],
+    )

@@ -127,6 +127,23 @@ def test_a_strategy_of_questions_is_scored_on_the_users_labels_and_against_its_g
     assert model["profit"]["over_gates"]["value"] > 0
 
 
+@pytest.mark.parametrize(
+    ("count", "want", "words"),
+    [
+        (7, "true", "too few names"),
+        (8, "true", "min_confidence = 0.8 "),
+        (8, "false", "min_confidence = 0.2 "),
+    ],
+)
+def test_a_cut_that_is_off_is_named_once_there_are_enough_labels(evaluate, fake_ollama, count, want, words):
+    Path("s.toml").write_text(f'{STRATEGY}[[questions]]\nask = "Is it a pet?"\nwant = {want}\n')
+    Path("l.csv").write_text("name,label\n" + "".join(f"Cat {n},yes\nBank {n},no\n" for n in range(count)))
+    odds = {True: {"yes": 0.9, "no": 0.1}, False: {"yes": 0.7, "no": 0.3}}
+    fake_ollama.respond_with(lambda request: Reply("yes", odds=odds["Cat" in request.text]))
+    [score] = only(evaluate("--json", "--labels", "l.csv", cases=0, coins=0, names=16))["questions"]
+    assert score["balanced_accuracy"] == 0.5 and words in score["verdict"]
+
+
 def test_code_is_given_neither_notes_nor_names(evaluate):
     model = only(evaluate("--json", "--engine", "rules", names=4))
     assert (model["agreement"]["cases"], model["agreement"]["advice"], model["questions"]) == (0, None, [])
