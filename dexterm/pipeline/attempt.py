@@ -10,7 +10,8 @@ from dexterm.errors import DextermError
 from dexterm.pipeline.child import run_child, tail
 from dexterm.pipeline.definition import AgentStep, PublishStep, ShellStep, WorkStep
 from dexterm.pipeline.environment import OUTPUT_CHARS, Secrets, passed, user_environment
-from dexterm.pipeline.fence import own_code, push_guard
+from dexterm.pipeline.fence.push import push_guard
+from dexterm.pipeline.fence.python import extending_pythonpath, own_code
 from dexterm.pipeline.harnesses import ask
 from dexterm.pipeline.harnesses.harness import Harness
 from dexterm.pipeline.harnesses.job import HarnessReply, Job
@@ -20,7 +21,7 @@ from dexterm.pipeline.publish import ask_gh, publish
 from dexterm.pipeline.review import review, whole_diff
 from dexterm.pipeline.runs import Brief
 from dexterm.pipeline.schedule import SETUP
-from dexterm.pipeline.shell import render_script
+from dexterm.pipeline.shell import render_script, shell_for
 from dexterm.pipeline.templates import Values, render_prompt, slots
 from dexterm.pipeline.upgrade import NO_PULL_REQUEST
 
@@ -51,6 +52,7 @@ class Attempt:
     values: Values
     shell_logs: Mapping[str, Path]  # the whole of each shell step's output, by its name in templates
     checked: str  # the one commit that may be pushed, if a step has judged one
+    judges: bool
     log: Path
     scratch: Path
 
@@ -99,9 +101,11 @@ class Attempt:
     async def _shell(self, step: ShellStep) -> Finish:
         script, variables = render_script(step.command, self.values), self.scratch / "values"
         variables.write_text(script.variables, encoding="utf-8", errors="replace")
-        body = f". {shlex.quote(str(variables))}; {script.body}"  # on one line, to keep the line numbers
+        # On one line, to keep the line numbers.
+        body = f". {shlex.quote(str(variables))}; {extending_pythonpath(script.body)}"
         (path := self.scratch / f"{step.id}.sh").write_text(body, encoding="utf-8", errors="replace")
-        status, output = await self._execute(["/bin/sh", "-e", str(path)])
+        shell = shell_for(script.body, status_decides=self.judges and not step.pass_if)
+        status, output = await self._execute([*shell, str(path)])
         # An edited copy of the script that 0.1.0 wrote says this whatever went wrong with gh.
         unproven = NO_PULL_REQUEST in step.command and output.endswith(NO_PULL_REQUEST)
         if unproven and not (await ask_gh(self._execute)).lack:

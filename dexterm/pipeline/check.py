@@ -14,7 +14,7 @@ from dexterm.pipeline.templates import render_message, slots
 
 FIXED_NAMES = (
     *("issue.key", "issue.title", "issue.description"),
-    *("run.id", "run.branch", "run.baseBranch", "run.baseCommit", "feedback"),
+    *("run.id", "run.branch", "run.baseBranch", "run.baseCommit", "run.checkout", "feedback"),
 )
 _NETWORK_COMMAND = re.compile(
     r"(?<![\w./-])(git +(?:push|fetch|pull|clone)|gh|glab|curl|wget|ssh|scp|rsync|nc)(?![\w./-])"
@@ -30,6 +30,7 @@ class Finding:
     type: str
     harness: str | None = None
     model: str | None = None
+    test: bool = False
     leaves_machine: str = ""
     runs_model_code: str = ""
     problems: list[str] = field(default_factory=list)
@@ -45,6 +46,7 @@ def examine(pipeline: Pipeline, settings: Settings) -> list[Finding]:
         try:
             _examine_names(step, earlier, pipeline, finding)
             if isinstance(step, ShellStep):
+                finding.test = schedule.is_test(step)
                 _examine_shell(step, [each for each in earlier if each in coders], pipeline, finding)
         except DextermError as error:
             finding.problems.append(error.cause)

@@ -2,10 +2,12 @@
 
 Whatever differs is either work, which is committed, or a leftover: a new file that a step such as the tests
 wrote. A leftover stays where it is, outside every commit, until a coder changes it or someone stages it.
+New source code beside the project's own is work, whoever wrote it: later tests could pass only thanks to it.
 """
 
 import glob
 import json
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -14,6 +16,9 @@ from dexterm.pipeline.git import GitStatus
 from dexterm.pipeline.worktree import Worktree
 
 _BYTECODE = "__pycache__"
+_SOURCE = re.compile(
+    r"\.(pyi?|[cm]?[jt]sx?|go|rs|[ch](pp)?|cc|cs|java|kt|rb|php|swift|scala|exs?|lua|sol|vue)$"
+)
 
 
 class Custody:
@@ -28,7 +33,7 @@ class Custody:
         except FileNotFoundError:  # removed since git listed it
             return 0
 
-    def leave(self, names: Iterable[str]) -> None:
+    def _leave(self, names: Iterable[str]) -> None:
         if (stamps := {name: self._changed_ns(name) for name in names}) != self._stamps:
             write_private(self._record, json.dumps(stamps))
             self._stamps = stamps
@@ -42,13 +47,22 @@ class Custody:
 
     def leave_again(self, status: GitStatus) -> None:
         """A person who runs the tests by hand writes the same files."""
-        self.leave(name for name in status.untracked if name in self._stamps)
+        self._leave(name for name in status.untracked if name in self._stamps)
 
-    async def leave_older_than(self, stopped_ns: int) -> None:
+    async def leave_output(self, names: list[str], *, prepared: bool) -> None:
+        """These appeared during a step. If it `prepared` the worktree, even source code is output."""
+        code = [Path(name) for name in names if _SOURCE.search(name) and name not in self._stamps]
+        work = set()
+        if code and not prepared:
+            usual = {(path.parent, path.suffix) for path in map(Path, await self._worktree.files())}
+            work = {str(path) for path in code if (path.parent, path.suffix) in usual}
+        self._leave(name for name in names if name not in work)
+
+    async def leave_older_than(self, stopped_ns: int, *, prepared: bool = False) -> None:
         """For a step that was cut short: a later file is a person's."""
         status = await self._worktree.status()
         older = (name for name in status.untracked if self._changed_ns(name) < stopped_ns)
-        self.leave({*older, *self._stamps.keys() & status.untracked})
+        await self.leave_output([*older, *self._stamps.keys() & status.untracked], prepared=prepared)
 
     async def adopt_first_release(self, *, coding: bool) -> None:
         """0.1.0 wrote this file as a run stopped. Unless a coder was at work, older files are output."""

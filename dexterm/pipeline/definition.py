@@ -70,6 +70,7 @@ class _Work(_Step):
 class ShellStep(_Work):
     type: Literal["shell"]
     command: Annotated[Text, Field(min_length=1)]
+    test: bool | None = None
     baseline: bool | None = None
 
     template_field = "command"

@@ -19,6 +19,7 @@ Execute = Callable[[Sequence[str], str], Awaitable[tuple[int, str]]]
 _NEEDS_LOGIN = 4  # gh's exit status
 _NOT_GITHUB = re.compile(r"none of the git remotes|no git remotes found")
 _OWNER = re.compile(r"(?:\w+://[^/]+/|[^/]+:/?)(?:.*/)?([^/]+)/[^/]+/?")
+_REPLACE_OWN = ("--force-with-lease", "--force-if-includes")
 _AGAIN = "Nothing is lost. When that is put right, resume the run."
 
 
@@ -45,7 +46,11 @@ async def ask_gh(execute: Execute) -> GitHub:
 
 async def publish(step: PublishStep, worktree: Worktree, values: Values, execute: Execute) -> str:
     remote, branch = render_message(step.remote, values), worktree.branch
-    status, said = await execute([find_program("git"), "push", "--set-upstream", "--", remote, branch], "")
+    push = [find_program("git"), "push", "--set-upstream"]
+    status, said = await execute([*push, "--", remote, branch], "")
+    if status and "(non-fast-forward)" in said:
+        # After an amend or a rebase. Git replaces only commits that this branch has held itself.
+        status, said = await execute([*push, *_REPLACE_OWN, "--", remote, branch], "")
     if status:
         raise DextermError(f"git could not push {branch}:\n{said[-1_000:]}", _AGAIN)
     github = await ask_gh(execute)

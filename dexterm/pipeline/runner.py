@@ -23,6 +23,7 @@ from dexterm.pipeline.schedule import ON_BASE, SETUP, Schedule
 from dexterm.pipeline.settle import Settler
 from dexterm.pipeline.submodules import fill_submodules
 from dexterm.pipeline.templates import render_message, slots
+from dexterm.pipeline.worktree import Worktree, unpushed
 
 MAX_RESTLESS = 5  # how often one step may change the commit, with no coder in between
 
@@ -31,13 +32,19 @@ class Runner:
     def __init__(self, run: Run, journal: RunLog, settings: Settings) -> None:
         self._run, self._journal, self._flow, self._settings = run, journal, journal.flow, settings
         self._brief = run.brief()
-        self._worktree = self._brief.worktree
         self._schedule = Schedule(self._brief.pipeline, settings)
         self._secrets = settings.secrets(self._brief.pipeline)
         self._custody = Custody(self._worktree, run.folder)
-        self._settler = Settler(run.id, self._brief, self._schedule, self._flow, self._custody)
         self._dated: dict[str, str] = {}
         self._restless: Counter[str] = Counter()
+
+    @property
+    def _worktree(self) -> Worktree:
+        return self._brief.worktree
+
+    @property
+    def _settler(self) -> Settler:
+        return Settler(self._run.id, self._brief, self._schedule, self._flow, self._custody)
 
     @property
     def _step(self) -> Step:
@@ -53,6 +60,7 @@ class Runner:
         if start_at and start_at not in flow.rules:
             raise UsageError(f'The run has no step "{start_at}".', f"Its steps are {', '.join(flow.rules)}.")
         if flow.outcome in ("passed", "rejected") and not start_at:
+            await self._refuse_later_work()
             return
         await self._take_over()
         if start_at:
@@ -63,7 +71,7 @@ class Runner:
             self._journal.record(Retry(now_ms()))
         self._expire()
         while not flow.outcome:
-            self._lapse_all_but(head := await self._settler.between_steps())
+            head = await self._take_in_edits()
             if flow.waiting:
                 return
             assert flow.due
@@ -71,6 +79,31 @@ class Runner:
                 await self._ask_for_approval(step, head)
             else:
                 await self._work(step, head)
+
+    async def _refuse_later_work(self) -> None:
+        """To say "passed" again would be taken to cover it."""
+        flow = self._flow
+        if flow.outcome != "passed" or not flow.head or not self._worktree.path.is_dir():
+            return
+        self._custody.leave_again(status := await self._worktree.status())
+        if status.head != flow.head or self._custody.work(status):
+            first = next(iter(self._results()), self._step.id)
+            raise DextermError(
+                f"The worktree has changed since the run passed {flow.head[:8]}. No step has seen that.",
+                f"Take it through the steps:  dexterm pipeline resume {self._run.id} --from {first}",
+            )
+
+    async def _take_in_edits(self) -> str:
+        """Gives the commit that the next step will see."""
+        head = await self._settler.between_steps()
+        if self._flow.head not in ("", head):
+            base = await self._worktree.fork_point(head)
+            # The run's own work is still its own when it has been merged into the base branch.
+            if base not in (self._worktree.base_commit, self._flow.head):
+                self._run.amend(worktree=self._worktree.model_copy(update={"base_commit": base}))
+                self._brief = self._run.brief()
+        self._lapse_all_but(head)
+        return head
 
     async def _take_over(self) -> None:
         flow, worktree = self._flow, self._worktree
@@ -83,7 +116,8 @@ class Runner:
         await self._custody.adopt_first_release(coding=self._step.id in self._schedule.coders)
         if flow.under_way and not flow.waiting and self._log.exists():
             if isinstance(self._step, ShellStep):
-                await self._custody.leave_older_than(self._log.stat().st_mtime_ns)
+                prepared = self._schedule.prepares(self._step)
+                await self._custody.leave_older_than(self._log.stat().st_mtime_ns, prepared=prepared)
             if not flow.under_way.head:  # 0.1.0 hid secrets only when a step ended
                 self._secrets.hide_in(self._log)
 
@@ -132,7 +166,7 @@ class Runner:
         head = ""
         if approved:
             await self._take_over()
-            self._lapse_all_but(head := await self._settler.between_steps())
+            head = await self._take_in_edits()
             if not self._flow.waiting:
                 cause = "The worktree has changed since this approval was asked for, so nothing was approved."
                 raise DextermError(cause, f"Have the new commit checked, and be asked again:  {resume}")
@@ -170,18 +204,22 @@ class Runner:
             "run.branch": worktree.branch,
             "run.baseBranch": worktree.base_branch,
             "run.baseCommit": worktree.base_commit,
+            "run.checkout": str(worktree.repository),
             "feedback": self._flow.feedback,
         }
 
     async def _ask_for_approval(self, step: ApprovalStep, head: str) -> None:
-        if head != self._worktree.base_commit and await self._worktree.is_as_base(head):
+        base = self._worktree.base_commit
+        has_coded = any(coder in self._flow.standing for coder in self._schedule.coders)
+        if (head != base or has_coded) and await self._worktree.is_as_base(head):
             self._start(Start(now_ms(), step.id, head=head))
             failure = "the branch is the same as its base, so there is nothing to approve"
             return self._finish(Finish(0, step.id, failure=failure, fault=True))
-        judges = [self._schedule.steps[each] for each in self._results()]
-        tests = [each.id for each in judges if isinstance(each, ShellStep) and self._schedule.judges(each)]
+        tests = [each for each in self._results() if self._schedule.is_test(self._schedule.steps[each])]
         leftovers = self._custody.leftovers(await self._worktree.status())
         shown = await evidence(self._worktree, head, {t: self._flow.outputs[t] for t in tests}, leftovers)
+        if self._schedule.pushes and (commits := await unpushed(self._worktree.repository, base)):
+            shown += f"\nNot shown above: {self._worktree.base_branch} has {commits} that no remote has."
         message = self._secrets.output(f"{render_message(step.message, self._values()).rstrip()}\n\n{shown}")
         self._start(Start(now_ms(), step.id, message=message, head=head))
         self._log.write_text(message + "\n", encoding="utf-8")
@@ -215,7 +253,7 @@ class Runner:
         checked = head if self._results() else ""
         context = (self._brief, self._settings, self._secrets, self._values(), logs, checked)
         with temporary_folder("step") as scratch:
-            return await Attempt(step, *context, self._log, scratch).make()
+            return await Attempt(step, *context, self._schedule.judges(step), self._log, scratch).make()
 
     def _after_a_change(self, finish: Finish) -> Finish:
         self._restless[finish.step] += 1

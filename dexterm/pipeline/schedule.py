@@ -13,7 +13,9 @@ SETUP = "@setup"
 ON_BASE = "@base"
 
 # Neither "latest" nor the shell's own `test -f FILE`.
-_TESTS = re.compile(r"""(?<!la)test(?! +["'$!-])""", re.IGNORECASE)
+_TESTS = re.compile(
+    r"""(?<!la)test(?! +["'$!-])|\b(tox|nox|jest|mocha|rspec|phpunit|make +check)\b""", re.IGNORECASE
+)
 _READS_OUTPUT = re.compile(r"\{\{-?\s*(steps\.|feedback)")
 _PUSH = re.compile(r"\bgit +push\b")
 
@@ -61,7 +63,12 @@ class Schedule:
             return False
         if self.prepares(step) or not isinstance(step, ShellStep):
             return True
+        if step.test is not None:
+            return step.test
         return bool(step.on_fail or step.pass_if or step.baseline or _runs_tests(step))
+
+    def is_test(self, step: Step) -> bool:
+        return isinstance(step, ShellStep) and self.judges(step) and not self.prepares(step)
 
     def feeds_a_coder(self, step: Step) -> bool:
         if self.prepares(step) or not self.coders:
@@ -91,7 +98,7 @@ def _edits(step: Step, settings: Settings) -> bool:
 
 
 def _runs_tests(step: ShellStep) -> bool:
-    return bool(_TESTS.search(f"{step.id}\n{step.command}"))
+    return bool(_TESTS.search(f"{step.id}\n{step.command}")) if step.test is None else step.test
 
 
 def _on_base(step: ShellStep) -> ShellStep:

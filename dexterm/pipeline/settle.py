@@ -42,11 +42,11 @@ class Settler:
             return await self._after_coder(finish, status)
         if not isinstance(step, ShellStep):  # it cannot write, so any change is a person's
             return replace(finish, stale=bool(self.custody.work(status)) or status.head != self.flow.head)
-        if self.schedule.judges(step):
-            self.custody.leave(status.untracked)
+        judges = self.schedule.judges(step)
+        if judges or finish.failure or not self.schedule.feeds_a_coder(step):
+            await self.custody.leave_output(status.untracked, prepared=self.schedule.prepares(step))
+        if judges:
             return await self._after_judge(step, finish, status)
-        if finish.failure or not self.schedule.feeds_a_coder(step):
-            self.custody.leave(status.untracked)
         return finish if finish.failure else await self._commit(finish, status)
 
     async def _commit(self, finish: Finish, status: GitStatus) -> Finish:
@@ -66,11 +66,12 @@ class Settler:
 
     async def _after_judge(self, step: Step, finish: Finish, status: GitStatus) -> Finish:
         passed = not finish.failure and matches(step.pass_if, without_colours(finish.output).rstrip("\n"))
-        if status.changed and passed and not self.schedule.prepares(step):
+        if passed and not self.schedule.prepares(step) and (work := self.custody.work(status)):
             failure = (
-                f"{some(status.changed)} changed while it ran, so its result is not that of the commit.\n"
+                f"{some(work)} changed while it ran, so its result is not that of the commit.\n"
                 "If the changes belong to the work, resume: they are committed, and the step runs again.\n"
-                "If they are only its output, undo them, and end its command with:  git restore FILE"
+                "If they are only its output, undo them. Then have git ignore a new file, "
+                "or end the command with:  git restore FILE"
             )
             return replace(finish, failure=failure, fault=True)
         if status.changed:

@@ -6,6 +6,7 @@ spelled for the quotes that surround it. So a misread quote can misplace a value
 
 import re
 import shlex
+import shutil
 from typing import NamedTuple
 
 from dexterm.pipeline.templates import Slot, TemplateError, Values, parse
@@ -28,11 +29,20 @@ _ARITHMETIC = re.compile(
 )
 _ASSIGNED = re.compile(r"""\b(\w+)=["']?\0""")
 _EVALUATED = "a value in shell arithmetic could run as code. Use [ VALUE -gt 1 ], or expr."
+_ENDS_IN_A_FILTER = re.compile(r"(?<!\|)\|\s*(?:tee|tail|head|cat)\b(?![^\n;&|]*\|(?!\|))")
 
 
 class Script(NamedTuple):
     variables: str  # assignments, for the shell to read first
     body: str
+
+
+def shell_for(body: str, *, status_decides: bool) -> list[str]:
+    """`pytest | tail` has the status of tail, so it could never fail. Debian's sh has no pipefail."""
+    if status_decides and _ENDS_IN_A_FILTER.search(body):
+        bash = shutil.which("bash")
+        return [*([bash, "--posix"] if bash else ["/bin/sh"]), "-e", "-o", "pipefail"]
+    return ["/bin/sh", "-e"]
 
 
 def render_script(template: str, values: Values) -> Script:

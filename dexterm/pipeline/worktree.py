@@ -4,6 +4,7 @@ import os
 import shlex
 import shutil
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
@@ -11,16 +12,22 @@ from dexterm.core.strategy import Closed
 from dexterm.errors import DextermError
 from dexterm.home.temporary import temporary_folder
 from dexterm.pipeline.git import GitError, GitStatus, git, some, succeeds
+from dexterm.pipeline.submodules import holding_work
 
 _FALLBACK_AUTHOR = ("-c", "user.name=dexterm", "-c", "user.email=dexterm@localhost")
+
+
+async def unpushed(repository: Path, commit: str) -> str:
+    """How much of this history no remote is known to have, in words. Empty if none."""
+    count = int(await git(repository, "rev-list", "--count", commit, "--not", "--remotes"))
+    return {0: "", 1: "a commit"}.get(count, f"{count:,} commits")
 
 
 async def _refuse_unpushed(repository: Path, base: str, commit: str) -> None:
     """Said before any model is asked. The pre-push hook holds every push to the same rule."""
     if not await git(repository, "rev-list", "--max-count=1", "--remotes"):
         return
-    if count := int(await git(repository, "rev-list", "--count", commit, "--not", "--remotes")):
-        commits = "a commit" if count == 1 else f"{count:,} commits"
+    if commits := await unpushed(repository, commit):
         raise DextermError(
             f"{base} has {commits} that no remote has, which this run would publish without a review.",
             f"Push {base} first, or start from what is pushed:  --base REMOTE/BRANCH",
@@ -82,6 +89,16 @@ class Worktree(Closed):
         span = f"{self.base_commit}..refs/heads/{self.branch}"
         newest = ("rev-list", "--max-count=1", "--first-parent", f"--min-age={time_ms // 1000}")
         return await self.git(*newest, span) or self.base_commit
+
+    async def fork_point(self, commit: str) -> str:
+        """Where a commit leaves the base branch: after `base_commit`, once it is merged or rebased."""
+        latest = self.base_commit
+        for tip in (self.base_branch, f"{self.base_branch}@{{upstream}}"):
+            with suppress(GitError):  # the branch has gone, or has no upstream
+                shared = await git(self.repository, "merge-base", "--end-of-options", tip, commit)
+                if await succeeds(self.repository, "merge-base", "--is-ancestor", latest, shared):
+                    latest = shared
+        return latest
 
     async def is_as_base(self, commit: str) -> bool:
         return not await self.git("diff-tree", self.base_commit, commit)
@@ -151,6 +168,11 @@ class Worktree(Closed):
         """The branch stays. If the worktree held anything more, gives the ref that keeps it."""
         status, kept = await self.status(), ""
         self._refuse_submodule_edits(status)
+        if submodules := await holding_work(self.path, self.repository):
+            raise DextermError(
+                f"The submodule {submodules[0]} has new files or unpushed commits, which would be lost.",
+                f"Push them, or discard them:  git worktree remove --force {shlex.quote(str(self.path))}",
+            )
         if status.changed or status.untracked or status.conflicts or status.branch != self.branch:
             kept = await self.keep("What the worktree held when it was removed")
         await git(self.repository, "worktree", "remove", "--force", str(self.path))

@@ -16,7 +16,10 @@ from tests.pipeline.project import FIXED, agent, git, shell
 EDIT = f"printf %s {shlex.quote(FIXED)} > calc.py"
 GOOSE_GIVES_UP = (
     "I've reached the maximum number of actions I can do without user input.",
-    "A tool call could not be parsed",
+    "A tool call could not be parsed — the response may have been truncated.",
+    "Ran into this error: Request failed.",
+    "Please resend your message to try again.",
+    "Please check your account with your provider to add more credits",
     "The model returned an empty response.",
     "Unable to continue: Context limit still exceeded",
 )

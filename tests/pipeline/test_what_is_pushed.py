@@ -30,8 +30,18 @@ sys.meta_path.append(Finder)
 """
 
 
-@pytest.mark.parametrize("installed_by", ["path", "import hook"])
-def test_the_tests_import_the_worktree_despite_an_editable_install(project, installed_by):
+@pytest.mark.parametrize(
+    ("installed_by", "python"),
+    [
+        ("path", "{bin}/python"),
+        ("import hook", "{bin}/python"),
+        ("path", "cd . && CI=1 PYTHONPATH=. {bin}/python"),
+        ("import hook", """sh -c 'PYTHONPATH=. python "$@"' script"""),
+    ],
+)
+def test_the_tests_import_the_worktree_despite_an_editable_install(
+    project, monkeypatch, installed_by, python
+):
     (source := project.folder / "src/sums.py").parent.mkdir()
     source.write_text(FIXED)
     git(project.folder, "add", ".")
@@ -43,7 +53,8 @@ def test_the_tests_import_the_worktree_despite_an_editable_install(project, inst
     line = source.parent if installed_by == "path" else "import __editable___sums_finder"
     (packages / "sums.pth").write_text(f"{line}\n")
 
-    tests = f"{environment}/bin/python -B -c 'import dependency, sums'"
+    monkeypatch.setenv("PATH", str(environment / "bin"), prepend=os.pathsep)
+    tests = python.format(bin=environment / "bin") + " -B -c 'import dependency, sums'"
     run = project.run(shell("tests", tests), shell("work", "echo 'def add(:' > src/sums.py", once=True))
     assert (run.status, run.steps) == ("failed", ["tests", "work", "tests"])
     assert "SyntaxError" in run.output

@@ -87,7 +87,7 @@ def check(file: Path, /, *, var: Vars = None, as_json: AsJson = False) -> int:
     rows = [
         (
             each.step,
-            " ".join(filter(None, [each.harness or each.type, each.model])),
+            " ".join(filter(None, [each.harness or each.type, "(a test)" if each.test else each.model])),
             f"yes: {each.leaves_machine}"
             if each.leaves_machine
             else "not seen"

@@ -9,12 +9,16 @@ from dexterm.pipeline.harnesses.window import SERVER_FIX, require_room, server_w
 
 OWN_TOKENS = 3_000
 MAX_TURNS = 100
-# Goose reports a provider's error, and its own giving up, as the model's words, and exits 0.
+# Goose reports a provider's error, and its own giving up, as the model's words, and exits 0. They can follow
+# the model's last word with no break.
 _MODEL_FAILED = re.compile(
     r"""
-    ^\s* (?: Ran\ into\ this\ error | Network\ error | Error:\ Request\ failed ) .*
+    ^\s* (?: Network\ error | Error:\ Request\ failed ) .*
     | (?: I.ve\ reached\ the\ maximum\ number\ of\ actions
-        | (?:A\ |The\ )? tool\ call\ could\ not\ be\ parsed
+        | Ran\ into\ this\ error (?: :|\ trying\ to\ compact )
+        | (?:A\ )? tool\ call\ could\ not\ be\ parsed
+        | Please\ resend\ your\ message\ to\ try\ again
+        | Please\ check\ your\ account\ with\ your\ provider
         | (?:The\ )? model\ returned\ an\ empty\ response
         | Context\ limit\ still\ exceeded
         | Please\ add\ credits\ to\ your\ account

@@ -1,0 +1,73 @@
+"""Turning a step's Python from the user's checkout to the worktree, even if its command sets PYTHONPATH."""
+
+import os
+import re
+import shlex
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from dexterm.pipeline.fence.programs import install, write_program
+from dexterm.pipeline.worktree import Worktree
+
+_SITE = "DEXTERM_PYTHON_SITE"
+_ASSIGNMENT = re.compile(
+    r"(?:^|[;&|({]) [ \t]* (?:(?:export|env|then|do|if|\w+=\S*)[ \t]+)* PYTHONPATH=(?P<value>(?=[^\s;]))?",
+    re.MULTILINE | re.VERBOSE,
+)
+
+
+def own_code(worktree: Worktree, scratch: Path, env: Mapping[str, str]) -> dict[str, str]:
+    """The variables that turn a step away from the user's checkout, to the same files in the worktree."""
+    site, checkout = scratch / "python", worktree.repository.resolve()
+    install(
+        "sitecustomize.py.in", site / "sitecustomize.py", PLACES=ascii((str(checkout), str(worktree.path)))
+    )
+    folders = []
+    for entry in dict.fromkeys(env.get("PATH", os.defpath).split(os.pathsep)):
+        folder = _counterpart(entry, worktree)
+        if _imports_from(Path(folder).parent, checkout):
+            folders.append(str(_wrap_programs(Path(folder), scratch / f"bin-{len(folders)}", site)))
+        folders.append(folder)
+    return {
+        "PATH": os.pathsep.join(folders),
+        "PYTHONPATH": os.pathsep.join(filter(None, [str(site), env.get("PYTHONPATH")])),
+        _SITE: str(site),
+    }
+
+
+def extending_pythonpath(script: str) -> str:
+    """The script, with each of its assignments to PYTHONPATH keeping our folder first."""
+    return _ASSIGNMENT.sub(lambda it: f'{it[0]}"${_SITE}"' + ("" if it["value"] is None else ":"), script)
+
+
+def _counterpart(folder: str, worktree: Worktree) -> str:
+    if Path(folder).is_relative_to(worktree.repository):
+        twin = worktree.path / Path(folder).relative_to(worktree.repository)
+        if twin.is_dir():
+            return str(twin)
+    return folder
+
+
+def _imports_from(environment: Path, checkout: Path) -> bool:
+    """Whether this Python environment has the checkout installed as editable."""
+    for pattern in ("*.pth", "*editable*.py"):
+        for record in environment.glob(f"lib/python*/site-packages/{pattern}"):
+            with suppress(OSError):
+                if os.fsencode(checkout) in record.read_bytes():
+                    return True
+    return False
+
+
+def _wrap_programs(programs: Path, wrappers: Path, site: Path) -> Path:
+    """A Makefile or a script may replace PYTHONPATH too, so these put our folder back as Python starts."""
+    write_program(
+        wrapper := wrappers / ".wrapper",
+        f'#!/bin/sh\nexport PYTHONPATH={shlex.quote(str(site))}"${{PYTHONPATH:+:$PYTHONPATH}}"\n'
+        f'exec {shlex.quote(str(programs))}/"${{0##*/}}" "$@"\n',
+    )
+    for program in programs.glob("*"):
+        with suppress(OSError), program.open("rb") as file:
+            if os.access(program, os.X_OK) and (program.name.startswith("python") or file.read(2) == b"#!"):
+                (wrappers / program.name).symlink_to(wrapper)
+    return wrappers
