@@ -1,5 +1,6 @@
 import os
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -14,9 +15,19 @@ def _repository(tmp_path_factory):
     return folder
 
 
+async def _run_unwatched(command, env):
+    """Watching a child takes a fork of all pytest's memory, which costs more than git's own work.
+
+    The tests that start dexterm as a process run git as it really does.
+    """
+    done = subprocess.run(command, env=env, stdin=subprocess.DEVNULL, capture_output=True)  # noqa: ASYNC221
+    return done.returncode, done.stdout, done.stderr
+
+
 @pytest.fixture
 def project(dexterm, tmp_path, _repository, monkeypatch):
     monkeypatch.setattr(os, "fsync", lambda _: None)  # only a power cut could tell, and a run makes dozens
+    monkeypatch.setattr("dexterm.pipeline.git.run_to_end", _run_unwatched)
     shutil.copytree(_repository, tmp_path, dirs_exist_ok=True)
     return Project(dexterm, tmp_path)
 

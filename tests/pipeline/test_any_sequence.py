@@ -91,9 +91,7 @@ class Sequence:
         return (self.notes / name).read_text().splitlines()
 
 
-@pytest.mark.parametrize(
-    "seed", [*range(2), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 30))]
-)
+@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 30))])
 def test_only_what_passed_everything_is_pushed(project, ollama, install, tmp_path_factory, seed):
     signal.signal(signal.SIGINT, signal.default_int_handler)
     sequence = Sequence(project, install, tmp_path_factory.mktemp("notes"), seed)

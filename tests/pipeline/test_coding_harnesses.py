@@ -335,6 +335,7 @@ def test_claude_ollama_is_given_the_model_and_no_login(project, ollama, install,
     assert "8,192-token window" in project.run(agent("claude-ollama", LONG)).failure
 
 
+@pytest.mark.slow
 def test_the_mixed_example_loops_twice_and_opens_a_pull_request(
     project, dexterm, ollama, claude_shim, install
 ):

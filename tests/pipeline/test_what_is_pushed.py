@@ -14,7 +14,9 @@ from tests.pipeline.example import AIDER_ANSWERS, BREAK, COMPILES, FIX
 from tests.pipeline.project import FIXED, agent, approval, git, shell
 
 FROM_THE_FIRST_RELEASE = pytest.mark.parametrize("example", ["0.1.0"], indirect=True)
-EACH_RELEASE = pytest.mark.parametrize("example", ["now", "0.1.0"], indirect=True)
+EACH_RELEASE = pytest.mark.parametrize(
+    "example", ["now", pytest.param("0.1.0", marks=pytest.mark.slow)], indirect=True
+)
 COMMIT = "git -c user.name=A -c user.email=a@example.invalid commit -q"
 PUSH = shell("push", "git push -q origin {{run.branch}}")
 WORK = shell("work", f"{FIX}; {COMMIT} -am Fix")
@@ -179,7 +181,10 @@ def test_a_502_from_gh_fails_the_step_so_that_it_can_be_resumed(example, tmp_pat
 
 @pytest.mark.parametrize(
     ("old", "new", "status"),
-    [("--body-file=-", "--body-file=- --draft", "passed"), ("\nfi", "\nfi; :", "failed")],
+    [
+        pytest.param("--body-file=-", "--body-file=- --draft", "passed", marks=pytest.mark.slow),
+        ("\nfi", "\nfi; :", "failed"),
+    ],
 )
 @FROM_THE_FIRST_RELEASE
 def test_an_edited_copy_of_the_old_script_is_as_safe(example, old, new, status):

@@ -23,7 +23,7 @@ def own_code(worktree: Worktree, scratch: Path, env: Mapping[str, str]) -> dict[
     install(
         "sitecustomize.py.in", site / "sitecustomize.py", PLACES=ascii((str(checkout), str(worktree.path)))
     )
-    folders = []
+    folders: list[str] = []
     for entry in dict.fromkeys(env.get("PATH", os.defpath).split(os.pathsep)):
         folder = _counterpart(entry, worktree)
         if _imports_from(Path(folder).parent, checkout):
