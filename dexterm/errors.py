@@ -7,6 +7,8 @@ DextermError            exit 1, shown as a cause and a fix
 """
 
 import errno
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 INTERRUPTED = 130  # the exit code after Ctrl-C
 
@@ -34,3 +36,15 @@ def explained(error: DextermError | OSError) -> DextermError:
     full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
     fix = "Free some space on its disk." if full else "Check the path."
     return DextermError(f"{error.filename or 'A file'}: {error.strerror or error}.", fix)
+
+
+@contextmanager
+def explaining() -> Iterator[None]:
+    """For the Python API: a file's fault is a DextermError too, and a traceback ends with the fix."""
+    try:
+        yield
+    except (DextermError, OSError) as error:
+        failure = explained(error)
+        if failure.fix:
+            failure.add_note(failure.fix)
+        raise failure from None

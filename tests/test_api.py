@@ -1,5 +1,7 @@
 """The calls of docs/python.md, and a function as an engine."""
 
+import asyncio
+import json
 import re
 import signal
 import subprocess
@@ -91,11 +93,66 @@ def test_what_is_not_a_decision_buys_nothing(wrong):
     assert run.failure and not run.trades
 
 
-def test_a_function_that_hangs_is_late():
-    Path("mine.toml").write_text("decision.window_s = 1\nentry.min_market_cap_sol = 45")
-    released = threading.Event()
-    assert backtest(lambda ask: released.wait()).summary["failures"] == {"late_reply": 1}
-    released.set()
+def test_a_backtest_waits_for_a_slow_function_and_says_so(monkeypatch):
+    Path("mine.toml").write_text("decision.window_s = 1")
+    said, told = [], threading.Event()
+    monkeypatch.setattr(sys.stderr, "write", lambda text: said.append(text) or told.set())
+    slow = backtest(lambda ask: told.wait(30) and all_in_on_a(ask))
+    assert "longer than decision.window_s" in said[0]
+    assert slow.trades == backtest(all_in_on_a).trades != []
+
+
+async def test_an_async_function_decides_on_one_loop_for_the_run():
+    loops = set()
+
+    async def decide(ask):
+        loops.add(asyncio.get_running_loop())
+        await asyncio.sleep(0)
+        return all_in_on_a(ask)
+
+    assert backtest(decide).trades == backtest(all_in_on_a).trades != []
+    assert len(loops) == 1
+
+
+def test_an_async_functions_traceback_has_only_the_users_frames(capsys):
+    async def decide(ask):
+        raise KeyError("holders")
+
+    assert "KeyError" in backtest(decide).failure
+    assert re.findall(r'File "(.*?)"', capsys.readouterr().err) == [__file__]
+
+
+@pytest.mark.parametrize(("size", "paid"), [(2.0, [200_000_000]), (2.5, []), (float("nan"), [])])
+def test_a_whole_float_is_a_size(size, paid):
+    run = backtest(lambda ask: {"action": "enter", "size_pct": size} if ask.t == at(0) else {})
+    assert [trade["paid_lamports"] for trade in run.trades] == paid
+
+
+def test_a_run_says_when_only_some_asks_failed(capsys):
+    run = backtest(lambda ask: None if ask.mint == B else all_in_on_a(ask))
+    assert (run.failure, len(run.trades)) == (None, 1)
+    assert "no decision: 1. The last failure: decide returned None." in capsys.readouterr().err
+
+
+def test_a_run_that_the_days_cap_stopped_says_so(claude_shim, home, capsys):
+    claude_shim.script('DECISION {"action": "skip"}')
+    home.mkdir(exist_ok=True)
+    (home / "config.json").write_text(json.dumps({"runner": {"max_turns_per_day": 1}}))
+    run = backtest(engine="claude")
+    assert "runner.max_turns_per_day in config.json" in run.caveats[0]
+    assert run.caveats[0] in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(("file", "said"), [("no.csv", "No such file"), ({"time": [1]}, "of type dict")])
+def test_a_file_that_cannot_be_read_is_a_dexterm_error_that_shows_its_fix(file, said):
+    for call in (
+        lambda: api.backtest("mine.toml", file, decide=all_in_on_a),
+        lambda: api.replay(file),
+        lambda: api.ask("Hi", market=file),
+    ):
+        with pytest.raises(api.DextermError, match=said) as raised:
+            call()
+        assert raised.value.__notes__ == [raised.value.fix]
 
 
 async def test_the_calls_work_inside_a_running_loop():

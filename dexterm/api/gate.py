@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from dexterm.api.any_tape import replay_any
+from dexterm.api.replays import replay_any
 from dexterm.errors import DextermError
 from dexterm.measure.parity.fakes import OllamaStandIn, ShimStandIn, stand_ins
 from dexterm.measure.parity.trading import Mismatch, through

@@ -10,12 +10,13 @@ from dexterm.analyst.source import open_source
 from dexterm.analyst.tool import World
 from dexterm.analyst.turn import Tell
 from dexterm.api.blocking import wait_for
-from dexterm.api.paths import GivenPaths, given_paths
-from dexterm.errors import UsageError
+from dexterm.api.paths import GivenPaths, given_path, given_paths
+from dexterm.errors import UsageError, explaining
 from dexterm.home.ai import PROFILES, Profile
 from dexterm.tape.time_range import Moment, TimeRange
 
 
+@explaining()
 def ask(
     question: str = "",
     *,
@@ -36,7 +37,7 @@ def ask(
     for given, known in ((skill, SKILLS), (profile, PROFILES), (role, get_args(Role))):
         if given and given not in known:
             raise UsageError(f'"{given}" is not one of: {", ".join(known)}.')
-    recorded, tape = given_paths(market or []), Path(out).expanduser() if out else None
+    recorded, tape = given_paths([] if market is None else market), given_path(out) if out else None
 
     async def converse() -> Answer:
         async with (

@@ -10,20 +10,21 @@ from pathlib import Path
 from typing import Any
 
 from dexterm.api.blocking import wait_for
-from dexterm.api.paths import GivenPaths, given_paths
+from dexterm.api.paths import GivenPaths, given_path, given_paths
 from dexterm.core.events import Line
 from dexterm.core.strategy import Strategy
 from dexterm.engines.choose import rules_for, trading_session
 from dexterm.engines.function import Decide
 from dexterm.engines.guard import until_killed
-from dexterm.errors import UsageError
+from dexterm.errors import UsageError, explaining
 from dexterm.home.strategies import load_strategy
 from dexterm.home.strategies.overrides import overridden
 from dexterm.runner import backtest as runner
 from dexterm.tape.format import run_header
 from dexterm.tape.market import Market, cut_to, open_market
 from dexterm.tape.report.run import RunLines, RunReport
-from dexterm.tape.tally import Tally
+from dexterm.tape.stops import stop_sentences
+from dexterm.tape.tally import Tally, unpriced_sentences
 from dexterm.tape.time_range import WHOLE, Moment, TimeRange
 from dexterm.tape.write import TapeWriter, require_new
 
@@ -104,6 +105,16 @@ class Backtest:
         return None
 
     @property
+    def caveats(self) -> list[str]:
+        """What the figures do not show by themselves: caps that bit, prices lost and asks that failed."""
+        summary, tally = self.summary, self.tally
+        found = [*stop_sentences(summary), *unpriced_sentences(summary)]
+        if failed := tally.failures.total():
+            some = f"Asks that got no decision: {failed:,}. The last failure: {tally.last_failure}"
+            found.append(self.failure or some)
+        return found
+
+    @property
     def summary(self) -> dict[str, Any]:
         """What `dexterm autotrade run --json` prints."""
         about = {"agent": self.session.agent, "model": self.session.model, "finished": self.finished}
@@ -120,6 +131,7 @@ class Backtest:
         return list(self.report["trades"])
 
 
+@explaining()
 def backtest(
     strategy: GivenStrategy,
     market: GivenMarket,
@@ -142,12 +154,12 @@ def backtest(
         decide or (fspath(engine) if engine else None),
         model,
         columns,
-        Path(out).expanduser() if out else None,
+        given_path(out) if out else None,
         TimeRange(since, until),
     )
     if run.session.notice:
         print(run.session.notice, file=sys.stderr)
     wait_for(run.run())
-    if run.failure:
-        print(run.failure, file=sys.stderr)
+    for caveat in run.caveats:
+        print(caveat, file=sys.stderr)
     return run

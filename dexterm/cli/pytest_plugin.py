@@ -131,7 +131,7 @@ class TapeItem(pytest.Item):
 
 @cache
 def _has_an_ask(group: Path) -> bool:
-    from dexterm.api.any_tape import replay_any
+    from dexterm.api.replays import replay_any
     from dexterm.cli.paths import named_tapes
     from dexterm.tape.read import Tape
 

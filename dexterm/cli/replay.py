@@ -3,8 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from dexterm.api.any_tape import replay_any
-from dexterm.api.replays import replaying
+from dexterm.api.replays import replay_any, replaying
 from dexterm.cli.output.difference import difference_lines, other_build_lines
 from dexterm.cli.output.screen import AsJson, say, say_json
 from dexterm.cli.output.story import Story

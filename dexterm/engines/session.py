@@ -52,6 +52,7 @@ class Session(ABC):
     metered = True  # the day's caps on asks are for models, and not for code
     reads = True  # whether it can be asked a question about a coin's text
     wants_evidence = False
+    timed = True  # whether the time that it takes is market time in a backtest too
     notice: str | None = None
     purpose: Purpose = "autotrade"
 

@@ -49,7 +49,7 @@ async def take_turn(
         async with guarded_turn(
             session.purpose, hosted=session.hosted, priced=session.priced, opens_session=ask.opens_session
         ) as bill:
-            async with asyncio.timeout(window_ms / 1000):
+            async with asyncio.timeout(window_ms / 1000 if session.timed else None):
                 answer = await session.decide(ask, evidence)
             bill.cost_usd = answer.cost_usd or 0
     except TimeoutError:
