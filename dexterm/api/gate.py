@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from dexterm.api.replays import replay_any
 from dexterm.errors import DextermError
-from dexterm.measure.parity.fakes import OllamaStandIn, ShimStandIn, stand_ins
+from dexterm.measure.parity.fakes import StandIn, stand_ins
 from dexterm.measure.parity.trading import Mismatch, through
 from dexterm.tape.read import Condition, Tape
 from dexterm.tape.replay import Difference
@@ -48,7 +48,7 @@ def nothing_to_compare(path: Path) -> DextermError:
 
 
 class Gate:
-    def __init__(self, chosen: dict[str, OllamaStandIn | ShimStandIn]) -> None:
+    def __init__(self, chosen: dict[str, StandIn]) -> None:
         self._chosen = chosen
 
     def check(self, path: Path, *, sealed: bool = True) -> GateResult:
@@ -80,7 +80,7 @@ def open_gate(engines: Collection[str]) -> Iterator[Gate]:
 
 
 async def _through(
-    tape: Tape, stand_in: OllamaStandIn | ShimStandIn
+    tape: Tape, stand_in: StandIn
 ) -> "tuple[Counter[str], Difference | Mismatch | ChatDifference | None]":
     if tape.header.holds == "chat":
         from dexterm.measure.parity.chats import replay_chat

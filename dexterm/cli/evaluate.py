@@ -1,22 +1,29 @@
 """dexterm eval"""
 
 import asyncio
-import time
 from collections.abc import Callable
 from contextlib import AsyncExitStack, suppress
+from itertools import count
 from pathlib import Path
 from typing import Annotated
 
 import msgspec
 from cyclopts import Parameter, validators
-from rich.progress import Progress
 
-from dexterm.cli.autotrade.backtest import progress_bar
-from dexterm.cli.options import MarketFiles, Sets, Since, Until
+from dexterm.cli.options import (
+    Columns,
+    Decider,
+    MarketFiles,
+    Sets,
+    Since,
+    StrategyName,
+    Until,
+    column_map,
+)
+from dexterm.cli.output.progress import Advance, progress
 from dexterm.cli.output.scores import say_scores
 from dexterm.cli.output.screen import AsJson, say, say_error, say_json
 from dexterm.cli.paths import typed
-from dexterm.cli.tape.importing import Columns, column_map
 from dexterm.core.state import Rules
 from dexterm.engines.choose import rules_for, trading_session
 from dexterm.engines.session import Session
@@ -33,19 +40,18 @@ from dexterm.tape.market import named, open_market
 from dexterm.tape.time_range import TimeRange
 
 Amount = Annotated[int, Parameter(validator=validators.Number(gte=0, lte=10_000))]
-PROGRESS_LINE_S = 15  # where there is no terminal for a bar
 FALSE_ALARMS = 0.05  # shared between the models, or trying enough of them would find one that "helps"
 
 
 def evaluate(
-    strategy: str,
+    strategy: StrategyName,
     /,
     *,
     market: MarketFiles,
     since: Since = None,
     until: Until = None,
     sets: Sets = (),
-    engine: str | None = None,
+    engine: Decider = None,
     model: tuple[str, ...] = (),
     cases: Amount = 32,
     labels: Path | None = None,
@@ -60,13 +66,6 @@ def evaluate(
 
     Parameters
     ----------
-    strategy
-        scalp, swing, momentum, one of your own, or a TOML file.
-    market
-        A tape, a recording's folder, or a file of trades.
-        Repeat it for several files of one market.
-    engine
-        Who decides: an engine's name, rules, or a Python file that defines decide. The default is in ai.json.
     model
         A model of that engine. Repeat it to put several side by side.
     cases
@@ -123,12 +122,12 @@ async def _sit(rules: Rules, sessions: list[Session], exam: Exam, *, fresh: bool
         evaluations = [
             Evaluation(rules, each, await open_saved_trials(rules, each, fresh=fresh)) for each in sessions
         ]
-        with progress_bar() as progress, suppress(asyncio.CancelledError):
+        with progress("Loading the model") as advance, suppress(asyncio.CancelledError):
             for evaluation in evaluations:
                 name = evaluation.session.model or evaluation.session.agent
                 if evaluation.session.hosted and not evaluation.journal.path:
                     say(f"Without --model, {name}'s results are not saved to go on from.", stderr=True)
-                await evaluation.run(exam, _ticker(progress, name, exam.steps))
+                await evaluation.run(exam, _ticker(advance, name, exam.steps))
                 say(
                     f"{name}: {len(evaluation.outcomes):,} asks, {evaluation.reused:,} of them saved before",
                     stderr=True,
@@ -136,17 +135,12 @@ async def _sit(rules: Rules, sessions: list[Session], exam: Exam, *, fresh: bool
     return evaluations
 
 
-def _ticker(progress: Progress, name: str, steps: int) -> Callable[[], None]:
-    task, done, said_at = progress.add_task(name, total=steps), 0, time.monotonic()
+def _ticker(advance: Advance, name: str, steps: int) -> Callable[[], None]:
+    counter = count(1)
 
     def tick() -> None:
-        nonlocal done, said_at
-        done += 1
-        progress_text = f"{name}: {done:,} of {steps:,} cases, names and coins"
-        progress.update(task, completed=done, description=progress_text)
-        if progress.disable and time.monotonic() - said_at >= PROGRESS_LINE_S:
-            said_at = time.monotonic()
-            say(progress_text, stderr=True)
+        done = next(counter)
+        advance(f"{name}: {done:,} of {steps:,} cases, names and coins", done, steps)
 
     return tick
 

@@ -59,7 +59,7 @@ COMMANDS = [
     ("ai status", "ai.status:status", "Show each surface's engine, and check the local model."),
     ("ai probe", "ai.probe:probe", "Find out what the local model can really do."),
     ("ai ask", "ai.ask:ask", "Ask the analyst."),
-    ("ai agent", "ai.agent:agent", "Set an agent to work on dexterm's tools."),
+    ("ai agent", "ai.ask:agent", "Set an agent to work on dexterm's tools."),
     ("doctor", "doctor:doctor", "Check the set-up, with a fix for each fault."),
     ("strategy list", "strategy:list_", "List the presets and your own strategies."),
     ("strategy show", "strategy:show", "Print a strategy with every default filled in."),
@@ -107,9 +107,6 @@ def _open_app(
     ----------
     analyst_engine
         The engine that answers questions in the app.
-    market
-        Open the app offline, on a tape or a file of trades.
-        Repeat it for several files of one market.
     spectate_thoughts
         Show the words of an agent that was started with --thoughts FILE.
     """
@@ -124,7 +121,7 @@ def build() -> App:
     app = App(
         name="dexterm",
         help="Paper-trade Solana memecoins. A model can only ask, and every run is a tape.\n\n"
-        "With no command, it opens the terminal app.",
+        "With no command, it opens the terminal app: offline, if --market is given.",
         help_format="plaintext",
         default_parameter=Parameter(negative=()),
         result_action="return_value",

@@ -7,7 +7,7 @@ from typing import Literal
 
 from cyclopts import App
 
-from dexterm.cli.options import MarketFiles, Since, Until
+from dexterm.cli.options import MarketAtEnd, Since, Until
 from dexterm.cli.output.screen import say
 from dexterm.home.ai import Profile
 from dexterm.home.engine_table import EngineName
@@ -20,7 +20,7 @@ def serve(
     *,
     profile: Profile = "propose",
     engine: EngineName | None = None,
-    market: MarketFiles = (),
+    market: MarketAtEnd = (),
     since: Since = None,
     until: Until = None,
 ) -> None:
@@ -32,9 +32,6 @@ def serve(
         The most that the client may do.
     engine
         Whose model calls; by default the agent's engine. Ollama is also held to `ai restrictions`.
-    market
-        Read a recorded market, as it stands at its end, in place of the live one.
-        Repeat it for several files of one market.
     """
     from dexterm.analyst import server
     from dexterm.analyst.mcp_clients import profile_ceiling
@@ -65,7 +62,7 @@ def install(
     /,
     *,
     profile: Profile = "propose",
-    market: MarketFiles = (),
+    market: MarketAtEnd = (),
     since: Since = None,
     until: Until = None,
 ) -> None:
@@ -77,9 +74,6 @@ def install(
         The program to set up.
     profile
         The most that it may do.
-    market
-        Have it read a recorded market in place of the live one.
-        Repeat it for several files of one market.
     """
     from dexterm.analyst.mcp_clients import install_server
     from dexterm.tape.time_range import TimeRange

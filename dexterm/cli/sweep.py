@@ -1,19 +1,16 @@
 """dexterm sweep"""
 
-import time
 import warnings
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter
 
 from dexterm.api import sweeps
-from dexterm.cli.autotrade.backtest import progress_bar
-from dexterm.cli.options import MarketFiles, Since, Until
+from dexterm.cli.options import Columns, MarketFiles, ModelName, Since, StrategyName, Until, column_map
+from dexterm.cli.output.progress import Advance, progress
 from dexterm.cli.output.screen import AsJson, say, say_json, say_table
-from dexterm.cli.tape.importing import Columns, column_map
 from dexterm.errors import INTERRUPTED, DextermError
 from dexterm.home import write_new
 from dexterm.home.strategies.overrides import assignments
@@ -23,11 +20,10 @@ from dexterm.measure.sweep.results import Sweep
 from dexterm.measure.sweep.space import shown
 
 ROWS_SHOWN = 20
-PROGRESS_LINE_S = 5  # where there is no terminal for a bar
 
 
 def sweep(
-    strategy: str,
+    strategy: StrategyName,
     /,
     *,
     market: MarketFiles,
@@ -35,7 +31,7 @@ def sweep(
     trials: int | None = None,
     holdout: float = 0.3,
     engine: str | None = None,
-    model: str | None = None,
+    model: ModelName = None,
     since: Since = None,
     until: Until = None,
     jobs: int | None = None,
@@ -51,11 +47,6 @@ def sweep(
 
     Parameters
     ----------
-    strategy
-        scalp, swing, momentum, one of your own, or a TOML file.
-    market
-        A tape, a recording's folder, or a file of trades.
-        Repeat it for several files of one market.
     sets
         KEY=10,20,30 tries each value, KEY=5..60 searches a range, and KEY=20 fixes one. It can be repeated.
     trials
@@ -64,8 +55,6 @@ def sweep(
         The share of the coins, the newest, that plays no part in the ranking.
     engine
         Who answers the strategy's questions, once for each text. The default is in ai.json.
-    model
-        The engine's model, for this sweep.
     jobs
         How many processes to use. The default is one for each core.
     scheduler
@@ -81,7 +70,10 @@ def sweep(
     """
     _require_room(save, html)
     try:
-        with _progress() as progress:
+        with (
+            progress("Reading the market") as advance,
+            warnings.catch_warnings(action="always", category=UserWarning),
+        ):
             found = sweeps.sweep(
                 strategy,
                 market,
@@ -97,7 +89,7 @@ def sweep(
                 scheduler=scheduler,
                 seed=seed,
                 fresh=fresh,
-                progress=progress,
+                progress=partial(_count, advance),
             )
     except KeyboardInterrupt:
         say("Stopped early. Run the same command to go on.", "yellow", stderr=True)
@@ -120,24 +112,9 @@ def _require_room(save: str | None, html: Path | None) -> None:
         raise DextermError(f"{html} is in a folder that does not exist.", "Make it, or choose another name.")
 
 
-@contextmanager
-def _progress() -> Iterator[Callable[[int, int, int], None]]:
-    said_at = time.monotonic()
-
-    def watch(done: int, total: int, asked: int) -> None:
-        nonlocal said_at
-        text = f"{done:,} of {total:,} settings"
-        if asked:
-            text += f" · {asked:,} questions asked"
-        bar.update(task, completed=done, total=total, description=text)
-        if bar.disable and (done == total or time.monotonic() - said_at >= PROGRESS_LINE_S):
-            said_at = time.monotonic()
-            say(text, stderr=True)
-
-    with progress_bar() as bar, warnings.catch_warnings():
-        warnings.simplefilter("always", UserWarning)
-        task = bar.add_task("Reading the market", total=None)
-        yield watch
+def _count(advance: Advance, done: int, total: int, asked: int) -> None:
+    questions = f" · {asked:,} questions asked" if asked else ""
+    advance(f"{done:,} of {total:,} settings{questions}", done, total)
 
 
 def _say_sweep(found: Sweep) -> None:

@@ -6,11 +6,10 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter, validators
 
-from dexterm.cli.autotrade.backtest import progress_bar
-from dexterm.cli.options import MarketFiles, Sets, Since, Until
+from dexterm.cli.options import Columns, MarketFiles, ModelName, Sets, Since, StrategyName, Until, column_map
+from dexterm.cli.output.progress import progress
 from dexterm.cli.output.screen import AsJson, say, say_json
 from dexterm.cli.output.tryout import say_tried
-from dexterm.cli.tape.importing import Columns, column_map
 from dexterm.core.strategy import Strategy
 from dexterm.core.text import CoinText
 from dexterm.engines.choose import trading_session
@@ -26,12 +25,12 @@ from dexterm.tape.time_range import TimeRange
 
 
 def try_(
-    strategy: str,
+    strategy: StrategyName,
     /,
     *,
     market: MarketFiles,
     engine: str | None = None,
-    model: str | None = None,
+    model: ModelName = None,
     coins: Annotated[int, Parameter(validator=validators.Number(gte=1, lte=10_000))] = 30,
     seed: int = 0,
     sets: Sets = (),
@@ -44,15 +43,8 @@ def try_(
 
     Parameters
     ----------
-    strategy
-        narrative, one of your own, or a TOML file.
-    market
-        A tape, a recording's folder, or a file of trades, with the coins' names.
-        Repeat it for several files of one market.
     engine
         Who answers. The default is in ai.json.
-    model
-        The engine's model.
     coins
         How many coins to ask about. Copies of a text count once.
     seed
@@ -95,13 +87,12 @@ async def _ask(
     strategy: Strategy, session: Session, sample: dict[CoinText, str], answers: list[Tried]
 ) -> bool:
     """Stopped early, it leaves the answers so far and gives False."""
-    with progress_bar() as progress, suppress(asyncio.CancelledError):
-        task = progress.add_task("Loading the model", total=len(sample) * len(strategy.questions))
+    with progress("Loading the model", lines=False) as advance, suppress(asyncio.CancelledError):
         async with session:
             await session.warm()
             async for tried in try_questions(strategy, session, sample):
                 answers.append(tried)
-                progress.update(task, completed=len(answers), description=f"Question {tried.question}")
+                advance(f"Question {tried.question}", len(answers), len(sample) * len(strategy.questions))
         return True
     return False
 

@@ -5,7 +5,7 @@ import pytest
 from dexterm.core.events import Gap
 from dexterm.core.records import Fill
 from dexterm.runner import clock
-from dexterm.runner.record import HEADER, Recorder
+from dexterm.runner.recording import HEADER, Recorder
 from dexterm.tape.read import Tape
 from dexterm.tape.write import TapeWriter
 from tests.runner.rig import MINT, OTHER, replayed, rig  # noqa: F401

@@ -1,13 +1,12 @@
 """A run on a recorded market, with its progress and its summary."""
 
 import asyncio
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
-
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+from collections.abc import Sequence
+from contextlib import suppress
 
 from dexterm.api.runs import Backtest
-from dexterm.cli.output.screen import console, say, say_json
+from dexterm.cli.output.progress import Advance, progress
+from dexterm.cli.output.screen import say, say_json
 from dexterm.cli.output.story import Story, is_news, say_summary
 from dexterm.cli.paths import typed
 from dexterm.cli.unattended import cancel_on_signals, show
@@ -22,34 +21,21 @@ REDRAW_EVERY_TRADES = 1_000
 class _Watcher:
     """Tells each step's news, and keeps the bar up to date."""
 
-    def __init__(self, run: Backtest, progress: Progress) -> None:
-        self._run, self._progress, self._story = run, progress, Story()
-        self._task = progress.add_task("Loading the model and its briefing", total=run.market.trades)
+    def __init__(self, run: Backtest, advance: Advance) -> None:
+        self._run, self._advance, self._story = run, advance, Story()
         self._redraw_at_trades = 0
 
     def __call__(self, lines: Sequence[Line]) -> None:
-        tally, news = self._run.tally, False
+        run, tally, news = self._run, self._run.tally, False
         for line in lines:
             self._story.note(line)
             if is_news(line):
                 show(*self._story.row(line))
                 news = True
-        if self._progress.disable or not (news or tally.trades >= self._redraw_at_trades):
-            return
-        self._redraw_at_trades = tally.trades + REDRAW_EVERY_TRADES
-        progress_text = (
-            f"{tally.asks} asks · {tally.fills.total()} fills · {sol(self._run.core.book.equity_lamports)}"
-        )
-        self._progress.update(self._task, completed=tally.trades, description=progress_text)
-
-
-@contextmanager
-def progress_bar() -> Iterator[Progress]:
-    columns = (BarColumn(), TaskProgressColumn(), TextColumn("{task.description}"), TimeElapsedColumn())
-    screen = console(stderr=True)
-    quiet = not screen.is_terminal
-    with Progress(*columns, console=screen, transient=True, disable=quiet, redirect_stdout=False) as progress:
-        yield progress
+        if news or tally.trades >= self._redraw_at_trades:
+            self._redraw_at_trades = tally.trades + REDRAW_EVERY_TRADES
+            text = f"{tally.asks} asks · {tally.fills.total()} fills · {sol(run.core.book.equity_lamports)}"
+            self._advance(text, tally.trades, run.market.trades)
 
 
 async def run_recorded(run: Backtest, *, as_json: bool) -> int:
@@ -59,8 +45,11 @@ async def run_recorded(run: Backtest, *, as_json: bool) -> int:
     engine = session.model or session.agent
     show(f"{run.core.rules.strategy.name} on {run.market.trades:,} trades, with {engine}", "bold")
     try:
-        with progress_bar() as progress, suppress(asyncio.CancelledError):
-            await run.run(_Watcher(run, progress))
+        with (
+            progress("Loading the model and its briefing", lines=False) as advance,
+            suppress(asyncio.CancelledError),
+        ):
+            await run.run(_Watcher(run, advance))
     except Killed:
         _report(run, as_json=as_json)
         raise

@@ -6,9 +6,18 @@ from pathlib import Path
 from dexterm.api.runs import Backtest
 from dexterm.cli.autotrade.backtest import run_recorded
 from dexterm.cli.autotrade.live import run_live
-from dexterm.cli.options import MarketFiles, Sets, Since, Until
+from dexterm.cli.options import (
+    Columns,
+    Decider,
+    MarketFiles,
+    ModelName,
+    Sets,
+    Since,
+    StrategyName,
+    Until,
+    column_map,
+)
 from dexterm.cli.output.screen import AsJson, say
-from dexterm.cli.tape.importing import Columns, column_map
 from dexterm.cli.terminal import require_terminal
 from dexterm.engines.choose import rules_for, trading_session
 from dexterm.engines.session import Session
@@ -23,12 +32,12 @@ from dexterm.tape.time_range import TimeRange
 
 
 def run(
-    strategy: str,
+    strategy: StrategyName,
     /,
     *,
     paper: bool = False,
-    engine: str | None = None,
-    model: str | None = None,
+    engine: Decider = None,
+    model: ModelName = None,
     sets: Sets = (),
     market: MarketFiles = (),
     since: Since = None,
@@ -40,22 +49,12 @@ def run(
     idle: bool = False,
     as_json: AsJson = False,
 ) -> int:
-    """Paper-trade a strategy on the live market or a recorded one.
+    """Paper-trade a strategy on the live market or, with a fresh book, on a recorded one.
 
     Parameters
     ----------
-    strategy
-        scalp, swing, momentum, one of your own, or a TOML file.
     paper
         Required: there is no other kind of trading.
-    engine
-        Who decides: an engine's name, rules (the gates alone), or a Python file that defines decide.
-        The default is in ai.json.
-    model
-        The engine's model, for this run.
-    market
-        A tape, a recording's folder, or a file of trades, to run on with a fresh book.
-        Repeat it for several files of one market.
     out
         Where to write the run's tape. The default is under dexterm's home.
     approvals

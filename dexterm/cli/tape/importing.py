@@ -5,34 +5,16 @@ from dataclasses import asdict
 from datetime import timedelta
 from itertools import pairwise
 from pathlib import Path
-from typing import Annotated
 
-from cyclopts import Parameter
-
-from dexterm.cli.options import Since, Until
+from dexterm.cli.options import Columns, Since, Until, column_map
 from dexterm.cli.output.screen import AsJson, say, say_json, say_pairs
 from dexterm.cli.paths import typed
 from dexterm.core.events import Gap, MarketEvent
-from dexterm.errors import UsageError
 from dexterm.tape.account import Account
 from dexterm.tape.format import Header
 from dexterm.tape.market import open_market
 from dexterm.tape.time_range import TimeRange
 from dexterm.tape.write import require_new, write_tape
-
-Columns = Annotated[
-    tuple[str, ...],
-    Parameter(
-        help="OURS=THEIRS names a column that is not recognised, such as mint=ca. Repeat it as needed."
-    ),
-]
-
-
-def column_map(columns: tuple[str, ...]) -> dict[str, str]:
-    pairs = [column.partition("=") for column in columns]
-    if wrong := [ours for ours, _, theirs in pairs if not theirs]:
-        raise UsageError(f'--column "{wrong[0]}" has no second half.', "Write it as:  --column mint=ca")
-    return {ours.strip().lower(): theirs for ours, _, theirs in pairs}
 
 
 def import_(

@@ -8,7 +8,7 @@ from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import TYPE_CHECKING
 
 from msgspec import structs
 
@@ -21,12 +21,14 @@ from dexterm.analyst.toolbox import Toolbox, offered
 from dexterm.analyst.turn import Chat, Turn
 from dexterm.analyst.verdict import MARK
 from dexterm.core.firewall import WRAPPER
-from dexterm.engines.engine import Engine, EngineError
+from dexterm.engines.engine import EngineError
 from dexterm.engines.process import ProgramEngine
 from dexterm.home.ai import Profile
-from dexterm.measure.parity.trading import Heard
 from dexterm.tape.format import encode
 from dexterm.tape.read import Tape
+
+if TYPE_CHECKING:  # a plain replay needs no fake
+    from dexterm.measure.parity.fakes import Heard, StandIn
 
 _VERDICT_NOW = "Now give only the verdict's JSON object."
 
@@ -50,16 +52,6 @@ class ChatExchange:
         """A CLI answers the others by itself and in its own words, and Codex never reports them."""
         tools = offered(self.question.profile)
         return [(call, result) for call, result in self.calls if call.tool.raw in tools]
-
-
-class ChatStandIn(Protocol):
-    """A fake at the far end of one engine's real chat."""
-
-    def engine(self) -> Engine: ...
-
-    def will_play(self, exchange: ChatExchange) -> None: ...
-
-    def take_heard(self) -> Heard: ...
 
 
 @dataclass
@@ -177,7 +169,7 @@ def _against_the_tape(
     return {"the tool calls": (calls[0], calls[1]), "the answer": (endings[0], endings[1])}
 
 
-def _unexplained(taped: ChatExchange, prompt: Prompt, heard: Heard) -> str:
+def _unexplained(taped: ChatExchange, prompt: Prompt, heard: "Heard") -> str:
     """Whatever was sent that is not the prompt, the turn's own results, or one of the loop's sentences."""
     known = [prompt.rules, prompt.dossier, *prompt.earlier, prompt.question, recalled(taped.text or "")]
     known += [*findings(taped.calls, ("ok", "error")), *(result.text for _, result in taped.calls)]
@@ -194,7 +186,7 @@ def _unexplained(taped: ChatExchange, prompt: Prompt, heard: Heard) -> str:
     return rest.strip()
 
 
-def _against_the_far_end(taped: ChatExchange, prompt: Prompt, heard: Heard) -> dict[str, tuple[str, str]]:
+def _against_the_far_end(taped: ChatExchange, prompt: Prompt, heard: "Heard") -> dict[str, tuple[str, str]]:
     results = [result.text for _, result in taped.offered_calls()]
     if taped.answer.failure == "refusals":  # the turn stops there, so the last results may reach no model
         results = results[: len(heard.results)]
@@ -208,7 +200,7 @@ def _against_the_far_end(taped: ChatExchange, prompt: Prompt, heard: Heard) -> d
     }
 
 
-async def replay_chat(tape: Tape, stand_in: ChatStandIn | None = None) -> ChatParityResult:
+async def replay_chat(tape: Tape, stand_in: "StandIn | None" = None) -> ChatParityResult:
     """With a stand-in, each turn also goes through that engine's real adapter, and what it got is checked."""
     finding, direct = ChatParityResult(), _TapedChat()
     async with stand_in.engine() if stand_in else nullcontext() as engine:

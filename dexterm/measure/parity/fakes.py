@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from msgspec import structs
 
@@ -21,7 +21,6 @@ from dexterm.engines.session import Session
 from dexterm.home.ai import AiSettings
 from dexterm.home.engine_table import ENGINES
 from dexterm.home.temporary import watching
-from dexterm.measure.parity.trading import Heard, Received
 from dexterm_fakes import ClaudeShim, CodexShim, FakeOllama, Fault, Model, Request, ToolCall, Turn
 from dexterm_fakes import Reply as FakeReply
 from dexterm_fakes.ollama.ready_made import plain
@@ -37,6 +36,24 @@ FITS_THE_BUDGET_CHARS = 120
 _AS_JSON = 'Answer a card with one JSON object: "decision" first, then a "comment" of a few words.'
 # The fields of a request that hold text, and are either compared or never reach a model.
 _ACCOUNTED_FOR = ("messages", "tools", "format", "response_format", "model", "keep_alive", "reasoning_effort")
+
+
+class Received(NamedTuple):
+    """All of a request that a model could read or be held to, as it reached the fake."""
+
+    briefing: str
+    card: str
+    extras: str  # tools, a schema, attachments and earlier turns
+
+
+class Heard(NamedTuple):
+    """What reached the fake in one turn of a chat."""
+
+    rules: str
+    message: str
+    tools: list[str]
+    results: list[str]  # of the tools that were offered
+    others: list[str]  # every other text, in any request of the turn
 
 
 def _as_ollama_says_it(text: str) -> str:
@@ -208,11 +225,14 @@ class ShimStandIn:
         )
 
 
+StandIn = OllamaStandIn | ShimStandIn  # a fake at the far end of one engine's real adapter
+
+
 @contextmanager
-def stand_ins() -> Iterator[dict[str, OllamaStandIn | ShimStandIn]]:
+def stand_ins() -> Iterator[dict[str, StandIn]]:
     """A program's fake is the shim of its name. The fake Ollama speaks each local server's API."""
     shims: dict[str, type[ClaudeShim | CodexShim]] = {"claude": ClaudeShim, "codex": CodexShim}
-    found: dict[str, OllamaStandIn | ShimStandIn] = {}
+    found: dict[str, StandIn] = {}
     with ExitStack() as stack:
         for adapter in map(engine_class, ENGINES):
             if adapter.hosted:

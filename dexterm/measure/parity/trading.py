@@ -2,52 +2,19 @@
 
 from dataclasses import dataclass
 from math import isclose
-from typing import NamedTuple, Protocol
 
 from msgspec import structs
 
 from dexterm.core.events import NO_RECORDED_REPLY, Reply
 from dexterm.core.firewall import WRAPPER
-from dexterm.core.prompts import Briefing, Cards
+from dexterm.core.prompts import Cards
 from dexterm.core.records import Ask
-from dexterm.engines.session import Session
+from dexterm.measure.parity.fakes import Received, StandIn
 from dexterm.runner.turn import hear_out, take_turn
 from dexterm.tape.read import Tape
 from dexterm.tape.replay import Replay, ReplayResult
 
 PATIENCE_MS = 60_000  # lateness comes from the tape, so a busy machine must not add any of its own
-
-
-class Received(NamedTuple):
-    """All of a request that a model could read or be held to, as it reached the fake."""
-
-    briefing: str
-    card: str
-    extras: str  # tools, a schema, attachments and earlier turns
-
-
-class Heard(NamedTuple):
-    """What reached the fake in one turn of a chat."""
-
-    rules: str
-    message: str
-    tools: list[str]
-    results: list[str]  # of the tools that were offered
-    others: list[str]  # every other text, in any request of the turn
-
-
-class StandIn(Protocol):
-    """A fake at the far end of one engine's real adapter."""
-
-    def session(self, briefing: Briefing) -> Session: ...
-
-    def will_give(self, reply: Reply) -> None: ...
-
-    def will_warm(self) -> None: ...
-
-    def expected(self, briefing: Briefing, ask: Ask) -> Received: ...
-
-    def take_received(self) -> list[Received]: ...
 
 
 @dataclass
