@@ -15,6 +15,7 @@ import dexterm as api
 from dexterm.core.events import Trade
 from dexterm.home import kill_switch
 from dexterm.home.ai import change_settings
+from dexterm.home.runs import recent_runs
 from dexterm.tape.read import Tape
 from dexterm.tape.write import write_tape
 from dexterm_fakes.market import simulate
@@ -61,6 +62,7 @@ def test_a_function_can_only_ask_and_its_tape_stands_without_it(dexterm):
     assert [(trade["mint"], trade["paid_lamports"]) for trade in run.trades] == [(A, 400_000_000)]
     assert run.trades == dexterm("report", "run.tape", "--json").json["trades"]
     assert api.replay("run.tape", guarantees=True).matches
+    assert recent_runs() == [Path("run.tape").resolve()]
     assert dexterm("parity", "run.tape").code == 0
 
 

@@ -17,6 +17,7 @@ from dexterm.engines.choose import rules_for, trading_session
 from dexterm.engines.function import Decide
 from dexterm.engines.guard import until_killed
 from dexterm.errors import UsageError, explaining
+from dexterm.home.runs import backtest_tape
 from dexterm.home.strategies import load_strategy
 from dexterm.home.strategies.overrides import overridden
 from dexterm.runner import backtest as runner
@@ -157,6 +158,8 @@ def backtest(
         given_path(out) if out else None,
         TimeRange(since, until),
     )
+    if run.tape:
+        backtest_tape(run.tape)  # so that the analyst can read the run
     if run.session.notice:
         print(run.session.notice, file=sys.stderr)
     wait_for(run.run())
