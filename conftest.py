@@ -4,6 +4,7 @@ Sockets are held to loopback by pytest-socket, switched on in pyproject.toml.
 """
 
 import os
+import signal
 import sys
 from pathlib import Path
 
@@ -14,6 +15,9 @@ settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+# A suite run in the background inherits an ignored SIGINT, and tests of Ctrl-C need a terminal's.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 KEPT_VARIABLES = ("PYTEST_", "DEXTERM_LIVE_", "PYTHONPYCACHEPREFIX")
 SHARED_DATA = Path(__file__).parent.parent / "shared" / "data"

@@ -2,10 +2,11 @@
 
 import csv
 import weakref
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import ExitStack
 from itertools import chain
-from typing import Any
+from typing import Any, TypeVar
 
 import duckdb
 
@@ -19,6 +20,7 @@ LARGE_ROWS = 3_000_000
 FETCH_ROWS = 4_096
 
 Row = tuple[Any, ...]
+Result = TypeVar("Result")
 
 
 class Scratch:
@@ -43,21 +45,23 @@ class Scratch:
         self.run("SET allowed_directories = ?", [str(folder)])
         self.run("SET enable_external_access = false; SET enable_progress_bar = false; SET TimeZone = 'UTC'")
 
-    @contextmanager
-    def _plain_failures(self) -> Iterator[None]:
+    def _wait_for(self, connection: duckdb.DuckDBPyConnection, work: Callable[[], Result]) -> Result:
+        """In a thread, because after a Ctrl-C DuckDB would wait for its running tasks and not stop them."""
+        thread = ThreadPoolExecutor(1)
+        future = thread.submit(work)
         try:
-            yield
+            return future.result()
         except (duckdb.OutOfMemoryException, duckdb.IOException) as error:
             cause = f"The trades could not be sorted in {self.staged.parent.parent}: {first_line(error)}"
             raise DextermError(cause, "Free some space there, or set TMPDIR to a larger disk.") from None
-        except RuntimeError as error:
-            if str(error) == "Query interrupted":  # how DuckDB passes on a Ctrl-C
-                raise KeyboardInterrupt from None
-            raise
+        finally:
+            while not future.done():
+                connection.interrupt()
+                wait([future], timeout=0.05)
+            thread.shutdown()
 
     def run(self, query: str, *parameters: object) -> list[Row]:
-        with self._plain_failures():
-            return self._database.execute(query, parameters).fetchall()
+        return self._wait_for(self._database, lambda: self._database.execute(query, parameters).fetchall())
 
     def one(self, query: str, *parameters: object) -> Row:
         return self.run(query, *parameters)[0]
@@ -66,9 +70,9 @@ class Scratch:
         return chain.from_iterable(self._batches(query))
 
     def _batches(self, query: str) -> Iterator[list[Row]]:
-        with self._plain_failures(), self._database.cursor() as cursor:
-            cursor.execute(query)
-            while batch := cursor.fetchmany(FETCH_ROWS):
+        with self._database.cursor() as cursor:
+            self._wait_for(cursor, lambda: cursor.execute(query))
+            while batch := self._wait_for(cursor, lambda: cursor.fetchmany(FETCH_ROWS)):
                 yield batch
 
     def make_room(self, rows: int) -> None:
