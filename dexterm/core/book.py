@@ -45,7 +45,7 @@ class Position(Priced):
     entry_facts: KnownFacts = field(default_factory=dict)  # those of its first buy
     first_lamports: int = 0  # what its first buy cost
     mean_price: float | None = None  # of its buys, once there are several
-    ladder_price: float | None = None  # what take_profit is measured from, once it has been added to
+    ladder_price: float | None = None  # what take_profit is measured from, once there are several buys
     adds: tuple[int, ...] = ()  # the steps that it has left
     followed: tuple[str, ...] = ()  # the wallets that it followed in, which outlast any change of list
     followed_sold: bool = False
@@ -74,14 +74,13 @@ class Position(Priced):
                 self.followed_sold = True
 
     def average_in(self, fill: Fill) -> None:
-        """A further buy never lowers the stop, and an add never puts the ladder further off."""
+        """A further buy never lowers the stop, and never puts the ladder further off."""
 
         def with_fill(price: float) -> float:
             return (price * self.units + fill.pool.price * fill.units) / (self.units + fill.units)
 
         self.mean_price = with_fill(self.mean_price or self.entry_price)
-        if fill.reason == "add":
-            self.ladder_price = min(self.ladder_price or self.entry_price, self.mean_price)
+        self.ladder_price = min(self.ladder_price or self.entry_price, self.mean_price)
         highest = self.mean_price if fill.reason == "add" else with_fill(self.entry_price)
         self.entry_price = max(self.entry_price, highest)
 

@@ -11,6 +11,7 @@ CHANGES: dict[int, tuple[str, ...]] = {
         "A sale takes no more SOL than the pool really holds.",
         "A coin that passed the gates and met a cap is refused under that cap.",
         "A further buy of a coin does not put off the start of its trail.",
+        "A further buy of a coin measures take_profit from the mean price only where that is lower.",
         "A coin that is sold and bought again is reviewed only on its new position's timer.",
         "A position that stays without a price for 10 minutes gives up its place under max_positions.",
     ),

@@ -68,6 +68,12 @@ def test_a_mandate_s_trade_cap_is_named():
     assert last_cut(by_hand(*armed(trade=TENTH), wants(1, SOL, by="agent"))) == ("mandate.trade", TENTH)
 
 
+@pytest.mark.parametrize("by", ["user", "agent"])
+def test_a_second_buy_at_a_gain_does_not_put_the_ladder_off(by):
+    events = [*armed(), wants(1, by=by), quote(3, 56), wants(4, by=by), quote(7, 61)]
+    assert [sale.reason for sale in by_hand(*events).sells] == ["take_profit"]
+
+
 def test_a_second_buy_pays_for_the_first_one_s_impact():
     first, second = by_hand(wants(1), wants(5)).buys
     assert second.units < first.units
