@@ -139,6 +139,8 @@ def _say_charts(curve: EquityCurve) -> None:
     _say_chart([point.drawdown_pct for point in points], 3, "{:.2f}%".format, "red")
     start, end = (wording.moment(point.t)[5:16] for point in (points[0], points[-1]))
     say(f"{'':{LABEL_WIDTH}}{start}{end:>{len(points) - len(start)}}", "dim")
+    if note := wording.skipped(curve):
+        _say_wrapped(note, "dim", lead=" " * LABEL_WIDTH)
 
 
 def _say_trades(run: RunReport) -> None:

@@ -27,13 +27,13 @@ def _chart(
     name: str, curve: EquityCurve, values: list[float], level: float, label: Callable[[float], str]
 ) -> dict[str, Any]:
     """A line in steps, since equity holds between marks, and the area between it and `level`."""
-    start_ms, low, high = curve.points[0].t, min(*values, level), max(*values, level)
+    low, high = min(*values, level), max(*values, level)
 
     def y(value: float) -> str:
         return f"{SIDE * ((high - value) / (high - low) if high > low else 0.5):.0f}"
 
     steps = "".join(
-        f"H{SIDE * (point.t - start_ms) / max(1, curve.now_ms - start_ms):.1f}V{y(value)}"
+        f"H{SIDE * point.drawn_ms / max(1, curve.drawn_ms):.1f}V{y(value)}"
         for point, value in zip(curve.points, values, strict=True)
     )
     return {
@@ -41,9 +41,8 @@ def _chart(
         "line": f"M0 {y(level)}{steps}H{SIDE}",
         "level": y(level),
         "heights": [label(high + (low - high) * step / 4) for step in range(5)],
-        "times": [
-            wording.moment(start_ms + (curve.now_ms - start_ms) * step // 2)[5:16] for step in range(3)
-        ],
+        "times": [wording.moment(curve.time_at(curve.drawn_ms * step // 2))[5:16] for step in range(3)],
+        "note": wording.skipped(curve),
     }
 
 

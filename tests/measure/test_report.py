@@ -172,3 +172,14 @@ def test_a_long_curve_stays_small_and_keeps_its_extremes():
     assert curve.max_drawdown_pct == pytest.approx(75, rel=1e-4)
     assert max(point.drawdown_pct for point in curve.sampled(20)) == curve.max_drawdown_pct
     assert opening == Book(SOL)
+
+
+def test_days_of_silence_take_up_little_of_a_chart():
+    curve, minutes = EquityCurve(Book(SOL)), [*range(20), *range(5_000, 5_020)]
+    curve.add(fill(0, "buy", SOL, SOL))
+    for step, minute in enumerate(minutes):
+        curve.add(Trade(minute * 60_000, mint(0), POOL.sol + step * 1_000 * SOL, POOL.tokens, "buy"))
+    columns = curve.sampled(40)
+    assert len({point.lamports for point in columns}) >= 38
+    assert (columns[0].t, columns[-1].t) == (0, 5_019 * 60_000)
+    assert curve.skipped_ms == 4_981 * 60_000 - 30_000

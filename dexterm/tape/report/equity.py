@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from copy import deepcopy
 from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple
 
 from dexterm.core.book import Book
@@ -10,12 +11,16 @@ from dexterm.core.events import Gap, Line, Migration, Trade, Unpriced
 from dexterm.core.records import Fill
 
 MAX_POINTS = 2_000
+# A chart draws a pause in trading that is longer than this as a short one, or it would be mostly flat.
+LONG_PAUSE_MS = 30 * 60_000
+DRAWN_PAUSE_MS = 30_000
 
 
 class Point(NamedTuple):
     t: int
     lamports: int
     drawdown_pct: float  # below the highest equity so far
+    drawn_ms: int  # how far along a chart it is
 
 
 class Drawdown:
@@ -67,27 +72,50 @@ class EquityCurve(Drawdown):
 
     def _mark(self) -> None:
         self.lamports = self.book.equity_lamports
-        self.points.append(Point(self.now_ms, self.lamports, self.note(self.lamports)))
+        self.points.append(Point(self.now_ms, self.lamports, self.note(self.lamports), self.drawn_ms))
         if len(self.points) > MAX_POINTS:
             self.points = [self.points[0], *(p for part in self._parts(MAX_POINTS // 8) for p in _ends(part))]
 
+    @property
+    def drawn_ms(self) -> int:
+        """The length of a chart: the time so far, with each long pause between two marks cut short."""
+        if not self.points:
+            return 0
+        pause_ms = self.now_ms - self.points[-1].t
+        return self.points[-1].drawn_ms + (DRAWN_PAUSE_MS if pause_ms > LONG_PAUSE_MS else pause_ms)
+
+    @property
+    def skipped_ms(self) -> int:
+        """The time that a chart leaves out."""
+        return self.now_ms - self.points[0].t - self.drawn_ms if self.points else 0
+
+    def time_at(self, drawn_ms: int) -> int:
+        """The time at a place along a chart."""
+        if drawn_ms >= self.drawn_ms:
+            return self.now_ms
+        before = self.points[self._reached(drawn_ms) - 1]
+        return before.t + drawn_ms - before.drawn_ms
+
+    def _reached(self, drawn_ms: int) -> int:
+        return bisect_right(self.points, drawn_ms, key=attrgetter("drawn_ms"))
+
     def _parts(self, count: int) -> list[list[Point]]:
-        """The points after the first, in equal stretches of time. An empty stretch is left out."""
-        start_ms = self.points[0].t
-        span_ms = self.now_ms - start_ms + 1
-        parts = groupby(self.points[1:], lambda point: (point.t - start_ms) * count // span_ms)
+        """The points after the first, in equal stretches of a chart. An empty stretch is left out."""
+        span_ms = self.drawn_ms + 1
+        parts = groupby(self.points[1:], lambda point: point.drawn_ms * count // span_ms)
         return [list(part) for _, part in parts]
 
     def sampled(self, count: int) -> list[Point]:
         """Evenly spaced points for a chart: the equity at each, and the deepest fall since the last."""
         if not self.points:
             return []
-        start_ms, times, columns, seen = self.points[0].t, [point.t for point in self.points], [], 1
+        columns, seen = [], 1
         for column in range(count):
-            t = start_ms + (self.now_ms - start_ms) * column // max(1, count - 1)
-            reached = bisect_right(times, t)
+            drawn_ms = self.drawn_ms * column // max(1, count - 1)
+            reached = self._reached(drawn_ms)
             stretch = self.points[min(seen, reached - 1) : reached]
-            columns.append(Point(t, stretch[-1].lamports, max(point.drawdown_pct for point in stretch)))
+            deepest_pct = max(point.drawdown_pct for point in stretch)
+            columns.append(Point(self.time_at(drawn_ms), stretch[-1].lamports, deepest_pct, drawn_ms))
             seen = reached
         return columns
 

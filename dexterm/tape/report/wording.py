@@ -6,6 +6,7 @@ from dexterm.core.book import DAY_MS
 from dexterm.core.facts import ALL_FACTS
 from dexterm.tape.describe import clock, sol, sol_figure
 from dexterm.tape.report.breakdowns import FactRow
+from dexterm.tape.report.equity import EquityCurve
 from dexterm.tape.report.funnel import FunnelStep
 from dexterm.tape.report.run import RunReport
 from dexterm.tape.report.trips import RoundTrip
@@ -67,6 +68,11 @@ def title(report: RunReport) -> str:
 def period(report: RunReport) -> str:
     curve = report.curve
     return f"{moment(curve.points[0].t)} to {moment(curve.now_ms)} UTC" if curve.points else "No events"
+
+
+def skipped(curve: EquityCurve) -> str:
+    """What to say beside a chart, if it is not evenly timed."""
+    return f"Long pauses in trading are left out: {duration(curve.skipped_ms)}." if curve.skipped_ms else ""
 
 
 def _edge_figures(run: dict[str, Any]) -> list[tuple[str, str, str]]:
