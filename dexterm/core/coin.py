@@ -7,13 +7,13 @@ from typing import Literal
 from msgspec import field, structs
 
 from dexterm.core.chain import hole_before, same, tokens_before
-from dexterm.core.events import Gap, Hole, Listing, Lookup, Trade
+from dexterm.core.events import Gap, Hole, Listing, Lookup, Past, Trade
 from dexterm.core.firewall import NO_TEXT, Untrusted
 from dexterm.core.flow import Flow
 from dexterm.core.group import Group
 from dexterm.core.holes import Unseen, count_like, seller
 from dexterm.core.launch import Launch
-from dexterm.core.memory import Memory, Past
+from dexterm.core.memory import Memory
 from dexterm.core.pool import CURVE_START_SOL, CURVE_START_TOKENS, CURVE_SUPPLY
 from dexterm.core.price import Priced
 

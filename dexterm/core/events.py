@@ -32,6 +32,14 @@ class Line(Struct, frozen=True, gc=False, omit_defaults=True, tag_field="kind", 
     t: Time
 
 
+class Past(Struct, frozen=True, gc=False, omit_defaults=True):
+    """A creator's earlier coins, as they stood when it launched another."""
+
+    launches: Amount = 0
+    dumps: Amount = 0
+    possible_dumps: Amount = 0  # more, that missing trades could hide
+
+
 class Listing(Line, frozen=True):
     """Who a coin is. `launch` says that every one of its trades follows, so holders can be counted."""
 
@@ -46,6 +54,9 @@ class Listing(Line, frozen=True):
     description: Untrusted = NO_TEXT
     links: tuple[Untrusted, ...] = ()  # its website and social accounts
     slot: Amount | None = None  # the launch's own
+    # Given where a market was cut from a longer one, in place of what its own earlier coins would count.
+    past: Past | None = None
+    name_copies: Amount | None = None
 
 
 class Trade(Line, frozen=True):

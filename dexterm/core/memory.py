@@ -12,21 +12,13 @@ from typing import Literal
 from msgspec import Struct
 
 from dexterm.core.chain import ROUNDING_UNITS
-from dexterm.core.events import Hole, Line, Listing, Trade
+from dexterm.core.events import Hole, Line, Listing, Past, Trade
 from dexterm.core.folding import folded
 
 REMEMBERED_MS = 24 * 3_600_000
 MAX_REMEMBERED = 100_000  # coins
 
 Dump = Literal["no", "maybe", "yes"]
-
-
-class Past(Struct, frozen=True, gc=False, omit_defaults=True):
-    """A creator's earlier coins, as they stood when it launched another."""
-
-    launches: int = 0
-    dumps: int = 0
-    possible_dumps: int = 0  # more, that missing trades could hide
 
 
 class Seen(Struct, gc=False, omit_defaults=True):
@@ -110,10 +102,11 @@ class Memory:
             seen = self.coins[listing.mint] = Seen(listing.t, listing.mint)
         if listing.creator and seen.creator is None:
             seen.creator, seen.may_hold_more = listing.creator, not listing.launch
-            seen.past = self._past(listing.creator)
+            seen.past = listing.past or self._past(listing.creator)
         if seen.name_copies is None:
             seen.name, seen.symbol = folded(listing.name), folded(listing.symbol)
-            seen.name_copies = self._copies(seen) if seen.name or seen.symbol else None
+            if seen.name or seen.symbol:
+                seen.name_copies = self._copies(seen) if listing.name_copies is None else listing.name_copies
         self._tally(seen, 1)
 
     def _past(self, creator: str) -> Past:

@@ -15,7 +15,7 @@ from dexterm.tape.parts import joined, market_in, parts_in
 from dexterm.tape.read import Tape, is_tape
 from dexterm.tape.silence import with_gaps
 from dexterm.tape.survey import survey
-from dexterm.tape.time_range import WHOLE, TimeRange, between
+from dexterm.tape.time_range import WHOLE, TimeRange, between, with_pasts
 
 SUFFIXES = {".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".db", ".sqlite", ".sqlite3"}
 CUT_SHORT = " (from a tape that was cut short)"
@@ -60,10 +60,11 @@ def cut_to(market: Market, time_range: TimeRange) -> Market:
     since_ms, until_ms = time_range.bounds_ms(start_ms)
 
     def events() -> Iterable[MarketEvent]:
-        return between(market.events(), since_ms, until_ms)
+        whole = market.events()
+        return between(with_pasts(whole) if since_ms > start_ms else whole, since_ms, until_ms)
 
     trades, mints, last_ms = 0, set[str](), since_ms
-    for event in events():
+    for event in between(market.events(), since_ms, until_ms):
         if type(event) is Trade:
             trades, last_ms = trades + 1, event.t
             mints.add(event.mint)

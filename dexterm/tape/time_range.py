@@ -8,6 +8,7 @@ from typing import NamedTuple
 from msgspec import structs
 
 from dexterm.core.events import MAX_TIME_MS, Gap, Listing, MarketEvent, Venue
+from dexterm.core.memory import Memory
 from dexterm.errors import UsageError
 from dexterm.tape.describe import clock
 from dexterm.tape.moment import moment_ms
@@ -42,6 +43,17 @@ class TimeRange(NamedTuple):
 
 
 WHOLE = TimeRange()
+
+
+def with_pasts(events: Iterable[MarketEvent]) -> Iterator[MarketEvent]:
+    """Each listing with its counts of earlier coins, which then outlast the cutting away of those coins."""
+    memory = Memory()
+    for event in events:
+        memory.apply(event)
+        if type(event) is Listing and (seen := memory.coins.get(event.mint)):
+            yield structs.replace(event, past=seen.past, name_copies=seen.name_copies)
+        else:
+            yield event
 
 
 def between(events: Iterable[MarketEvent], since_ms: int, until_ms: int) -> Iterator[MarketEvent]:
