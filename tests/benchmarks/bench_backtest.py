@@ -22,7 +22,9 @@ def cpu_seconds(python, folder, *arguments):
         usage = resource.getrusage(resource.RUSAGE_CHILDREN)
         return usage.ru_utime + usage.ru_stime
 
-    before, environment = used(), os.environ | {"DEXTERM_HOME": folder}
+    # An installed package has its bytecode. A build that had to compile itself on each run would lose by it.
+    own = {"DEXTERM_HOME": folder, "PYTHONPYCACHEPREFIX": f"{folder}/bytecode", "PYTHONDONTWRITEBYTECODE": ""}
+    before, environment = used(), os.environ | own
     # In another folder, or `-m` would find this checkout's package first.
     subprocess.run(
         [python, "-m", "dexterm", *arguments], cwd=folder, env=environment, capture_output=True, check=True
@@ -42,6 +44,8 @@ def main():
             sys.executable, folder, "tape", "import", arguments.market.absolute(), "--out", "market.tape"
         )
         backtest = ["autotrade", "run", "momentum", "--paper", "--engine", "rules", "--market", "market.tape"]
+        for python in builds.values():
+            cpu_seconds(python, folder, *backtest)  # which writes the bytecode
         for _ in range(REPEATS):
             for name, python in builds.items():
                 seconds[name].append(cpu_seconds(python, folder, *backtest))
