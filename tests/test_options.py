@@ -12,7 +12,8 @@ from dexterm.tape.read import Tape
 from dexterm.tape.time_range import between
 from dexterm.tape.write import write_tape
 from tests.measure.markets import STRATEGY, coin, mint, write_market
-from tests.scripted import CREATOR, A, B, at, listing, quote, run
+from tests.scripted import CREATOR, A, B, C, at, listing, quote, run
+from tests.sweep.markets import as_tape
 
 RULES = ("--paper", "--engine", "rules", "--json")
 
@@ -71,7 +72,7 @@ def test_text_stays_text_and_a_new_strategy_keeps_what_was_set(dexterm):
         (["exits.stop_pct=500"], "exits.stop_pct=500 is not valid"),
         (["exits.stop_pct=5", "exits.stop_pct=6"], "second time"),
         (["entry.min_age_s=700"], "no coin could pass"),
-        (["exits.take_profit=[]", "exits.take_profit.0.gain_pct=5"], "both are set"),
+        (["exits.take_profit=[]", "exits.take_profit.0.gain_pct=5"], "has no setting"),
         (["notes=x", "entry.min_holders=" + "[" * 5_000], "is not valid"),
     ],
 )
@@ -142,3 +143,25 @@ def test_a_coin_from_before_the_period_keeps_its_age_and_has_no_count_of_holders
 def test_a_gap_that_is_open_at_the_start_of_a_period_stays_open():
     events = [Gap(at(0), "dex", True), Gap(at(1), "curve", True), Gap(at(2), "dex", False), Listing(at(9), A)]
     assert list(between(events, at(5), at(99))) == [Gap(at(5), "curve", True), Listing(at(9), A)]
+
+
+def test_a_list_is_set_before_a_key_inside_it(dexterm):
+    flags = ("--set", "adds.0.buy_pct=40", "--set", "adds=[{dip_pct=10}]")
+    assert dexterm("strategy", "new", "mine", *flags).code == 0
+    assert [(add.dip_pct, add.buy_pct) for add in load_strategy("mine").adds] == [(10, 40)]
+
+
+def test_coins_from_before_the_period_still_count_as_earlier_coins(dexterm, tmp_path):
+    def launch(seconds, mint):
+        own = {"wallet": CREATOR, "units": 10**12, "lamports": 10**8}
+        trades = [quote(seconds, 40, mint, side=side, **own) for side in ("buy", "sell")]
+        return [listing(seconds, mint, creator=CREATOR, launch=True), *trades]
+
+    events = [*launch(0, A), *launch(10, B), quote(70, 40, B), *launch(80, C), quote(99, 40, C)]
+    whole = as_tape(tmp_path / "whole.tape", events)
+    assert dexterm("tape", "import", whole, "--from", "+1m", "--out", "cut.tape").code == 0
+    for market, since in (whole, "+1m"), ("cut.tape", None), ("cut.tape", "+5s"):
+        coins = api.backtest("momentum", market, engine="rules", since=since).core.state.coins
+        known = facts(coins[C], at(99))
+        assert (known["creator_launches"], known["creator_dumps"], coins[C].name_copies) == (2, 2, 2)
+        assert since == "+5s" or (coins[B].past.launches, coins[B].name_copies) == (1, 1)

@@ -149,3 +149,23 @@ print([run(sweep + call) for call in calls])
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert done.stdout.endswith("[0, 1, 1]\n") and done.stderr.count("pip install '.[sweep]'") == 2
+
+
+def test_a_key_is_swept_inside_a_list_that_another_sets(sweep, market):
+    runs = sweep("--set=adds=[{gain_pct=5}]", "--set=adds.0.gain_pct=2,900", "--holdout=0", "--json").json[
+        "runs"
+    ]
+    assert len({run["train"]["buys"] for run in runs}) == 2
+    single = api.backtest("scalp", market, engine="rules", set=runs[0]["set"])
+    assert single.report["profit_lamports"] == runs[0]["train"]["profit_lamports"]
+
+
+def test_a_setting_that_buys_nothing_does_not_win_a_losing_market(market):
+    sets = {"entry.min_holders": [10**6, 5], "fills.network_fee_lamports": 10**8}
+    found = api.sweep("scalp", market, sets, jobs=1)
+    assert found.winner.entry.min_holders == 5 and found.runs[0]["train"]["profit_lamports"] < 0
+    assert "Settings that bought none of the earlier coins are ranked last: 1." in found.notices
+
+
+def test_a_range_with_a_step_is_told_how_to_be_written(sweep):
+    assert "each step as a list" in sweep("--set", "exits.stop_pct=10..30..5").err

@@ -1,7 +1,7 @@
 """A strategy with some of its values replaced, as `--set KEY=VALUE` asks. The keys are the model's own."""
 
 import tomllib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from difflib import get_close_matches
 from pathlib import Path
@@ -88,15 +88,21 @@ def _put(place: Any, whole: Any, parts: list[str], value: Any) -> Any:
     return table
 
 
+def outer_keys(keys: Collection[str]) -> list[str]:
+    """Those that hold another of the keys, as `adds` holds `adds.0.gain_pct`. They are set first."""
+    return [key for key in keys if any(other.startswith(f"{key}.") for other in keys)]
+
+
 def overridden(strategy: Strategy, values: Mapping[str, Any]) -> Strategy:
     """The values are checked together, as a file's are."""
     if not values:
         return strategy
+    if outer := outer_keys(values):
+        strategy = overridden(strategy, {key: values[key] for key in outer})
+        values = {key: value for key, value in values.items() if key not in outer}
     written, whole = strategy.model_dump(exclude_unset=True), strategy.model_dump()
     for key, value in values.items():
         value_of(strategy, key)
-        if inner := next((other for other in values if other.startswith(f"{key}.")), None):
-            raise UsageError(f"{inner} is part of {key}, and both are set.", "Set one of them.")
         if key.count(".") == 1 and key.startswith("wallets."):
             value = wallet_list(value, Path())
         written = _put(written, whole, key.split("."), value)
@@ -111,8 +117,9 @@ def overridden(strategy: Strategy, values: Mapping[str, Any]) -> Strategy:
 
 def with_flags(strategy: Strategy, flags: Iterable[str]) -> Strategy:
     """The strategy as `--set` leaves it."""
-    values = {}
-    for key, text in assignments(flags).items():
+    values, texts = {}, assignments(flags)
+    strategy = overridden(strategy, {key: read_value(texts.pop(key)) for key in outer_keys(texts)})
+    for key, text in texts.items():
         value = read_value(text)
         if key in ("wallets.follow", "wallets.avoid"):
             value = wallet_list(value, Path())

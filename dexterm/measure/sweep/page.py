@@ -86,7 +86,8 @@ def page(sweep: Sweep) -> str:
         figures=_figures(sweep),
         scatter=_scatter(sweep),
         side=SIDE,
-        headings=[*keys, *wording.figure_headings(sweep)],
+        keys=keys,
+        headings=wording.figure_headings(sweep),
         rows=[
             {"rank": rank, "cells": wording.value_cells(row, keys) + wording.figure_cells(sweep, row)}
             for rank, row in ranked

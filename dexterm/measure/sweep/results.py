@@ -18,6 +18,11 @@ class Row(NamedTuple):
     setting: Setting
     result: SettingResult
 
+    @property
+    def has_traded(self) -> bool:
+        """In a losing market, buying nothing would beat every idea, so such a setting is ranked last."""
+        return bool(self.result.train.totals["buys"])
+
 
 @dataclass(repr=False)
 class Sweep:
@@ -48,11 +53,14 @@ class Sweep:
     def notices(self) -> list[str]:
         """What must be known before the figures are read."""
         results, found = [row.result for row in self.rows], []
-        if not any(result.train.sums.count for result in results):
+        idle = sum(not row.has_traded for row in self.rows)
+        if idle == len(self.rows):
             found.append(
                 "No setting bought any of the earlier coins. To see which gate or missing fact kept them "
                 "out, run one with `dexterm autotrade run`."
             )
+        elif idle:
+            found.append(f"Settings that bought none of the earlier coins are ranked last: {idle:,}.")
         for cap, count in Counter(cap for result in results for cap in result.train.closed_by).most_common():
             found.append(
                 f"caps.{cap} ended a day's entries early for {count:,} of the settings, so later coins went "

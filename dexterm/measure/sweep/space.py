@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from dexterm.core.firewall import Untrusted
 from dexterm.core.strategy import Strategy
 from dexterm.errors import UsageError
-from dexterm.home.strategies.overrides import overridden, read_value, value_of
+from dexterm.home.strategies.overrides import outer_keys, overridden, read_value, value_of
 
 MAX_SETTINGS = 10_000
 DEFAULT_TRIALS = 100
@@ -74,6 +74,9 @@ def axis(base: Strategy, key: str, given: Any) -> Axis:
     holds_a_list = isinstance(value_of(base, key), tuple)
     if isinstance(given, str) and (ends := _RANGE.fullmatch(given)):
         return _range(base, key, Decimal(ends[1]), Decimal(ends[2]))
+    if isinstance(given, str) and _RANGE.match(given):
+        cause = f'The range "{Untrusted(given).shown()}" of {key} has more than its two ends.'
+        raise UsageError(cause, "Give a range such as 10..30, or each step as a list:  10,15,20,25,30")
     if isinstance(given, range) and given[MAX_SETTINGS:]:
         return Axis(key, given, is_range=True)
     if isinstance(given, str):
@@ -89,6 +92,17 @@ def axis(base: Strategy, key: str, given: Any) -> Axis:
     return Axis(key, list({repr(value): value for value in values}.values()))
 
 
+def _axes(base: Strategy, given: Mapping[str, Any]) -> list[Axis]:
+    """A key may lie within a list that another key fixes."""
+    fixed = {}
+    for key in outer_keys(given):
+        fixed[key], *others = axis(base, key, given[key]).values
+        if others:
+            raise UsageError(f"Both {key} and a part of it are swept.", f"Give {key} one value.")
+    shaped = overridden(base, fixed)
+    return [axis(shaped, key, values) for key, values in given.items()]
+
+
 class Space:
     def __init__(self, base: Strategy, given: Mapping[str, Any], trials: int | None) -> None:
         if not given:
@@ -96,7 +110,7 @@ class Space:
             raise UsageError("There is nothing to sweep.", fix)
         if trials is not None and not 1 <= trials <= MAX_SETTINGS:
             raise UsageError(f"A sweep makes 1 to {MAX_SETTINGS:,} trials.", "Change --trials.")
-        self.base, self.axes = base, [axis(base, key, values) for key, values in given.items()]
+        self.base, self.axes = base, _axes(base, given)
         self.size = prod(len(each.values) for each in self.axes)
         if trials is None and any(each.is_range for each in self.axes):
             trials = DEFAULT_TRIALS

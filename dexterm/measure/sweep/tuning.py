@@ -60,7 +60,7 @@ class Tuning:
         self._reused = 0
 
         rows = self._grid() if space.is_grid else self._search(seed)
-        rows.sort(key=lambda row: -row.result.train.profit_lamports)
+        rows.sort(key=lambda row: (not row.has_traded, -row.result.train.profit_lamports))
         compared = [rows[0].setting, space.start]
         results = dict(self._runs.results([self.rules_for(each.strategy) for each in compared], by_coin=True))
         winner, start = (Row(setting, results[number]) for number, setting in enumerate(compared))
@@ -81,8 +81,9 @@ class Tuning:
         search, rows = Search(self.space, seed), list[Row]()
         while settings := search.ask(min(max(LEAST_ROUND, self.workers.count), self.space.tries - len(rows))):
             tried = self._rows(settings)
-            search.tell([row.result.train.profit_lamports for row in tried])
             rows += tried
+            worst = min(row.result.train.profit_lamports for row in rows)
+            search.tell([row.result.train.profit_lamports if row.has_traded else worst for row in tried])
         return rows or self._rows(self.space.edges[:1])
 
     def _rows(self, settings: Sequence[Setting]) -> list[Row]:

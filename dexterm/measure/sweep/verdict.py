@@ -28,12 +28,10 @@ def interval_text(estimate: Estimate) -> str:
     return f"{sol_figure(estimate.low, 3, signed=True)} to {sol_figure(estimate.high, 3, signed=True)}"
 
 
-def _with_interval(sums: Sums, coins: int) -> str:
+def _with_interval(sums: Sums, coins: int, too_few: str = "too few coins") -> str:
     estimate = sums.estimate(coins, CONFIDENCE)
     interval = (
-        f"{CONFIDENCE:.0%} interval {interval_text(estimate)}"
-        if estimate
-        else "too few coins for an interval"
+        f"{CONFIDENCE:.0%} interval {interval_text(estimate)}" if estimate else f"{too_few} for an interval"
     )
     return f"{sol(sums.total, signed=True)} ({interval})"
 
@@ -64,14 +62,15 @@ def judge(
         f"On the coins it was tuned on, the winner led the starting strategy by {sol(lead.total)}. {reach}"
     ]
     if lead.total <= 0:
-        reasons = ["On the coins that the settings were ranked on, none of them beat the starting strategy."]
+        reasons = ["On the earlier coins, no setting that bought any beat the starting strategy."]
     finding: Finding = "luck" if is_luck else "untested"
     if winner.holdout and start.holdout:
         held, held_lead = winner.holdout.sums, _lead(winner.holdout, start.holdout)
         reasons += [
             f"The winner traded {held.count:,} of the held-out coins, and made "
             f"{_with_interval(held, holdout_coins)}.",
-            f"Against the starting strategy there, it made {_with_interval(held_lead, holdout_coins)}.",
+            "Against the starting strategy there, it made "
+            f"{_with_interval(held_lead, holdout_coins, 'they differ on too few coins')}.",
         ]
         if held.count < LEAST_COINS:
             finding = "too_few_coins"

@@ -2,6 +2,7 @@
 
 from dexterm.core.firewall import Untrusted
 from dexterm.core.strategy import Strategy
+from dexterm.errors import UsageError
 from dexterm.home.strategies.overrides import value_of
 from dexterm.measure.sweep.results import Row, Sweep
 from dexterm.measure.sweep.setting_run import PartResult
@@ -36,7 +37,10 @@ def figure_headings(sweep: Sweep) -> list[str]:
 
 
 def _own_value(strategy: Strategy, key: str) -> object:
-    value = value_of(strategy, key)
+    try:
+        value = value_of(strategy, key)
+    except UsageError:  # the key lies in a list that only the settings have
+        return None
     return f"its own {len(value):,}" if key.startswith("wallets.") and value else value
 
 
