@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from dexterm.core.coin import Coin
-from dexterm.core.events import Listing, MarketEvent, Trade
+from dexterm.core.events import Listing, MarketEvent, Past, Trade
 from dexterm.core.facts import all_facts
 from dexterm.core.group import Group
-from dexterm.core.memory import Memory, Past
+from dexterm.core.memory import Memory
 
 
 @dataclass
