@@ -19,7 +19,7 @@ from dexterm.analyst.skills import SKILLS, SkillName
 from dexterm.engines.choose import engine_for
 from dexterm.errors import DextermError, UsageError
 from dexterm.home.engine_table import EngineSetting
-from dexterm.tui.dialogs import trouble
+from dexterm.tui.faults import contained, trouble
 from dexterm.tui.link import Connection
 from dexterm.tui.panes import Page, set_title
 from dexterm.tui.transcript import ChatText
@@ -104,7 +104,7 @@ class Analyst(Vertical):
 
     def _draw(self) -> None:
         engine: str = "no engine"
-        with suppress(DextermError):
+        with suppress(DextermError, OSError):
             engine = self._chat.engine if self._chat else engine_for("analyst", self._choice)
         about = f"  {self._link.picture.name(self.mint)}" if self.mint else ""
         caption = self._caption
@@ -123,7 +123,7 @@ class Analyst(Vertical):
         if self._since_s is not None and command not in ("/new", "/engine"):
             return self.app.bell()  # the words stay, to be sent once the answer is in
         self._input.clear()
-        try:
+        with contained(lambda words: self._transcript.say(words)):  # /new replaces the transcript
             if command == "/new":
                 self.begin(self.mint)
                 self._greet()
@@ -133,8 +133,6 @@ class Analyst(Vertical):
                 self.ask(rest if skill else typed, skill)
             elif typed:
                 raise UsageError("There is no such command.", f"Type one of: {COMMANDS}")
-        except DextermError as error:
-            self._transcript.say(trouble(error))
         return self._draw()
 
     def _switch(self, name: str) -> None:
@@ -188,10 +186,8 @@ class Analyst(Vertical):
                     finally:
                         warming.cancel()
                         await asyncio.gather(warming, return_exceptions=True)
-        except (DextermError, OSError) as error:
-            transcript.say(trouble(error))
-        except Exception as fault:  # the app may be minding exits, so no fault here may end it
-            transcript.say(trouble(DextermError(f"Unexpected fault: {fault!r}")))
+        except Exception as failure:
+            transcript.say(trouble(failure))
         finally:
             if chat is self._chat:
                 self._chat, self._since_s = None, None

@@ -22,7 +22,9 @@ from dexterm.tape.market import Market
 from dexterm.tui import orders
 from dexterm.tui.analyst import Analyst
 from dexterm.tui.bar import SCREENS, top_line
-from dexterm.tui.dialogs import Consent, trouble
+from dexterm.tui.dialogs import Consent
+from dexterm.tui.faults import contained, trouble
+from dexterm.tui.following import Following
 from dexterm.tui.frame import Frame, KeyBar
 from dexterm.tui.help import APP_KEYS
 from dexterm.tui.link import Connection
@@ -32,7 +34,7 @@ from dexterm.tui.views.book import BookView
 from dexterm.tui.views.coins import CoinsView
 from dexterm.tui.views.review import ReviewView, Waiting
 from dexterm.tui.views.view import View
-from dexterm.tui.words import BAD, WARN, prose
+from dexterm.tui.words import BAD, prose
 
 LISTS_EVERY_S = 2
 ABOUT_A_COIN = ("ask", "buy", "sell", "watch", "open_coin", "copy")
@@ -62,9 +64,8 @@ class Terminal(Frame):
         self, market: Market | None = None, engine: EngineSetting | None = None, thoughts: Path | None = None
     ) -> None:
         super().__init__()
-        self.link = Connection(
-            market, lambda: self.view.mints, self.redraw, lambda text: self.flash(prose(text, WARN))
-        )
+        self.link = Connection(market, lambda: self.view.mints, self.redraw, self.flash, self.pauses)
+        self.following = Following(self)
         self.watched: list[str] = []
         self._stored_items: list[Waiting] = []
         self._broken: set[Callable[[], object]] = set()
@@ -107,6 +108,7 @@ class Terminal(Frame):
         self.set_interval(LISTS_EVERY_S, self._read_lists)
 
     def _failed(self, failure: BaseException) -> None:
+        """The book could not be opened, or its owner has ended, so there is nothing left to mind."""
         if isinstance(failure, DextermError | OSError):
             self.exit(explained(failure))
         else:
@@ -126,7 +128,7 @@ class Terminal(Frame):
         """A broken file is told of once, or it would hide every other message."""
         try:
             kept = read()
-        except (DextermError, OSError) as error:
+        except Exception as error:
             if read not in self._broken:
                 self._broken.add(read)
                 self.flash(trouble(error))
@@ -140,12 +142,13 @@ class Terminal(Frame):
     def redraw(self) -> None:
         if not self.is_running:
             return
-        self.bar.show(top_line(self.link, self._current, len(self.waiting), self.size.width))
-        if self.link.picture.ready:
-            self.view.redraw()
-            if self._ribbon:
-                self._ribbon.redraw(self.link.picture)
-            self.refresh_bindings()
+        with contained(self.flash):
+            self.bar.show(top_line(self.link, self._current, len(self.waiting), self.size.width))
+            if self.link.picture.ready:
+                self.view.redraw()
+                if self._ribbon:
+                    self._ribbon.redraw(self.link.picture)
+                self.refresh_bindings()
 
     def after_a_change(self) -> None:
         self._read_lists()
@@ -181,6 +184,8 @@ class Terminal(Frame):
     def action_show(self, name: str) -> None:
         self.view.remove_class("current")
         self._current = name
+        self.link.wants_funnel = isinstance(self.view, AutotradeView)
+        self.link.hurry()
         self.view.add_class("current")
         if self.screen.has_class("-narrow"):
             self._main.remove_class("asking")
@@ -231,8 +236,11 @@ class Terminal(Frame):
         self.attempt(toggle)
 
     def action_copy(self) -> None:
-        self.copy_to_clipboard(mint := self._picked())
-        self.flash(f"{mint} (copied, if your terminal allows it)")
+        self.copy_address(self._picked())
+
+    def copy_address(self, address: str) -> None:
+        self.copy_to_clipboard(address)
+        self.flash(f"{address} (copied, if your terminal allows it)")
 
     def _order(self, mint: str, side: Side, lamports: int = 0, sell_pct: int = 100) -> None:
         async def place() -> Text:

@@ -1,13 +1,16 @@
 """A line chart in Braille dots, quick enough to redraw at every key."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from math import floor, log10
+from operator import itemgetter
 
 from rich.text import Text
 from textual.widget import Widget
 
 from dexterm.core.records import Fill
 from dexterm.tape.describe import clock
+from dexterm.tui.faults import trouble
 from dexterm.tui.series import Point
 from dexterm.tui.words import BAD, DIM, FAINT, GOOD, stack, time_of_day
 
@@ -15,31 +18,39 @@ _DOTS = ((0x01, 0x02, 0x04, 0x40), (0x08, 0x10, 0x20, 0x80))  # by column, then 
 TWO_DAYS_MS = 2 * 86_400_000
 
 
-def _heights(points: Sequence[Point], end_ms: int, count: int) -> list[tuple[float, float, float]]:
-    """The low, the high and the last value in each column. A value holds until the next."""
+def _heights(points: Sequence[Point], end_ms: int, count: int) -> list[tuple[float, float]]:
+    """The low and the high in each column. A value holds until the next."""
     start_ms, value = points[0]
     columns: list[list[float]] = [[] for _ in range(count)]
     for t, each in points:
         columns[(t - start_ms) * (count - 1) // max(1, end_ms - start_ms)].append(each)
     heights = []
     for column in columns:
-        heights.append((min([value, *column]), max([value, *column]), value := [value, *column][-1]))
+        values = [value, *column]
+        heights.append((min(values), max(values)))
+        value = values[-1]
     return heights
 
 
+def _value_at(points: Sequence[Point], t: int) -> float:
+    return points[max(0, bisect_right(points, t, key=itemgetter(0)) - 1)][1]
+
+
 def _axis(low: float, high: float, rows: int) -> list[str]:
-    """A label for every other row, with enough digits to tell them apart."""
+    """A label for both ends and every other row, with enough digits to tell them apart."""
     digits = min(12, max(0, 1 - floor(log10((high - low) / rows * 3))))
     form = f",.{digits}f" if high < 1e12 else ".2e"
     values = (high - (high - low) * row / (rows - 1) for row in range(rows))
-    return ["" if row % 2 else format(value, form) for row, value in enumerate(values)]
+    labelled = {0, *range(0, rows - 2, 2), rows - 1}
+    return [format(value, form) if row in labelled else "" for row, value in enumerate(values)]
 
 
-def draw(points: Sequence[Point], end_ms: int, fills: Iterable[Fill], width: int, height: int) -> Text:
-    rows, start_ms, end_ms = height - 1, points[0][0], max(end_ms, points[-1][0])
+def draw(points: Sequence[Point], now_ms: int, fills: Iterable[Fill], width: int, height: int) -> Text:
+    """What lies after `now_ms` is grey."""
+    rows, start_ms, end_ms = height - 1, points[0][0], max(now_ms, points[-1][0])
     low, high = min(value for _, value in points), max(value for _, value in points)
-    if high - low <= high * 1e-9:
-        low, high = low * 0.99, high * 1.01 or 1
+    if high - low <= high * 1e-9:  # flat, so it lies along the lowest label
+        high = high * 1.01 or 1
     labels = _axis(low, high, rows)
     margin = max(map(len, labels))
     columns = max(1, width - margin - 1)
@@ -47,19 +58,28 @@ def draw(points: Sequence[Point], end_ms: int, fills: Iterable[Fill], width: int
     def level(value: float) -> int:
         return round((high - value) / (high - low) * (rows * 4 - 1))
 
+    def place(t: int) -> int:
+        return (t - start_ms) * (columns * 2 - 1) // max(1, end_ms - start_ms)
+
     cells = [[0] * columns for _ in range(rows)]
     heights = _heights(points, end_ms, columns * 2)
-    for x, (least, most, _) in enumerate(heights):
+    for x, (least, most) in enumerate(heights):
         for y in range(level(most), level(least) + 1):
             cells[y // 4][x // 2] |= _DOTS[x % 2][y % 4]
     canvas = [[chr(0x2800 + dots) if dots else " " for dots in row] for row in cells]
     for fill in fills:
         if start_ms <= fill.t <= end_ms:
-            x = (fill.t - start_ms) * (columns * 2 - 1) // max(1, end_ms - start_ms)
-            canvas[level(heights[x][2]) // 4][x // 2] = "B" if fill.side == "buy" else "S"
-    colour = GOOD if points[-1][1] >= points[0][1] else BAD
+            row = level(_value_at(points, fill.t)) // 4
+            canvas[row][place(fill.t) // 2] = "B" if fill.side == "buy" else "S"
+    colour = GOOD if _value_at(points, now_ms) >= points[0][1] else BAD
+    past = columns if now_ms == end_ms else max(0, place(now_ms) // 2 + 1)
     plot = stack(
-        Text.assemble((label.rjust(margin), DIM), ("┤" if label else "│", FAINT), ("".join(row), colour))
+        Text.assemble(
+            (label.rjust(margin), DIM),
+            ("┤" if label else "│", FAINT),
+            ("".join(row[:past]), colour),
+            ("".join(row[past:]), DIM),
+        )
         for label, row in zip(labels, canvas, strict=True)
     )
     plot.highlight_regex("B", f"bold reverse {GOOD}")
@@ -78,13 +98,16 @@ class Chart(Widget):
 
     _shown: tuple[list[Point], int, list[Fill]] = ([], 0, [])
 
-    def plot(self, points: Iterable[Point], end_ms: int, fills: Iterable[Fill] = ()) -> None:
-        if (shown := (list(points), end_ms, list(fills))) != self._shown:
+    def plot(self, points: Iterable[Point], now_ms: int, fills: Iterable[Fill] = ()) -> None:
+        if (shown := (list(points), now_ms, list(fills))) != self._shown:
             self._shown = shown
             self.refresh()
 
     def render(self) -> Text:
-        (points, end_ms, fills), (width, height) = self._shown, self.size
+        (points, now_ms, fills), (width, height) = self._shown, self.size
         if not points or height < 3:
             return Text("" if points else "No price yet.", DIM)
-        return draw(points, end_ms, fills, width, height)
+        try:
+            return draw(points, now_ms, fills, width, height)
+        except Exception as failure:
+            return trouble(failure)

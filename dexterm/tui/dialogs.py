@@ -13,17 +13,12 @@ from textual.screen import ModalScreen
 from textual.widget import Widget
 from textual.widgets import Input
 
-from dexterm.errors import DextermError, explained
+from dexterm.tui.faults import contained
 from dexterm.tui.panes import Page, Words, set_title
-from dexterm.tui.words import ACCENT, BAD, DIM, prose, stack
+from dexterm.tui.words import ACCENT, DIM, prose
 
 CONSENT_KEY = "ctrl+y"
 QUIET_S = 0.25  # a terminal that does not mark a paste sends it as keys, far quicker than this
-
-
-def trouble(error: DextermError | OSError) -> Text:
-    error = explained(error)
-    return stack([prose(f"✗ {error.cause}", BAD), *filter(None, [prose(error.fix)])])
 
 
 class Dialog(ModalScreen[None]):
@@ -104,8 +99,10 @@ class Form(Dialog):
             name: Input(first, compact=True, max_length=64) if isinstance(first, str) else Picker(first)
             for name, first in fields.items()
         }
+        width = max(map(len, fields)) + 2
         rows = (
-            Horizontal(Words(prose(name)), field, classes="field") for name, field in self._fields.items()
+            Horizontal(Words(prose(name.ljust(width))), field, classes="field")
+            for name, field in self._fields.items()
         )
         keys = f"enter {verb} · {'↑↓ field · ' if len(fields) > 1 else ''}esc cancel"
         super().__init__(title, keys, *rows, self._about)
@@ -116,9 +113,6 @@ class Form(Dialog):
     def action_submit(self) -> None:
         if not self.is_active:
             return
-        try:
+        with contained(self._about.show):
             self._submit(*(field.value.strip() for field in self._fields.values()))
-        except (DextermError, OSError) as error:
-            self._about.show(trouble(error))
-        else:
             self.dismiss()

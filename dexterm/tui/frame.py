@@ -4,7 +4,8 @@ import asyncio
 import signal
 import sys
 from collections.abc import Awaitable, Callable, Iterable
-from typing import ClassVar
+from time import monotonic
+from typing import Any, ClassVar
 
 from rich.text import Text
 from textual import events, work
@@ -19,11 +20,16 @@ from dexterm.errors import DextermError, UsageError
 from dexterm.home import kill_switch
 from dexterm.tui import words
 from dexterm.tui.collector import Collector
-from dexterm.tui.dialogs import Dialog, TextDialog, trouble
+from dexterm.tui.dialogs import Dialog, TextDialog
+from dexterm.tui.faults import contained
 from dexterm.tui.panes import Words
+from dexterm.tui.typing_pauses import TypingPauses
 from dexterm.tui.words import ACCENT, BAD, DIM, prose, stack
 
 FLASH_S = 6
+READ_CHARS_A_S = 15
+COLLECT_EVERY_S = 0.5
+THREAD_TURN_S = 0.001  # keys are read, and frames written, by threads that wait for this one
 THEME = Theme(
     "dexterm",
     primary=ACCENT,
@@ -89,7 +95,8 @@ class Frame(App[DextermError]):
         self.bar, self.message = Words(id="bar"), Words(id="message", sizes=True)
         self._fading: Timer | None = None
         self._opening: Awaitable[None] | None = None
-        self._collector = Collector()
+        self.pauses = TypingPauses()
+        self._collector = Collector(self.pauses)
 
     def open(self) -> None:
         """Run until the user leaves or the terminal goes. What stopped the app is raised."""
@@ -100,22 +107,28 @@ class Frame(App[DextermError]):
             return await self.run_async()
 
         self._collector.take_over()
+        sys.setswitchinterval(THREAD_TURN_S)
         if failure := asyncio.run(run()):
             raise failure
         if self.return_code:
             raise SystemExit(self.return_code)
 
     def on_ready(self) -> None:
-        self.set_interval(1, self._collector.collect_if_due)
+        self.set_interval(COLLECT_EVERY_S, self._collector.collect)
 
     async def on_event(self, event: events.Event) -> None:
         """Textual would route all waiting keys before acting on the first, so a quick `/b` would buy."""
         if isinstance(event, events.Key) and not event.is_forwarded:
-            self._collector.note_key()
+            self.pauses.note_key()
             bound = not isinstance(self.focused, Input) and self.screen.active_bindings.get(event.key)
             if bound and await self.run_action(bound.binding.action, bound.node):
                 return await self._finish_opening()
         return await super().on_event(event)
+
+    async def run_action(self, *args: Any, **kwargs: Any) -> bool:
+        with contained(self.flash):
+            return await super().run_action(*args, **kwargs)
+        return True
 
     async def _finish_opening(self) -> None:
         if opening := self._opening:
@@ -124,19 +137,27 @@ class Frame(App[DextermError]):
             self.screen.set_focus(self.screen.query("Input, Picker, Page").first())
 
     def flash(self, text: Text | str) -> None:
-        self.message.show(prose(text) if isinstance(text, str) else text)
+        """A failure stays until a key shows that the user is there to have read it."""
+        words, shown_s = prose(text) if isinstance(text, str) else text, monotonic()
+
+        def fade() -> None:
+            if self._fading and (
+                self.pauses.idle_s < monotonic() - shown_s or not words.plain.startswith("✗")
+            ):
+                self._fading.stop()
+                self.message.display = False
+
+        self.message.show(words)
         self.message.display = True
         if self._fading:
             self._fading.stop()
-        self._fading = self.set_timer(FLASH_S, lambda: setattr(self.message, "display", False))
+        self._fading = self.set_interval(max(FLASH_S, len(words) / READ_CHARS_A_S), fade)
 
     @work
     async def attempt(self, job: Callable[[], Awaitable[Text | str]]) -> None:
         """Do something while keys go on working, and say how it went."""
-        try:
+        with contained(self.flash):
             self.flash(await job())
-        except (DextermError, OSError) as error:
-            self.flash(trouble(error))
         self.after_a_change()
 
     def after_a_change(self) -> None:

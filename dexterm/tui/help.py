@@ -14,7 +14,12 @@ APP_KEYS = {
         "b  s": "buy or sell it on paper",
         "enter  esc": "open its page; go back",
         "w  c": "watch it, or stop; copy its address",
-        "t": "on its page, candles from the live market",
+    },
+    "A coin's page": {
+        "tab": "holders, trades, checks and facts; ↑↓ scrolls each",
+        "f  x": "follow or avoid the wallet under the cursor, or stop",
+        "C": "copy that wallet's address",
+        "t": "candles from the live market",
     },
     "Coins": {
         "← → h l": "trending, new, DEX pairs, watchlist",
@@ -23,9 +28,14 @@ APP_KEYS = {
         "● ★ ⚑": "held, watched, red flags",
         "CAP POOL": "market cap and liquidity, in SOL",
         "TREND TX/M": "change in the strategy's window; trades a minute",
-        "GATES": "the first of the strategy's gates that it fails",
+        "GATES": "the first gate that it fails; ? is an unknown fact",
+        "PEPE·7xKX": "a ticker that coins share, and this one's address",
     },
-    "Autotrade": {"r  x": "run a strategy; stop it", "p  f": "pause or resume; sell everything"},
+    "Autotrade": {
+        "r  x": "run a strategy; stop it",
+        "p  f": "pause or resume; sell everything",
+        "v": "on a narrow screen, the funnel or the caps",
+    },
     "Review": {
         "y  n": "accept or reject a buy, a proposal or a mandate",
         "d  v": "draft a mandate; revoke the armed one",
@@ -51,6 +61,7 @@ STEPPER_KEYS = {
     },
     "Reading": {
         "tab": "into the story, to scroll it, and back",
+        "a": "hide or show, in grey, the price after the step",
         "b": "the briefing that came before every card",
         "B  S": "on a chart, the book's own buys and sales",
     },

@@ -1,15 +1,18 @@
 """Keeping the picture fresh: attached to a running runner, or as the book's owner."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Iterable, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator
 from contextlib import AsyncExitStack, suppress
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from cachetools import TTLCache
+from rich.text import Text
 
+from dexterm.analyst.recorded import RecordedSource
 from dexterm.analyst.source import Source
 from dexterm.core.events import Line, MarketEvent
 from dexterm.core.pool import LAMPORTS_PER_SOL
@@ -24,20 +27,23 @@ from dexterm.tape.parts import parts_in
 from dexterm.tape.read import Tape
 from dexterm.tape.report.equity import EquityCurve
 from dexterm.tui.episodes import Episodes
+from dexterm.tui.faults import contained
 from dexterm.tui.picture import EPISODES_KEPT, Picture
 from dexterm.tui.series import Series
+from dexterm.tui.typing_pauses import TypingPauses
+from dexterm.tui.words import WARN, prose
 
 if TYPE_CHECKING:
     from dexterm.market.lookups import Lookups
     from dexterm.runner.live import Host
 
 POLL_S = 0.5
-CHANGED_A_POLL = 150  # the owner may share this loop, and a key must not wait behind it
-LOOKED_AT_A_POLL = 12
+COINS_A_TURN = 30  # the owner may share this loop, and a key must not wait behind it
+TURNS_A_POLL = 40
 STALE_MS = 2_000
-ALL_COINS = 20_000
+NAMES_TRIED = 20_000
 PARTS_RECALLED = 3
-LINES_A_TURN = 200
+LINES_A_TURN = 1_000
 FORGET_EVERY = 120
 BUSY_TRIES = 10
 NAMES_EVERY_S = 2
@@ -52,23 +58,24 @@ class Connection:
         market: Market | None,
         in_view: Callable[[], Iterable[str]],
         changed: Callable[[], None],
-        notify: Callable[[str], None],
+        tell: Callable[[Text], None],
+        pauses: TypingPauses,
     ) -> None:
         self.picture, self.market = Picture(), market
         self.role: Literal["owner", "attached", "recorded"] = "recorded" if market else "attached"
         self.client, self.agent = Client(), Client(by="agent")
-        self.source: Source = self.picture.heard
+        self._heard = RecordedSource(about=market.about if market else "")
+        self.source: Source = self._heard
         self.lookups: Lookups | None = None
-        self._in_view, self._changed, self._notify = in_view, changed, notify
+        self._in_view, self._changed, self._tell, self._pauses = in_view, changed, tell, pauses
         self._wake = asyncio.Event()
         self._unsent: list[str] = []
+        self.wants_funnel = False  # it takes a pass over every coin
 
     async def run(self) -> None:
         """Until cancelled. If the runner it is attached to stops, the app takes the book over."""
         async with AsyncExitStack() as stack:
-            if self.market:
-                self.source.about = self.market.about
-            else:
+            if not self.market:
                 from dexterm.analyst.live import LiveSource
                 from dexterm.market.lookups import Lookups
 
@@ -82,6 +89,9 @@ class Connection:
                 except BookBusy:  # a runner is starting, or has not quite stopped
                     if not tries_left:
                         raise
+
+    def _notify(self, text: str) -> None:
+        self._tell(prose(text, WARN))
 
     async def _attach(self) -> None:
         if not self.market:
@@ -110,10 +120,16 @@ class Connection:
 
     async def _listen(self, lines: AsyncIterator[Line]) -> None:
         async for line in lines:
-            if isinstance(line, RunNotice):
-                self._notify(line.text)
-            else:
-                self.picture.hear(line)
+            with contained(self._tell):
+                self._hear(line)
+
+    def _hear(self, line: Line) -> None:
+        if isinstance(line, RunNotice):
+            self._notify(line.text)
+            return
+        self.picture.hear(line)
+        if self.market and isinstance(line, MarketEvent):
+            self._heard.absorb(line)
 
     def watch(self, mints: list[str]) -> None:
         """Have these coins priced, whether or not the feed would find them."""
@@ -126,12 +142,13 @@ class Connection:
     async def _poll(self) -> None:
         picture, first = self.picture, not self.picture.ready
         picture.learn_status(await self.client.status())
-        for view in await self.client.coins(ALL_COINS):
-            picture.learn(view)
-        self._changed()
+        picture.changed.update(dict.fromkeys(await self.client.mints()))
+        await self._refresh_safely()
         async with asyncio.TaskGroup() as beside:
             if first and picture.status.tape:
-                beside.create_task(self._recall(Path(picture.status.tape), picture.status.now_ms))
+                beside.create_task(
+                    self._safely(self._recall(Path(picture.status.tape), picture.status.now_ms))
+                )
             if self.lookups:
                 beside.create_task(self._find_names(self.lookups))
             while True:
@@ -140,12 +157,17 @@ class Connection:
                         async with asyncio.timeout(POLL_S):  # wait_for can swallow a cancellation
                             await self._wake.wait()
                     self._wake.clear()
-                    try:
-                        await self._refresh()
-                    except DextermError as error:  # if the owner has gone, its lines end too
-                        self._notify(error.cause)
-                    self._changed()
+                    await self._refresh_safely()
                 picture.forget_the_dead()
+
+    async def _safely(self, work: Awaitable[None]) -> None:
+        with contained(self._tell):
+            await work
+
+    async def _refresh_safely(self) -> None:
+        await self._safely(self._refresh())  # if the owner has gone, its lines end too
+        await self._pauses.give_way()
+        self._changed()
 
     async def _refresh(self) -> None:
         picture = self.picture
@@ -153,33 +175,36 @@ class Connection:
         if watched := self._unsent:
             self._unsent = []
             await self.client.watch(watched[-MAX_WATCHED:])
-        changed, picture.changed = [picture.listed(mint) for mint in picture.changed], set()
-        is_a_flood = sum(not coin.told_ms for coin in changed) > CHANGED_A_POLL
-        for view in await self.client.coins(
-            len(changed) if is_a_flood else min(len(changed), CHANGED_A_POLL)
-        ):
-            picture.learn(view)
-        missed = [coin for coin in changed if not coin.told_ms]
-        picture.changed.update(coin.mint for coin in missed)
-        looked_at = sorted([*map(picture.listed, self._in_view()), *missed], key=lambda coin: coin.told_ms)
-        for coin in looked_at[:LOOKED_AT_A_POLL]:
-            if picture.status.now_ms - coin.told_ms >= STALE_MS:
-                await asyncio.sleep(0)
-                if fresh := await self.client.coin(coin.mint):
-                    picture.learn(fresh)
-                else:
-                    coin.view, coin.told_ms = None, picture.status.now_ms
+        if self.wants_funnel:
+            picture.funnel = await self.client.funnel()
+        since_ms = picture.status.now_ms - STALE_MS
+        in_view = [
+            m for m in self._in_view() if m in picture.changed or picture.listed(m).told_ms <= since_ms
+        ]
+        due = list(islice(dict.fromkeys(in_view) | picture.changed, COINS_A_TURN * TURNS_A_POLL))
+        for start in range(0, len(due), COINS_A_TURN):
+            await self._pauses.give_way()
+            await self._learn(due[start : start + COINS_A_TURN])
+        if len(due) == COINS_A_TURN * TURNS_A_POLL:
+            self.hurry()
+
+    async def _learn(self, mints: list[str]) -> None:
+        for mint in mints:
+            self.picture.changed.pop(mint, None)
+        views = {view.mint: view for view in await self.client.coins_among(mints)}
+        for mint in mints:
+            self.picture.learn(mint, views.get(mint))
 
     async def _find_names(self, lookups: "Lookups") -> None:
         """The feed names a coin only at its launch, which was before the app opened for most at first."""
-        tried: TTLCache[str, None] = TTLCache(ALL_COINS, NAME_AGAIN_S)
+        tried: TTLCache[str, None] = TTLCache(NAMES_TRIED, NAME_AGAIN_S)
         while True:
             await asyncio.sleep(NAMES_EVERY_S)
             nameless = [m for m in self._in_view() if m not in tried and not self.picture.listed(m).words]
             tried.update(dict.fromkeys(nameless))
-            with suppress(DextermError):  # the address is shown meanwhile
+            with contained(self._tell), suppress(DextermError):  # the address is shown meanwhile
                 for mint, pair in (await lookups.pairs(nameless)).items():
-                    self.picture.listed(mint).set_name(pair.name, pair.symbol)
+                    self.picture.set_name(mint, pair.name, pair.symbol)
 
     async def _recall(self, part: Path, until_ms: int) -> None:
         """What the book did before the app opened, from its latest tapes."""
@@ -189,13 +214,13 @@ class Connection:
                 tape = await asyncio.to_thread(Tape, path)
                 curve = EquityCurve(tape.header.book) if tape.header.book else None
                 for number, line in enumerate(tape):
-                    if line.t >= until_ms or not curve:
+                    if line.t > until_ms or not curve:
                         break
                     episodes.add(line)
                     curve.add(line)
                     picture.note_name(line)
                     if number % LINES_A_TURN == 0:
-                        await asyncio.sleep(0)
+                        await self._pauses.give_way()
                 for point in curve.points if curve else ():
                     equity.add(point.t, point.lamports / LAMPORTS_PER_SOL)
         recalled = {line for episode in episodes.all for line in episode.lines}

@@ -1,23 +1,20 @@
 """What the app knows. The facts are the owner's; only what is drawn through time is kept here."""
 
 from dataclasses import dataclass, field
-from math import exp
+from math import exp, inf, log
 
-from cachetools import LRUCache
-
-from dexterm.analyst.recorded import RecordedSource
 from dexterm.core.events import Line, Listing, MarketEvent, Trade
+from dexterm.core.facts import Facts
 from dexterm.core.firewall import NO_TEXT, Untrusted
 from dexterm.core.machine import FORGET_MS
 from dexterm.core.pool import LAMPORTS_PER_SOL
 from dexterm.runner.messages import CoinView, Status
-from dexterm.tape.describe import short
+from dexterm.tape.report.funnel import FunnelStep
 from dexterm.tui.episodes import Episodes
 from dexterm.tui.series import Series
-from dexterm.tui.words import label
+from dexterm.tui.tickers import Tickers
 
 EPISODES_KEPT = 2_000
-NAMES_KEPT = 10_000
 PACE_MS = 60_000
 
 
@@ -27,39 +24,43 @@ class Listed:
 
     mint: str
     view: CoinView | None = None
+    facts: Facts = field(default_factory=dict)  # the view's
     told_ms: int = 0
     prices: Series = field(default_factory=Series)
     pace: float = 0.0
+    heat: float = -inf  # ranks coins as their pace does, at any time
     name: Untrusted = NO_TEXT
     symbol: Untrusted = NO_TEXT
     words: str = ""  # what a filter is matched against
     traded_ms: int = 0
 
-    def set_name(self, name: Untrusted, symbol: Untrusted) -> None:
-        self.name, self.symbol, self.words = name, symbol, f"{symbol.shown(16)} {name.shown(48)}".casefold()
-
     def hear(self, trade: Trade) -> None:
         self.prices.add(trade.t, trade.sol / trade.tokens)
         self.pace, self.traded_ms = self.pace_at(trade.t) + (trade.side is not None), trade.t
+        self.heat = log(self.pace) + trade.t / PACE_MS if self.pace else -inf
 
     def pace_at(self, now_ms: int) -> float:
         """Trades a minute, as a moving average."""
         return self.pace * exp(min(0, self.traded_ms - now_ms) / PACE_MS)
 
     def fact(self, name: str) -> float | None:
-        return self.view.facts.get(name) if self.view else None
+        return self.facts.get(name)
 
-    def age_ms(self, now_ms: int) -> float | None:
-        return None if (age_s := self.fact("age_s")) is None else age_s * 1000 + now_ms - self.told_ms
+    def age_s(self, now_ms: int) -> float | None:
+        return None if (age_s := self.fact("age_s")) is None else age_s + (now_ms - self.told_ms) / 1000
+
+    def cap_at(self, price: float) -> float | None:
+        """Its market cap in SOL, were that its price."""
+        return price / self.view.price * cap if self.view and (cap := self.fact("market_cap_sol")) else None
 
 
 class Picture:
     def __init__(self) -> None:
         self.coins: dict[str, Listed] = {}
-        self.changed: set[str] = set()  # since the owner was last asked
+        self.changed: dict[str, None] = {}  # since the owner was last asked
         self.episodes, self.equity = Episodes(EPISODES_KEPT), Series(limit=1_000)
-        self.heard = RecordedSource()
-        self.names: LRUCache[str, Untrusted] = LRUCache(NAMES_KEPT)  # for coins that the owner has forgotten
+        self.funnel: list[FunnelStep] = []
+        self._tickers = Tickers()
         self._status: Status | None = None
 
     @property
@@ -77,35 +78,41 @@ class Picture:
         return self.coins[mint]
 
     def name(self, mint: str) -> str:
-        coin, held = self.coins.get(mint), self.status.book.positions.get(mint)
-        name = coin and (coin.symbol or coin.name)
-        return label(name or self.names.get(mint) or (held.name if held else NO_TEXT), 16) or short(mint)
+        return self._tickers.name(mint)
+
+    def set_name(self, mint: str, name: Untrusted, symbol: Untrusted) -> None:
+        coin = self.listed(mint)
+        coin.name, coin.symbol, coin.words = name, symbol, f"{symbol.shown(16)} {name.shown(48)}".casefold()
+        self._tickers.note(mint, symbol or name)
 
     def note_name(self, line: Line) -> None:
-        if type(line) is Listing and (name := line.symbol or line.name):
-            self.names[line.mint] = name
+        if type(line) is Listing:
+            self._tickers.note(line.mint, line.symbol or line.name)
 
     def hear(self, line: Line) -> None:
+        if type(line) is Trade:
+            self.listed(line.mint).hear(line)
         self.note_name(line)
-        if not isinstance(line, MarketEvent):
-            return self.episodes.add(line)
-        self.heard.absorb(line)
-        if mint := getattr(line, "mint", None):
-            self.changed.add(mint)
+        if isinstance(line, MarketEvent) and (mint := getattr(line, "mint", None)):
+            self.changed[mint] = None
         else:
             self.episodes.add(line)
-        return self.listed(line.mint).hear(line) if type(line) is Trade else None
 
     def learn_status(self, status: Status) -> None:
         self._status, equity = status, status.book.equity_lamports / LAMPORTS_PER_SOL
         if not self.equity.points or self.equity.points[-1][1] != equity:
             self.equity.add(status.now_ms, equity)
+        for mint, held in status.book.positions.items():
+            if mint not in self._tickers:
+                self._tickers.note(mint, held.name)
 
-    def learn(self, view: CoinView) -> None:
-        coin = self.listed(view.mint)
+    def learn(self, mint: str, view: CoinView | None) -> None:
+        coin = self.listed(mint)
+        coin.view, coin.facts, coin.told_ms = view, view.facts if view else {}, self.status.now_ms
+        if view is None:
+            return
         if (view.name or view.symbol) and (coin.name, coin.symbol) != (view.name, view.symbol):
-            coin.set_name(view.name, view.symbol)
-        coin.view, coin.told_ms = view, self.status.now_ms
+            self.set_name(mint, view.name, view.symbol)
         if view.last and not coin.prices.points:
             coin.prices.add(view.last.t, view.price)
         coin.traded_ms = coin.traded_ms or view.seen_ms

@@ -1,18 +1,17 @@
 """A run's tape, read for stepping through. Only the coins that something happened to are kept."""
 
 from collections import defaultdict
+from operator import itemgetter
 from pathlib import Path
 
 from dexterm.core.events import Listing, Trade
-from dexterm.core.firewall import NO_TEXT, Untrusted
 from dexterm.core.pool import CURVE_SUPPLY, LAMPORTS_PER_SOL
 from dexterm.errors import DextermError
-from dexterm.tape.describe import short
 from dexterm.tape.read import Tape
 from dexterm.tape.report.equity import EquityCurve
-from dexterm.tui.episodes import Episodes
-from dexterm.tui.series import Series
-from dexterm.tui.words import label
+from dexterm.tui.episodes import Episode, Episodes
+from dexterm.tui.series import Point, Series
+from dexterm.tui.tickers import Tickers
 
 POINTS_A_COIN = 2_000
 
@@ -29,8 +28,11 @@ class Recording:
             raise DextermError(f"{path} has no ask, order or fill to step through.", fix)
         mints = {episode.mint for episode in self.episodes.all}
         self.caps: dict[str, Series] = defaultdict(lambda: Series(limit=POINTS_A_COIN))
-        self._names: dict[str, Untrusted] = {mint: held.name for mint, held in core.book.positions.items()}
-        self._names |= {mint: coin.symbol or coin.name for mint, coin in core.state.coins.items()}
+        self._tickers = Tickers()
+        names = {mint: held.name for mint, held in core.book.positions.items()}
+        names |= {mint: coin.symbol or coin.name for mint, coin in core.state.coins.items()}
+        for mint in names.keys() & mints:
+            self._tickers.note(mint, names[mint])
         supplies = {mint: coin.supply for mint, coin in core.state.coins.items()}
         curve = EquityCurve(core.book)
         # The curve of a long run is thinned, so it cannot give a step's own figure.
@@ -45,8 +47,19 @@ class Recording:
                 self.caps[line.mint].add(line.t, line.pool.price * supply / LAMPORTS_PER_SOL)
             elif type(line) is Listing and line.mint in mints:
                 supplies[line.mint] = line.supply
-                self._names[line.mint] = line.symbol or line.name or self._names.get(line.mint, NO_TEXT)
-        self.equity = Series((point.t, point.lamports / LAMPORTS_PER_SOL) for point in curve.points)
+                self._tickers.note(line.mint, line.symbol or line.name)
+        exact = [(line.t, lamports) for line, lamports in self.equity_after.items()]
+        points = sorted([*((point.t, point.lamports) for point in curve.points), *exact], key=itemgetter(0))
+        self._equity = Series((t, lamports / LAMPORTS_PER_SOL) for t, lamports in points)
+        self._start_ms = points[0][0]
+
+    def equity_until(self, step: Episode) -> list[Point]:
+        """It ends on the step's own figure, whatever else happened in that millisecond."""
+        last = step.lines[-1]
+        before = self._equity.until(last.t - 1) or [
+            (self._start_ms, self.opening_lamports / LAMPORTS_PER_SOL)
+        ]
+        return [*before, (last.t, self.equity_after[last] / LAMPORTS_PER_SOL)]
 
     def name(self, mint: str) -> str:
-        return label(self._names.get(mint, NO_TEXT), 16) or short(mint)
+        return self._tickers.name(mint)

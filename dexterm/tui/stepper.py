@@ -20,14 +20,25 @@ from dexterm.tui import story
 from dexterm.tui.chart import Chart
 from dexterm.tui.dialogs import Form, TextDialog
 from dexterm.tui.episodes import Episode
+from dexterm.tui.faults import contained
 from dexterm.tui.frame import Frame, KeyBar, spread
 from dexterm.tui.help import STEPPER_KEYS
-from dexterm.tui.panes import Page, pane, set_title
+from dexterm.tui.panes import Page, set_title
 from dexterm.tui.recording import Recording
+from dexterm.tui.series import Point
 from dexterm.tui.table import Table
-from dexterm.tui.words import ACCENT, DIM, WARN, gauge, label, profit, prose, time_of_day
+from dexterm.tui.words import ACCENT, DIM, WARN, change, gauge, label, profit, prose, span, time_of_day
 
 PLAY_STEP_S = 1.0
+HINDSIGHT_MS = 300_000
+
+
+def _what_followed(cap: float, later: list[Point]) -> Text:
+    if not later:
+        return Text(f"next {span(HINDSIGHT_MS)}: no trade")
+    caps = [value for _, value in later]
+    high, low = (change((pick(cap, *caps) / cap - 1) * 100) for pick in (max, min))
+    return Text.assemble(f"next {span(HINDSIGHT_MS)}: ▲", high, " ▼", low)
 
 
 class Stepper(Frame):
@@ -40,6 +51,7 @@ class Stepper(Frame):
         Binding("F", "find('fill', -1)", "earlier fill", show=False),
         Binding("r", "find('refusal', 1)", "refusal"),
         Binding("R", "find('refusal', -1)", "earlier refusal", show=False),
+        Binding("a", "hindsight", "after"),
         Binding("right_square_bracket", "leap(1)", "seek", key_display="[]"),
         Binding("left_square_bracket", "leap(-1)", "seek back", show=False),
         Binding("t", "time", "time"),
@@ -50,14 +62,13 @@ class Stepper(Frame):
     def __init__(self, recording: Recording) -> None:
         super().__init__()
         self._run, self._steps = recording, list(recording.episodes.all)
+        self._hindsight = True
         self._table = Table(story.columns(recording.name), id, id="steps")
         self._price, self._equity, self._story = Chart(id="price"), Chart(id="equity"), Page(id="story")
 
     def compose(self) -> ComposeResult:
         yield self.bar
-        yield Container(
-            self._table, self._price, self._story, pane(self._equity, "EQUITY, SOL"), id="stepper"
-        )
+        yield Container(self._table, self._price, self._story, self._equity, id="stepper")
         yield self.message
         yield KeyBar()
 
@@ -76,18 +87,38 @@ class Stepper(Frame):
         return self._steps[self._table.cursor]
 
     def on_table_moved(self) -> None:
-        run, step, header = self._run, self._step, self._run.tape.header
-        now_ms = step.lines[-1].t
-        fills = [fill for fill in run.episodes.fills if fill.mint == step.mint and fill.t <= now_ms]
-        equity = run.equity.until(now_ms)
+        with contained(self.flash):
+            self._draw_charts()
+            self._draw_words()
+
+    def _draw_charts(self) -> None:
+        run, step = self._run, self._step
+        now_ms, equity = step.lines[-1].t, run.equity_until(step)
+        title = f"EQUITY {sol_figure(run.equity_after[step.lines[-1]])} SOL"
         self._equity.plot(equity, now_ms)
-        self._price.plot(run.caps[step.mint].until(now_ms) if step.mint else equity, now_ms, fills)
+        set_title(self._equity, title)
+        if not step.mint:
+            self._price.plot(equity, now_ms)
+            set_title(self._price, title)
+            return
+        fills = [fill for fill in run.episodes.fills if fill.mint == step.mint and fill.t <= now_ms]
+        caps = run.caps[step.mint].until(now_ms)
+        later = run.caps[step.mint].until(now_ms + HINDSIGHT_MS)[len(caps) :] if self._hindsight else []
+        self._price.plot([*caps, *later], now_ms, fills)
+        followed = _what_followed(caps[-1][1], later) if caps and self._hindsight else ""
+        set_title(self._price, f"{run.name(step.mint)} · cap, SOL", followed)
+
+    def action_hindsight(self) -> None:
+        self._hindsight = not self._hindsight
+        self.on_table_moved()
+
+    def _draw_words(self) -> None:
+        run, step, header = self._run, self._step, self._run.tape.header
         self._story.show(story.story(step))
         self._story.scroll_home()
         place = f"{'playing · ' if self._playing else ''}{self._table.cursor + 1:,} of {len(self._steps):,}"
         title = Untrusted(f"{run.strategy.name} · {header.agent} {header.model or ''}")
         set_title(self._table, label(title, 80), place)
-        set_title(self._price, f"{run.name(step.mint)} · cap, SOL" if step.mint else "EQUITY, SOL")
         set_title(self._story, clock(step.t), label(Untrusted(header.about), 120))
         opening, now = run.opening_lamports, run.equity_after[step.lines[-1]]
         start_ms, end_ms = self._steps[0].t, self._steps[-1].t

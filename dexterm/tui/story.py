@@ -22,6 +22,7 @@ from dexterm.tape.describe import describe, share, sol_figure
 from dexterm.tape.replay import kind
 from dexterm.tui.episodes import Episode
 from dexterm.tui.table import Column
+from dexterm.tui.tickers import TICKER_CELLS
 from dexterm.tui.words import ACCENT, BAD, DIM, GOOD, MODEL, WARN, plain, prose, stack, time_of_day, tone
 
 MAX_REPLY_CHARS = 8_000
@@ -106,11 +107,11 @@ def _comment(episode: Episode) -> Text:
 def columns(name: Callable[[str], str]) -> list[Column[Episode]]:
     return [
         Column("UTC", 8, lambda each: Text(time_of_day(each.t), DIM), left=True),
-        Column("COIN", 10, lambda each: each.mint and name(each.mint), left=True),
+        Column("COIN", TICKER_CELLS, lambda each: each.mint and name(each.mint), left=True),
         Column("ASK", 11, asked, left=True),
-        Column("IN", 5, _took, spare=1),
+        Column("TOOK", 5, _took, spare=1),
         Column("CLAMP, SOL", 12, clamped, left=True, grows=14),
-        Column("FILL OR REFUSAL", 25, outcome, left=True),
+        Column("FILL OR REFUSAL", 25, outcome, left=True, grows=5),
         Column("COMMENT", 30, _comment, left=True, grows=200, spare=2),
     ]
 
@@ -129,7 +130,7 @@ def _reply(reply: Reply) -> Text:
 
 def _step(line: Line) -> Text:
     style = {Fill: GOOD, Refusal: WARN, Halt: BAD}.get(type(line), "")
-    return Text.assemble((f"{kind(line):9}", DIM), (describe(line), style))
+    return Text.assemble((f"{kind(line):8} ", DIM), (describe(line), style))
 
 
 def story(episode: Episode) -> Text:

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import ClassVar, Generic, TypeVar
+from itertools import zip_longest
+from typing import ClassVar, Generic, Literal, TypeVar
 
 from rich.cells import cell_len, set_cell_size
 from rich.segment import Segment
@@ -16,9 +17,13 @@ from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
-from dexterm.tui.words import ACCENT, DIM, RAISED
+from dexterm.tui.faults import trouble
+from dexterm.tui.words import ACCENT, BAD, DIM, RAISED, WARN, plain
 
 Row = TypeVar("Row")
+# A log has its newest row first, and keeps that in sight. An aside has a cursor only when in focus.
+Kind = Literal["list", "log", "aside"]
+PINNED_ROWS = 2
 
 
 @dataclass(frozen=True)
@@ -44,6 +49,11 @@ def _fit(words: str, width: int, *, left: bool) -> str:
     return words + " " * (width - length) if left else " " * (width - length) + words
 
 
+def _gaps(columns: Sequence[Column[Row]]) -> list[int]:
+    """After each column. A figure needs a wider one before words, or the two read as one."""
+    return [2 if after and after.left and not c.left else 1 for c, after in zip_longest(columns, columns[1:])]
+
+
 class Table(Widget, Generic[Row], can_focus=True):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("down,j", "move(1)", "down", show=False),
@@ -58,15 +68,22 @@ class Table(Widget, Generic[Row], can_focus=True):
         pass
 
     def __init__(
-        self, columns: Sequence[Column[Row]], key: Callable[[Row], Hashable], *, id: str, empty: str = ""
+        self,
+        columns: Sequence[Column[Row]],
+        key: Callable[[Row], Hashable],
+        *,
+        id: str,
+        empty: str = "",
+        kind: Kind = "list",
     ) -> None:
         super().__init__(id=id)
-        self.columns, self.empty, self._key = columns, empty, key
+        self.columns, self.empty, self._key, self._kind = columns, empty, key, kind
         self.rows: Sequence[Row] = ()
         self.marked: tuple[str, str] = ("", "")  # a column's title, and the arrow to put by it
         self.cursor = self._top = 0
+        self._base, self._width = Style(), 0
         self.holds_on = False  # to the row under the cursor; until then the cursor keeps to the first
-        self._widths: list[tuple[Column[Row], int]] = []
+        self._widths: list[tuple[Column[Row], int, int]] = []  # and the gap after each
 
     @property
     def current(self) -> Row | None:
@@ -80,19 +97,28 @@ class Table(Widget, Generic[Row], can_focus=True):
     def _room(self) -> int:
         return max(1, self.size.height - 1)
 
+    @property
+    def _pins(self) -> bool:
+        return self._kind == "log" and self._room > PINNED_ROWS
+
+    def width_of(self, title: str) -> int:
+        return next((width for column, width, _ in self._widths if column.title == title), 0)
+
     def fill(self, rows: Sequence[Row]) -> None:
         place = self.cursor if self.holds_on else 0
         if self.holds_on and (current := self.current) is not None:
             key, wanted = self._key, self._key(current)
             place = next((index for index, row in enumerate(rows) if key(row) == wanted), place)
-        self._top += place - self.cursor  # the list moves round the cursor, not the cursor round the screen
+        if self._top or self._kind == "list":
+            self._top += place - self.cursor  # the list moves round the cursor, not it round the screen
         self.rows = rows
         self._place(place)
         self.refresh()
 
     def _place(self, index: int) -> None:
         self.cursor = max(0, min(index, len(self.rows) - 1))
-        self._top = min(max(self._top, self.cursor - self._room + 1), self.cursor)
+        highest = self.cursor - PINNED_ROWS if self._pins else self.cursor
+        self._top = min(max(self._top, self.cursor - self._room + 1), highest)
         self._top = max(0, min(self._top, len(self.rows) - self._room))
 
     def action_go(self, index: int) -> None:
@@ -111,7 +137,8 @@ class Table(Widget, Generic[Row], can_focus=True):
 
     def on_click(self, event: events.Click) -> None:
         if (spot := event.get_content_offset(self)) and spot.y:
-            self.action_go(self._top + spot.y - 1)
+            is_pinned = self._pins and spot.y <= PINNED_ROWS
+            self.action_go(spot.y - 1 if is_pinned else self._top + spot.y - 1)
 
     def on_mouse_scroll_down(self) -> None:
         self.action_move(1)
@@ -120,14 +147,17 @@ class Table(Widget, Generic[Row], can_focus=True):
         self.action_move(-1)
 
     def on_resize(self) -> None:
+        def left_over(kept: list[Column[Row]]) -> int:
+            return self.size.width - 1 - sum(column.width for column in kept) - sum(_gaps(kept))
+
         kept = list(self.columns)
-        while (left_over := self.size.width - 1 - sum(column.width + 1 for column in kept)) < 0 and kept:
-            kept.remove(max(reversed(kept), key=lambda column: column.spare))
-        self._widths = []
-        for column in kept:
-            more = min(column.grows, left_over)
-            self._widths.append((column, column.width + more))
-            left_over -= more
+        while kept and left_over(kept) < 0:
+            kept.remove(max(reversed(kept), key=lambda c: 0 if self.marked[0] == c.title != "" else c.spare))
+        self._widths, spare_cells = [], left_over(kept)
+        for column, gap in zip(kept, _gaps(kept), strict=True):
+            more = min(column.grows, spare_cells)
+            self._widths.append((column, column.width + more, gap))
+            spare_cells -= more
         self._place(self.cursor)
         self.refresh()
 
@@ -139,19 +169,41 @@ class Table(Widget, Generic[Row], can_focus=True):
             else Text(column.title, f"bold {DIM}")
         )
 
+    def render_lines(self, crop: Region) -> list[Strip]:
+        self._base, self._width = self.rich_style, self.size.width  # Textual works each out afresh
+        return super().render_lines(crop)
+
     def render_line(self, y: int) -> Strip:
-        base, index, lead = self.rich_style, self._top + y - 1, " "
+        index = self._top + y - 1
         if y == 0:
-            cells: list[Text | str] = [self._heading(column) for column, _ in self._widths]
-        elif index < len(self.rows):
-            cells = [column.cell(self.rows[index]) for column, _ in self._widths]
-            if index == self.cursor and self.can_focus:
-                base, lead = _style(base, f"bold on {RAISED}"), "▌"
-        else:
-            words = f" {self.empty}" if y == 1 and not self.rows else ""
-            return Strip([Segment(words, _style(base, DIM))]).adjust_cell_length(self.size.width, base)
-        segments = [Segment(lead, _style(base, ACCENT))]
-        for cell, (column, width) in zip(cells, self._widths, strict=True):
+            return self._line([self._heading(column) for column, _, _ in self._widths])
+        if self._pins and self._top and y <= PINNED_ROWS:
+            return self._row(0) if y == 1 else self._note(f"⋮ {index:,} more · g goes to the newest", WARN)
+        if index < len(self.rows):
+            return self._row(index)
+        return self._note(self.empty if y == 1 else "", DIM)
+
+    def _note(self, words: str, style: str) -> Strip:
+        base = self._base
+        return Strip([Segment(f" {words}", _style(base, style))]).adjust_cell_length(self.size.width, base)
+
+    def _row(self, index: int) -> Strip:
+        try:
+            cells = [column.cell(self.rows[index]) for column, _, _ in self._widths]
+        except Exception as failure:
+            return self._note(plain(trouble(failure).plain), BAD)
+        return self._line(cells, chosen=index == self.cursor and (self.has_focus or self._kind != "aside"))
+
+    def _line(self, cells: Sequence[Text | str], *, chosen: bool = False) -> Strip:
+        base = _style(self._base, f"bold on {RAISED}") if chosen else self._base
+        runs = [("▌", ACCENT) if chosen else (" ", "")]  # as few as can be, since each costs at every stage
+        for cell, (column, width, gap) in zip(cells, self._widths, strict=True):
             words, style = (cell, "") if isinstance(cell, str) else (cell.plain, str(cell.style))
-            segments.append(Segment(_fit(words, width, left=column.left) + " ", _style(base, style)))
-        return Strip(segments).adjust_cell_length(self.size.width, base)
+            fitted = _fit(words, width, left=column.left) + " " * gap
+            if style == runs[-1][1] or not words:
+                runs[-1] = runs[-1][0] + fitted, runs[-1][1]
+            else:
+                runs.append((fitted, style))
+        used = 1 + sum(width + gap for _, width, gap in self._widths)
+        runs[-1] = runs[-1][0] + " " * (self._width - used), runs[-1][1]
+        return Strip([Segment(words, _style(base, style)) for words, style in runs], max(used, self._width))

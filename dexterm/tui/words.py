@@ -70,7 +70,10 @@ def count(value: float | None, unit: str = "") -> Text:
 
 
 def change(pct: float | None) -> Text:
-    return UNKNOWN if pct is None else Text(f"{'+' if pct > 0 else ''}{brief(pct)}%", tone(pct))
+    if pct is None:
+        return UNKNOWN
+    pct = pct if abs(pct) >= 0.05 else 0
+    return Text(f"{'+' if pct > 0 else ''}{brief(pct)}%", tone(pct))
 
 
 def gain(held: Position) -> Text:

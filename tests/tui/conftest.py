@@ -3,7 +3,7 @@ import json
 import pytest
 
 from dexterm.home import folder
-from dexterm.tui import dialogs, frame
+from dexterm.tui import dialogs, faults, frame
 from dexterm_fakes.market import FakeMarket
 from tests.runner import rig as rigging
 from tests.runner.rig import rig  # noqa: F401
@@ -14,6 +14,16 @@ from tests.scripted import NOON
 def empty_market():
     with FakeMarket() as market:
         yield market
+
+
+@pytest.fixture(autouse=True)
+def unexpected(monkeypatch):
+    """The app outlives any fault, so a test must fail on each one that it did not cause and clear."""
+    met, describe = [], faults.unexpected
+    monkeypatch.setattr(faults, "unexpected", lambda fault: (met.append(fault), describe(fault))[1])
+    yield met
+    if met:
+        raise met[0]
 
 
 @pytest.fixture(autouse=True)

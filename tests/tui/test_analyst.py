@@ -76,7 +76,7 @@ async def test_a_typed_question_carries_the_screen_and_a_hosted_answer_its_cost(
 @pytest.mark.slow
 async def test_a_model_without_tools_on_another_machine_comes_with_both_notices(fake_ollama, monkeypatch):
     change_settings(engine="ollama", model="fake-plain", host=fake_ollama.url)
-    monkeypatch.setattr("dexterm.analyst.local.host_notice", lambda url: "Ollama is on another machine")
+    monkeypatch.setattr("dexterm.engines.local.host_notice", lambda url: "Ollama is on another machine")
     async with using(Terminal(MARKET)) as user:
         await user.sees("OTTER")
         await user.press("a")

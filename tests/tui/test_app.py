@@ -102,7 +102,8 @@ async def test_a_run_is_followed_paused_flattened_and_stopped(rig, snapshot):
     await live.advance(1)
     async with using(Terminal(), (140, 30)) as user:
         await user.press("3")
-        assert await user.sees("bought 0.5000") == snapshot  # from the tape: it was before the app opened
+        # The fill comes from the tape: it was before the app opened.
+        assert await user.sees("bought 0.5000", "1 filled") == snapshot
         await user.press("p")
         await user.sees("PAUSED")
         await user.press("f", "ctrl+y")

@@ -87,3 +87,24 @@ async def test_a_step_shows_its_own_equity_even_where_the_chart_was_thinned(tmp_
     async with using(Stepper(Recording(path))) as user:
         await user.sees("1 of", "bought 0.5000")
         assert "9.98" in user.rows[0]  # 10 SOL, less 1.25% of 0.5 each way and the network's fee
+    recording = Recording(path)
+    ends = [recording.equity_until(step)[-1][1] for step in recording.episodes.all]
+    assert ends == [recording.equity_after[step.lines[-1]] / 10**9 for step in recording.episodes.all]
+    assert 9.98 < ends[0] < 9.99
+
+
+async def test_the_price_after_a_sale_is_shown_until_it_is_hidden(tmp_path):
+    events = [
+        listing(0, A, "Otter"),
+        quote(0, 40),
+        quote(5, 40),
+        quote(20, 28),
+        quote(30, 56),
+        quote(900, 99),
+    ]
+    path = run(events, [says("enter", size_pct=20)]).save(tmp_path / "run.tape")
+    async with using(Stepper(Recording(path))) as user:
+        await user.press("f")
+        await user.sees("2 of 2", "next 5m: ▲+100% ▼0.0%", "56.0┤")
+        await user.press("a")
+        assert not any(words in user.screen for words in ("next 5m", "56.0┤"))

@@ -13,13 +13,16 @@ from dexterm.home.ai import host_notice, load_settings
 from dexterm.home.engine_table import RunEngine
 from dexterm.home.strategies import strategy_files
 from dexterm.runner.messages import Status
+from dexterm.tape.report import wording
+from dexterm.tape.report.funnel import FunnelStep
 from dexterm.tui import story
 from dexterm.tui.dialogs import Form
 from dexterm.tui.panes import Page, Words, pane, set_title
 from dexterm.tui.table import Table
 from dexterm.tui.views.view import View
-from dexterm.tui.words import WARN, gauge, pairs, plain
+from dexterm.tui.words import DIM, WARN, gauge, pairs, plain, stack
 
+MAX_REASONS = 6
 AS_SET = "as in ai.json"
 ENGINES: dict[str, RunEngine | None] = {AS_SET: None, **{name: name for name in get_args(RunEngine)}}
 
@@ -40,24 +43,41 @@ def caps_used(status: Status) -> Iterator[tuple[str, float, float]]:
     yield "plan %", status.plan_used_pct, runner["max_plan_pct"]
 
 
+def funnel_rows(steps: list[FunnelStep], reasons: int) -> Iterator[Text]:
+    """Each step, below the commonest reasons for which coins did not reach it."""
+    for step in steps:
+        lost = list(step.lost.items())
+        if len(lost) > reasons + 1:
+            lost[reasons:] = [("others", sum(count for _, count in lost[reasons:]))]
+        yield from (Text(f"{-count:>9,} {plain(reason)}", DIM) for reason, count in lost)
+        for words, coins, _ in wording.funnel([step]):
+            yield Text.assemble((f"{coins:>7,}", "bold"), f" {words}")
+
+
 class AutotradeView(View):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("r", "run", "run"),
         Binding("p", "pause", "pause"),
         Binding("x", "stop", "stop"),
         Binding("f", "app.flatten", "flatten"),
+        Binding("v", "swap", "funnel/caps"),
         Binding("enter", "app.open_coin", "open", key_display="⏎"),
     ]
 
     def __init__(self) -> None:
         super().__init__()
         self._table = Table(
-            story.columns(lambda mint: self.picture.name(mint)), lambda e: e.lines[0], id="episodes"
+            story.columns(lambda mint: self.picture.name(mint)),
+            lambda e: e.lines[0],
+            id="episodes",
+            kind="log",
         )
         self._story, self._caps = Page(id="story"), Words(id="caps")
+        self._funnel = Page(id="funnel")
 
     def compose(self) -> ComposeResult:
-        yield from (self._table, pane(self._story, "WHAT HAPPENED"), pane(self._caps, "CAPS USED TODAY"))
+        yield from (self._table, pane(self._story, "WHAT HAPPENED"))
+        yield from (pane(self._funnel, "FUNNEL"), pane(self._caps, "CAPS USED TODAY"))
 
     @property
     def mint(self) -> str | None:
@@ -78,8 +98,15 @@ class AutotradeView(View):
         engine = " ".join(filter(None, [status.agent, status.model])) or "no model"
         queued = ", ".join(picture.name(turn.mint) for turn in status.queue[:4])
         caption = f"{len(status.queue)} queued{': ' if queued else ''}{queued} · {status.coins:,} watched"
-        set_title(table, plain(f"{status.strategy['name']} · {engine}"), caption)
-        width = 18 if self.screen.has_class("-wide") else 8
+        set_title(
+            table, plain(f"{status.strategy['name']} · {engine}") if status.running else "idle", caption
+        )
+        for reasons in range(MAX_REASONS, 0, -1):
+            if len(rows := list(funnel_rows(picture.funnel, reasons))) <= self._funnel.size.height:
+                break
+        self._funnel.show(stack(rows) or Text("No run yet.", DIM))
+        set_title(self._funnel, "FUNNEL" if status.running or not rows else "FUNNEL OF THE LAST RUN")
+        width = 14 if self.screen.has_class("-wide") else 8
         self._caps.show(
             pairs(
                 (name, Text.assemble(gauge(used / cap if cap else 1, width), f" {round(used, 2):g}/{cap:g}"))
@@ -88,18 +115,27 @@ class AutotradeView(View):
         )
         self.show_selected()
 
+    def on_table_moved(self) -> None:
+        self._story.scroll_home()
+
     def show_selected(self) -> None:
         self._story.show(story.story(self._table.current) if self._table.current else Text())
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         running = self.picture.ready and self.picture.status.running
-        return {"run": not running, "stop": running}.get(action, True) and self.picture.ready
+        works = {"run": not running, "stop": running, "swap": self.screen.has_class("-narrow")}
+        return works.get(action, True) and self.picture.ready
+
+    def action_swap(self) -> None:
+        """A narrow screen has room for only one of them."""
+        self.toggle_class("with-caps")
 
     def action_run(self) -> None:
         if self.picture.status.killed:
             self.terminal.flash(Text("The kill switch is on, so no run can start. R releases it.", WARN))
             return
-        strategies = sorted(strategy_files(), key=lambda name: name != "scalp")
+        self.terminal.following.read()
+        strategies = sorted(strategy_files(), key=lambda name: name != self.terminal.following.strategy)
         about = "On paper. The rules engine trades on the gates alone, and needs no model."
         fields = {"Strategy": strategies, "Engine": list(ENGINES)}
         self.terminal.offer(Form("RUN A STRATEGY", about, "run", fields, self._run))

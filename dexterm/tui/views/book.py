@@ -11,8 +11,10 @@ from dexterm.core.book import Position
 from dexterm.core.records import Fill
 from dexterm.tape.describe import sol_figure
 from dexterm.tui.chart import Chart
-from dexterm.tui.panes import Words, pane
+from dexterm.tui.exit_plan import ExitPlan
+from dexterm.tui.panes import Words, pane, set_title
 from dexterm.tui.table import Column, Table
+from dexterm.tui.tickers import TICKER_CELLS
 from dexterm.tui.views.view import View
 from dexterm.tui.words import ACCENT, DIM, change, gain, pairs, plain, profit, span, time_of_day
 
@@ -28,20 +30,23 @@ class BookView(View):
     def __init__(self) -> None:
         super().__init__()
         held: list[Column[Position]] = [
-            Column("COIN", 12, lambda each: Text(self.picture.name(each.mint), "bold"), left=True),
-            Column("HELD", 5, lambda each: span(self.picture.status.now_ms - each.opened_ms)),
-            Column("COST", 9, lambda each: sol_figure(each.cost_lamports)),
-            Column("VALUE", 9, lambda each: sol_figure(each.value_lamports)),
-            Column("UNREALISED", 11, lambda each: profit(each.value_lamports - each.cost_lamports)),
-            Column("GAIN", 7, gain),
+            Column("COIN", TICKER_CELLS, lambda each: Text(self.picture.name(each.mint), "bold"), left=True),
+            Column("HELD", 4, lambda each: span(self.picture.status.now_ms - each.opened_ms)),
+            Column("COST", 8, lambda each: sol_figure(each.cost_lamports)),
+            Column("VALUE", 8, lambda each: sol_figure(each.value_lamports)),
+            Column("UNREALISED", 10, lambda each: profit(each.value_lamports - each.cost_lamports)),
+            Column("GAIN", 8, gain),
+            Column("STOP", 10, lambda each: self._plan(each).stop(with_cap=self._is_wide), grows=10),
+            Column("TARGET", 7, lambda each: self._plan(each).target(with_cap=self._is_wide), grows=20),
+            Column("TIME LEFT", 9, lambda each: self._plan(each).time_left(), spare=1),
             Column(
-                "OFF PEAK", 8, lambda each: change((each.pool.price / each.peak_price - 1) * 100), spare=1
+                "OFF PEAK", 8, lambda each: change((each.pool.price / each.peak_price - 1) * 100), spare=2
             ),
-            Column("REALISED", 8, lambda each: profit(each.profit_lamports), spare=2),
+            Column("REALISED", 8, lambda each: profit(each.profit_lamports), spare=3),
         ]
         filled: list[Column[Fill]] = [
             Column("UTC", 8, lambda fill: Text(time_of_day(fill.t), DIM), left=True),
-            Column("COIN", 12, lambda fill: self.picture.name(fill.mint), left=True),
+            Column("COIN", TICKER_CELLS, lambda fill: self.picture.name(fill.mint), left=True),
             Column("SIDE", 4, lambda fill: Text(fill.side, ACCENT if fill.side == "buy" else ""), left=True),
             Column("SOL", 9, lambda fill: sol_figure(fill.lamports)),
             Column("FEES", 7, lambda fill: Text(sol_figure(fill.fee_lamports), DIM), spare=1),
@@ -53,7 +58,16 @@ class BookView(View):
         self._positions = Table(
             held, lambda each: each.mint, id="positions", empty="None. Press b on a coin to buy it."
         )
-        self._fills = Table(filled, lambda fill: (fill.order, fill.t), id="fills", empty="None yet.")
+        self._fills = Table(
+            filled, lambda fill: (fill.order, fill.t), id="fills", empty="None yet.", kind="log"
+        )
+
+    def _plan(self, held: Position) -> ExitPlan:
+        return ExitPlan(self.picture, held)
+
+    @property
+    def _is_wide(self) -> bool:
+        return self._positions.width_of("TARGET") > 24
 
     def compose(self) -> ComposeResult:
         yield pane(self._chart, "EQUITY, SOL")
@@ -75,6 +89,7 @@ class BookView(View):
         equity = book.equity_lamports
         self._chart.plot(picture.equity.points, picture.status.now_ms)
         self._positions.fill(list(book.positions.values()))
+        set_title(self._positions, "POSITIONS", f"{len(book.positions):,} open" if book.positions else "")
         self._fills.fill(list(reversed(picture.episodes.fills)))
         rows: list[tuple[str, Text | str]] = [
             ("equity", Text(f" {sol_figure(equity)}", "bold")),

@@ -1,32 +1,36 @@
-"""One coin: its chart, facts, red flags, trades and holders.
+"""One coin: its chart, checks, facts, holders and trades.
 
 Beside the list it shows only what the feed has told. Opened, it also asks the look-up services.
 """
 
 import asyncio
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, ClassVar, cast
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, cast
 
+from msgspec import structs
 from rich.text import Text
 from textual import work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Container
 
-from dexterm.analyst.dossier import Dossier, Figures, from_core
+from dexterm.analyst.dossier import Dossier
 from dexterm.core.events import Trade
-from dexterm.core.facts import ALL_FACTS
-from dexterm.core.firewall import NO_TEXT
+from dexterm.core.pool import LAMPORTS_PER_SOL
 from dexterm.errors import DextermError
+from dexterm.home.strategies.wallet_edits import ListName
+from dexterm.runner.messages import CoinDetail
 from dexterm.tape.describe import short, sol_figure
 from dexterm.tui import words
 from dexterm.tui.chart import Chart
+from dexterm.tui.faults import as_error, contained
 from dexterm.tui.link import Connection
-from dexterm.tui.panes import Page, Words, pane, set_title
+from dexterm.tui.panes import Page, pane, set_title
 from dexterm.tui.picture import Listed
 from dexterm.tui.series import Point
 from dexterm.tui.table import Column, Table
-from dexterm.tui.words import BAD, DIM, GOOD, WARN, change, count, figure, label, prose, stack
+from dexterm.tui.views.coin_words import checks, fact_rows
+from dexterm.tui.words import ACCENT, BAD, DIM, GOOD, WARN, figure, label, plain, stack
 
 if TYPE_CHECKING:
     from dexterm.market.geckoterminal import Timeframe
@@ -34,37 +38,22 @@ if TYPE_CHECKING:
 
 TIMEFRAMES: tuple["Timeframe | None", ...] = (None, "1m", "15m", "1h", "1d")
 ASK_AGAIN_S = 15
-_LEADING_FACTS = (
-    "market_cap_sol",
-    "liquidity_sol",
-    "momentum_pct",
-    "buy_ratio",
-    "holders",
-    "top10_pct",
-    "creator_pct",
-    "age_s",
-)
+ADDRESS_CELLS = 44
+_ROLE_STYLES = {"followed": f"bold {ACCENT}", "avoided": f"bold {BAD}"}
 
 
-def fact_text(name: str, value: float | None) -> Text:
-    return words.UNKNOWN if value is None else Text(ALL_FACTS[name].shown(value))
-
-
-def red_flags(coin: Listed) -> tuple[str, ...]:
-    return Dossier(coin.mint, facts=from_core(coin.view.facts)).red_flags if coin.view else ()
-
-
-def gates(coin: Listed) -> Text:
-    if coin.view is None:
-        return words.UNKNOWN
-    return Text(coin.view.gate, DIM) if coin.view.gate else Text("✓ passes", GOOD)
+class Holding(NamedTuple):
+    wallet: str
+    pct: float
+    role: str = ""
 
 
 @dataclass
 class LookedUp:
     trades: list[Trade] = field(default_factory=list)
-    holders: list[Figures] = field(default_factory=list)
-    dossier: Dossier | None = None
+    detail: CoinDetail = field(default_factory=CoinDetail)
+    holders: list[Holding] = field(default_factory=list)  # a service's, for when the feed cannot count them
+    dossier: Dossier = field(default_factory=lambda: Dossier(""))
     candles: list[Point] = field(default_factory=list)
     missing: list[str] = field(default_factory=list)
 
@@ -74,65 +63,107 @@ def _side(trade: Trade) -> Text:
 
 
 def _size(trade: Trade) -> Text | str:
-    return words.UNKNOWN if trade.lamports is None else sol_figure(trade.lamports, 3)
-
-
-def _holder(holder: Figures) -> Text:
-    share = holder["share_pct"] or 0
-    role = "creator" if holder.get("is_creator") else ("insider" if "is_insider" in holder else "")
-    return Text.assemble(f"{share:5.1f}% ", words.gauge(share / 20, 8), (f" {role}", WARN), no_wrap=True)
+    if trade.lamports is None:
+        return words.UNKNOWN
+    size = sol_figure(trade.lamports, 2)
+    return size if len(size) <= 5 else figure(trade.lamports / LAMPORTS_PER_SOL)
 
 
 class CoinPage(Container):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("t", "timeframe", "timeframe")]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("f", "list_wallet('follow')", "follow"),
+        Binding("x", "list_wallet('avoid')", "avoid"),
+        Binding("tab", "app.focus_next", "pane"),
+        Binding("t", "timeframe", "timeframe"),
+        Binding("C", "copy_wallet", "copy wallet", show=False),
+    ]
 
     def __init__(self) -> None:
         super().__init__(classes="beside")
         self.mint: str | None = None
         self._found, self._timeframe = LookedUp(), TIMEFRAMES[0]
-        columns: list[Column[Trade]] = [
+        traded: list[Column[Trade]] = [
             Column("AGO", 4, lambda trade: Text(words.span(self._link.picture.status.now_ms - trade.t), DIM)),
             Column("SIDE", 5, _side, left=True),
-            Column("SOL", 8, _size),
-            Column("CAP", 6, lambda trade: figure(self._cap(trade.pool.price)), spare=1),
-            Column("WALLET", 9, self._wallet, left=True, spare=2),
+            Column("SOL", 5, _size),
+            Column("CAP", 6, lambda trade: figure(self._coin.cap_at(trade.pool.price)), spare=1),
+            Column(
+                "WALLET", 9, lambda trade: short(trade.wallet) if trade.wallet else "", left=True, spare=2
+            ),
+            Column("", 8, lambda trade: self._role(trade.wallet), left=True, spare=3),
         ]
-        self._chart, self._trades = Chart(id="price"), Table(columns, id, id="trades", empty="None seen yet.")
-        self._facts, self._holders, self._flags = Page(id="facts"), Words(id="holders"), Page(id="flags")
-        self._trades.can_focus = self._flags.can_focus = self._facts.can_focus = False
+        held: list[Column[Holding]] = [
+            Column("SHARE", 5, lambda each: f"{each.pct:.{1 if each.pct < 99.95 else 0}f}%"),
+            Column("WALLET", 9, self._address, left=True, grows=ADDRESS_CELLS - 9),
+            Column("", 8, lambda each: self._role(each.wallet, each.role), left=True),
+        ]
+        known: list[Column[tuple[str, Text]]] = [
+            Column("", 18, lambda row: Text(row[0], DIM), left=True, grows=20),
+            Column("", 7, lambda row: row[1]),
+        ]
+        self._chart, self._checks = Chart(id="price"), Page(id="checks")
+        self._facts = Table(known, lambda row: row[0], id="facts", kind="aside")
+        self._holders = Table(held, lambda each: each.wallet, id="holders", empty="Unknown.", kind="aside")
+        self._trades = Table(traded, lambda trade: trade, id="trades", empty="None seen yet.", kind="aside")
+        self._allow_focus(allowed=False)
 
     def compose(self) -> ComposeResult:
-        yield from (self._chart, pane(self._facts, "FACTS"), pane(self._flags, "RED FLAGS"))
-        yield from (pane(self._trades, "TRADES"), pane(self._holders, "HOLDERS"))
+        yield from (self._chart, pane(self._checks, "CHECKS"), pane(self._facts, "FACTS"))
+        yield from (pane(self._holders, "HOLDERS"), pane(self._trades, "TRADES"))
+
+    @property
+    def _terminal(self) -> "Terminal":
+        return cast("Terminal", self.app)
 
     @property
     def _link(self) -> Connection:
-        return cast("Terminal", self.app).link
+        return self._terminal.link
 
     @property
     def _coin(self) -> Listed:
         return self._link.picture.listed(self.mint) if self.mint else Listed("")
 
     @property
+    def _wallet(self) -> str | None:
+        """The one under the cursor."""
+        if self._holders.has_focus and self._holders.current:
+            return self._holders.current.wallet
+        return self._trades.current.wallet if self._trades.has_focus and self._trades.current else None
+
+    @property
     def is_open(self) -> bool:
         return not self.has_class("beside")
 
+    def _allow_focus(self, *, allowed: bool) -> None:
+        for each in (self._checks, self._facts, self._holders, self._trades):
+            each.can_focus = allowed
+
     def open(self, mint: str) -> None:
         self.remove_class("beside")
-        self._flags.can_focus = True
+        self._allow_focus(allowed=True)
         self.show(mint)
         self._look_up()
 
     def close(self) -> None:
         self.add_class("beside")
-        self._timeframe, self._flags.can_focus = None, False
+        self._allow_focus(allowed=False)
+        self._timeframe = None
         self.workers.cancel_group(self, "look-ups")
 
     def take_focus(self) -> None:
-        self.screen.set_focus(self._flags)
+        self.screen.set_focus(self._holders)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return self._link.lookups is not None
+        return self._link.lookups is not None if action == "timeframe" else self._wallet is not None
+
+    def action_list_wallet(self, name: ListName) -> None:
+        assert self._wallet, "check_action"
+        self._holders.holds_on = True
+        self._terminal.following.toggle(self._wallet, name)
+
+    def action_copy_wallet(self) -> None:
+        assert self._wallet, "check_action"
+        self._terminal.copy_address(self._wallet)
 
     def action_timeframe(self) -> None:
         self._timeframe = TIMEFRAMES[(TIMEFRAMES.index(self._timeframe) + 1) % len(TIMEFRAMES)]
@@ -143,19 +174,26 @@ class CoinPage(Container):
     def show(self, mint: str | None) -> None:
         if mint != self.mint:
             self.mint, self._found = mint, LookedUp()
+            self._holders.holds_on = self._trades.holds_on = False
+            self._checks.scroll_home(animate=False, immediate=True)
             self.workers.cancel_group(self, "look-ups")
         self._read()
 
     @work(group="feed", exclusive=True)
     async def _read(self) -> None:
-        coin, found = self._coin, self._found
-        try:
-            found.trades = await self._link.client.trades(coin.mint) if coin.mint else []
-        except DextermError:
-            return  # the link says what became of the owner
-        first_ms = coin.prices.points[0][0] if coin.prices.points else float("inf")
-        coin.prices.points[:0] = [(trade.t, trade.pool.price) for trade in found.trades if trade.t < first_ms]
-        self._draw()
+        coin, found, client = self._coin, self._found, self._link.client
+        with contained(self._terminal.flash):
+            try:
+                if coin.mint:
+                    found.trades, found.detail = (
+                        await client.trades(coin.mint),
+                        await client.detail(coin.mint),
+                    )
+            except DextermError:
+                return  # the link says what became of the owner
+            first_ms = coin.prices.points[0][0] if coin.prices.points else float("inf")
+            coin.prices.points[:0] = [(each.t, each.pool.price) for each in found.trades if each.t < first_ms]
+            self._draw()
 
     @work(group="look-ups", exclusive=True)
     async def _look_up(self) -> None:
@@ -166,8 +204,13 @@ class CoinPage(Container):
             found.dossier = await link.source.dossier(mint)
 
         async def holders() -> None:
-            counted = link.picture.heard.holders(mint) if self._coin.pace else None
-            found.holders = (counted and await counted) or await link.source.holders(mint)
+            if link.lookups:
+                report = await link.lookups.report(mint)
+                roles = {each.wallet: "insider" for each in report.top_holders if each.insider}
+                roles[report.creator or ""] = "creator"
+                found.holders = [
+                    Holding(h.wallet, h.pct, roles.get(h.wallet, "")) for h in report.top_holders
+                ]
 
         async def candles() -> None:
             if (timeframe := self._timeframe) and link.lookups:
@@ -177,79 +220,54 @@ class CoinPage(Container):
                     (c.start_ms, c.close) for c in await link.lookups.candles(pair.address, timeframe)
                 )
 
+        await self._terminal.pauses.give_way()  # the page is drawn first
+        with contained(self._terminal.flash):
+            self._terminal.following.read()
         while True:
             results = await asyncio.gather(dossier(), holders(), candles(), return_exceptions=True)
-            for fault in (each for each in results if each and not isinstance(each, DextermError)):
-                raise fault
-            found.missing = [each.cause for each in results if isinstance(each, DextermError)]
-            self._draw()
+            found.missing = [as_error(each).cause for each in results if isinstance(each, Exception)]
+            with contained(self._terminal.flash):
+                self._draw()
             await asyncio.sleep(ASK_AGAIN_S if link.lookups else 1)
 
-    def _cap(self, price: float) -> float | None:
-        view = self._coin.view
-        return price / view.price * cap if view and (cap := view.facts["market_cap_sol"]) else None
+    def _address(self, holding: Holding) -> str:
+        return holding.wallet if self._holders.width_of("WALLET") >= ADDRESS_CELLS else short(holding.wallet)
 
-    def _wallet(self, trade: Trade) -> Text:
-        if trade.wallet and self._coin.view and trade.wallet == self._coin.view.creator:
-            return Text("creator", WARN)
-        return Text(short(trade.wallet) if trade.wallet else "", DIM)
+    def _role(self, wallet: str | None, told: str = "") -> Text:
+        is_creator = wallet and self._coin.view and wallet == self._coin.view.creator
+        role = self._terminal.following.marks.get(wallet or "") or ("creator" if is_creator else told)
+        return Text(role, _ROLE_STYLES.get(role, WARN))
 
     def _draw(self) -> None:
+        coin, found, picture, following = (
+            self._coin,
+            self._found,
+            self._link.picture,
+            self._terminal.following,
+        )
+        self._draw_chart()
+        gaps = [*found.dossier.gaps, *found.missing]  # one of which may quote another
+        gaps = [gap for number, gap in enumerate(gaps) if gap not in " ".join(gaps[:number])]
+        dossier = structs.replace(found.dossier, gaps=tuple(gaps))
+        self._checks.show(stack(checks(picture, coin, found.detail, dossier)) if coin.mint else Text())
+        self._facts.fill(list(fact_rows(coin, dossier, picture.status.now_ms)) if coin.mint else [])
+        self._trades.fill(([trade for trade in found.trades if trade.side] or found.trades)[::-1])
+        self._holders.fill([Holding(*each) for each in found.detail.holders.items()] or found.holders)
+        set_title(
+            self._holders, "HOLDERS", f"lists of {plain(following.strategy)}" if following.marks else ""
+        )
+        if self.is_open:
+            self.refresh_bindings()
+
+    def _draw_chart(self) -> None:
         coin, found, picture = self._coin, self._found, self._link.picture
-        name = label(coin.name or (found.dossier and found.dossier.name) or NO_TEXT, 32)
+        name = label(coin.name or found.dossier.name, 32)
         title = Text.assemble(picture.name(coin.mint), (f" {name}", f"not bold {DIM}")) if coin.mint else ""
         if self._timeframe:
             set_title(self._chart, title, f"price, USD · {self._timeframe} candles")
-            self._chart.plot(found.candles, 0)
-        else:
-            set_title(self._chart, title, "cap, SOL")
-            fills, scale = [fill for fill in picture.episodes.fills if fill.mint == coin.mint], self._cap(1)
-            caps = [(t, price * scale) for t, price in coin.prices.points] if scale else []
-            self._chart.plot(caps, picture.status.now_ms, fills)
-        self._facts.show(self._describe() if coin.mint else Text())
-        self._flags.show(self._warn() if coin.mint else Text())
-        self._trades.fill(found.trades[::-1])
-        self._holders.show(
-            stack(map(_holder, found.holders)) or Text("Unknown: not every trade was seen.", DIM)
-        )
-
-    def _describe(self) -> Text:
-        coin, status, dossier = self._coin, self._link.picture.status, self._found.dossier
-        held, age_ms = status.book.positions.get(coin.mint), coin.age_ms(status.now_ms)
-
-        def fact(name: str) -> float | None:
-            value = coin.fact(name)
-            return dossier.facts.get(name) if value is None and dossier else value
-
-        def money(name: str) -> Text:
-            in_sol = fact(f"{name}_sol")
-            return figure(fact(f"{name}_usd"), " USD") if in_sol is None else figure(in_sol, " SOL")
-
-        position = held and Text.assemble(sol_figure(held.value_lamports, 2), " ", words.gain(held))
-        rows: list[tuple[str, Text | str]] = [
-            *([("held", position)] if position else []),
-            ("cap", money("market_cap")),
-            ("pool", money("liquidity")),
-            ("trend", change(fact("momentum_pct"))),
-            ("buy/sell", figure(fact("buy_ratio"), "x")),
-            ("holders", count(fact("holders"))),
-            ("top 10", figure(fact("top10_pct"), "%")),
-            ("creator", figure(fact("creator_pct"), "%")),
-            ("age", words.UNKNOWN if age_ms is None else words.span(age_ms)),
-            ("gates", gates(coin)),
-        ]
-        others = (each for each in ALL_FACTS.values() if each.name not in _LEADING_FACTS)
-        rows += [(each.word[:8], fact_text(each.name, fact(each.name))) for each in others]
-        return words.pairs(rows, 9)
-
-    def _warn(self) -> Text:
-        coin, dossier = self._coin, self._found.dossier or Dossier("")
-        flags = dict.fromkeys([*red_flags(coin), *dossier.red_flags])
-        rows = [Text(f"⚑ {flag}", BAD) for flag in flags] or [Text("None in what is known.", DIM)]
-        if coin.view and coin.view.stale:
-            rows.append(Text(f"! no fresh price: {coin.view.stale}", WARN))
-        rows += [Text(f"! {label(risk, 160)}", WARN) for risk in dossier.risks]
-        rows += [prose(f"? {gap}", DIM) for gap in dict.fromkeys([*dossier.gaps, *self._found.missing])]
-        if dossier.description:
-            rows.append(Text(f"\n“{label(dossier.description, 400)}”", f"italic {DIM}"))
-        return stack(rows)
+            self._chart.plot(found.candles, found.candles[-1][0] if found.candles else 0)
+            return
+        set_title(self._chart, title, "cap, SOL")
+        fills, scale = [fill for fill in picture.episodes.fills if fill.mint == coin.mint], coin.cap_at(1)
+        caps = [(t, price * scale) for t, price in coin.prices.points] if scale else []
+        self._chart.plot(caps, max([picture.status.now_ms, *(t for t, _ in caps[-1:])]), fills)

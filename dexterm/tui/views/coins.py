@@ -1,7 +1,7 @@
 """Coins: four lists of them, sorted and filtered, and the page of the one under the cursor."""
 
-from collections.abc import Callable, Sequence
-from math import inf
+from collections.abc import Sequence
+from operator import attrgetter, itemgetter
 from time import monotonic
 from typing import ClassVar
 
@@ -16,9 +16,11 @@ from dexterm.market.fields import address
 from dexterm.tui.panes import set_title
 from dexterm.tui.picture import Listed
 from dexterm.tui.table import Column, Table
-from dexterm.tui.views.coin import CoinPage, fact_text, gates, red_flags
+from dexterm.tui.tickers import TICKER_CELLS
+from dexterm.tui.views.coin import CoinPage
+from dexterm.tui.views.coin_words import fact_text, has_gates, red_flags
 from dexterm.tui.views.view import View
-from dexterm.tui.words import ACCENT, BAD, DIM, UNKNOWN, WARN, change, count, figure, label, span, tone
+from dexterm.tui.words import ACCENT, BAD, DIM, GOOD, UNKNOWN, WARN, change, count, figure, label, tone
 
 # Each list, the column that it starts sorted by, and what it says when empty.
 LISTS = {
@@ -28,6 +30,7 @@ LISTS = {
     "watchlist": ("TREND", "Press w on a coin, or / and its address, to watch it."),
 }
 FACTS = {
+    "AGE": "age_s",
     "CAP": "market_cap_sol",
     "POOL": "liquidity_sol",
     "TREND": "momentum_pct",
@@ -36,9 +39,7 @@ FACTS = {
 }
 SORTS = ("AGE", "CAP", "POOL", "TREND", "TX/M", "HOLD", "TOP10")
 # Each other fact has a column while the list is sorted by it.
-MORE_FACTS = {
-    fact.word.upper(): name for name, fact in ALL_FACTS.items() if name not in ("age_s", *FACTS.values())
-}
+MORE_FACTS = {fact.word.upper(): name for name, fact in ALL_FACTS.items() if name not in FACTS.values()}
 SPARK_WIDTH = 10
 STILL_S = 1.5  # rows keep their places this long after a move, so that a coin can be caught
 
@@ -46,10 +47,6 @@ STILL_S = 1.5  # rows keep their places this long after a move, so that a coin c
 def _spark(coin: Listed) -> Text:
     points = coin.prices.points
     return Text(coin.prices.spark(SPARK_WIDTH), tone(points[-1][1] - points[0][1]) if points else "")
-
-
-def _gates(coin: Listed) -> Text:
-    return Text(coin.view.stale, WARN) if coin.view and coin.view.stale else gates(coin)
 
 
 class CoinsView(View):
@@ -66,8 +63,9 @@ class CoinsView(View):
     def __init__(self) -> None:
         super().__init__()
         self._list, self._sort, self._reversed = "trending", "TX/M", False
-        self._still_until_s = 0.0
+        self._still_until_s, self._has_gates = 0.0, False
         self._table = Table(self._columns(), lambda coin: coin.mint, id="coins", empty="Opening the book…")
+        self._table.marked = self._marked
         self._filter = Input(placeholder="a name, a symbol or an address", id="filter", compact=True)
         self._listing, self.page = Vertical(self._table, self._filter, id="listing"), CoinPage()
 
@@ -78,19 +76,19 @@ class CoinsView(View):
     def _columns(self) -> list[Column[Listed]]:
         return [
             Column("", 2, self._marks, left=True),
-            Column("COIN", 10, lambda c: Text(self.picture.name(c.mint), "bold"), left=True),
-            Column("NAME", 13, lambda c: Text(label(c.name), DIM), left=True, grows=30, spare=2),
-            Column("AGE", 4, self._age),
+            Column("COIN", TICKER_CELLS, lambda c: Text(self.picture.name(c.mint), "bold"), left=True),
+            Column("NAME", 10, lambda c: Text(label(c.name), DIM), left=True, grows=30, spare=4),
+            Column("AGE", 4, lambda c: fact_text("age_s", c.age_s(self._now_ms))),
             Column("CAP", 5, lambda c: figure(c.fact("market_cap_sol"))),
             Column("POOL", 5, lambda c: figure(c.fact("liquidity_sol")), spare=1),
             Column("TREND", 7, lambda c: change(c.fact("momentum_pct"))),
             Column("", SPARK_WIDTH, _spark, left=True, spare=5),
             Column("TX/M", 5, lambda c: count(c.pace_at(self._now_ms) if c.pace else None)),
-            Column("HOLD", 5, lambda c: count(c.fact("holders")), spare=3),
-            Column("TOP10", 6, lambda c: count(c.fact("top10_pct"), "%"), spare=4),
+            Column("HOLD", 5, lambda c: count(c.fact("holders")), spare=2),
+            Column("TOP10", 6, lambda c: count(c.fact("top10_pct"), "%"), spare=3),
             *self._sorted_fact(),
             Column("⚑", 2, lambda c: Text(f"⚑{n}" if (n := len(red_flags(c))) else "", BAD)),
-            Column("GATES", 17, _gates, left=True, spare=6),
+            Column("GATES", 18, self._gates, left=True),
         ]
 
     def _sorted_fact(self) -> list[Column[Listed]]:
@@ -106,8 +104,14 @@ class CoinsView(View):
         held, watched = coin.mint in self.picture.status.book.positions, coin.mint in self.terminal.watched
         return Text(("●" if held else "") + ("★" if watched else ""), ACCENT if held else WARN)
 
-    def _age(self, coin: Listed) -> Text:
-        return UNKNOWN if (age_ms := coin.age_ms(self._now_ms)) is None else Text(span(age_ms))
+    def _gates(self, coin: Listed) -> Text:
+        if coin.view is None:
+            return UNKNOWN
+        if coin.view.stale:
+            return Text(coin.view.stale, WARN)
+        if coin.view.gate:
+            return Text(coin.view.gate.replace("unknown_", "? "), DIM)
+        return Text("✓ passes", GOOD) if self._has_gates else Text("no gates", DIM)
 
     @property
     def mint(self) -> str | None:
@@ -120,18 +124,18 @@ class CoinsView(View):
         others = () if self.page.is_open else (coin.mint for coin in self._table.on_screen)
         return list(dict.fromkeys([*filter(None, [self.mint]), *others]))
 
-    def _rank(self) -> Callable[[Listed], float]:
-        """Lowest first. A coin whose figure is unknown comes last either way."""
-        now_ms, fact, sign = (
-            self._now_ms,
-            (FACTS | MORE_FACTS).get(self._sort, ""),
-            -1 if self._reversed else 1,
-        )
+    def _in_order(self, coins: list[Listed]) -> list[Listed]:
+        """A coin whose figure is unknown comes last either way. No function is called for each of them."""
         if self._sort == "TX/M":
-            return lambda coin: -sign * coin.pace_at(now_ms)
-        if self._sort == "AGE":
-            return lambda coin: inf if (age_ms := coin.age_ms(now_ms)) is None else sign * age_ms
-        return lambda coin: inf if (value := coin.fact(fact)) is None else -sign * value
+            return sorted(coins, key=attrgetter("heat"), reverse=not self._reversed)
+        fact = (FACTS | MORE_FACTS)[self._sort]
+        figures = [coin.facts.get(fact) for coin in coins]
+        unknown = [coin for coin, value in zip(coins, figures, strict=True) if value is None]
+        known = [(value, coin) for coin, value in zip(coins, figures, strict=True) if value is not None]
+        if fact == "age_s":  # each was told at its own time, so rank by birth
+            known = [(coin.told_ms - 1000 * age_s, coin) for age_s, coin in known]
+        known.sort(key=itemgetter(0), reverse=not self._reversed)
+        return [coin for _, coin in known] + unknown
 
     def _chosen(self) -> list[Listed]:
         picture, typed = self.picture, self._filter.value.strip()
@@ -150,12 +154,12 @@ class CoinsView(View):
 
     def redraw(self) -> None:
         table, typed = self._table, self._filter.value.strip()
+        self._has_gates = has_gates(self.picture.status)
         if monotonic() < self._still_until_s:
             table.refresh()
         elif not self.page.is_open:
             table.empty = "No coin matches." if typed else LISTS[self._list][1]
-            table.marked = self._sort, "↑" if (self._sort == "AGE") != self._reversed else "↓"
-            table.fill(sorted(self._chosen(), key=self._rank()))
+            table.fill(self._in_order(self._chosen()))
             names = (
                 Text(f"[{n}]", f"bold {ACCENT}") if n == self._list else Text(n, f"not bold {DIM}")
                 for n in LISTS
@@ -172,9 +176,13 @@ class CoinsView(View):
         if self.page.display:
             self.page.show(self.mint)
 
+    @property
+    def _marked(self) -> tuple[str, str]:
+        return self._sort, "↑" if (self._sort == "AGE") != self._reversed else "↓"
+
     def _start_again(self) -> None:
         self._table.holds_on, self._still_until_s = False, 0
-        self._table.columns = self._columns()
+        self._table.columns, self._table.marked = self._columns(), self._marked
         self._table.on_resize()
         self.terminal.redraw()
 
@@ -234,7 +242,7 @@ class CoinsView(View):
 
     def _can_sort_by(self, title: str) -> bool:
         name = MORE_FACTS.get(title)
-        return name is None or any(coin.fact(name) is not None for coin in self._table.rows)
+        return name is None or any(coin.facts.get(name) is not None for coin in self._table.rows)
 
     def action_reverse(self) -> None:
         self._reversed = not self._reversed

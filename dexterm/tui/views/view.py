@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, cast
 
 from textual.containers import Container
 
+from dexterm.tui.faults import contained
 from dexterm.tui.picture import Picture
 from dexterm.tui.table import Table
 
@@ -40,7 +41,8 @@ class View(Container):
 
     def on_table_moved(self) -> None:
         if self.picture.ready:
-            self.show_selected()
+            with contained(self.terminal.flash):
+                self.show_selected()
 
     def hold_the_cursor(self) -> None:
         """Keep it on its row as the list moves, since the user has acted on that row."""
