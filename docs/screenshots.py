@@ -1,7 +1,7 @@
-"""Draw the README's pictures of the app:  python docs/screenshots.py
+"""Draw the pictures of the app:  python docs/screenshots.py
 
-The first plays a simulated market in real time, for about two minutes, with the rules engine trading it.
-The second steps into the bundled demo tape.
+Three come from a simulated market, played for two minutes with the rules engine trading it.
+The fourth steps into the bundled demo tape.
 """
 
 import asyncio
@@ -28,6 +28,7 @@ from dexterm_fakes.market import simulate
 DOCS = Path(__file__).parent
 SIZE = (156, 38)
 PLAY_S = 110
+TITLE = "dexterm, on a simulated market"
 WINDOW = TerminalTheme((15, 18, 27), (213, 218, 230), [MONOKAI.ansi_colors[number] for number in range(8)])
 
 
@@ -42,7 +43,10 @@ def save(app: App[Exception], name: str, title: str) -> None:
 
 async def coins() -> None:
     decode = decoder(MarketEvent).decode
-    events = [decode(json.dumps(line)) for line in simulate(5, 600, hostile_share=0, launches_per_min=40)]
+    events = [
+        decode(json.dumps(line))
+        for line in simulate(5, 600, hostile_share=0, traits=True, launches_per_min=40)
+    ]
     app = Terminal(Market("A simulated market.", 0, 0, lambda: events))
     async with app.run_test(size=SIZE) as pilot:
         await pilot.pause(1)
@@ -53,7 +57,11 @@ async def coins() -> None:
         while app.view.mint != busiest:
             await pilot.press("j")
         await pilot.pause(0.2)
-        save(app, "screenshot.svg", "dexterm, on a simulated market")
+        save(app, "screenshot.svg", TITLE)
+        for keys, name in ((["3"], "screenshot-autotrade.svg"), (["2", "enter"], "screenshot-coin.svg")):
+            await pilot.press(*keys)
+            await pilot.pause(1.5)
+            save(app, name, TITLE)
 
 
 async def replay() -> None:
