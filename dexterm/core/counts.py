@@ -37,10 +37,11 @@ def momentum_pct(coin: Coin, now_ms: int) -> float | None:
     if coin.gap_ms is not None:
         return None
     history = coin.history
-    whole_window = bool(history) and history[0][0] <= now_ms - coin.window_ms
-    if not whole_window and (len(history) < 2 or "momentum_pct" in coin.looked_up):
+    if history and history[0][0] <= now_ms - coin.window_ms:
+        return (coin.price / history[coin.window_start(now_ms)][1] - 1) * 100
+    if len(history) < 2 or "momentum_pct" in coin.looked_up:
         return coin.looked_up.get("momentum_pct")
-    return (coin.price / history[coin.window_start(now_ms)][1] - 1) * 100
+    return (coin.price / history[0][1] - 1) * 100
 
 
 def buy_ratio(coin: Coin, now_ms: int) -> float | None:
