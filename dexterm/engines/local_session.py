@@ -1,4 +1,4 @@
-"""A local model, asked in the way that it answers fastest. docs/local-models.md says why."""
+"""A local model, asked in the way that it answers fastest. docs/engines.md says why."""
 
 import asyncio
 import json

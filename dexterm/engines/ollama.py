@@ -1,4 +1,4 @@
-"""Ollama as an engine. docs/local-models.md says why its request is shaped as it is."""
+"""Ollama as an engine. docs/engines.md says why its request is shaped as it is."""
 
 from collections.abc import AsyncGenerator
 from contextlib import aclosing

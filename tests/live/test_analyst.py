@@ -18,7 +18,7 @@ from tests.fakes.test_shims import plant
 
 pytestmark = pytest.mark.live
 each_cli = pytest.mark.parametrize("cli", ["claude", "codex"])
-# What each CLI offers beside any MCP server's tools. docs/mcp.md lists them.
+# What each CLI offers beside any MCP server's tools. docs/analyst.md lists them.
 CANNOT_BE_REMOVED = {
     "claude": {"DeferredToolPlaceholder"},
     "codex": {"list_mcp_resources", "list_mcp_resource_templates", "read_mcp_resource"},

@@ -279,5 +279,5 @@ def test_only_the_settings_commands_can_write_ai_json(request):
 
 
 def test_the_manual_names_every_field(request):
-    manual = (request.config.rootpath / "docs/local-models.md").read_text()
+    manual = (request.config.rootpath / "docs/engines.md").read_text()
     assert [field for field in AiSettings.model_fields if f"| `{field}` |" not in manual] == []
