@@ -119,6 +119,7 @@ class Owner:
 
     def _carry_on(self, found: store.Stored) -> None:
         self.recent.note(found.settled.values())
+        self.recent.switch(running=self._session is not None)  # those fills were an earlier run's
         self.driver.feed(usage(self._session, 0) if self._session else Usage(0))
         for event in found.unfinished(self.core.state.now_ms):
             self.driver.feed(event)

@@ -32,7 +32,6 @@ class LiveRun:
         self.session = session
         self.asking: Asking | None = None  # once the session is open and warm
         self._driver, self._recent, self._news, self._about = driver, recent, news, about
-        recent.switch(running=session is not None)
         self._starting: asyncio.Task[None] | None = None
         self._switching = asyncio.Lock()
 

@@ -171,5 +171,7 @@ class Stepper(Frame):
         raise UsageError("That is not a time of day.", "Type one such as 12:05 or 12:05:30.")
 
     def action_briefing(self) -> None:
+        if taped := self._run.tape.header.briefing:
+            return self.offer(TextDialog("THE BRIEFING", prose(taped)))
         briefing = Cards(self._run.strategy).briefing()
-        self.offer(TextDialog("THE BRIEFING, as this release words it", prose(briefing.as_text())))
+        return self.offer(TextDialog("THE BRIEFING, as this release words it", prose(briefing.as_text())))

@@ -65,3 +65,13 @@ async def test_a_second_run_judges_the_coins_that_were_listed_before_it(rig):
     await live.close()
     assert ["Otter" in ask.card for ask in live.of(Ask)] == [True]
     assert (len(live.of(Fill)), replayed(parts_in(folder("book"))[-1])) == (1, 1)
+
+
+async def test_a_restarted_runner_does_not_count_the_last_ones_fills(rig):
+    first = await rig("rules")
+    first.trade(MINT)
+    await first.advance()
+    await first.advance(900)
+    assert (await first.client.funnel())[-1].coins == 1
+    await first.close()
+    assert (await (await rig("rules")).client.funnel())[-1].coins == 0

@@ -51,7 +51,7 @@ async def test_each_step_shows_the_card_the_reply_and_what_the_core_did(recordin
         await user.enter("12:00:30")
         await user.sees("3 of 4")
         await user.press("left_square_bracket", "left", "b")
-        await user.sees("You help a trader")
+        await user.sees("THE BRIEFING ─", "You help a trader")
         await user.press("ctrl+k")
         await user.sees("kill switch is on", "1 of 4")
     assert kill_switch.killed()
