@@ -121,8 +121,7 @@ class Stepper(Frame):
         set_title(self._table, label(title, 80), place)
         set_title(self._story, clock(step.t), label(Untrusted(header.about), 120))
         opening, now = run.opening_lamports, run.equity_after[step.lines[-1]]
-        start_ms, end_ms = self._steps[0].t, self._steps[-1].t
-        progress = gauge((step.t - start_ms) / max(1, end_ms - start_ms), max(10, self.size.width - 62))
+        progress = gauge(self._table.cursor / max(1, len(self._steps) - 1), max(10, self.size.width - 62))
         progress.highlight_regex("━+", ACCENT)  # the end of a tape is no warning
         left = Text.assemble((" dexterm replay ", "bold"), (f" {time_of_day(step.t)} ", DIM), progress)
         right = Text.assemble((f"{sol_figure(now)} SOL ", "bold"), profit(now - opening), " ")

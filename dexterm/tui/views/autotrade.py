@@ -104,7 +104,7 @@ class AutotradeView(View):
         for reasons in range(MAX_REASONS, 0, -1):
             if len(rows := list(funnel_rows(picture.funnel, reasons))) <= self._funnel.size.height:
                 break
-        self._funnel.show(stack(rows) or Text("No run yet.", DIM))
+        self._funnel.show(stack(rows) or Text("It starts with a run.", DIM))
         set_title(self._funnel, "FUNNEL" if status.running or not rows else "FUNNEL OF THE LAST RUN")
         width = 14 if self.screen.has_class("-wide") else 8
         self._caps.show(
