@@ -24,6 +24,7 @@ from dexterm.tui.app import Terminal
 from dexterm.tui.recording import Recording
 from dexterm.tui.stepper import Stepper
 from dexterm_fakes.market import simulate
+from dexterm_fakes.market.traits import TRAITS
 
 DOCS = Path(__file__).parent
 SIZE = (156, 38)
@@ -45,7 +46,7 @@ async def coins() -> None:
     decode = decoder(MarketEvent).decode
     events = [
         decode(json.dumps(line))
-        for line in simulate(5, 600, hostile_share=0, traits=True, launches_per_min=40)
+        for line in simulate(5, 600, hostile_share=0, traits=TRAITS, launches_per_min=40)
     ]
     app = Terminal(Market("A simulated market.", 0, 0, lambda: events))
     async with app.run_test(size=SIZE) as pilot:
