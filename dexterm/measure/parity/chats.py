@@ -7,7 +7,7 @@ refused or invalid, the red flags and the checks on the answer.
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from msgspec import structs
@@ -164,6 +164,8 @@ def _against_the_tape(
 ) -> dict[str, tuple[str, str]]:
     """`sees_all` is false for Codex, which cannot count a call that it never reports."""
     sees_all = sees_all or taped.calls == taped.offered_calls()
+    if not taped.answer.unknown:  # 0.1.0 did not list them
+        again = replace(again, answer=structs.replace(again.answer, unknown={}))
     calls = [_calls(each.calls if sees_all else each.offered_calls()) for each in (taped, again)]
     endings = [_ending(each, with_reason=sees_all) for each in (taped, again)]
     return {"the tool calls": (calls[0], calls[1]), "the answer": (endings[0], endings[1])}
