@@ -111,7 +111,7 @@ class Conversation:
     async def put(self, question: Question) -> Answer:
         """Ask with all the data given, as a replay does."""
         chat = self.chat
-        async with self._busy, guarded_turn(self._purpose, hosted=chat.hosted, priced=chat.priced) as bill:
+        async with self._busy, guarded_turn(self._purpose, hosted=chat.billed, priced=chat.priced) as bill:
             self._last, prompt = question, self._history.prompt(question)
             turn = Turn(question, self._toolbox, self._tell)
             self._tell(question)
@@ -152,7 +152,7 @@ class Conversation:
                 if is_one_row or mint in named:
                     red_flags[mint] = tuple(dict.fromkeys([*red_flags.get(mint, ()), *flags]))
         cost = "cost not reported" if cost_usd is None else f"${cost_usd:.4f}"
-        caption = " · ".join(filter(None, [chat.agent, chat.model, cost if chat.hosted else "local $0"]))
+        caption = " · ".join(filter(None, [chat.agent, chat.model, cost if chat.billed else "local $0"]))
         return Answer(now_ms(), caption, cost_usd, Untrusted(text), red_flags=red_flags)
 
     def _failed(self, turn: Turn, failure: Failure, cause: str, fix: str = "") -> Answer:

@@ -51,10 +51,11 @@ class LocalChat(EngineChat):
     engine: LocalEngine
 
     async def warm(self, prompt: Prompt, profile: Profile | None) -> None:
-        await self.engine.warm(self._request(prompt, [], definitions(profile)))
+        if not self.billed:
+            await self.engine.warm(self._request(prompt, [], definitions(profile)))
 
     async def answer(self, prompt: Prompt, turn: Turn) -> str:
-        turn.cost_usd = 0.0
+        turn.cost_usd = None if self.billed else 0.0
         wants_verdict = turn.question.wants_verdict
         text = "" if wants_verdict and not turn.tools else await self._loop(prompt, turn)
         if not wants_verdict or verdict.split(text)[1]:

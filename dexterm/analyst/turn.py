@@ -113,7 +113,7 @@ class Chat(ABC):
 
     agent: str
     model: str | None = None
-    hosted = priced = False
+    hosted = billed = priced = False
     has_tools = True
     notice: str | None = None  # what the user must be told with every answer
 
@@ -131,4 +131,5 @@ class EngineChat(Chat):
 
     def __init__(self, engine: Engine) -> None:
         self.engine, self.agent, self.model, self.notice = engine, engine.name, engine.model, engine.notice
-        self.hosted, self.priced, self.has_tools = engine.hosted, engine.priced, engine.has_tools
+        self.hosted, self.billed, self.priced = engine.hosted, engine.billed, engine.priced
+        self.has_tools = engine.has_tools

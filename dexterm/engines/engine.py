@@ -133,6 +133,11 @@ class Engine(ABC):
         self.settings, self.model, self.env = settings, model, env
         self._opened = AsyncExitStack()
 
+    @property
+    def billed(self) -> bool:
+        """Whether someone may charge for its turns, which puts them under the day's caps."""
+        return self.hosted
+
     def is_installed(self) -> bool:
         return bool(shutil.which(self.name, path=self.env.get("PATH")))
 

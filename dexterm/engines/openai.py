@@ -13,7 +13,7 @@ from dexterm.engines.local import LocalEngine, given, is_exact, prompt_tokens
 from dexterm.engines.ollama_host import DEFAULT_CTX, OllamaHost, refuse_cloud
 from dexterm.engines.openai_host import BROKEN_OFF, OpenAIHost, ServedModel
 from dexterm.engines.thinking import Raw, is_gpt_oss, opens_thought
-from dexterm.home.ai import full_name
+from dexterm.home.ai import full_name, host_notice
 
 # Never OPENAI_API_KEY, which is for OpenAI and must not go to another server.
 KEY_VARIABLE = "DEXTERM_LOCAL_API_KEY"
@@ -46,6 +46,11 @@ class OpenAICompatible(LocalEngine):
     @property
     def _key(self) -> str:
         return self.env.get(KEY_VARIABLE, "").strip()
+
+    @property
+    def billed(self) -> bool:
+        """Nothing tells a paid API from the user's own server elsewhere, once both are sent a key."""
+        return bool(self._key and host_notice(self.settings.host))
 
     def is_installed(self) -> bool:
         """No program tells that a server was meant, so `auto` never takes it."""

@@ -47,7 +47,7 @@ class Session(ABC):
 
     agent: str
     slots = 1
-    hosted = False
+    hosted = False  # whether it counts as a hosted model under the day's caps
     priced = False
     metered = True  # the day's caps on asks are for models, and not for code
     reads = True  # whether it can be asked a question about a coin's text
@@ -100,7 +100,7 @@ class ModelSession(Session):
     def __init__(self, engine: Engine, briefing: Briefing) -> None:
         super().__init__(briefing, engine.model)
         self.engine, self.agent, self.notice = engine, engine.name, engine.notice
-        self.slots, self.hosted, self.priced = engine.slots, engine.hosted, engine.priced
+        self.slots, self.hosted, self.priced = engine.slots, engine.billed, engine.priced
 
     async def __aenter__(self) -> Self:
         await self.engine.__aenter__()

@@ -62,9 +62,10 @@ async def take_turn(
     except OSError as failure:  # a full disk, or a temporary folder that the system cleared
         return reply_to(ask, elapsed_ms(), 0.0, error=f"the engine could not be run: {failure}"), None
     latency_ms = elapsed_ms() if answer.latency_ms is None else answer.latency_ms
+    cost_usd = None if session.hosted and not session.priced else answer.cost_usd
     if len(answer.text) > MAX_REPLY_CHARS:
-        return reply_to(ask, latency_ms, answer.cost_usd, error="the reply is too long"), None
-    reply = reply_to(ask, latency_ms, answer.cost_usd, answer.text)
+        return reply_to(ask, latency_ms, cost_usd, error="the reply is too long"), None
+    reply = reply_to(ask, latency_ms, cost_usd, answer.text)
     return structs.replace(reply, p_yes=answer.p_yes, cut=answer.cut), answer.comment
 
 

@@ -10,6 +10,8 @@ from dexterm.core.events import Reply
 from dexterm.engines.choose import current_profile
 from dexterm.engines.engine import EngineError, ModelRequest, PromptTooLong, ToolCall, messages
 from dexterm.engines.openai import KEY_VARIABLE, OpenAICompatible
+from dexterm.engines.spending import spent_today
+from dexterm.home import folder
 from dexterm.home.ai import Confirmed, change_settings, load_settings
 from dexterm_fakes import FakeOllama, Model
 from dexterm_fakes import Reply as FakeReply
@@ -130,6 +132,41 @@ def test_only_its_own_key_is_sent_and_it_is_never_shown_or_taped(
     monkeypatch.setenv(KEY_VARIABLE, "sk-mine\nü")
     said += dexterm("ai", "status").out
     assert KEY_VARIABLE in said and "sk-mine" not in said + (tmp_path / "0.tape").read_text()
+
+
+@pytest.mark.parametrize(
+    ("host", "key", "billed"),
+    [("https://models.example", "k", True), ("https://models.example", "", False), ("localhost", "k", False)],
+)
+def test_only_a_server_elsewhere_that_is_sent_a_key_may_charge(host, key, billed):
+    assert OpenAICompatible(change_settings(host=host), env={KEY_VARIABLE: key}).billed == billed
+
+
+@pytest.fixture
+def paid_server(serve, monkeypatch):
+    """On loopback, but taken to be elsewhere."""
+    server = serve()
+    server.key, server.respond = "sk-mine", lambda _: saying(ENTER)
+    monkeypatch.setenv(KEY_VARIABLE, "sk-mine")
+    monkeypatch.setattr("dexterm.engines.openai.host_notice", lambda _: "On another machine.")
+    return server
+
+
+@pytest.mark.parametrize("cap", ["max_turns_per_day", "max_sessions_per_day"])
+def test_a_server_that_may_charge_comes_under_the_days_caps(paid_server, autotrade, cap):
+    (folder() / "config.json").write_text(json.dumps({"runner": {cap: 1}}))
+    first, second = autotrade(OPENAI), autotrade(OPENAI)
+    assert (len(first.buys), second.reasons) == (1, [cap])
+    assert "cost not reported" in first.said and "$0" not in first.said
+
+
+def test_a_server_that_may_charge_is_counted_in_a_chat_and_keeps_its_profile(paid_server, dexterm, autotrade):
+    assert autotrade(OPENAI).buys
+    before = spent_today().turns
+    asked = dexterm("ai", "ask", "Safe?", "--market", "market.csv")
+    assert (spent_today().turns, "small · cost not reported" in asked.out) == (before + 1, True)
+    change_settings(restrictions="propose")
+    assert "may not run autotrade sessions" in autotrade(OPENAI).said
 
 
 def test_doctor_checks_the_local_engine_that_is_in_use(serve, dexterm):
