@@ -194,3 +194,9 @@ def test_a_run_says_when_the_examples_set_no_cut(ollama, autotrade, dexterm):
     ollama.fake.respond_with(lambda _: Reply("yes", odds={"yes": 0.6, "no": 0.4}))
     assert warning in autotrade(ollama, MARKET, ANIMALS).said
     assert dexterm("report", "1.tape", "--json").json["default_cuts"] == [1]
+
+
+def test_a_run_says_when_its_notes_speak_of_what_no_decision_sees(ollama, autotrade):
+    ollama.will_decide(action="skip")
+    assert "Move that wish to a question" in autotrade(ollama, strategy='notes = "Only animal memes"').said
+    assert "Move that wish" not in autotrade(ollama, strategy='notes = "Be early"').said

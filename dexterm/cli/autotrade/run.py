@@ -19,6 +19,7 @@ from dexterm.cli.options import (
 )
 from dexterm.cli.output.screen import AsJson, say
 from dexterm.cli.terminal import require_terminal
+from dexterm.core.strategy import Strategy
 from dexterm.engines.choose import rules_for, trading_session
 from dexterm.engines.session import Session
 from dexterm.errors import DextermError, UsageError
@@ -26,6 +27,7 @@ from dexterm.home import kill_switch
 from dexterm.home.config import load_config
 from dexterm.home.runs import backtest_tape
 from dexterm.home.strategies import load_strategy
+from dexterm.home.strategies.advice import misplaced_notes
 from dexterm.home.strategies.overrides import with_flags
 from dexterm.runner.telegram.link import paired_link
 from dexterm.tape.time_range import TimeRange
@@ -82,10 +84,10 @@ def run(
         # The market is read outside the loop, where Ctrl-C is heard at once.
         backtest = Backtest(chosen, market, engine, model, column_map(column), out, time_range)
         backtest.tape = backtest_tape(out)
-        _announce(backtest.session)
+        _announce(chosen, backtest.session)
         return asyncio.run(run_recorded(backtest, as_json=as_json))
     session = None if idle else trading_session(chosen, engine, model)
-    _announce(session)
+    _announce(chosen, session)
     rules = rules_for(chosen, session)._replace(approvals=approvals or runner.approvals)
     if not paired_link() and rules.approvals:
         raise DextermError("Approvals need a paired Telegram account.", "Start with:  dexterm telegram setup")
@@ -94,6 +96,9 @@ def run(
     return asyncio.run(run_live(rules, session, out, agent_paper=agent_paper, as_json=as_json))
 
 
-def _announce(session: Session | None) -> None:
+def _announce(strategy: Strategy, session: Session | None) -> None:
     if session and session.notice:
         say(session.notice, "yellow", stderr=True)
+    if session and session.reads:
+        for warning in misplaced_notes(strategy):
+            say(warning, "yellow", stderr=True)
