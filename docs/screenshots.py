@@ -23,8 +23,7 @@ from dexterm.tape.market import Market
 from dexterm.tui.app import Terminal
 from dexterm.tui.recording import Recording
 from dexterm.tui.stepper import Stepper
-from dexterm_fakes.market import simulate
-from dexterm_fakes.market.traits import TRAITS
+from dexterm_fakes.market import TRAITS, simulate
 
 DOCS = Path(__file__).parent
 SIZE = (156, 38)
