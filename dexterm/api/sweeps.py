@@ -11,7 +11,7 @@ from dexterm.core.state import Rules
 from dexterm.core.strategy import Strategy
 from dexterm.engines.choose import rules_for, trading_session
 from dexterm.engines.session import Session
-from dexterm.errors import DextermError, UsageError
+from dexterm.errors import DextermError, UsageError, explaining
 from dexterm.home.engine_table import AUTO, ENGINES, RULES
 from dexterm.measure.sweep.answers import open_asker
 from dexterm.measure.sweep.results import Sweep
@@ -74,6 +74,7 @@ def _session(space: Space, engine: str | None, model: str | None) -> Session:
     return session
 
 
+@explaining()
 def sweep(
     strategy: GivenStrategy,
     market: GivenMarket,

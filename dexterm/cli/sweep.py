@@ -132,7 +132,9 @@ def _say_sweep(found: Sweep) -> None:
         [rank, *wording.value_cells(row, keys), *wording.figure_cells(found, row)] for rank, row in ranked
     )
     say_table(["", *(key.replace(".", ".\n", 1) for key in keys), *wording.figure_headings(found)], rows)
-    say(f"\nWinner: {shown(found.rows[0].setting.values)}")
+    say()
+    if found.has_winner:
+        say(f"Winner: {shown(found.rows[0].setting.values)}")
     say(found.verdict.headline, "bold")
     for reason in found.verdict.reasons:
         say(f"  - {reason}")

@@ -167,5 +167,11 @@ def test_a_setting_that_buys_nothing_does_not_win_a_losing_market(market):
     assert "Settings that bought none of the earlier coins are ranked last: 1." in found.notices
 
 
+def test_a_sweep_in_which_nothing_is_bought_has_no_winner_to_save(sweep):
+    done = sweep("--set", "entry.min_holders=100000,200000", "--save", "none")
+    assert "There is no winner" in done.out and "Winner:" not in done.out
+    assert done.code == 1 and "Nothing was saved as none" in done.err
+
+
 def test_a_range_with_a_step_is_told_how_to_be_written(sweep):
     assert "each step as a list" in sweep("--set", "exits.stop_pct=10..30..5").err

@@ -82,6 +82,7 @@ def page(sweep: Sweep) -> str:
         about=wording.about(sweep),
         notices=sweep.notices,
         verdict=sweep.verdict._asdict(),
+        has_winner=sweep.has_winner,
         winner=shown(sweep.rows[0].setting.values),
         figures=_figures(sweep),
         scatter=_scatter(sweep),

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from dexterm.core.strategy import Strategy
+from dexterm.errors import DextermError
 from dexterm.home.strategies.writing import save_strategy
 from dexterm.measure.statistics import Estimate
 from dexterm.measure.sweep.setting_run import SettingResult
@@ -107,8 +108,14 @@ class Sweep:
             "runs": self.runs,
         }
 
+    @property
+    def has_winner(self) -> bool:
+        return self.verdict.finding != "nothing_bought"
+
     def save(self, name: str) -> Path:
         """Keep the winner as one of the user's own strategies, with the verdict in its opening comment."""
+        if not self.has_winner:
+            raise DextermError(f"Nothing was saved as {name}. {self.verdict.headline}", *self.verdict.reasons)
         origin = f"{self.start.setting.strategy.name} with {shown(self.rows[0].setting.values)}"
         lines = [f"From a sweep. {self.verdict.headline}", f"It is {origin}", *self.verdict.reasons]
         return save_strategy(self.winner, name, "\n".join(lines))

@@ -9,7 +9,16 @@ from dexterm.tape.describe import sol, sol_figure
 CONFIDENCE = 0.95
 LEAST_COINS = 20  # on fewer, one lucky coin decides, and an interval cannot be trusted
 
-Finding = Literal["edge", "unproven_profit", "loses_less", "luck", "no_better", "too_few_coins", "untested"]
+Finding = Literal[
+    "edge",
+    "unproven_profit",
+    "loses_less",
+    "luck",
+    "no_better",
+    "too_few_coins",
+    "untested",
+    "nothing_bought",
+]
 
 
 class Verdict(NamedTuple):
@@ -51,6 +60,9 @@ def judge(
     winner: SettingResult, start: SettingResult, tries: int, train_coins: int, holdout_coins: int
 ) -> Verdict:
     """The held-out coins are asked about one setting only, so more tries bring no more false claims."""
+    if not winner.train.sums.count:  # such a setting ranks last, so none bought any
+        advice = "To see what kept the coins out, backtest one setting with `dexterm autotrade run`."
+        return Verdict("nothing_bought", _HEADLINES["nothing_bought"], [advice])
     lead = _lead(winner.train, start.train)
     luck = _luck_lamports(lead, train_coins, tries)
     is_luck = luck is None or lead.total <= luck
@@ -93,4 +105,5 @@ _HEADLINES: dict[Finding, str] = {
     "no_better": "The winner is no better than the starting strategy, as far as these coins can show.",
     "too_few_coins": f"No evidence of an edge: the winner traded fewer than {LEAST_COINS} held-out coins.",
     "untested": "The winner's lead is more than luck explains, but it is untested: no coins were held out.",
+    "nothing_bought": "There is no winner: no setting bought any of the coins that it was tuned on.",
 }
