@@ -7,6 +7,7 @@ import pytest
 
 from dexterm.core.state import Rules
 from dexterm.core.strategy import RunnerCaps, Strategy
+from dexterm.errors import CutShortWarning
 from dexterm.measure import statistics
 from dexterm.measure.scores import enter_all, profit, replies
 from dexterm.measure.statistics import share_interval, sign_test, totals
@@ -78,7 +79,8 @@ def test_a_late_reply_counts_in_the_times_and_an_engine_error_does_not():
 
 async def test_thinking_time_is_paid_for_and_a_reply_past_the_window_buys_nothing(tmp_path):
     strategy = Strategy(entry={"min_momentum_pct": 20}, decision={"window_s": 35})
-    market = open_market(write_market(Path(tmp_path, "m.tape"), [coin(0, pays=True)]))
+    with pytest.warns(CutShortWarning):  # it is written by hand, with no seal
+        market = open_market(write_market(Path(tmp_path, "m.tape"), [coin(0, pays=True)]))
     rules, coins = Rules(strategy, RunnerCaps()), sample(market, candidates(strategy, market), 1, seed=0)
     [quick], [slow] = [await enter_all(rules, coins, 2, latency_ms) for latency_ms in (1_000, 29_000)]
     late = await trade_coin(rules, Blind(strategy, 2, 35_001), coins[0])

@@ -7,7 +7,7 @@ import pytest
 
 from dexterm.core.events import Gap, Trade
 from dexterm.home import folder
-from dexterm.runner import record
+from dexterm.runner import recording as recorder
 from dexterm.runner.parts import Parts
 from dexterm.tape.market import open_market
 from dexterm.tape.parts import parts_in
@@ -19,10 +19,10 @@ from tests.runner.rig import MINT, configure
 
 def recording(*times_ms):
     """One sitting, with a trade in each part."""
-    parts = Parts(folder("recordings"), record.HEADER)
+    parts = Parts(folder("recordings"), recorder.HEADER)
     for t in times_ms:
         if t != times_ms[0]:
-            parts.rotate(record.CARRYING_ON)
+            parts.rotate(recorder.CARRYING_ON)
         parts.add(Trade(t, MINT, 1, 1))
     parts.close()
     return folder("recordings")
@@ -31,7 +31,7 @@ def recording(*times_ms):
 def test_a_recording_in_parts_holds_the_market_alone_and_is_traded_on_and_imported_whole(
     dexterm, monkeypatch
 ):
-    monkeypatch.setattr(record, "FLUSH_EVERY_S", 0.01)
+    monkeypatch.setattr(recorder, "FLUSH_EVERY_S", 0.01)
     lines = list(simulate(3, duration_s=15))
     with FakeMarket(lines, speed=150) as market:
         configure(market=market.urls, tapes={"part_minutes": 0.0005})
