@@ -53,7 +53,7 @@ COMMANDS = [
     ("tape bless", "tape.tools:bless", "Rewrite a tape's records after an intended change."),
     ("ai engine", "ai.settings:engine", "Show or choose the engine."),
     ("ai model", "ai.settings:model", "Show or choose the local model."),
-    ("ai host", "ai.settings:host", "Show or set the address of the Ollama server."),
+    ("ai host", "ai.settings:host", "Show or set the address of the local model's server."),
     ("ai ctx", "ai.settings:ctx", "Show or set the local model's context, in tokens."),
     ("ai restrictions", "ai.settings:restrictions", "Show or set what a local model may do."),
     ("ai status", "ai.status:status", "Show each surface's engine, and check the local model."),

@@ -31,7 +31,7 @@ def serve(
     profile
         The most that the client may do.
     engine
-        Whose model calls; by default the agent's engine. Ollama is also held to `ai restrictions`.
+        Whose model calls; by default the agent's engine. A local one is also held to `ai restrictions`.
     """
     from dexterm.analyst import server
     from dexterm.analyst.mcp_clients import profile_ceiling

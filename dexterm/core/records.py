@@ -81,7 +81,7 @@ class Approval(Line, frozen=True):
 
 
 class Refusal(Line, frozen=True):
-    """Why nothing was traded. Stage `reply` is a failure; only stage `decision` is the model's choice."""
+    """Why nothing was traded. Stage `reply` is a failure; `question` and `decision` are a model's choice."""
 
     mint: Address
     stage: Stage
