@@ -58,9 +58,7 @@ def unfit(context: Context, coin: Coin) -> str | None:
     """Why a coin is not worth a turn: a model is asked only if its `enter` could be acted on."""
     if coin.mayhem and is_barred_mayhem(context, coin):
         return "mayhem"
-    if reentry.applies(context, coin.mint) and (
-        reason := reentry.obstacle(context, coin.mint) or reentry.unsettled(context, coin.mint)
-    ):
+    if reentry.applies(context, coin.mint) and (reason := reentry.unready(context, coin.mint)):
         return reason
     if gate := context.gates.failed(coin, context.state.now_ms):
         return gate
@@ -79,6 +77,8 @@ def worth_a_question(context: Context, coin: Coin, reason: str | None) -> bool:
     if reason != "min_age_s" or not context.strategy.questions:
         return reason == "unanswered"
     if context.early_gates.failed(coin, context.state.now_ms):
+        return False
+    if reentry.applies(context, coin.mint) and reentry.unready(context, coin.mint):
         return False
     if _blocked(context, coin) or _spent_for_questions(context):
         return False

@@ -20,8 +20,10 @@ def obstacle(context: Context, mint: str) -> str | None:
     return "cooldown" if context.state.now_ms < past.closed_ms + reentry.cooldown_s * 1000 else None
 
 
-def unsettled(context: Context, mint: str) -> str | None:
-    """An order or an ask that is left from the last position must not land on the next."""
+def unready(context: Context, mint: str) -> str | None:
+    """Why nothing is asked yet. An order or an ask left from the last position must not land on the next."""
+    if reason := obstacle(context, mint):
+        return reason
     state = context.state
     asks = (turn for turn in (*state.queue, *state.asked) if turn.phase != "question")
     return "cooldown" if context.orders_in(mint) or any(turn.mint == mint for turn in asks) else None

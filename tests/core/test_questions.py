@@ -3,7 +3,7 @@
 import pytest
 
 from dexterm.core import questions
-from dexterm.core.events import Control, Listing, Tick, Usage
+from dexterm.core.events import Control, Listing, Request, Tick, Usage
 from dexterm.core.firewall import Untrusted
 from dexterm.core.records import Refusal, Screening
 from dexterm.tape.read import Tape
@@ -105,6 +105,14 @@ def test_a_coin_that_lacks_only_a_little_age_is_asked_about_while_it_waits(run):
     events = [listing(0, launch=True), *(quote(seconds, 50) for seconds in (0, 9, 10, 29, 30))]
     done = run(events, entry={"min_age_s": 30}, decision={})
     assert [(ask.t, ask.phase) for ask in done.asks] == [(at(10), "question"), (at(30), "candidate")]
+
+
+def test_new_text_waits_out_the_cooldown_of_a_young_coin_that_was_traded_by_hand(run):
+    by_hand = [Request(at(2), "1", "user", A, "buy", 10**8), Request(at(4), "2", "user", A, "sell")]
+    events = [listing(0, launch=True), quote(1, 50), *by_hand, described(12, "It swims."), quote(40, 50)]
+    done = run(events, entry={"min_age_s": 30}, reentry={"times": 1, "cooldown_s": 20})
+    assert [ask.t for ask in done.asks] == [at(40)]
+    assert [fill.by for fill in done.buys] == ["user", "session"]
 
 
 def test_neither_an_answer_nor_new_text_makes_a_candidate(run):
