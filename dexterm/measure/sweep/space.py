@@ -96,9 +96,10 @@ def _axes(base: Strategy, given: Mapping[str, Any]) -> list[Axis]:
     """A key may lie within a list that another key fixes."""
     fixed = {}
     for key in outer_keys(given):
-        fixed[key], *others = axis(base, key, given[key]).values
-        if others:
+        values = axis(base, key, given[key]).values
+        if len(values) > 1:
             raise UsageError(f"Both {key} and a part of it are swept.", f"Give {key} one value.")
+        fixed[key] = values[0]
     shaped = overridden(base, fixed)
     return [axis(shaped, key, values) for key, values in given.items()]
 
