@@ -42,6 +42,12 @@ class Exchange:
     ending: Literal["complete", "cut", "abandoned"] = "complete"
     optional: bool = False
 
+    def __post_init__(self) -> None:
+        if self.status and not 100 <= self.status <= 999:
+            raise ValueError(f"{self.status} is not an HTTP status")
+        for _, text in self.chunks:
+            as_bytes(text)  # so that half an emoji is refused with its line, and not in mid-play
+
     @property
     def response(self) -> str:
         return as_text(b"".join(as_bytes(text) for _, text in self.chunks))

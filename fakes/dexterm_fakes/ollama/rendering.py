@@ -80,7 +80,7 @@ class _Filler:
             self.fail(name, "error calling len: reflect: call of reflect.Value.Type on zero Value")
         try:
             return _FUNCTIONS[name.text](*arguments)
-        except (LookupError, TypeError, ValueError):
+        except (LookupError, TypeError, ValueError, OverflowError):
             return name.text
 
     def fail(self, word: Word, cause: str) -> NoReturn:
