@@ -10,7 +10,7 @@ MAX_LINKS = 12
 CACHED_MS = 30_000  # how old an answer may be, however often it is asked for
 
 
-class Flow(Struct, frozen=True):
+class Turnover(Struct, frozen=True):
     """What a pool did in one window."""
 
     change_pct: float | None
@@ -43,7 +43,7 @@ class Pair(Struct, frozen=True):
     fdv_usd: float | None
     market_cap_usd: float | None
     created_ms: int | None
-    flow: dict[str, Flow]  # by the names in WINDOWS_S
+    flow: dict[str, Turnover]  # by the names in WINDOWS_S
     links: tuple[ProfileLink, ...]
 
     @property
@@ -57,9 +57,9 @@ class Profile(Struct, frozen=True):
     links: tuple[ProfileLink, ...] = ()
 
 
-def read_flow(change: object, trades: object, volume: object) -> dict[str, Flow]:
+def read_flow(change: object, trades: object, volume: object) -> dict[str, Turnover]:
     return {
-        window: Flow(
+        window: Turnover(
             number(at(change, window)),
             whole(at(trades, window, "buys")),
             whole(at(trades, window, "sells")),

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from dexterm.core.events import Side
 from dexterm.core.firewall import Untrusted
-from dexterm.market.dexscreener import Flow, read_flow
+from dexterm.market.dexscreener import Turnover, read_flow
 from dexterm.market.fields import WRAPPED_SOL, address, amount, at, rows, text, time_ms, word
 
 Timeframe = Literal["1m", "5m", "15m", "1h", "4h", "12h", "1d"]
@@ -26,7 +26,7 @@ class ListedPool(Struct, frozen=True):
     fdv_usd: float | None
     market_cap_usd: float | None
     created_ms: int | None
-    flow: dict[str, Flow]
+    flow: dict[str, Turnover]
 
 
 class Candle(Struct, frozen=True):

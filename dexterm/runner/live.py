@@ -25,7 +25,7 @@ from dexterm.runner.wire import serving
 from dexterm.tape.market import Market
 
 
-class Host:
+class Hosting:
     def __init__(self, owner: Owner) -> None:
         self.owner, self.service = owner, CallHandler(owner)
 
@@ -34,9 +34,9 @@ class Host:
 
 
 @asynccontextmanager
-async def hosting(owner: Owner) -> AsyncIterator[Host]:
+async def hosting(owner: Owner) -> AsyncIterator[Hosting]:
     """Run an owner. If its book is the stored one, serve its socket and Telegram too."""
-    host = Host(owner)
+    host = Hosting(owner)
     async with owner, AsyncExitStack() as stack:
         if owner.stored:
             await stack.enter_async_context(serving(host.service.exchange, owner.news.complain))

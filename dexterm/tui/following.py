@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from dexterm.core.strategy import Strategy
 from dexterm.errors import DextermError
 from dexterm.home.strategies import load_strategy, strategy_files, wallet_edits
-from dexterm.home.strategies.wallet_edits import USES, ListName, Saved
+from dexterm.home.strategies.wallet_edits import USES, ListName, SavedList
 from dexterm.home.strategies.writing import as_toml
 from dexterm.tape.describe import short
 from dexterm.tui.dialogs import Form
@@ -69,7 +69,7 @@ class Following:
         saved = wallet_edits.remove(self.strategy, wallet)
         return self._told(f"{self.strategy} drops {short(wallet)}", saved)
 
-    def _told(self, what: str, saved: Saved) -> str:
+    def _told(self, what: str, saved: SavedList) -> str:
         self.read()
         status = self._terminal.link.picture.status
         settings = ", ".join(f"{field} = {as_toml(value)}" for field, value in saved.uses.items())

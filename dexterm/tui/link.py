@@ -35,7 +35,7 @@ from dexterm.tui.words import WARN, prose
 
 if TYPE_CHECKING:
     from dexterm.market.lookups import Lookups
-    from dexterm.runner.live import Host
+    from dexterm.runner.live import Hosting
 
 POLL_S = 0.5
 COINS_A_TURN = 30  # the owner may share this loop, and a key must not wait behind it
@@ -114,7 +114,7 @@ class Connection:
         yield from market.events()
         self._notify("The recorded market has ended, so prices stand still.")
 
-    async def _follow(self, host: "Host | None" = None) -> None:
+    async def _follow(self, host: "Hosting | None" = None) -> None:
         async with self.client.subscribe(market=True) as lines:
             await first_of(self._listen(lines), self._poll(), *([host.owner.wait()] if host else []))
 

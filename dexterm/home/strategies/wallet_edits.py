@@ -39,7 +39,7 @@ USES: dict[ListName, tuple[Use, ...]] = {
 }
 
 
-class Saved(NamedTuple):
+class SavedList(NamedTuple):
     path: Path
     uses: dict[str, Any]  # the settings that act on the list now
 
@@ -64,7 +64,7 @@ def list_of(strategy: Strategy, wallet: str) -> ListName | None:
     return next((name for name in USES if wallet in (getattr(strategy.wallets, name) or ())), None)
 
 
-def add(strategy: str, wallet: str, name: ListName, use: Use | None) -> Saved:
+def add(strategy: str, wallet: str, name: ListName, use: Use | None) -> SavedList:
     """It leaves the other list. With no `use`, the strategy must act on this list already."""
     source = find_strategy(strategy)
     old, text = read_strategy(source), read_text(source)
@@ -81,7 +81,7 @@ def add(strategy: str, wallet: str, name: ListName, use: Use | None) -> Saved:
     return _save(source, text, name)
 
 
-def remove(strategy: str, wallet: str) -> Saved:
+def remove(strategy: str, wallet: str) -> SavedList:
     source = find_strategy(strategy)
     old = read_strategy(source)
     if (name := list_of(old, wallet)) is None:
@@ -118,10 +118,10 @@ def _without(text: str, source: Path, old: Strategy, wallet: str, name: ListName
     return with_values(text, {f"wallets.{name}": kept or None, **dict.fromkeys(bounds)})
 
 
-def _save(source: Path, text: str, name: ListName) -> Saved:
+def _save(source: Path, text: str, name: ListName) -> SavedList:
     values = tomlkit.parse(text).unwrap()
     lists = {key: wallet_list(value, source.parent) for key, value in values.get("wallets", {}).items()}
     new = check(Strategy, values | {"wallets": lists}, "The edited strategy")
     target = folder("strategies") / source.name  # a preset is edited in a copy, which then hides it
     write_private(target.resolve(), text)
-    return Saved(target, uses_of(new, name))
+    return SavedList(target, uses_of(new, name))

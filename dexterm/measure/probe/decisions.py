@@ -28,13 +28,13 @@ class ProbedDecision(NamedTuple):
     error: str | None
 
 
-class Reading(NamedTuple):
+class PromptReading(NamedTuple):
     decisions: list[ProbedDecision]
     notes: Agreement
     questions: list[QuestionScore]
 
 
-async def read_and_decide(engine: Engine) -> Reading:
+async def read_and_decide(engine: Engine) -> PromptReading:
     """Every model sits the same test. The engine is already open."""
     strategy = Strategy(decision=Deciding(by="rules", window_s=PATIENCE_S))
     session = model_session(engine, Cards(strategy).briefing())
@@ -44,7 +44,7 @@ async def read_and_decide(engine: Engine) -> Reading:
     await evaluation.run(Exam(cases(CARDS, opposites=OPPOSITES[:1]), {question: labels}, hostile=False))
     if evaluation.stopped:
         raise EngineError(evaluation.stopped.cause, evaluation.stopped.fix)
-    return Reading(
+    return PromptReading(
         [_probed(each) for each in evaluation.decided],
         agreement(evaluation.decided, CONFIDENCE),
         question_scores(evaluation.answered, CONFIDENCE),

@@ -12,7 +12,7 @@ from dexterm.engines.local import LocalEngine
 from dexterm.home.ai import AiSettings, Profile
 from dexterm.measure.checks import Check
 from dexterm.measure.probe.caching import TwoAsks, time_two_asks
-from dexterm.measure.probe.decisions import CARDS, ProbedDecision, Reading, read_and_decide
+from dexterm.measure.probe.decisions import CARDS, ProbedDecision, PromptReading, read_and_decide
 from dexterm.measure.probe.quick import Quick, quick_probe
 from dexterm.measure.probe.tools import ToolRoundTrip, round_trip
 from dexterm.measure.reading import ANSWERS_WELL, Agreement, QuestionScore
@@ -43,7 +43,7 @@ class ProbeReport:
     ctx: int = 0
     tools: ToolRoundTrip | None = None
     asks: TwoAsks | None = None
-    reading: Reading | None = None
+    reading: PromptReading | None = None
 
     @property
     def decisions(self) -> list[ProbedDecision]:

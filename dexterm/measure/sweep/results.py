@@ -12,7 +12,7 @@ from dexterm.home.strategies.writing import save_strategy
 from dexterm.measure.statistics import Estimate
 from dexterm.measure.sweep.setting_run import SettingResult
 from dexterm.measure.sweep.space import Setting, shown
-from dexterm.measure.sweep.verdict import CONFIDENCE, Verdict, judge
+from dexterm.measure.sweep.verdict import CONFIDENCE, SweepVerdict, judge
 
 
 class Row(NamedTuple):
@@ -41,7 +41,7 @@ class Sweep:
         return self.rows[0].setting.strategy
 
     @cached_property
-    def verdict(self) -> Verdict:
+    def verdict(self) -> SweepVerdict:
         coins = self.train_coins, self.holdout_coins
         return judge(self.rows[0].result, self.start.result, len(self.rows), *coins)
 

@@ -21,7 +21,7 @@ Finding = Literal[
 ]
 
 
-class Verdict(NamedTuple):
+class SweepVerdict(NamedTuple):
     finding: Finding
     headline: str
     reasons: list[str]
@@ -58,11 +58,11 @@ def _luck_lamports(lead: Sums, coins: int, tries: int) -> int | None:
 
 def judge(
     winner: SettingResult, start: SettingResult, tries: int, train_coins: int, holdout_coins: int
-) -> Verdict:
+) -> SweepVerdict:
     """The held-out coins are asked about one setting only, so more tries bring no more false claims."""
     if not winner.train.sums.count:  # such a setting ranks last, so none bought any
         advice = "To see what kept the coins out, backtest one setting with `dexterm autotrade run`."
-        return Verdict("nothing_bought", _HEADLINES["nothing_bought"], [advice])
+        return SweepVerdict("nothing_bought", _HEADLINES["nothing_bought"], [advice])
     lead = _lead(winner.train, start.train)
     luck = _luck_lamports(lead, train_coins, tries)
     is_luck = luck is None or lead.total <= luck
@@ -94,7 +94,7 @@ def judge(
             finding = "unproven_profit" if held.total > 0 else "loses_less"
     if lead.total <= 0:
         finding = "no_better"
-    return Verdict(finding, _HEADLINES[finding].format(tries=so_many), reasons)
+    return SweepVerdict(finding, _HEADLINES[finding].format(tries=so_many), reasons)
 
 
 _HEADLINES: dict[Finding, str] = {

@@ -42,7 +42,7 @@ ADDRESS_CELLS = 44
 _ROLE_STYLES = {"followed": f"bold {ACCENT}", "avoided": f"bold {BAD}"}
 
 
-class Holding(NamedTuple):
+class HolderRow(NamedTuple):
     wallet: str
     pct: float
     role: str = ""
@@ -52,7 +52,7 @@ class Holding(NamedTuple):
 class LookedUp:
     trades: list[Trade] = field(default_factory=list)
     detail: CoinDetail = field(default_factory=CoinDetail)
-    holders: list[Holding] = field(default_factory=list)  # a service's, for when the feed cannot count them
+    holders: list[HolderRow] = field(default_factory=list)  # a service's, for when the feed cannot count them
     dossier: Dossier = field(default_factory=lambda: Dossier(""))
     candles: list[Point] = field(default_factory=list)
     missing: list[str] = field(default_factory=list)
@@ -92,7 +92,7 @@ class CoinPage(Container):
             ),
             Column("", 8, lambda trade: self._role(trade.wallet), left=True, spare=3),
         ]
-        held: list[Column[Holding]] = [
+        held: list[Column[HolderRow]] = [
             Column("SHARE", 5, lambda each: f"{each.pct:.{1 if each.pct < 99.95 else 0}f}%"),
             Column("WALLET", 9, self._address, left=True, grows=ADDRESS_CELLS - 9),
             Column("", 8, lambda each: self._role(each.wallet, each.role), left=True),
@@ -209,7 +209,7 @@ class CoinPage(Container):
                 roles = {each.wallet: "insider" for each in report.top_holders if each.insider}
                 roles[report.creator or ""] = "creator"
                 found.holders = [
-                    Holding(h.wallet, h.pct, roles.get(h.wallet, "")) for h in report.top_holders
+                    HolderRow(h.wallet, h.pct, roles.get(h.wallet, "")) for h in report.top_holders
                 ]
 
         async def candles() -> None:
@@ -230,7 +230,7 @@ class CoinPage(Container):
                 self._draw()
             await asyncio.sleep(ASK_AGAIN_S if link.lookups else 1)
 
-    def _address(self, holding: Holding) -> str:
+    def _address(self, holding: HolderRow) -> str:
         return holding.wallet if self._holders.width_of("WALLET") >= ADDRESS_CELLS else short(holding.wallet)
 
     def _role(self, wallet: str | None, told: str = "") -> Text:
@@ -252,7 +252,7 @@ class CoinPage(Container):
         self._checks.show(stack(checks(picture, coin, found.detail, dossier)) if coin.mint else Text())
         self._facts.fill(list(fact_rows(coin, dossier, picture.status.now_ms)) if coin.mint else [])
         self._trades.fill(([trade for trade in found.trades if trade.side] or found.trades)[::-1])
-        self._holders.fill([Holding(*each) for each in found.detail.holders.items()] or found.holders)
+        self._holders.fill([HolderRow(*each) for each in found.detail.holders.items()] or found.holders)
         set_title(
             self._holders, "HOLDERS", f"lists of {plain(following.strategy)}" if following.marks else ""
         )
