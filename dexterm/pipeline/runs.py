@@ -142,7 +142,7 @@ class Run:
         if not unfinished and self.history().flow.outcome not in ("passed", "rejected"):
             return None
         with self._held():
-            return await worktree.remove()
+            return await worktree.remove(ignored_to=self.tape.with_name("ignored"))
 
     def _held(self) -> AbstractContextManager[object]:
         try:

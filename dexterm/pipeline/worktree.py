@@ -164,7 +164,7 @@ class Worktree(Closed):
         await self.git("update-ref", ref := f"refs/{self.branch}/kept-{commit[:8]}", commit)
         return ref
 
-    async def remove(self) -> str:
+    async def remove(self, ignored_to: Path) -> str:
         """The branch stays. If the worktree held anything more, gives the ref that keeps it."""
         status, kept = await self.status(), ""
         self._refuse_submodule_edits(status)
@@ -175,5 +175,16 @@ class Worktree(Closed):
             )
         if status.changed or status.untracked or status.conflicts or status.branch != self.branch:
             kept = await self.keep("What the worktree held when it was removed")
+        await self._copy_ignored_files(ignored_to)
         await git(self.repository, "worktree", "remove", "--force", str(self.path))
         return kept
+
+    async def _copy_ignored_files(self, folder: Path) -> None:
+        """One such as .env may be written by hand, and must not go into git. Ignored folders are not kept."""
+        listed = await self.git("status", "--porcelain", "-z", "--ignored=matching", "--no-renames")
+        for entry in listed.split("\0"):
+            if entry.startswith("!! ") and not entry.endswith("/"):
+                copy = folder / entry[3:]
+                copy.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                copy.unlink(missing_ok=True)
+                shutil.copy2(self.path / entry[3:], copy, follow_symlinks=False)

@@ -8,6 +8,7 @@ from based58 import b58decode
 
 from dexterm.core.events import Listing, Trade, Unpriced
 from dexterm.market import pumpswap, quotes
+from dexterm.market.lookups import Lookups
 from dexterm.market.pumpswap import MintAccount
 from dexterm_fakes.market import FakeMarket, Quirks
 from dexterm_fakes.market.ledger import PUMP, WRAPPED_SOL, derived
@@ -123,8 +124,14 @@ async def test_a_coin_that_is_no_longer_followed_has_no_price(market):
         await heard.next(Unpriced, mint=MINT)
 
 
-async def test_listings_carry_what_the_look_ups_say_of_a_pair_and_of_a_promoted_launch(market):
-    young = address("young")
+async def test_listings_carry_what_the_look_ups_say_of_a_pair_and_of_a_promoted_launch(market, monkeypatch):
+    young, profiles = address("young"), Lookups.profiles
+
+    async def once_it_has_launched(lookups):  # an earlier answer would stay in the cache for a minute
+        await until(lambda: heard.of(Listing, mint=young))
+        return await profiles(lookups)
+
+    monkeypatch.setattr(Lookups, "profiles", once_it_has_launched)
     market.push({"kind": "listing", "t": 0, "mint": MINT, "description": "An old otter."}, pooled(100))
     async with running(market.urls, ["curve", "dex"], profiles_s=0.02) as heard:
         await until(lambda: market.subscribers)

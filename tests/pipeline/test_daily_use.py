@@ -117,13 +117,19 @@ def test_a_worktree_gets_its_submodules_and_edits_in_one_are_refused(project, tm
     assert git(project.folder, "status", "--porcelain") == ""
 
 
-def test_clean_removes_finished_worktrees_and_loses_nothing(project, dexterm):
+def test_clean_removes_finished_worktrees_and_loses_nothing(project, dexterm, home):
     done, waiting = project.run(shell("work", FIX)), project.run(approval())
     assert dexterm("pipeline", "clean", "--json").json == [{"id": done.id, "kept": None}]
     assert (done.worktree.exists(), waiting.worktree.exists()) == (False, True)
     assert "+    return a + b" in dexterm("pipeline", "diff", done.id).out
 
     (waiting.worktree / "notes.md").write_text("mine")
+    (waiting.worktree / ".gitignore").write_text(".env\ncache/\n")
+    (waiting.worktree / "cache").mkdir()
+    for name in (".env", "cache/large"):
+        (waiting.worktree / name).write_text("by hand")
     [removed] = dexterm("pipeline", "clean", waiting.id, "--json").json
     assert git(project.folder, "show", f"{removed['kept']}:notes.md") == "mine"
     assert git(project.folder, "worktree", "list").count("\n") == 0
+    copies = (home / "pipelines/runs" / waiting.id / "ignored").iterdir()
+    assert {copy.name: copy.read_text() for copy in copies} == {".env": "by hand"}

@@ -40,14 +40,14 @@ async def test_an_avoided_holder_keeps_its_coins_out_of_the_strategys_next_run(r
         await user.press("enter")
         await user.sees(f"{CREATOR}     creator")
         await user.press("x", "right", "right", "enter")
-        await user.sees("narrative avoids DDDD…DDDD from its next run", "entry.max_avoided_pct = 0")
+        await user.reads("narrative avoids DDDD…DDDD from its next run", "entry.max_avoided_pct = 0")
         await user.sees(f"{CREATOR}     avoided")
         await live.client.start("narrative", "rules")
         launch(live, OTHER, "Whale", "WHALE", 35, 45)
         await user.press("3")
         await user.sees("-1 max_avoided_pct")
         await user.press("1", "x", "ctrl+y")
-        await user.sees("narrative drops", "This run keeps its lists")
+        await user.reads("narrative drops", "This run keeps its lists")
     assert load_strategy("narrative").wallets.avoid is None
 
 

@@ -68,6 +68,10 @@ class User:
     async def sees(self, *words, meanwhile=None):
         return await self.until(lambda: all(each in self.screen for each in words), meanwhile)
 
+    async def reads(self, *sentences):
+        """For a message with a path in it, whose length decides where the lines break."""
+        return await self.until(lambda: all(each in " ".join(self.screen.split()) for each in sentences))
+
 
 @asynccontextmanager
 async def using(app, size=(80, 24)):
