@@ -11,7 +11,7 @@ from dexterm.core.events import Arm, Control, Gap, Line, Listing, Mandate, Migra
 from dexterm.core.firewall import Untrusted
 from dexterm.core.pool import CURVE_START_SOL, Pool
 from dexterm.core.price import Priced
-from dexterm.core.records import Add, Ask, Day, Decision, Fill, Halt, KnownFacts
+from dexterm.core.records import Add, Ask, Day, Decision, Fill, Halt, KnownFacts, Trigger
 from dexterm.core.strategy import PAST_DAYS, Exits
 
 DAY_MS = 86_400_000
@@ -49,6 +49,7 @@ class Position(Priced):
     adds: tuple[int, ...] = ()  # the steps that it has left
     followed: tuple[str, ...] = ()  # the wallets that it followed in, which outlast any change of list
     followed_sold: bool = False
+    triggered: bool = False  # a tape already says that someone's sale set off its exit
     awaited_ms: int | None = None  # since when it has had no price, although its feed was up
 
     @property
@@ -231,6 +232,8 @@ class Book(Struct, dict=True):
                 position.stop_price = stop_price
             case Add() if position := self.positions.get(line.mint):
                 position.adds = tuple(step for step in position.adds if step != line.at_pct)
+            case Trigger() if position := self.positions.get(line.mint):
+                position.triggered = True
             case Halt():
                 self.today.halt = line.reason
             case Day():

@@ -10,7 +10,7 @@ from dexterm.core.events import Request, Tap, Trader
 from dexterm.core.exits import Sale
 from dexterm.core.facts import all_facts
 from dexterm.core.pool import lamports
-from dexterm.core.records import Approval, Clamp, Fill, KnownFacts
+from dexterm.core.records import Approval, Clamp, Fill, KnownFacts, Trigger
 from dexterm.core.state import Context, Order
 
 QUOTE_WAIT_MS = 60_000  # how long a buy waits for a newer quote, on top of its source's delay
@@ -126,6 +126,8 @@ def protect(context: Context, position: Position, coin: Coin) -> None:
     sale = exits.due(context.exits(position), position, coin, context.state.now_ms)
     if sale is None:
         return
+    if sale.reason in ("creator_sell", "followed_sell") and not position.triggered:
+        context.record(Trigger(context.state.now_ms, coin.mint, sale.reason))
     # A rung stays due until it fills, and must not be sold twice meanwhile.
     if sale.units is None or not any(order.rungs for order in context.orders_in(coin.mint)):
         sell(context, coin.mint, sale)

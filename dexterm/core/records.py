@@ -55,6 +55,13 @@ class Add(Line, frozen=True):
     at_pct: int
 
 
+class Trigger(Line, frozen=True):
+    """A creator's or a followed wallet's sale set off a position's exit, which no price would do again."""
+
+    mint: Address
+    reason: str
+
+
 class Cut(Struct, frozen=True):
     rule: str
     before: int
@@ -142,6 +149,18 @@ class Balance(Line, frozen=True, tag="book"):
 
 
 Record = (
-    Ask | Screening | Withdrawal | Decision | Add | Clamp | Approval | Refusal | Fill | Halt | Day | Balance
+    Ask
+    | Screening
+    | Withdrawal
+    | Decision
+    | Add
+    | Trigger
+    | Clamp
+    | Approval
+    | Refusal
+    | Fill
+    | Halt
+    | Day
+    | Balance
 )
 Judged = Clamp | Refusal | Fill

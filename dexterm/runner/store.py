@@ -15,7 +15,7 @@ from dexterm.core.book import Book, ImpossibleFill, Today
 from dexterm.core.events import Arm, Control, End, Line, Request, Trade
 from dexterm.core.memory import Memory
 from dexterm.core.pool import lamports
-from dexterm.core.records import Fill, Refusal
+from dexterm.core.records import Fill, Refusal, Trigger
 from dexterm.core.state import Rules
 from dexterm.core.strategy import RunnerCaps, Strategy
 from dexterm.errors import DextermError
@@ -52,7 +52,10 @@ class Stored:
         self.memory.apply(line)
         held = self.book.positions
         match line:
+            case Trigger() if line.mint in held:
+                self.closing.add(line.mint)
             case Trade(side="sell", wallet=str()) if position := held.get(line.mint):
+                # The first release wrote no trigger, and a crash can cut a tape just before one.
                 exits = position.exits or self.strategy.exits
                 by_creator = exits.creator_sell and line.wallet == position.creator
                 if by_creator or (exits.followed_sell and line.wallet in self._followed):

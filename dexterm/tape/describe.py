@@ -172,6 +172,9 @@ def _record(record: records.Record) -> str:
             return "its question made way for a position's review"
         case records.Decision():
             return f"chose to {record.action}{', and the stop moved up' if record.stop_price else ''}"
+        case records.Trigger():
+            seller = "its creator" if record.reason == "creator_sell" else "a followed wallet"
+            return f"{seller} sold, so the position is to be sold"
         case records.Add():
             return f"the price reached {record.at_pct:+}% from the first buy, where the strategy adds"
         case records.Clamp() if record.cuts:

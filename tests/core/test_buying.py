@@ -2,8 +2,8 @@
 
 import pytest
 
-from dexterm.core.events import Arm, Control, Mandate, Request, Tap, Tick
-from dexterm.core.records import Add, Approval, Fill, Refusal
+from dexterm.core.events import Arm, Control, Hole, Mandate, Request, Tap, Tick
+from dexterm.core.records import Add, Approval, Fill, Refusal, Trigger
 from dexterm.core.strategy import Strategy
 from dexterm.runner.store import Stored
 from dexterm.tape.audit import Audit
@@ -12,7 +12,7 @@ from dexterm.tape.read import Tape
 from dexterm.tape.report.run import RunReport
 from dexterm.tape.timeline import Timeline
 from tests import scripted
-from tests.scripted import BUYER, ENTER, SOL, A, at, listing, quote, says
+from tests.scripted import BUYER, CREATOR, ENTER, SOL, A, at, listing, quote, says
 
 RULES = {"decision": {"by": "rules"}}
 UP, DOWN = {"gain_pct": 20}, {"dip_pct": 10}
@@ -275,3 +275,26 @@ def test_a_followed_sale_just_before_a_crash_is_not_forgotten():
     done = followed_in(trade(19.9, LATECOMER, "sell"))
     assert not done.sells
     assert stored_after(done).closing == {A}
+
+
+@pytest.mark.parametrize(
+    ("units", "changes", "reason"),
+    [
+        (5 * 10**12, {}, "creator_sell"),
+        (10**12, {}, "followed_sell"),
+        (7 * 10**12, {}, None),
+        (5 * 10**12, {"exits": {"creator_sell": False}}, None),
+    ],
+    ids=["the creator's", "a followed wallet's", "a stranger's", "the exit is off"],
+)
+@pytest.mark.parametrize("falling", [False, True], ids=["alone", "behind a stop"])
+def test_a_sale_known_only_from_a_hole_is_not_forgotten_in_a_crash(units, changes, reason, falling):
+    stakes = ((CREATOR, 5 * 10**12), (BUYER, 10**12), (STRANGER, 7 * 10**12))
+    market = [listing(0, launch=True, creator=CREATOR)]
+    market += [quote(1, 50, side="buy", lamports=SOL, units=held, wallet=who) for who, held in stakes]
+    market += [quote(19.5, 30)] if falling else []
+    market += [Hole(at(19.6), A, "sell", units), trade(19.6, LATECOMER, "buy"), quote(19.7, 50), Tick(at(20))]
+    done = run(market, **FOLLOWING | changes)
+    assert done.buys and not done.sells
+    assert stored_after(done).closing == ({A} if reason else set())
+    assert [trigger.reason for trigger in done.of(Trigger)] == ([reason] if reason else [])
