@@ -27,6 +27,14 @@ def test_every_real_trade_and_its_fees_come_out_to_the_lamport(real_data):
     assert len(rows) == 2_501
 
 
+def test_a_buy_and_each_fee_round_up_and_a_sale_rounds_down():
+    pool = Pool(1_000, 700, 95, 30)
+    # 100 units cost 1,000 * 100 / 600 = 166.7, and 200 fetch 1,000 * 200 / 900 = 222.2.
+    assert (pool.cost(100), pool.proceeds(200)) == (167, 222)
+    assert pool.cost(200) == 401  # the program adds a lamport even where the division is exact
+    assert (pool.fees(10_000), pool.fees(10_001)) == ((95, 30), (96, 31))
+
+
 def test_one_sol_at_launch():
     # 1 SOL / 1.0125 is 987,654,320 lamports; its fees round up to 9,382,717 and 2,962,963.
     assert LAUNCH.buy(SOL) == (987_654_319 * 1_073 * 10**12 // 30_987_654_319, 12_345_680)

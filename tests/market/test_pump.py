@@ -1,4 +1,4 @@
-"""Layouts and logs that no capture holds, packed here field by field."""
+"""Layouts and logs that need no capture, packed here field by field."""
 
 from base64 import b64encode
 from random import Random
@@ -56,6 +56,29 @@ def test_newer_modes(event, creator_fee_bps, real_sol):
     [found] = read(event)
     assert (found.slot, found.mint, found.sol, found.side) == (9, MINT, 31 * SOL, "buy")
     assert (found.creator_fee_bps, found.real_sol) == (creator_fee_bps, real_sol)
+
+
+@pytest.mark.parametrize(
+    ("size", "rates"),
+    [(129, (100, 0)), (225, (95, 30)), (258, (95, 30))],
+    ids=["no rates", "rates", "volumes"],
+)
+def test_older_trades_end_sooner(size, rates):
+    [found] = read(trade()[:size])
+    assert (found.lamports, found.units, found.sol, found.tokens) == (5, 6, 31 * SOL, 10**15)
+    assert (found.fee_bps, found.creator_fee_bps) == rates
+
+
+def test_the_first_layout_of_a_launch_names_only_its_sender():
+    words = b"".join(pack("<I", len(word)) + word for word in (b"Otter", b"OTR", b""))
+    [listing] = read(CREATE + words + KEY + OTHER + b58decode(address("sender").encode()))
+    assert (listing.mint, listing.creator, listing.supply) == (MINT, address("sender"), 10**15)
+
+
+@pytest.mark.parametrize("tail", [b"", bytes(102)], ids=["the first layout", "a later one"])
+def test_a_curve_account_is_a_quote(tail):
+    account = ACCOUNT + pack("<5Q?", 9 * 10**14, 36 * SOL, 6 * 10**14, 6 * SOL, 10**15, False) + tail
+    assert read_curve(MINT, account, 0) == Trade(0, MINT, 36 * SOL, 9 * 10**14)
 
 
 @pytest.mark.parametrize("quote", [NOBODY, OTHER], ids=["SOL", "another quote"])

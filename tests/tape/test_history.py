@@ -262,6 +262,28 @@ def test_an_edited_tape_is_no_market_and_a_cut_one_says_so(dexterm, tmp_path):
         backtest("momentum", tmp_path / "cut.tape", engine="rules")
 
 
+def test_a_simulated_table_and_its_frames_are_one_market(tmp_path, read):
+    rows = [row | {"signature": f"sig{number}"} for number, row in enumerate(trades_of(A, Random(1)))]
+    frames = [
+        {
+            "createdAt": row["time"],
+            "signature": row["signature"],
+            "mint": A,
+            "txType": row["side"],
+            "traderPublicKey": row["wallet"],
+            "solAmount": row["sol_amount"] / 10**9,
+            "tokenAmount": row["token_amount"] / 10**6,
+            "vSolInBondingCurve": row["sol_reserves"] / 10**9,
+            "vTokensInBondingCurve": row["token_reserves"] / 10**6,
+        }
+        for row in rows
+    ]
+    (tmp_path / "frames.jsonl").write_text("\n".join(map(json.dumps, frames)))
+    both = open_market([save(tmp_path / "table.csv", rows), tmp_path / "frames.jsonl"])
+    assert list(both.events()) == read(rows)
+    assert (both.account.trades, both.account.repeats, both.account.from_launch) == (30, 30, 1)
+
+
 def test_the_february_table_and_its_frames_are_one_market(real_data):
     table, frames = (
         real_data / "trades/pump_trades_2025-02.csv.gz",
