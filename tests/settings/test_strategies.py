@@ -93,7 +93,6 @@ def test_the_manual_gives_every_field_with_its_default(request):
         ("bankroll_sol", 5, 20),
         ("entry.min_holders", 9, None),
         ("entry.max_age_s", 500, 700),
-        ("prefer.min_momentum_pct", 9, -1),
         ("caps.max_trade_sol", "0.499999999", 0.500000001),
         ("caps.max_loss_streak", 7, 9),
         ("exits.stop_pct", 19, 21),
@@ -126,6 +125,19 @@ def test_code_grades_an_edit_whatever_the_model_calls_it(field, tighter, looser)
 )
 def test_what_is_not_wholly_tighter_is_looser(edits, grade):
     assert proposals.propose("scalp", edits).grade == grade
+
+
+@pytest.mark.parametrize(
+    "edits",
+    [
+        {"prefer.min_momentum_pct": 9},
+        {"prefer.min_momentum_pct": -1},
+        {"prefer.max_creator_pct": 99},  # new, and the card would stop calling a stake of 50% large
+        {"prefer.max_creator_pct": 1, "exits.stop_pct": 5},
+    ],
+)
+def test_a_preference_only_steers_a_model_so_no_change_to_one_is_tighter(edits):
+    assert proposals.propose("scalp", edits).grade == "looser"
 
 
 @pytest.mark.parametrize(

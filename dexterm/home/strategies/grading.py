@@ -70,7 +70,7 @@ _UNRANKED = (
     "fills.latency_ms",
     "fills.network_fee_lamports",
 )
-# Every `min_` and `max_` field is judged by its name.
+# Outside `prefer`, every `min_` and `max_` field is judged by its name.
 _TIGHTER: dict[str, Judge] = {
     **dict.fromkeys(_UNRANKED, _cannot_be_ranked),
     "bankroll_sol": lt,
@@ -99,6 +99,9 @@ _BY_PREFIX = {"min_": _bound(gt), "max_": _bound(lt)}
 
 
 def judge_of(field: str) -> Judge | None:
+    if field.startswith("prefer."):
+        # It refuses nothing, and it moves the card's words: a lax new one makes a bad coin read better.
+        return _cannot_be_ranked
     return _TIGHTER.get(field) or _BY_PREFIX.get(field.rpartition(".")[2][:4])
 
 
