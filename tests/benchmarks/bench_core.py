@@ -17,7 +17,7 @@ from statistics import median
 
 from msgspec import structs
 
-from dexterm.core.events import Event, Trade
+from dexterm.core.events import Event, Gap, Trade
 from dexterm.home.strategies import load_strategy
 from dexterm.tape.market import open_market
 from dexterm.tape.timeline import Timeline
@@ -73,7 +73,7 @@ def main():
     parser.add_argument("market", type=Path)
     parser.add_argument("--nautilus")
     arguments = parser.parse_args()
-    events = list(open_market(arguments.market).events())
+    events = [event for event in open_market(arguments.market).events() if type(event) is not Gap]
     busiest = dict(Counter(event.mint for event in events).most_common(15))
     for label, some in (("15 coins", [e for e in events if e.mint in busiest]), ("all coins", events)):
         trades, done = [event for event in some if type(event) is Trade], run(some, runner=RUNNER, **SETTINGS)

@@ -106,7 +106,9 @@ class ChatCompletions(Dialect):
         fields = shapes.read(body, _CHAT, empty="EOF")
         if not fields.get("messages"):
             raise Rejected(400, "[] is too short - 'messages'")
-        messages = [each for message in fields["messages"] for each in _messages(message)]
+        messages: list[Message] = []
+        for message in fields["messages"]:
+            messages += _messages(message, is_first=not messages)
         effort = fields.get("reasoning", {"effort": fields.get("reasoning_effort")}).get("effort") or None
         wanted = fields.get("response_format", {})
         formats = {"json_object": "json", "json_schema": wanted.get("json_schema", {}).get("schema")}
@@ -192,12 +194,14 @@ def _usage(chunk: Chunk) -> dict[str, Any]:
     return {"usage": {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written}}
 
 
-def _messages(fields: dict[str, Any]) -> list[Message]:
+def _messages(fields: dict[str, Any], *, is_first: bool) -> list[Message]:
     role, content = fields.get("role", "").lower(), fields.get("content")
     if not isinstance(content, str | list) and "tool_calls" not in fields:
         raise Rejected(400, f"invalid message content type: {gojson.type_name(content)}")
     parts = content if isinstance(content, list) else [{"type": "text", "text": str(content or "")}]
     texts = [_part_text(part) for part in parts]
+    if is_first and not texts:  # Ollama reads the calls only if there is a message to put them on
+        return []
     try:
         functions = [call.get("function", {}) for call in fields.get("tool_calls", [])]
         calls = [ToolCall(f.get("name", ""), parse_arguments(f.get("arguments", ""))) for f in functions]
