@@ -19,7 +19,7 @@ async def test_twins_are_told_apart_and_the_gates_and_the_funnel_are_shown(rig, 
     async with using(Terminal(), size) as user:
         await user.sees("GATES", "✓ passes", "min_market_cap_sol", "PEPE·AAAA", "$pepe·BBBB", "PLUM  ")
         await user.press("2")
-        assert (await user.sees("FILLS")).count("PEPE·AAAA") == 2
+        await user.until(lambda: "FILLS" in user.screen and user.screen.count("PEPE·AAAA") == 2)
         await user.press("3")
         screen = await user.sees("PEPE·AAAA", "$pepe·BBBB", "3 launches", "-1 min_market_cap_sol", "2 filled")
         assert "  CLAMP, SOL" in screen
