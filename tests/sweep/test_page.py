@@ -1,4 +1,4 @@
-"""docs/sweeps.md, followed step by step."""
+"""The part of docs/backtests.md about sweeps, followed step by step."""
 
 import csv
 import re
@@ -8,7 +8,7 @@ from pathlib import Path
 from dexterm.home.strategies import load_strategy
 from dexterm_fakes.market import simulate
 
-PAGE = (Path(__file__).parents[2] / "docs/sweeps.md").read_text()
+PAGE = (Path(__file__).parents[2] / "docs/backtests.md").read_text().partition("\n## Sweeps\n")[2]
 
 
 def test_one_idea_goes_from_a_file_of_trades_to_a_saved_strategy(dexterm, capsys):
