@@ -178,7 +178,7 @@ def test_any_cells_give_an_error_or_events_that_a_tape_can_hold(tmp_path_factory
     ("name", "strategy", "trades"),
     [
         ("pump_trades_exact_2025-09.csv.gz", "scalp", 2_501),
-        pytest.param("no_reserves_2025-10-20.db", "momentum", 1_292, marks=pytest.mark.slow),
+        pytest.param("no_reserves_2025-10-20.db", "momentum", 1_292 - 1, marks=pytest.mark.slow),
         pytest.param("pump_trades_2025-02.csv.gz", "momentum", 3_192, marks=pytest.mark.slow),
         pytest.param("market_caps_2025-09-08.csv.gz", "momentum", 173_335 - 694, marks=pytest.mark.slow),
     ],

@@ -7,7 +7,7 @@ from pathlib import Path
 from dexterm.core.events import BASE58_ADDRESS
 from dexterm.core.firewall import Untrusted
 from dexterm.errors import DextermError
-from dexterm.tape.importing.columns import squeezed
+from dexterm.tape.importing.columns import PRICES, squeezed
 from dexterm.tape.importing.scratch import Row, Scratch
 
 BLANKS = ("", "-", "na", "n/a", "#n/a", "nan", "null", "none")
@@ -86,9 +86,11 @@ class Cells:
 
     def drop_furniture(self) -> None:
         """Empty rows, repeated headers, totals, notes and a feed's greetings have no coin, and no time."""
+        priced = " OR ".join(f"{self[column]} IS NOT NULL" for column in (*PRICES, "sol_amount"))
+        timed = rf"""regexp_matches("time", '^\d') OR regexp_matches("time", '\d:\d') AND ({priced})"""
         self.scratch.run(
-            """DELETE FROM cells WHERE CASE
-                WHEN mint IS NULL THEN regexp_matches("time", '^\\d') IS NOT TRUE
+            f"""DELETE FROM cells WHERE CASE
+                WHEN mint IS NULL THEN ({timed}) IS NOT TRUE
                 WHEN strlen(mint) < 32 THEN lower(regexp_replace(mint, '[^\\pL\\pN]', '', 'g')) = ?
             END""",
             squeezed(self.headings["mint"]),

@@ -35,6 +35,8 @@ NAMES = {
     "twitter": "",
     "telegram": "",
 }
+ADDRESSES = ("mint", "wallet", "creator")
+PRICES = ("market_cap", "sol_reserves", "token_reserves")
 _MONEY = {"market_cap", "sol_amount", "sol_reserves", "real_sol_reserves"}
 _DOLLARS = re.compile(r"[$€£](?!sol)|usd|dollar", re.IGNORECASE)
 

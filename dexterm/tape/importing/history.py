@@ -9,14 +9,14 @@ from msgspec import structs
 
 from dexterm.core.chain import REMEMBERED, ROUNDING_UNITS, hole_before, is_first
 from dexterm.core.events import Hole, Listing, MarketEvent, Migration, Side, Trade
-from dexterm.core.pool import CURVE_CREATOR_FEE_BPS, CURVE_FEE_BPS, CURVE_START_SOL, CURVE_START_TOKENS
+from dexterm.core.pool import CURVE_CREATOR_FEE_BPS, CURVE_FEE_BPS, CURVE_START_TOKENS
 from dexterm.tape.account import Account
-from dexterm.tape.importing.order import Link, fits, in_order
+from dexterm.tape.importing.order import USELESS_SLACK, Link, fits, in_order
+from dexterm.tape.importing.pools import CURVE_CONSTANT, GRADUATED_CONSTANT
 from dexterm.tape.importing.quotes import swept
 from dexterm.tape.importing.scratch import Row
 
 INSTANTS_AT_ONCE = 50_000  # so that memory does not grow with the longest coin
-USELESS_SLACK = CURVE_START_TOKENS // 100
 
 # Each coin's rows together. An instant's come oldest first if their file is in order, which saves mending.
 ROWS = f"""SELECT mint, t, slot, kind, place, signature, blur, sol, tokens, lamports, units, wallet,
@@ -97,10 +97,11 @@ class History:
                 self._created_ms, self._created_slot = self._created_ms or t, self._created_slot or slot
                 if units == 0 or not tokens:
                     continue
-            if not (sol and tokens):  # dust, for which nothing was paid: it can only follow its neighbours
-                sol, tokens, blur = CURVE_START_SOL, CURVE_START_TOKENS, 1
-            side: Side | None = "buy" if kind == "create" else kind
             wallet, venue, fee, creator_fee, real_sol = rest
+            if not (sol and tokens):  # dust, whose amounts tell no price: it can only follow its neighbours
+                constant = CURVE_CONSTANT if venue == "curve" else GRADUATED_CONSTANT
+                sol, tokens, blur = constant // CURVE_START_TOKENS, CURVE_START_TOKENS, 1
+            side: Side | None = "buy" if kind == "create" else kind
             detail = (side, lamports, units, wallet, venue, fee, creator_fee, real_sol)
             trade = Trade(t, mint, sol, tokens, *detail, slot=slot)
             slack = ROUNDING_UNITS + int(tokens * min(blur or 0, 1))
@@ -193,10 +194,22 @@ def _repeats(link: Link, other: Link) -> bool:
     return link.after == other.after
 
 
+def _opening(links: list[Link]) -> tuple[int, int]:
+    """A coin's first reserve, and its slack. Dust fits anywhere, so it is no sign of a launch."""
+    moved = 0
+    for link in links:
+        if link.slack <= USELESS_SLACK:
+            from_launch = fits(CURVE_START_TOKENS + moved, 0, link)
+            return (CURVE_START_TOKENS, 0) if from_launch else (link.before - moved, link.slack)
+        moved += link.after - link.before
+    return CURVE_START_TOKENS, CURVE_START_TOKENS
+
+
 def _runs(links: list[Link], last: Link | None) -> Iterator[tuple[list[Link], int, int]]:
     """Links that chain as far as their digits show, with the best known first reserve, and its slack."""
     run: list[Link] = []
-    start, slack, moved = last.after if last else CURVE_START_TOKENS, 0, 0
+    start, slack = (last.after, 0) if last else _opening(links)
+    moved = 0
     for link in links:
         if link.slack == ROUNDING_UNITS or link.trade.units is None or not fits(start + moved, slack, link):
             if run:

@@ -26,9 +26,7 @@ def normalise(cells: Cells, column: str) -> None:
     cell = cells[column]
     if not cells.first(column, f"NOT regexp_full_match({cell}, '{PLAIN}')"):
         return
-    by_point = (
-        f"translate(regexp_replace({cell}, '{_PADDING}', '', 'g'), '０１２３４５６７８９', '0123456789')"
-    )
+    by_point = f"translate(regexp_replace({cell}, '{_PADDING}', '', 'g'), '０１２３４５６７８９．，', '0123456789.,')"
     by_comma = f"translate({by_point}, ',.', '.,')"
     point_fits, comma_fits = (f"regexp_full_match({text}, '{_WITH_POINT}')" for text in (by_point, by_comma))
     (comma,) = cells.select(f"arg_min({comma_fits}, line) FILTER ({point_fits} <> {comma_fits})")
@@ -44,20 +42,25 @@ def normalise(cells: Cells, column: str) -> None:
     cells.rewrite(column, f"replace({text}, ',', '')", fits)
 
 
-def _largest(cells: Cells, column: str) -> float:
+class _Extent(NamedTuple):
+    largest: float
+    decimals: int
+
+
+def _extent(cells: Cells, column: str) -> _Extent:
     normalise(cells, column)
-    return float(cells.select(f"coalesce(max(abs({cells[column]}::DOUBLE)), 0)")[0])
-
-
-def _scaled(cells: Cells, column: str, scale: int, largest: float) -> Amount:
     cell = cells[column]
-    if largest * scale >= MAX_AMOUNT / 2:
+    largest, decimals = cells.select(
+        f"max(abs({cell}::DOUBLE)), max(strlen({cell}) - nullif(strpos({cell}, '.'), 0))"
+    )
+    return _Extent(largest or 0, decimals or 0)
+
+
+def _scaled(cells: Cells, column: str, scale: int, extent: _Extent) -> Amount:
+    cell, step = cells[column], max(1, scale // 10**extent.decimals)
+    if extent.largest * scale >= MAX_AMOUNT / 2:
         cells.forbid(column, f"abs({cell}::DOUBLE) * {scale} >= {MAX_AMOUNT // 2}", "is too large")
-    step = 1
-    if scale > 1 and "side" in cells:  # without sides nothing is chained, so it does not matter
-        (decimals,) = cells.select(f"coalesce(max(strlen(split_part({cell}, '.', 2))), 0)")
-        step = max(1, scale // 10**decimals)
-    if largest * scale < 2**50:  # a double holds these to the unit, and is far quicker
+    if extent.largest * scale < 2**50:  # a double holds these to the unit, and is far quicker
         return Amount(f"({cell}::DOUBLE * {scale})::BIGINT", step)
     return Amount(f"({cell}::DECIMAL(38, 9) * {scale})::BIGINT", step)
 
@@ -66,17 +69,31 @@ def amount(cells: Cells, column: str, scale: int, whole_below: int) -> Amount:
     """A column holds whole SOL or tokens if even its largest value is too small for base units."""
     if column not in cells:
         return Amount("NULL::BIGINT")
-    largest = _largest(cells, column)
-    return _scaled(cells, column, scale if largest < whole_below else 1, largest)
+    extent, value = _extent(cells, column), f"abs({column}::DOUBLE)"
+    if extent.largest < whole_below:
+        return _scaled(cells, column, scale, extent)
+    if extent.decimals:  # which may be no more than a float's rounding
+        is_whole = f"{value} < {whole_below} AND abs({value} - round({value})) > 0.001"
+        problem = f"is in whole SOL or tokens, but the column reaches {extent.largest:,.0f}, as base units do"
+        cells.forbid(
+            column, is_whole, problem, "Give the column one unit, or give each part as its own file."
+        )
+    return _scaled(cells, column, 1, extent)
 
 
 def market_cap(cells: Cells, used: str) -> Amount:
     """`used` is true of the rows that have no reserves, and so are priced by it."""
     if "market_cap" not in cells:
         return Amount("NULL::BIGINT")
-    largest, cap = _largest(cells, "market_cap"), "market_cap::DOUBLE"
-    if largest < LIKELY_DOLLARS:
-        return _scaled(cells, "market_cap", LAMPORTS_PER_SOL, largest)
+    extent, cap = _extent(cells, "market_cap"), "market_cap::DOUBLE"
+    if extent.largest < 1:
+        problem, fix = (
+            "and all the others are under 1 SOL, as prices are",
+            "Give the whole supply's value in SOL.",
+        )
+        cells.forbid("market_cap", f"{used} AND {cap} > 0", problem, fix)
+    if extent.largest < LIKELY_DOLLARS:
+        return _scaled(cells, "market_cap", LAMPORTS_PER_SOL, extent)
     in_lamports, high = cells.select(
         f"avg(({cap} >= 1e9)::INT) > 0.5, avg(({cap} >= {LIKELY_DOLLARS})::INT) > 0.5"
     )
@@ -90,7 +107,7 @@ def market_cap(cells: Cells, used: str) -> Amount:
             problem = "and most others are too high for SOL, so these look like dollars"
             fix = "Convert the column to SOL. If it is in SOL already, name it market_cap_sol."
             cells.forbid("market_cap", f"{cap} >= {LIKELY_DOLLARS}", problem, fix)
-    return _scaled(cells, "market_cap", 1 if in_lamports else LAMPORTS_PER_SOL, largest)
+    return _scaled(cells, "market_cap", 1 if in_lamports else LAMPORTS_PER_SOL, extent)
 
 
 def rate(cells: Cells, column: str) -> str:
@@ -99,3 +116,11 @@ def rate(cells: Cells, column: str) -> str:
         wrong = f"{column}::DOUBLE NOT BETWEEN 0 AND {BPS // 2} OR {column}::DOUBLE % 1 <> 0"
         cells.forbid(column, wrong, f"is not a whole number of basis points, up to {BPS // 2}")
     return f"{cells[column]}::DOUBLE::SMALLINT"
+
+
+def slot(cells: Cells) -> str:
+    """One that a spreadsheet rounded to 3.21E+08 would put every early buy in the launch's slot."""
+    if "slot" in cells:
+        normalise(cells, "slot")
+        cells.require("slot", r"regexp_full_match(slot, '-?\d{1,18}(\.0*)?')", "a slot with all its digits")
+    return f"nullif(greatest({cells['slot']}::BIGINT, 0), 0)"

@@ -14,6 +14,7 @@ from dexterm.core.pool import CURVE_START_TOKENS
 
 # A recorder stamps a trade as it arrives, so its times can be a little out of order.
 LATE_MS = 5_000
+USELESS_SLACK = CURVE_START_TOKENS // 100  # dust has more, and its amounts tell no price
 LOOK_AHEAD = 32  # instants
 SEARCHED_LINKS, SEARCH_STEPS = 40, 200
 
@@ -38,7 +39,9 @@ def fits(tokens: int, slack: int, link: Link) -> bool:
 
 def follows(last: Link | None, link: Link) -> bool:
     """Whether `link` begins where `last` ended or, with none, where a curve does."""
-    return fits(last.after, last.slack, link) if last else fits(CURVE_START_TOKENS, 0, link)
+    if last:
+        return fits(last.after, last.slack, link)
+    return link.slack <= USELESS_SLACK and fits(CURVE_START_TOKENS, 0, link)
 
 
 def in_order(instants: Sequence[list[Link]], last: Link | None) -> Iterator[Link]:

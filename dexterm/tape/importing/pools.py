@@ -11,16 +11,23 @@ CURVE_END_CAP = CURVE_CONSTANT * pool.CURVE_SUPPLY // pool.CURVE_END_TOKENS**2 *
 CURVE_START_CAP = CURVE_CONSTANT * pool.CURVE_SUPPLY // pool.CURVE_START_TOKENS**2 * 95 // 100
 MAYHEM_BEGAN_MS = 1_761_955_200_000  # 1 November 2025
 
-_PAID_CAP = (
-    f"CASE WHEN sol IS NULL AND cap IS NULL AND blur < 0.005 THEN lamports / units * {pool.CURVE_SUPPLY} END"
-)
-_PAST_THE_END = f"""(
-    pooled OR tokens < {pool.CURVE_END_TOKENS} OR coalesce(cap, {_PAID_CAP}) > {CURVE_END_CAP}
-) IS TRUE"""
+_TELLS_A_PRICE = "sol IS NULL AND cap IS NULL AND blur < 0.005 AND units > 0"
+_PAID_CAP = f"CASE WHEN {_TELLS_A_PRICE} THEN lamports / units * {pool.CURVE_SUPPLY} END"
+_PAST_THE_END = f"(pooled OR tokens < {pool.CURVE_END_TOKENS} OR cap > {CURVE_END_CAP}) IS TRUE"
+_PAID_PAST_THE_END = f"({_PAID_CAP} > {CURVE_END_CAP}) IS TRUE"
 
-# A coin never goes back to its curve, however far it falls.
-_GRADUATES = f"""CREATE TABLE graduates AS
-SELECT mint, min(t) AS left_ms FROM rows WHERE {_PAST_THE_END} OR kind = 'migrate' GROUP BY mint"""
+# A coin never goes back to its curve, however far it falls. One price from amounts does not show that it
+# has left: a small buy's amount may be mostly an account's rent. So the next must bear it out.
+_GRADUATES = f"""CREATE TABLE graduates AS SELECT mint, min(t) AS left_ms FROM (
+    SELECT mint, t FROM rows WHERE {_PAST_THE_END} OR kind = 'migrate'
+    UNION ALL
+    SELECT mint, t FROM (
+        SELECT DISTINCT mint, t, slot, {_PAID_CAP} AS paid FROM rows
+        WHERE paid IS NOT NULL AND mint IN (SELECT mint FROM rows WHERE {_PAID_PAST_THE_END})
+    )
+    QUALIFY paid > {CURVE_END_CAP}
+        AND lead(paid, 1, paid) OVER (PARTITION BY mint ORDER BY t, slot, paid DESC) > {CURVE_END_CAP // 2}
+) GROUP BY mint"""
 
 
 def tokens_after(constant: str, lamports: str) -> str:
@@ -34,10 +41,11 @@ SELECT * EXCLUDE (sol, tokens),
     coalesce(tokens, try_cast(constant / of_cap AS BIGINT), try_cast(of_amounts AS BIGINT)) AS tokens
 FROM (
     SELECT rows.*,
-        {_PAST_THE_END} OR (t > left_ms) IS TRUE AS graduated,
+        {_PAST_THE_END} OR (t > left_ms OR t = left_ms AND {_PAID_PAST_THE_END}) IS TRUE AS graduated,
         if(graduated, {float(GRADUATED_CONSTANT)}, {float(CURVE_CONSTANT)}) AS constant,
         floor(sqrt(constant * cap / {pool.CURVE_SUPPLY}))::BIGINT AS of_cap,
-        CASE WHEN lamports > 0 AND units > 0 THEN {tokens_after("constant", "lamports")} END AS of_amounts
+        CASE WHEN lamports > 0 AND units > 0 AND (graduated OR NOT {_PAID_PAST_THE_END})
+            THEN {tokens_after("constant", "lamports")} END AS of_amounts
     FROM rows LEFT JOIN graduates USING (mint)
 )"""
 

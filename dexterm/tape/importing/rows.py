@@ -3,7 +3,8 @@
 from dexterm.core.pool import CURVE_END_TOKENS, CURVE_START_SOL, LAMPORTS_PER_SOL
 from dexterm.tape.importing import numbers
 from dexterm.tape.importing.cells import Cells
-from dexterm.tape.importing.delimited import CUT_FIX
+from dexterm.tape.importing.checks import require_agreement, require_whole_ending
+from dexterm.tape.importing.columns import ADDRESSES, PRICES
 from dexterm.tape.importing.numbers import UNITS_PER_TOKEN, Amount
 from dexterm.tape.importing.scratch import Scratch
 from dexterm.tape.importing.times import times_ms
@@ -17,7 +18,6 @@ _SELLS = ("sell", "sold", "s", "false", "f", "no", "n", "0", "0.0")
 _NEWS = ("create", "migrate")
 _OTHER_LAUNCHPADS = "bonk|.*launchlab|moonshot"  # they share PumpPortal's feed
 _DEXES = ("pump-amm", "pumpswap", "raydium", "raydium-cpmm")
-_PRICES = ("market_cap", "sol_reserves", "token_reserves")
 _TEXTS = ("name", "symbol", "description", "website", "twitter", "telegram")
 
 # Each column's type, and the file's columns that can fill it. It is stored only once a file has one of them.
@@ -74,7 +74,7 @@ def add_rows(cells: Cells, number: int) -> bool:
     """Add the market's `number`th file, and say whether its rows were in time order."""
     t = times_ms(cells)
     cells.forbid("mint", "mint IS NULL", "is blank")
-    for column in ("mint", "wallet", "creator"):
+    for column in ADDRESSES:
         cells.require_address(column)
     side = f"lower({cells['side']})"
     cells.require("side", f"{side} IN {_BUYS + _SELLS + _NEWS}", "buy or sell")
@@ -89,11 +89,12 @@ def add_rows(cells: Cells, number: int) -> bool:
         "kind": kind,
         **_money(cells, kind),
         "wallet": cells["wallet"],
-        "slot": f"nullif(greatest(try_cast({cells['slot']} AS BIGINT), 0), 0)",
+        "slot": numbers.slot(cells),
         "signature": cells["signature"],
         "pooled": f"lower({cells['pool']}) IN {_DEXES}",
     }
-    _require_whole_ending(cells)
+    require_whole_ending(cells)
+    require_agreement(cells, columns)
     _store(cells, columns)
     _add_labels(cells, t, kind)
     cells.scratch.run("DROP TABLE cells")
@@ -110,7 +111,7 @@ def _money(cells: Cells, kind: str) -> dict[str, str]:
     exact = f"coalesce({sol.sql} > 0 AND {tokens.sql} > 0, false)"
     cap = numbers.market_cap(cells, f"NOT {exact}")
     size = f"abs(coalesce({units.sql}, {first_units.sql}))"  # some exports sign amounts by side
-    blank = " AND ".join(f"{cells[column]} IS NULL" for column in _PRICES)
+    blank = " AND ".join(f"{cells[column]} IS NULL" for column in PRICES)
     sized = f"{kind} IS NOT NULL AND {paid.sql} IS NOT NULL AND {size} IS NOT NULL"
     unpriced = (
         f"({exact} OR {cap.sql} >= {LEAST_CAP} OR {kind} IN {_NEWS} OR ({blank} AND {sized})) IS NOT TRUE"
@@ -145,11 +146,7 @@ def _blur(cells: Cells, exact: str, cap: Amount, paid: Amount, units: Amount) ->
 
 def _real_sol(cells: Cells, sol: Amount, tokens: Amount) -> str:
     """A curve's real SOL, where it is not its virtual SOL less the usual 30."""
-    if "real_sol_reserves" not in cells:
-        return "NULL"
-    real = "try_cast(real_sol_reserves AS DOUBLE)"
-    (whole,) = cells.select(f"max({real}) < 1e4")
-    real = f"try_cast({real} * {LAMPORTS_PER_SOL if whole else 1} AS BIGINT)"
+    real = numbers.amount(cells, "real_sol_reserves", LAMPORTS_PER_SOL, 10**4).sql
     unusual = f"abs({sol.sql} - {CURVE_START_SOL} - {real}::DOUBLE) > {LAMPORTS_PER_SOL // 50}"
     return f"CASE WHEN {real} >= 0 AND {unusual} AND {tokens.sql} >= {CURVE_END_TOKENS} THEN {real} END"
 
@@ -169,27 +166,10 @@ def _require_prices(cells: Cells, unpriced: str, sol: Amount) -> None:
         cells.forbid(column, f"line = {found[0]} AND {cells[column]} IS NULL", "is blank")
 
 
-def _require_whole_ending(cells: Cells) -> None:
-    """A file may well end without a line break, but then its last number must not have lost its digits."""
-    column = cells.open_column
-    priced_by_amounts = not any(price in cells for price in _PRICES)
-    if column in (*_PRICES, "fee_bps", "creator_fee_bps"):
-        value = f"{column}::DOUBLE"
-    elif column in ("sol_amount", "token_amount") and priced_by_amounts:
-        other = "token_amount" if column == "sol_amount" else "sol_amount"
-        value = f"abs({column}::DOUBLE / nullif({other}::DOUBLE, 0))"
-    else:
-        return
-    last = "(SELECT max(line) FROM cells)"
-    its_coin = f"mint = (SELECT mint FROM cells WHERE line = {last})"
-    before = f"(SELECT arg_max({value}, line) FROM cells WHERE {its_coin} AND line < {last})"
-    problem = "ends the file, and looks cut short, as by a download that broke off"
-    cells.forbid(column, f"line = {last} AND {value} * 5 < {before}", problem, CUT_FIX)
-
-
 def _add_labels(cells: Cells, t: str, kind: str) -> None:
     """A coin's name and the like may be on any one of its rows."""
     creator = f"coalesce({cells['creator']}, CASE WHEN {kind} = 'create' THEN {cells['wallet']} END)"
+    cells.require("mayhem", f"lower(mayhem) IN {_BUYS + _SELLS}", "true or false")
     mayhem = f"lower({cells['mayhem']}) IN {_BUYS}"
     texts = [f"{cells[column]}[:{MAX_TEXT_CHARS}]" if column in cells else "NULL" for column in _TEXTS]
     cells.scratch.run(

@@ -119,7 +119,7 @@ def _quoted(name: str) -> str:
 
 
 def _sqlite(scratch: Scratch, path: Path, given: dict[str, str]) -> Iterator[Cells]:
-    """The trades are in the longest table that has the columns for them, and in any with the same columns."""
+    """The trades are in the longest table that has the columns for them, and in any that has those too."""
     if path.suffix.lower() == ".gz":
         raise DextermError(f"{path} is a gzipped SQLite database.", "Run gunzip on it first.")
     with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as database:
@@ -137,10 +137,10 @@ def _sqlite(scratch: Scratch, path: Path, given: dict[str, str]) -> Iterator[Cel
         longest = max(fit, key=lambda table: database.execute(f"SELECT count(*) FROM {table}").fetchone()[0])
         headings = tables[longest]
         found = locate(headings, given)
-        wanted = ", ".join(_quoted(headings[place]) for place in found.values())
+        wanted = [headings[place] for place in found.values()]
         cells = ", ".join(tidy(f"c{place}", ours) for place, ours in enumerate(found))
         for table in fit:
-            if tables[table] == headings:
-                scratch.stage(database.execute(f"SELECT {wanted} FROM {table}"))
+            if set(wanted) <= set(tables[table]):
+                scratch.stage(database.execute(f"SELECT {', '.join(map(_quoted, wanted))} FROM {table}"))
                 scratch.load("cells", f"row_number() OVER () AS line, {cells}", ["VARCHAR"] * len(found))
                 yield Cells(scratch, path, Cells.named(found, headings), "row")

@@ -17,6 +17,7 @@ A_TIME = "a whole date and time, such as 2025-09-08 06:18:17 or 1757312297"
 
 _COUNTED = r"(?i)\+?\d{1,20}(\.\d*)?|\d\.\d{9,}e\+?\d{1,2}"  # with fewer digits, it was rounded to hours
 _ISO = r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d+)?(Z| UTC|[+-]\d\d(:?\d\d)?)?"
+_TIME_OF_DAY = r"^\d\d?:\d\d?($|[^\d.,])"  # but a spreadsheet's 12:17.2 is minutes and seconds
 _DAY_AND_MONTH = r"^(\d{1,2})([/.-])(\d{1,2})[/.-]\d{2,4}\b"
 # dateutil reads UTC+2 as POSIX does, west of Greenwich. People and JavaScript mean east.
 _NAMED_OFFSET = re.compile(
@@ -44,7 +45,7 @@ def times_ms(cells: Cells) -> str:
         return '("time"::BIGINT * 1000)'
     if "date" in cells:
         joined = """concat("date", ' ', "time")"""
-        cells.rewrite("time", joined, """contains("time"[:3], ':')""")
+        cells.rewrite("time", joined, f"""regexp_matches("time", '{_TIME_OF_DAY}')""")
     normalise(cells, "time")
     counted, iso = (f"""regexp_full_match("time", '{form}')""" for form in (_COUNTED, _ISO))
     written = f"NOT {counted} AND NOT {iso}"
@@ -78,11 +79,17 @@ def _day_comes_first(cells: Cells) -> bool:
     first, mark, second = (f"""regexp_extract("time", '{_DAY_AND_MONTH}', {part})""" for part in (1, 2, 3))
     first, second = f"try_cast({first} AS INT)", f"try_cast({second} AS INT)"
     settles = f"{mark} = '.' OR greatest({first}, {second}) > 12"
-    (day_first,) = cells.select(f"arg_min({second} <= 12, line) FILTER ({settles})")
-    if day_first is None:
-        fix = "Write dates as 2025-09-08."
-        cells.forbid("time", f"{first} <> {second}", "could be day first or month first", fix)
-    return bool(day_first)
+    some_do, all_do = cells.select(
+        f"bool_or({second} <= 12) FILTER ({settles}), bool_and({second} <= 12) FILTER ({settles})"
+    )
+    fix = "Write dates as 2025-09-08."
+    if some_do is None or some_do != all_do:  # a spreadsheet turns only some of a column's dates round
+        cells.forbid(
+            "time", f"{first} <> {second} AND NOT ({settles})", "could be day first or month first", fix
+        )
+    either_end = r"""regexp_matches("time", '^(2[4-9]|3[01])-\d\d-\d\d\b')"""
+    cells.forbid("time", either_end, "could be day first or year first", fix)
+    return bool(some_do)
 
 
 def _written_ms(cell: str, *, day_first: bool) -> int:
