@@ -11,7 +11,7 @@ from dexterm.pipeline.child import run_child, tail
 from dexterm.pipeline.definition import AgentStep, PublishStep, ShellStep, WorkStep
 from dexterm.pipeline.environment import OUTPUT_CHARS, Secrets, passed, user_environment
 from dexterm.pipeline.fence.push import push_guard
-from dexterm.pipeline.fence.python import extending_pythonpath, own_code
+from dexterm.pipeline.fence.python import extending_pythonpath, own_code, refuse_stray_imports
 from dexterm.pipeline.harnesses import ask
 from dexterm.pipeline.harnesses.harness import Harness
 from dexterm.pipeline.harnesses.job import HarnessReply, Job
@@ -106,6 +106,7 @@ class Attempt:
         (path := self.scratch / f"{step.id}.sh").write_text(body, encoding="utf-8", errors="replace")
         shell = shell_for(script.body, status_decides=self.judges and not step.pass_if)
         status, output = await self._execute([*shell, str(path)])
+        refuse_stray_imports(self.brief.worktree, self.scratch)
         # An edited copy of the script that 0.1.0 wrote says this whatever went wrong with gh.
         unproven = NO_PULL_REQUEST in step.command and output.endswith(NO_PULL_REQUEST)
         if unproven and not (await ask_gh(self._execute)).lack:

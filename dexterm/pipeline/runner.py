@@ -219,7 +219,9 @@ class Runner:
         leftovers = self._custody.leftovers(await self._worktree.status())
         shown = await evidence(self._worktree, head, {t: self._flow.outputs[t] for t in tests}, leftovers)
         if self._schedule.pushes and (commits := await unpushed(self._worktree.repository, base)):
-            shown += f"\nNot shown above: {self._worktree.base_branch} has {commits} that no remote has."
+            shown += (
+                f"\nPush {self._worktree.base_branch} yourself first: it has {commits} that no remote has."
+            )
         message = self._secrets.output(f"{render_message(step.message, self._values()).rstrip()}\n\n{shown}")
         self._start(Start(now_ms(), step.id, message=message, head=head))
         self._log.write_text(message + "\n", encoding="utf-8")

@@ -21,6 +21,7 @@ from dexterm.pipeline.flow import Replayed, StepFlow
 from dexterm.pipeline.harnesses.settings import Settings
 from dexterm.pipeline.issue import Issue
 from dexterm.pipeline.lines import HOLDS, PipelineEvent, PipelineLine, Plan, Rule
+from dexterm.pipeline.removal import Kept, remove
 from dexterm.pipeline.schedule import Schedule
 from dexterm.pipeline.worktree import Worktree
 from dexterm.tape.format import Header, TapeError
@@ -134,15 +135,15 @@ class Run:
         worktree = self.brief().worktree
         return Custody(worktree, self.folder).work(await worktree.status()) if worktree.path.is_dir() else []
 
-    async def remove_worktree(self, *, unfinished: bool) -> str | None:
-        """Gives the ref that keeps any uncommitted files, or None if nothing was removed."""
+    async def remove_worktree(self, *, unfinished: bool) -> Kept | None:
+        """Gives None if nothing was removed."""
         worktree = self.brief().worktree
         if not worktree.path.is_dir():
             return None
         if not unfinished and self.history().flow.outcome not in ("passed", "rejected"):
             return None
         with self._held():
-            return await worktree.remove(ignored_to=self.tape.with_name("ignored"))
+            return await remove(worktree, self.folder)
 
     def _held(self) -> AbstractContextManager[object]:
         try:

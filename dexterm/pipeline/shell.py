@@ -27,7 +27,11 @@ _ARITHMETIC = re.compile(
     """,
     re.VERBOSE | re.MULTILINE,
 )
-_ASSIGNED = re.compile(r"""\b(\w+)=["']?\0""")
+# An assignment's name and word, as far as any command in that.
+_ASSIGNMENT = re.compile(r"""\b(\w+)\+?=((?:"[^"(`]*"?|'[^']*'|[^\s;&|(`"'])*)""")
+# Only a subscript makes arithmetic run a command, and only one that is more than words and numbers.
+_RUNS_IN_ARITHMETIC = re.compile(r"\w\[(?![\w\s.,:+*/-]*\])")
+_SUBSTITUTION = re.compile(r"`|[$<>]\(|\$\{")
 _EVALUATED = "a value in shell arithmetic could run as code. Use [ VALUE -gt 1 ], or expr."
 _ENDS_IN_A_FILTER = re.compile(r"(?<!\|)\|\s*(?:tee|tail|head|cat)\b(?![^\n;&|]*\|(?!\|))")
 
@@ -53,7 +57,7 @@ def render_script(template: str, values: Values) -> Script:
             text += _HOLE
         else:
             text += part if isinstance(part, str) else part.value(values)
-    _refuse_arithmetic(text)
+    _refuse_arithmetic(text, data)
     body, *pieces = text.split(_HOLE)
     for number, (within, piece) in enumerate(zip(_surroundings(text), pieces, strict=True)):
         if (len(body) - len(body.rstrip("\\"))) % 2 and within != "'":
@@ -65,10 +69,25 @@ def render_script(template: str, values: Values) -> Script:
     return Script("".join(f"dexterm_{n}={shlex.quote(value)}\n" for n, value in enumerate(data)), body)
 
 
-def _refuse_arithmetic(text: str) -> None:
-    holders = {_HOLE, *_ASSIGNED.findall(text)}
-    if any(holders & set(re.findall(r"\w+|\0", span)) for span in _ARITHMETIC.findall(text)):
+def _refuse_arithmetic(text: str, data: list[str]) -> None:
+    operands = set(re.findall(r"\w+|\0", " ".join(_ARITHMETIC.findall(text))))
+    holders, assignments = {_HOLE}, _ASSIGNMENT.findall(text)
+    while more := {name for name, word in assignments if holders & _read_by(word)} - holders:
+        holders |= more
+    if holders & operands:
         raise TemplateError(_EVALUATED)
+    # A value can also get there through `read`, a function or a file, which the text does not show.
+    given = "".join(data)
+    if operands and _RUNS_IN_ARITHMETIC.search(given) and _SUBSTITUTION.search(given):
+        raise TemplateError(
+            "The command does arithmetic, where Bash could run one of its values as code.",
+            "Use expr, or do the arithmetic in a step that takes no value.",
+        )
+
+
+def _read_by(word: str) -> set[str]:
+    """The values and the variables in a word. ${#name} is only a length."""
+    return set(re.findall(r"\0|(?<![\w#])\w+", word))
 
 
 def _surroundings(text: str, outermost: str = "") -> list[str]:

@@ -22,7 +22,7 @@ _PATTERN = re.escape(" ".join(_SCRIPT.split())).replace("@FLAGS@", r"((?: [\w=,@
 
 def upgraded(step: Step) -> Step:
     if isinstance(step, ShellStep) and (found := re.fullmatch(_PATTERN, " ".join(step.command.split()))):
-        kept = step.model_dump(exclude_unset=True, exclude={"type", "command", "baseline"})
+        kept = step.model_dump(exclude_unset=True, exclude={"type", "command", "baseline", "test"})
         flags = tuple("".join(found.groups()).split())
         return PublishStep(**kept, type="publish", remote="{{vars.remote}}", gh_flags=flags)
     return step

@@ -12,7 +12,6 @@ from dexterm.core.strategy import Closed
 from dexterm.errors import DextermError
 from dexterm.home.temporary import temporary_folder
 from dexterm.pipeline.git import GitError, GitStatus, git, some, succeeds
-from dexterm.pipeline.submodules import holding_work
 
 _FALLBACK_AUTHOR = ("-c", "user.name=dexterm", "-c", "user.email=dexterm@localhost")
 
@@ -26,7 +25,7 @@ async def unpushed(repository: Path, commit: str) -> str:
 async def _refuse_unpushed(repository: Path, base: str, commit: str) -> None:
     """Said before any model is asked. The pre-push hook holds every push to the same rule."""
     if not await git(repository, "rev-list", "--max-count=1", "--remotes"):
-        return
+        return  # a project that was never pushed may still try the steps before the push
     if commits := await unpushed(repository, commit):
         raise DextermError(
             f"{base} has {commits} that no remote has, which this run would publish without a review.",
@@ -118,7 +117,7 @@ class Worktree(Closed):
         if status.conflicts:
             cause = f"The worktree has unresolved conflicts in {some(status.conflicts)}."
             raise DextermError(cause, f"Resolve them, and then resume:  {here} status")
-        self._refuse_submodule_edits(status)
+        self.refuse_submodule_edits(status)
         if status.branch != self.branch:
             ref = f"refs/heads/{self.branch}"
             exists = await succeeds(self.repository, "show-ref", "--verify", ref)
@@ -130,7 +129,7 @@ class Worktree(Closed):
             await self.git("symbolic-ref", "HEAD", ref)
         return status
 
-    def _refuse_submodule_edits(self, status: GitStatus) -> None:
+    def refuse_submodule_edits(self, status: GitStatus) -> None:
         if status.submodules:
             raise DextermError(
                 f"The submodule {some(status.submodules)} has edits, which no commit of the run can hold.",
@@ -163,28 +162,3 @@ class Worktree(Closed):
         commit = await self.git(*author, "commit-tree", "--no-gpg-sign", "-p", "HEAD", "-m", message, tree)
         await self.git("update-ref", ref := f"refs/{self.branch}/kept-{commit[:8]}", commit)
         return ref
-
-    async def remove(self, ignored_to: Path) -> str:
-        """The branch stays. If the worktree held anything more, gives the ref that keeps it."""
-        status, kept = await self.status(), ""
-        self._refuse_submodule_edits(status)
-        if submodules := await holding_work(self.path, self.repository):
-            raise DextermError(
-                f"The submodule {submodules[0]} has new files or unpushed commits, which would be lost.",
-                f"Push them, or discard them:  git worktree remove --force {shlex.quote(str(self.path))}",
-            )
-        if status.changed or status.untracked or status.conflicts or status.branch != self.branch:
-            kept = await self.keep("What the worktree held when it was removed")
-        await self._copy_ignored_files(ignored_to)
-        await git(self.repository, "worktree", "remove", "--force", str(self.path))
-        return kept
-
-    async def _copy_ignored_files(self, folder: Path) -> None:
-        """One such as .env may be written by hand, and must not go into git. Ignored folders are not kept."""
-        listed = await self.git("status", "--porcelain", "-z", "--ignored=matching", "--no-renames")
-        for entry in listed.split("\0"):
-            if entry.startswith("!! ") and not entry.endswith("/"):
-                copy = folder / entry[3:]
-                copy.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-                copy.unlink(missing_ok=True)
-                shutil.copy2(self.path / entry[3:], copy, follow_symlinks=False)

@@ -16,7 +16,6 @@ class Example:
     def __init__(self, project, ollama, install, release):
         self.project, self.ollama, self._install = project, ollama, install
         self.remote = project.add_remote()
-        git(project.folder, "push", "-q", "origin", "main")
         self.gh = install("gh", 'test "$1" = repo || echo https://github.test/pull/1')
         self.reviews = []
         self.judge = lambda _: "VERDICT: APPROVE"

@@ -59,10 +59,12 @@ class Project:
         listed = self.dexterm("pipeline", "runs", "--json")
         return Result(self, listed, listed.json[-1])
 
-    def add_remote(self):
+    def add_remote(self, *, empty=False):
         remote = self.folder.parent / f"{self.folder.name}-remote.git"
         git(self.folder, "init", "-q", "--bare", "--template=", remote)
         git(self.folder, "remote", "add", "origin", remote)
+        if not empty:
+            git(self.folder, "push", "-qu", "origin", "main")
         return remote
 
 

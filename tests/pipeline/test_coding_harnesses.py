@@ -347,7 +347,7 @@ def test_the_mixed_example_loops_twice_and_opens_a_pull_request(
     tests = "test_command=grep good calc.py || { echo no good; false; }"
 
     run = project.start(project.file, "--var", tests, "--allow-red-base", "--description", "`It` $subtracts")
-    assert (run.status, git(remote, "branch")) == ("waiting", "")
+    assert (run.status, git(remote, "branch")) == ("waiting", "main")
     assert run.then("approve", "--resume").status == "passed"
 
     assert git(remote, "show", f"{run.branch}:calc.py") == "good, documented"

@@ -3,6 +3,7 @@
 import io
 import re
 from itertools import pairwise
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -119,17 +120,32 @@ def test_a_worktree_gets_its_submodules_and_edits_in_one_are_refused(project, tm
 
 def test_clean_removes_finished_worktrees_and_loses_nothing(project, dexterm, home):
     done, waiting = project.run(shell("work", FIX)), project.run(approval())
-    assert dexterm("pipeline", "clean", "--json").json == [{"id": done.id, "kept": None}]
+    assert dexterm("pipeline", "clean", "--json").json == [{"id": done.id, "kept": None, "ignored": None}]
     assert (done.worktree.exists(), waiting.worktree.exists()) == (False, True)
     assert "+    return a + b" in dexterm("pipeline", "diff", done.id).out
 
-    (waiting.worktree / "notes.md").write_text("mine")
-    (waiting.worktree / ".gitignore").write_text(".env\ncache/\n")
-    (waiting.worktree / "cache").mkdir()
-    for name in (".env", "cache/large"):
+    (waiting.worktree / ".gitignore").write_text(".env\ndata/\nbuilt/\n")
+    (waiting.worktree / "clone").mkdir()
+    make_repository(waiting.worktree / "clone")
+    moved = [".env", "new/.env", "data/survey.csv", "clone/calc.py"]
+    for name in (*moved, "new/notes.md", "built/CACHEDIR.TAG"):
+        (waiting.worktree / name).parent.mkdir(exist_ok=True)
         (waiting.worktree / name).write_text("by hand")
     [removed] = dexterm("pipeline", "clean", waiting.id, "--json").json
-    assert git(project.folder, "show", f"{removed['kept']}:notes.md") == "mine"
+    assert git(project.folder, "diff", "--name-only", "main", removed["kept"]) == ".gitignore\nnew/notes.md"
     assert git(project.folder, "worktree", "list").count("\n") == 0
-    copies = (home / "pipelines/runs" / waiting.id / "ignored").iterdir()
-    assert {copy.name: copy.read_text() for copy in copies} == {".env": "by hand"}
+    assert removed["ignored"] == str(folder := home / "pipelines/runs" / waiting.id / "ignored")
+    assert [(folder / name).read_text() for name in moved] == ["by hand"] * 4
+    assert not (folder / "built").exists()
+
+
+def test_clean_keeps_what_a_submodule_ignores_and_a_repository_that_a_step_made(
+    project, dexterm, tmp_path_factory
+):
+    (library := tmp_path_factory.mktemp("library")).joinpath(".gitignore").write_text(".env\n")
+    make_repository(library)
+    git(project.folder, "-c", "protocol.file.allow=always", "submodule", "add", "-q", library, "lib")
+    git(project.folder, "commit", "-qm", "Add a library")
+    run = project.run(shell("work", f"touch lib/.env; git clone -q {library} clone; git add clone"))
+    [removed] = dexterm("pipeline", "clean", run.id, "--json").json
+    assert all(Path(removed["ignored"], name).exists() for name in ("lib/.env", "clone/.git"))

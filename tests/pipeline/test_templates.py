@@ -74,6 +74,7 @@ def test_a_place_where_a_value_cannot_be_data_is_refused(command):
         "echo ${a[{{v}}]}",
         "n={{v}}; echo $((n + 1))",
         'n="{{v}}"\n[[ 1 -eq $n ]]',
+        'a={{v}}; b=$a; c="0+${b}"; echo $((c))',
     ],
 )
 def test_a_place_where_bash_would_run_a_value_is_refused(command, tmp_path):
@@ -82,6 +83,21 @@ def test_a_place_where_bash_would_run_a_value_is_refused(command, tmp_path):
     assert (tmp_path / "ran").exists()
     with pytest.raises(TemplateError, match="arithmetic"):
         render_script(command, {"v": "1"})
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "f() { echo $(($1 + 1)); }; f {{v}}",
+        "n=$(echo {{v}}); echo $((n + 1))",
+        "for n in {{v}}; do echo $((n + 1)); done",
+        "echo {{v}} > file; read n < file; echo $((n + 1))",
+    ],
+)
+def test_a_value_that_could_reach_arithmetic_by_any_route_must_be_harmless_there(command, tmp_path):
+    assert run(shutil.which("bash"), command, "4", tmp_path) == "5\n"
+    with pytest.raises(TemplateError, match="arithmetic"):
+        render_script(command, {"v": "a[$(touch ran)]"})
 
 
 def test_truncate_keeps_the_start_and_says_so():

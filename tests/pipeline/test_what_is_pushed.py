@@ -32,6 +32,11 @@ sys.meta_path.append(Finder)
 """
 
 
+def branches(remote):
+    """Those besides main."""
+    return [name for name in git(remote, "branch", "--format=%(refname:short)").split() if name != "main"]
+
+
 @pytest.mark.parametrize(
     ("installed_by", "python"),
     [
@@ -39,6 +44,7 @@ sys.meta_path.append(Finder)
         ("import hook", "{bin}/python"),
         ("path", "cd . && CI=1 PYTHONPATH=. {bin}/python"),
         ("import hook", """sh -c 'PYTHONPATH=. python "$@"' script"""),
+        ("path", """sh -c 'PYTHONPATH=. {bin}/python "$@"' script"""),
     ],
 )
 def test_the_tests_import_the_worktree_despite_an_editable_install(
@@ -56,10 +62,14 @@ def test_the_tests_import_the_worktree_despite_an_editable_install(
     (packages / "sums.pth").write_text(f"{line}\n")
 
     monkeypatch.setenv("PATH", str(environment / "bin"), prepend=os.pathsep)
-    tests = python.format(bin=environment / "bin") + " -B -c 'import dependency, sums'"
-    run = project.run(shell("tests", tests), shell("work", "echo 'def add(:' > src/sums.py", once=True))
-    assert (run.status, run.steps) == ("failed", ["tests", "work", "tests"])
-    assert "SyntaxError" in run.output
+    tests = python.format(bin=environment / "bin") + " -c 'import dependency, sums'"
+    work = shell("work", "echo 'def add(:' > src/sums.py", once=True)
+    run = project.run(shell("tests", tests), work, env={"PYTHONDONTWRITEBYTECODE": 1})
+    assert (run.status, list(run.worktree.rglob("*.pyc"))) == ("failed", [])
+    if python.startswith("sh") and "{bin}" in python:  # nothing can turn this one, so it is caught
+        assert f"imported {source} from your own checkout" in run.failure
+    else:
+        assert (run.steps, "SyntaxError" in run.output) == (["tests", "work", "tests"], True)
 
 
 @FROM_THE_FIRST_RELEASE
@@ -114,7 +124,7 @@ def test_a_step_cannot_push_a_commit_of_its_own_past_the_tests(project):
     remote = project.add_remote()
     sneaky = shell("push", f"{BREAK}; {COMMIT} -am Late; git push -q origin HEAD")
     run = project.run(WORK, shell("tests", COMPILES), sneaky)
-    assert (run.status, "refused the push" in run.output, git(remote, "branch")) == ("failed", True, "")
+    assert (run.status, "refused the push" in run.output, branches(remote)) == ("failed", True, [])
 
 
 def test_the_users_own_hooks_still_run_and_other_repositories_are_left_alone(project, tmp_path_factory):
@@ -138,7 +148,7 @@ def test_a_loop_that_undoes_the_change_pushes_nothing(example):
 def test_a_change_that_is_undone_later_is_neither_approved_nor_pushed(project, gate):
     remote = project.add_remote()
     run = project.run(WORK, shell("undo", "git checkout -q main calc.py"), *gate, PUSH)
-    assert (run.status, "its base" in run.failure + run.output, git(remote, "branch")) == ("failed", True, "")
+    assert (run.status, "its base" in run.failure + run.output, branches(remote)) == ("failed", True, [])
 
 
 @FROM_THE_FIRST_RELEASE
@@ -154,13 +164,24 @@ def test_a_base_with_unpushed_commits_is_refused_before_any_model_is_asked(examp
 
 
 def test_a_push_from_within_a_script_publishes_no_unpushed_base_either(project):
-    remote = project.add_remote()
+    remote = project.add_remote(empty=True)
     git(project.folder, "push", "-q", remote, "main")  # by address, which leaves no remote-tracking branch
     git(project.folder, "commit", "-qm", "Private", "--allow-empty")
     run = project.run(WORK, shell("ship", "verb=push; git $verb -q origin HEAD"))
     assert (run.status, "commits that no remote has (1)" in run.output) == ("failed", True)
     git(project.folder, "push", "-q", remote, "main")
     assert run.then("resume").status == "passed"
+
+
+@pytest.mark.parametrize("pushed_elsewhere", [False, True])
+def test_a_run_never_gives_an_empty_remote_the_whole_history(project, pushed_elsewhere):
+    remote = project.add_remote(empty=True)
+    if pushed_elsewhere:
+        git(project.folder, "update-ref", "refs/remotes/private/main", "main")
+    run = project.run(WORK, PUSH)
+    assert (run.status, "whole history" in run.output, git(remote, "branch")) == ("failed", True, "")
+    git(project.folder, "push", "-q", "origin", "main")
+    assert (run.then("resume").status, branches(remote)) == ("passed", [run.branch])
 
 
 def test_a_read_only_step_that_says_nothing_has_failed(project, claude_shim):
@@ -193,6 +214,13 @@ def test_an_edited_copy_of_the_old_script_is_as_safe(example, old, new, status):
         example.gh.becomes("exit 1")
     assert example.start(FIX).then("approve", "--resume").status == status
     assert ("--draft" in example.gh.argv) == (status == "passed")
+
+
+@FROM_THE_FIRST_RELEASE
+def test_the_old_script_may_be_marked_as_no_test(example, dexterm):
+    file = example.project.file
+    file.write_text(file.read_text().replace('id = "pull-request"', 'id = "pull-request"\ntest = false'))
+    assert dexterm("pipeline", "check", file, "--json").json["steps"][-1]["type"] == "publish"
 
 
 @pytest.mark.parametrize(("owner", "head"), [("Me", "dexterm/"), ("them", "me:dexterm/")])
@@ -246,7 +274,7 @@ def test_running_the_tests_by_hand_changes_no_commit(project):
 def test_bytecode_of_the_last_commit_is_not_what_is_tested(project):
     same_time = "touch -t 202001010000 calc.py"
     run = project.run(
-        shell("tests", f"{same_time}; {COMPILES}"),
+        shell("tests", f"{same_time}; {COMPILES.replace(' -S ', ' ')}"),
         shell("work", "sed -i.old 's/a - b/a - (/' calc.py", once=True),
     )
     assert (run.status, "SyntaxError" in run.output) == ("failed", True)
@@ -270,7 +298,7 @@ def test_a_file_that_a_person_adds_during_the_review_is_tested_and_reviewed(exam
 def test_a_pipeline_may_promote_its_base_but_not_push_an_empty_branch(project):
     remote = project.add_remote()
     run = project.run(shell("promote", "git push -q origin HEAD:refs/heads/stable"), PUSH)
-    assert (run.steps, run.status, git(remote, "branch")) == (["promote", "push"], "failed", "stable")
+    assert (run.steps, run.status, branches(remote)) == (["promote", "push"], "failed", ["stable"])
 
 
 def test_a_later_coder_has_the_tests_run_again_unless_they_run_once(project, ollama, install):

@@ -12,9 +12,7 @@ PUBLISH = {"id": "publish", "type": "publish"}
 @pytest.fixture
 def remote(project, install):
     install("gh", "exit 4")
-    remote = project.add_remote()
-    git(project.folder, "push", "-qu", "origin", "main")
-    return remote
+    return project.add_remote()
 
 
 def move_main(project):
@@ -91,17 +89,17 @@ def test_a_submodules_commit_is_neither_named_in_a_push_nor_cleaned_away_until_i
     assert (dexterm("pipeline", "clean").code, run.worktree.exists()) == (0, False)
 
 
-def test_an_empty_fork_is_not_sent_the_bases_private_commits(project):
+def test_a_fork_is_not_sent_the_bases_private_commits(project):
     fork = project.add_remote()
     git(project.folder, "update-ref", "refs/remotes/upstream/main", "main")
     move_main(project)
     run = project.run(WORK, shell("ship", "verb=push; git $verb -q origin HEAD"))
-    assert ("no remote has (1)" in run.output, git(fork, "branch")) == (True, "")
+    assert ("no remote has (1)" in run.output, git(fork, "branch")) == (True, "main")
 
 
 def test_an_approval_says_when_the_whole_history_is_new_to_the_remote(project):
-    project.add_remote()
-    assert "main has a commit that no remote has" in project.run(WORK, approval(), PUBLISH).log
+    project.add_remote(empty=True)
+    assert "it has a commit that no remote has" in project.run(WORK, approval(), PUBLISH).log
 
 
 @pytest.mark.parametrize(

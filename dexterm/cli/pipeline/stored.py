@@ -116,8 +116,8 @@ def clean(*run_ids: Annotated[str, Parameter(name="RUN")], as_json: AsJson = Fal
     removed, refused = [], False
     for each in [Run.find(run_id) for run_id in run_ids] or Run.all():
         try:
-            if (kept := asyncio.run(each.remove_worktree(unfinished=bool(run_ids)))) is not None:
-                removed.append({"id": each.id, "kept": kept or None})
+            if kept := asyncio.run(each.remove_worktree(unfinished=bool(run_ids))):
+                removed.append({"id": each.id, "kept": kept.ref, "ignored": kept.folder})
         except DextermError as error:
             refused = True
             say_error(DextermError(f"{each.id}: {error.cause}", error.fix))
@@ -125,8 +125,11 @@ def clean(*run_ids: Annotated[str, Parameter(name="RUN")], as_json: AsJson = Fal
         say_json(removed)
         return int(refused)
     for run in removed:
-        note = f" What it held besides its branch is kept in {run['kept']}." if run["kept"] else ""
-        say(f"✓ Removed the worktree of {run['id']}.{note}")
+        say(f"✓ Removed the worktree of {run['id']}.")
+        if run["kept"]:
+            say(f"  Its uncommitted work is kept in {run['kept']}.")
+        if run["ignored"]:
+            say(f"  What git does not hold is in {run['ignored']}. Delete that when you no longer need it.")
     if not removed and not refused:
         say("There is no worktree to remove. That of an unfinished run goes only if you name the run.")
     return int(refused)

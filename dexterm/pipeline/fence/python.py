@@ -7,10 +7,13 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from dexterm.errors import DextermError
 from dexterm.pipeline.fence.programs import install, write_program
 from dexterm.pipeline.worktree import Worktree
 
 _SITE = "DEXTERM_PYTHON_SITE"
+_STRAYS = "bytecode"
+_INSTALLED = re.compile(r"/lib(64)?/(python|pypy)\d")  # an environment is often kept inside the checkout
 _ASSIGNMENT = re.compile(
     r"(?:^|[;&|({]) [ \t]* (?:(?:export|env|then|do|if|\w+=\S*)[ \t]+)* PYTHONPATH=(?P<value>(?=[^\s;]))?",
     re.MULTILINE | re.VERBOSE,
@@ -20,9 +23,9 @@ _ASSIGNMENT = re.compile(
 def own_code(worktree: Worktree, scratch: Path, env: Mapping[str, str]) -> dict[str, str]:
     """The variables that turn a step away from the user's checkout, to the same files in the worktree."""
     site, checkout = scratch / "python", worktree.repository.resolve()
-    install(
-        "sitecustomize.py.in", site / "sitecustomize.py", PLACES=ascii((str(checkout), str(worktree.path)))
-    )
+    places = (str(checkout), str(worktree.path), str(scratch / _STRAYS))
+    wishes = (env.get("PYTHONPYCACHEPREFIX") or None, env.get("PYTHONDONTWRITEBYTECODE", "") not in ("", "0"))
+    install("sitecustomize.py.in", site / "sitecustomize.py", PLACES=ascii(places), WISHES=ascii(wishes))
     folders: list[str] = []
     for entry in dict.fromkeys(env.get("PATH", os.defpath).split(os.pathsep)):
         folder = _counterpart(entry, worktree)
@@ -33,7 +36,24 @@ def own_code(worktree: Worktree, scratch: Path, env: Mapping[str, str]) -> dict[
         "PATH": os.pathsep.join(folders),
         "PYTHONPATH": os.pathsep.join(filter(None, [str(site), env.get("PYTHONPATH")])),
         _SITE: str(site),
+        # sitecustomize undoes these two, so only a Python that escapes it leaves a trace of its imports.
+        "PYTHONPYCACHEPREFIX": str(scratch / _STRAYS),
+        "PYTHONDONTWRITEBYTECODE": "",
     }
+
+
+def refuse_stray_imports(worktree: Worktree, scratch: Path) -> None:
+    """Fail a step in which some Python imported the user's checkout after all."""
+    checkout, strays = worktree.repository.resolve(), scratch / _STRAYS
+    for compiled in strays.rglob("*.pyc"):
+        folder = ("/" / compiled.parent.relative_to(strays)).resolve()
+        ours = folder.is_relative_to(worktree.path) or folder.is_relative_to(scratch.resolve())
+        if folder.is_relative_to(checkout) and not ours and not _INSTALLED.search(str(folder)):
+            raise DextermError(
+                f"Python imported {folder / compiled.name.partition('.')[0]}.py from your own checkout, "
+                "so the result is not that of the run's commit.",
+                "A script or Makefile that sets PYTHONPATH must extend it:  PYTHONPATH=$PYTHONPATH:FOLDER",
+            )
 
 
 def extending_pythonpath(script: str) -> str:
