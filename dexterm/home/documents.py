@@ -1,5 +1,6 @@
 """Settings and strategies as people write them: JSON or TOML, checked against a closed model."""
 
+import os
 import re
 import tomllib
 from pathlib import Path
@@ -74,4 +75,8 @@ def load(model: type[Model], path: Path) -> Model:
 
 
 def load_or_default(model: type[Model], path: Path) -> Model:
-    return load(model, path) if path.exists() else model()
+    """Only a missing file means the defaults. A broken link may have led to stricter settings."""
+    try:
+        return load(model, path) if os.path.lexists(path) else model()
+    except OSError as error:
+        raise DextermError(f"{path} cannot be read: {error.strerror}.", "Restore it, or remove it.") from None

@@ -9,10 +9,12 @@ from msgspec import Struct
 from dexterm.core.coin import Coin
 from dexterm.core.events import Arm, Control, Event, Gap, Line, Listing, Tap, Trade
 from dexterm.core.firewall import Untrusted
-from dexterm.core.gates import ranges
+from dexterm.core.gates import Gates, ranges
 from dexterm.core.machine import Core
 from dexterm.core.records import Approval, Ask, Decision, Fill, Halt, Record, Refusal
+from dexterm.core.strategy import Entry
 from dexterm.errors import DextermError
+from dexterm.tape.describe import counted
 from dexterm.tape.read import Tape
 from dexterm.tape.replay import RECORDS
 from dexterm.tape.timeline import Step
@@ -84,7 +86,7 @@ def recorded_steps(tape: Tape, core: Core) -> Iterator[Step]:
 def _how_often(fills: Sequence[Fill]) -> str:
     entries, adds = (sum(fill.reason == reason for fill in fills) for reason in ("enter", "add"))
     words = f" {entries} times" if entries > 1 else ""
-    return f"{words}, with {adds} {'add' if adds == 1 else 'adds'}" if adds else words
+    return f"{words}, with {counted(adds, 'add')}" if adds else words
 
 
 def _without_ended_gaps(lines: Sequence[Line]) -> list[Line]:
@@ -162,10 +164,11 @@ class CoinStory:
             return
         entry, now_ms, readings = self._core.rules.strategy.entry, self._core.state.now_ms, []
         for fact, read, low, high in ranges(entry):
-            value = read(self._coin, now_ms)
-            passes = entry.unknown == "allow" if value is None else low <= value <= high
+            # The gate is asked, since under a hole it judges more than the one value.
+            alone = Entry(**entry.model_dump(include={"unknown", f"min_{fact}", f"max_{fact}"}))
+            passes = Gates(alone).failed(self._coin, now_ms) is None
             least, most = (None if abs(bound) == inf else bound for bound in (low, high))
-            readings.append(Reading(fact, value, least, most, passes))
+            readings.append(Reading(fact, read(self._coin, now_ms), least, most, passes))
         self._tell(GateReadings(now_ms, self.mint, obstacle, tuple(readings)))
 
     def finish(self) -> list[Line]:

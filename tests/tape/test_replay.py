@@ -1,16 +1,18 @@
 import gc
 
 import pytest
+from msgspec import structs
 
 from dexterm.core import prompts
-from dexterm.core.events import Gap, Reply, Tick
+from dexterm.core.events import Gap, Hole, Reply, Tick
 from dexterm.core.records import Ask, Fill
 from dexterm.errors import DextermError
 from dexterm.tape.format import Header, run_header
 from dexterm.tape.read import Tape
 from dexterm.tape.replay import Replay
 from dexterm.tape.write import write_tape
-from tests.scripted import SOL, A, B, C, at, quote, run, says
+from tests.core.test_holes import PERCENT, trades
+from tests.scripted import CREATOR, SOL, A, B, C, at, listing, quote, run, says
 from tests.simulation import faults
 from tests.tape.samples import MARKET, drop_lines, edit, two_asks
 
@@ -92,6 +94,16 @@ def test_why_gives_the_figures_of_a_gate_and_a_clamp(dexterm, tape):
     assert "max_trade_sol: 10.0000 SOL to 0.5000 SOL" in bought
     assert "price -30.0% since the first buy" in bought
     assert "not traded: skip" in dexterm("tape", "show", tape, "--why", B).out
+
+
+def test_why_marks_the_gate_that_a_hole_closed(dexterm, tmp_path):
+    first, _, third = trades((CREATOR, 4), (B, 2), (C, 1))
+    market = [listing(0, launch=True), first, Hole(0, A, "buy", 2 * PERCENT), third]
+    done = run(
+        [structs.replace(event, t=at(0)) for event in market], entry={"min_holders": 2, "max_holders": 2}
+    )
+    told = dexterm("tape", "show", done.save(tmp_path / "hole.tape"), "--why", A).out
+    assert "unknown_holders" in told and "✓ holders" not in told
 
 
 def test_why_leaves_out_a_gap_that_ended_before_the_coin_appeared(dexterm, tmp_path):

@@ -3,12 +3,14 @@
 import os
 import re
 import shlex
+import tomllib
 from pathlib import Path
+from typing import Any
 
 from dexterm.core.strategy import Strategy, Wallets
 from dexterm.errors import DextermError, UsageError
-from dexterm.home import home
-from dexterm.home.documents import check, read_values
+from dexterm.home import folder, home, write_private
+from dexterm.home.documents import check, read_text, read_values
 from dexterm.home.strategies.wallets import wallet_list
 
 PRESETS = Path(__file__).parent
@@ -30,17 +32,28 @@ def find_strategy(name: str) -> Path:
     raise UsageError(f'There is no strategy "{name}".', f"Give a TOML file, or one of: {', '.join(known)}")
 
 
-def read_strategy(path: Path) -> Strategy:
-    """A file that sets nothing is an accident, and as a strategy it would let every coin through."""
-    values = read_values(path)
+def _checked(values: Any, path: Path, called: object) -> Strategy:
     if isinstance(values, dict) and isinstance(lists := values.get("wallets"), dict):
         for name in lists.keys() & Wallets.model_fields.keys():
             lists[name] = wallet_list(lists[name], path.parent)
-    strategy = check(Strategy, values, path)
+    return check(Strategy, values, called)
+
+
+def read_strategy(path: Path) -> Strategy:
+    """A file that sets nothing is an accident, and as a strategy it would let every coin through."""
+    strategy = _checked(read_values(path), path, path)
     if not strategy.model_fields_set:
         fix = "A shell's > empties a file before it is read. Delete it, then:  dexterm strategy new NAME"
         raise DextermError(f"{path} is empty: it sets nothing.", fix)
     return strategy
+
+
+def save_edit(source: Path, text: str) -> tuple[Path, Strategy]:
+    """Write a strategy's new text, if that is valid. A preset is edited in a copy, which then hides it."""
+    strategy = _checked(tomllib.loads(text), source, "The edited strategy")
+    target = folder("strategies") / source.name
+    write_private(target.resolve(), text)
+    return target, strategy
 
 
 def load_strategy(name: str) -> Strategy:
@@ -69,5 +82,5 @@ def about(path: Path) -> str:
         read_strategy(path)
     except (DextermError, OSError):
         return f"not valid:  dexterm strategy check {path.stem}"
-    first = path.read_text(encoding="utf-8-sig").partition("\n")[0]
+    first = read_text(path).partition("\n")[0]
     return first.lstrip("# ")[:200] if first.startswith("#") else ""

@@ -121,8 +121,6 @@ def with_flags(strategy: Strategy, flags: Iterable[str]) -> Strategy:
     strategy = overridden(strategy, {key: read_value(texts.pop(key)) for key in outer_keys(texts)})
     for key, text in texts.items():
         value = read_value(text)
-        if key in ("wallets.follow", "wallets.avoid"):
-            value = wallet_list(value, Path())
         is_text = isinstance(value_of(strategy, key), str) and not isinstance(value, str)
         # A name may look like a number, while a word such as "off" may give way to one.
         values[key] = text if is_text and not _takes(strategy, key, value) else value

@@ -10,10 +10,9 @@ from pydantic import Field, RootModel, ValidationError
 from dexterm.core.firewall import NO_TEXT, Untrusted
 from dexterm.core.strategy import AddStep, Rung, Strategy
 from dexterm.errors import DextermError, UsageError
-from dexterm.home import folder, write_private
-from dexterm.home.documents import check
+from dexterm.home.documents import check, read_text
 from dexterm.home.stored_list import Author, Item, StoredList
-from dexterm.home.strategies import find_strategy, load_for_a_model
+from dexterm.home.strategies import find_strategy, load_for_a_model, save_edit
 from dexterm.home.strategies.grading import Change, Grade, compare
 from dexterm.home.strategies.writing import cuts, fields, place_of, with_values
 
@@ -122,8 +121,7 @@ def apply(seen: Review, *, loosen: bool = False) -> Path:
         if seen.grade == "looser" and not loosen:
             raise DextermError("The edit is looser, and needs a second confirmation.")
         source = find_strategy(proposal.strategy)
-        target = folder("strategies") / source.name  # a preset is edited in a copy, which then hides it
         values = {change.field: change.after for change in seen.changes}
-        write_private(target.resolve(), with_values(source.read_text(encoding="utf-8-sig"), values))
+        target, _ = save_edit(source, with_values(read_text(source), values))
         kept.remove(proposal)
     return target

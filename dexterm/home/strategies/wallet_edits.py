@@ -9,9 +9,8 @@ import tomlkit
 from dexterm.core.facts import FACTS
 from dexterm.core.strategy import Strategy
 from dexterm.errors import DextermError, UsageError
-from dexterm.home import folder, write_private
-from dexterm.home.documents import check, read_text
-from dexterm.home.strategies import find_strategy, read_strategy
+from dexterm.home.documents import read_text
+from dexterm.home.strategies import find_strategy, read_strategy, save_edit
 from dexterm.home.strategies.wallets import wallet_list
 from dexterm.home.strategies.writing import fields, with_values
 
@@ -119,9 +118,5 @@ def _without(text: str, source: Path, old: Strategy, wallet: str, name: ListName
 
 
 def _save(source: Path, text: str, name: ListName) -> SavedList:
-    values = tomlkit.parse(text).unwrap()
-    lists = {key: wallet_list(value, source.parent) for key, value in values.get("wallets", {}).items()}
-    new = check(Strategy, values | {"wallets": lists}, "The edited strategy")
-    target = folder("strategies") / source.name  # a preset is edited in a copy, which then hides it
-    write_private(target.resolve(), text)
+    target, new = save_edit(source, text)
     return SavedList(target, uses_of(new, name))

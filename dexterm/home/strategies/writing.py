@@ -79,7 +79,7 @@ def filled_in(strategy: Strategy) -> str:
 
 def with_values(text: str, values: Mapping[str, Any]) -> str:
     """Set fields in a strategy's text, keeping its comments and layout. None removes one."""
-    document = tomlkit.parse(text)
+    document = tomlkit.parse(text.removesuffix("\n") + "\n")  # or a new key could join the last line
     for field, value in values.items():
         table, name = place_of(document, field)
         if value is None:

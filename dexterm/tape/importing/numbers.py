@@ -26,7 +26,8 @@ def normalise(cells: Cells, column: str) -> None:
     cell = cells[column]
     if not cells.first(column, f"NOT regexp_full_match({cell}, '{PLAIN}')"):
         return
-    by_point = f"translate(regexp_replace({cell}, '{_PADDING}', '', 'g'), '０１２３４５６７８９．，', '0123456789.,')"
+    unpadded = f"regexp_replace({cell}, '{_PADDING}', '', 'g')"
+    by_point = f"translate({unpadded}, '０１２３４５６７８９．，', '0123456789.,')"
     by_comma = f"translate({by_point}, ',.', '.,')"
     point_fits, comma_fits = (f"regexp_full_match({text}, '{_WITH_POINT}')" for text in (by_point, by_comma))
     (comma,) = cells.select(f"arg_min({comma_fits}, line) FILTER ({point_fits} <> {comma_fits})")

@@ -2,18 +2,19 @@
 
 from bisect import bisect_right
 from copy import deepcopy
-from itertools import groupby
 from operator import attrgetter
 from typing import NamedTuple
 
 from dexterm.core.book import Book
 from dexterm.core.events import Gap, Line, Migration, Trade, Unpriced
 from dexterm.core.records import Fill
+from dexterm.tape.report.prices import thinned
 
 MAX_POINTS = 2_000
 # A chart draws a pause in trading that is longer than this as a short one, or it would be mostly flat.
 LONG_PAUSE_MS = 30 * 60_000
 DRAWN_PAUSE_MS = 30_000
+_DRAWN, _CHARTED = attrgetter("drawn_ms"), (attrgetter("lamports"), attrgetter("drawdown_pct"))
 
 
 class Point(NamedTuple):
@@ -74,7 +75,7 @@ class EquityCurve(Drawdown):
         self.lamports = self.book.equity_lamports
         self.points.append(Point(self.now_ms, self.lamports, self.note(self.lamports), self.drawn_ms))
         if len(self.points) > MAX_POINTS:
-            self.points = [self.points[0], *(p for part in self._parts(MAX_POINTS // 8) for p in _ends(part))]
+            self.points = thinned(self.points, MAX_POINTS // 8, _DRAWN, _CHARTED)
 
     @property
     def drawn_ms(self) -> int:
@@ -97,13 +98,7 @@ class EquityCurve(Drawdown):
         return before.t + drawn_ms - before.drawn_ms
 
     def _reached(self, drawn_ms: int) -> int:
-        return bisect_right(self.points, drawn_ms, key=attrgetter("drawn_ms"))
-
-    def _parts(self, count: int) -> list[list[Point]]:
-        """The points after the first, in equal stretches of a chart. An empty stretch is left out."""
-        span_ms = self.drawn_ms + 1
-        parts = groupby(self.points[1:], lambda point: point.drawn_ms * count // span_ms)
-        return [list(part) for _, part in parts]
+        return bisect_right(self.points, drawn_ms, key=_DRAWN)
 
     def sampled(self, count: int) -> list[Point]:
         """Evenly spaced points for a chart: the equity at each, and the deepest fall since the last."""
@@ -118,14 +113,3 @@ class EquityCurve(Drawdown):
             columns.append(Point(self.time_at(drawn_ms), stretch[-1].lamports, deepest_pct, drawn_ms))
             seen = reached
         return columns
-
-
-def _ends(part: list[Point]) -> list[Point]:
-    places = range(len(part))
-    kept = {
-        min(places, key=lambda place: part[place].lamports),
-        max(places, key=lambda place: part[place].lamports),
-        max(places, key=lambda place: part[place].drawdown_pct),
-        places[-1],
-    }
-    return [part[place] for place in sorted(kept)]

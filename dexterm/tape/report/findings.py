@@ -4,15 +4,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from dexterm.core.facts import ALL_FACTS
-from dexterm.tape.describe import sol
+from dexterm.tape.describe import counted, sol
 from dexterm.tape.report.breakdowns import MIN_BAND_TRADES, Band
 from dexterm.tape.report.run import RunReport
 
 GIVEN_BACK_PCT = 10
-
-
-def counted(count: int, noun: str) -> str:
-    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def band_range(fact: str, band: Band) -> str:

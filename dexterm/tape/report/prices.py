@@ -1,7 +1,10 @@
 """A coin's price through one position and a little past it, with the position's fills, in flat memory."""
 
+from collections.abc import Callable, Sequence
 from itertools import groupby
 from math import inf
+from operator import itemgetter
+from typing import Any, TypeVar
 
 from dexterm.core.events import Migration, Trade
 from dexterm.core.price import Priced
@@ -11,17 +14,24 @@ MAX_POINTS = 400
 MIN_AFTERMATH_MS = 15_000
 
 Quote = tuple[int, float]  # a time and a price
+Mark = TypeVar("Mark")
+_TIME, _PRICE = itemgetter(0), itemgetter(1)
 
 
-def thinned(quotes: list[Quote], stretches: int) -> list[Quote]:
-    """The first, and the high, the low and the last of each equal stretch of time."""
-    start_ms, kept = quotes[0][0], quotes[:1]
-    span_ms = max(0, quotes[-1][0] - start_ms) + 1
-    for _, group in groupby(quotes[1:], lambda quote: (quote[0] - start_ms) * stretches // span_ms):
+def thinned(
+    marks: list[Mark],
+    stretches: int,
+    along: Callable[[Any], int] = _TIME,
+    values: Sequence[Callable[[Any], float]] = (_PRICE,),
+) -> list[Mark]:
+    """The first, and of each equal stretch the last, and the high and the low of each value."""
+    start, kept = along(marks[0]), marks[:1]
+    span = max(0, along(marks[-1]) - start) + 1
+    for _, group in groupby(marks[1:], lambda mark: (along(mark) - start) * stretches // span):
         part = list(group)
-        prices = [price for _, price in part]
-        places = {prices.index(min(prices)), prices.index(max(prices)), len(part) - 1}
-        kept += [part[place] for place in sorted(places)]
+        columns = [list(map(value, part)) for value in values]
+        places = {column.index(end(column)) for column in columns for end in (min, max)}
+        kept += [part[place] for place in sorted(places | {len(part) - 1})]
     return kept
 
 
