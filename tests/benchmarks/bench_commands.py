@@ -1,8 +1,11 @@
 """Whole commands, from start to exit, on a small and a large simulated market.
 
-python -m tests.benchmarks.bench_commands
+    python -m tests.benchmarks.bench_commands [--before PYTHON] [--only small]
+
+PYTHON has an earlier release installed. The two take turns, each in a home of its own and on its own tapes.
 """
 
+import argparse
 import csv
 import os
 import sys
@@ -11,22 +14,14 @@ from pathlib import Path
 
 from dexterm_fakes import FakeOllama
 from dexterm_fakes.market import simulate
-from tests.benchmarks.commands import measure
+from tests.benchmarks.commands import Timing, measure
 
 MARKETS_S = {"small": 180, "large": 3 * 3_600}
 COLUMNS = {"t": "time", "mint": "mint", "sol": "sol_reserves", "tokens": "token_reserves", "side": "side"}
 COLUMNS |= {"units": "token_amount", "wallet": "wallet", "creator": "creator"}
 ALONE = [
-    *(
-        "--help",
-        "ai restrictions paper",
-        "ai status",
-        "demo",
-        "strategy list",
-        "strategy check scalp",
-        "book show",
-    ),
-    *("mandate list", "harness list", "pipeline runs", "doctor --offline"),
+    *("--help", "ai restrictions paper", "ai status", "demo", "strategy list", "strategy check scalp"),
+    *("book show", "mandate list", "harness list", "pipeline runs", "doctor --offline"),
 ]
 # Each command, and the file that it writes.
 ON_A_MARKET = [
@@ -53,27 +48,45 @@ def write_trades(path, duration_s):
     return len(trades)
 
 
-def main(folder, url):
-    env = {"HOME": str(folder), "PATH": os.defpath, "LANG": "C.UTF-8"}
+def run(python, home, command, writes=""):
+    if writes:
+        (home / writes).unlink(missing_ok=True)
+    # An installed package has its bytecode. A build that had to compile itself on each run would lose by it.
+    env = {"HOME": home, "PATH": os.defpath, "LANG": "C.UTF-8", "PYTHONPYCACHEPREFIX": home / "bytecode"}
+    return measure([python, "-m", "dexterm", *command.split()], repeats=1, cwd=home, env=env)
 
-    def timed(command, writes="", repeats=5):
-        def clear():
-            return writes and (folder / writes).unlink(missing_ok=True)
 
-        return measure(
-            [sys.executable, "-m", "dexterm", *command.split()], repeats, clear, cwd=folder, env=env
-        )
+def compare(builds, command, writes="", repeats=5):
+    """The first round is not counted, since it writes the bytecode."""
+    _, *rounds = ([run(*build, command, writes) for build in builds] for _ in range(repeats + 1))
+    now, *earlier = (
+        Timing([each.median_s for each in runs], max(each.peak_mb for each in runs))
+        for runs in zip(*rounds, strict=True)
+    )
+    beside = "".join(f"; before, {then}; {now.median_s / then.median_s:.2f} of its time" for then in earlier)
+    print(f"{command}: {now}{beside}")
 
-    for setting in (f"host {url}", "model fake-tools", "engine ollama"):
-        timed(f"ai {setting}", repeats=1)
-    for command in ALONE:
-        print(f"{command}: {timed(command)}")
-    for size, duration_s in MARKETS_S.items():
-        print(f"\n{size}: {write_trades(folder / 'trades.csv', duration_s):,} trades")
-        for command, writes in ON_A_MARKET:
-            print(f"{command}: {timed(command, writes, repeats=3)}")
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--before", type=Path)
+    parser.add_argument("--only", choices=MARKETS_S)
+    given = parser.parse_args()
+    pythons = [sys.executable, given.before.absolute()] if given.before else [sys.executable]
+    with tempfile.TemporaryDirectory() as scratch, FakeOllama() as fake:
+        builds = [(python, Path(tempfile.mkdtemp(dir=scratch))) for python in pythons]
+        for build in builds:
+            for setting in (f"host {fake.url}", "model fake-tools", "engine ollama"):
+                run(*build, f"ai {setting}")
+        for command in ALONE:
+            compare(builds, command)
+        for size in [given.only] if given.only else MARKETS_S:
+            for _, home in builds:
+                trades = write_trades(home / "trades.csv", MARKETS_S[size])
+            print(f"\n{size}: {trades:,} trades")
+            for command, writes in ON_A_MARKET:
+                compare(builds, command, writes, repeats=3)
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch, FakeOllama() as fake:
-        main(Path(scratch), fake.url)
+    main()
