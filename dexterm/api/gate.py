@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,12 +11,13 @@ from typing import TYPE_CHECKING
 from dexterm.api.replays import replay_any
 from dexterm.errors import DextermError
 from dexterm.measure.parity.fakes import StandIn, stand_ins
-from dexterm.measure.parity.trading import Mismatch, through
+from dexterm.measure.parity.trading import Mismatch, Parity, ParityResult
 from dexterm.tape.read import Condition, Tape
 from dexterm.tape.replay import Difference
+from dexterm.tape.rerun import core_faults
 
 if TYPE_CHECKING:
-    from dexterm.measure.parity.chats import ChatDifference
+    from dexterm.measure.parity.chats import ChatDifference, ChatParityResult
 
 
 @dataclass
@@ -58,18 +59,34 @@ class Gate:
             tape.verify()
             if tape.condition != "intact":
                 return GateResult(tape, failure=GateFailure(BrokenSeal(tape.condition, tape.broken_lines)))
-        alone = replay_any(tape, guarantees=True)
+        if tape.header.holds == "run":
+            return self._check_run(tape)
+        alone = replay_any(tape)
         if alone.difference:
             return GateResult(tape, failure=GateFailure(alone.difference))
-        return asyncio.run(self._through_engines(tape)) if alone.asks else GateResult(tape)
+        return self._result(tape, asyncio.run(self._through_chats(tape))) if alone.asks else GateResult(tape)
 
-    async def _through_engines(self, tape: Tape) -> GateResult:
+    def _check_run(self, tape: Tape) -> GateResult:
+        tape.opening_book()  # names a tape that has none
+        with core_faults():
+            parity = Parity(tape, guarantees=True)
+        if parity.alone.difference:
+            return GateResult(tape, failure=GateFailure(parity.alone.difference))
+        if not parity.alone.counts["ask"]:
+            return GateResult(tape)
+        return self._result(tape, asyncio.run(parity.through(self._chosen.values())))
+
+    async def _through_chats(self, tape: Tape) -> "list[ChatParityResult]":
+        from dexterm.measure.parity.chats import replay_chat
+
+        return await asyncio.gather(*(replay_chat(Tape(tape.path), each) for each in self._chosen.values()))
+
+    def _result(self, tape: Tape, found: "Sequence[ParityResult | ChatParityResult]") -> GateResult:
         result = GateResult(tape)
-        found = await asyncio.gather(*(_through(Tape(tape.path), each) for each in self._chosen.values()))
-        for engine, (counts, cause) in zip(self._chosen, found, strict=True):
-            result.counts[engine] = counts
-            if cause and not result.failure:
-                result.failure = GateFailure(cause, engine)
+        for engine, each in zip(self._chosen, found, strict=True):
+            result.counts[engine] = each.counts
+            if each.difference and not result.failure:
+                result.failure = GateFailure(each.difference, engine)
         return result
 
 
@@ -77,15 +94,3 @@ class Gate:
 def open_gate(engines: Collection[str]) -> Iterator[Gate]:
     with stand_ins() as every:
         yield Gate({engine: every[engine] for engine in engines})
-
-
-async def _through(
-    tape: Tape, stand_in: StandIn
-) -> "tuple[Counter[str], Difference | Mismatch | ChatDifference | None]":
-    if tape.header.holds == "chat":
-        from dexterm.measure.parity.chats import replay_chat
-
-        chat = await replay_chat(tape, stand_in)
-        return chat.counts, chat.difference
-    run = await through(tape, stand_in)
-    return run.verdict.counts + Counter(wrapper=run.wrappers), run.mismatch or run.verdict.difference

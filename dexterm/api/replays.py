@@ -1,6 +1,5 @@
 """dexterm.replay, and replaying whatever a tape holds."""
 
-import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -48,9 +47,10 @@ def replay_any(tape: Tape, *, guarantees: bool = False) -> TapeReplay:
         case "market":
             return TapeReplay()
         case "chat":
+            from dexterm.api.blocking import wait_for
             from dexterm.measure.parity.chats import replay_chat
 
-            chat = asyncio.run(replay_chat(tape))
+            chat = wait_for(replay_chat(tape))
             return TapeReplay(chat.counts["ask"], chat.difference)
         case "pipeline":
             from dexterm.pipeline.flow import Replayed

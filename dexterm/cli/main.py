@@ -158,8 +158,16 @@ def run(arguments: list[str]) -> int:
     return failure.exit_code
 
 
+def _import_command(arguments: list[str]) -> None:
+    """Imports are most of a short command's time."""
+    sys.modules["httpx._main"] = None  # type: ignore[assignment]  # its optional CLI loads rich and click
+    gc.set_threshold(100_000)
+    build().parse_commands(arguments)
+    gc.freeze()  # modules are never garbage
+
+
 def main() -> None:
-    gc.set_threshold(100_000)  # by default, a third of a short command goes on collecting fresh imports
+    _import_command(sys.argv[1:])
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout = shield(sys.stdout, "replace")  # a terminal may lack the letters of a coin's name
     if isinstance(sys.stderr, io.TextIOWrapper):

@@ -49,6 +49,7 @@ def _adapter(phase: Phase) -> TypeAdapter[Choice]:
     return TypeAdapter(tagged)
 
 
+@cache
 def grammar(phase: Phase) -> dict[str, Any]:
     """The JSON Schema of the decisions that `parse` takes in this phase."""
     return {"anyOf": [model.model_json_schema() for model in get_args(_CHOICES[phase])]}

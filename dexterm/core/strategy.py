@@ -151,8 +151,8 @@ class Rung(Closed):
 
 class Exits(Closed):
     take_profit: Annotated[tuple[Rung, ...], _OFF_IS_EMPTY] = (
-        Rung(gain_pct=50, sell_pct=50),
-        Rung(gain_pct=100, sell_pct=50),
+        Rung.model_construct(gain_pct=50, sell_pct=50),
+        Rung.model_construct(gain_pct=100, sell_pct=50),
     )
     trail_pct: ShareOrOff = 25
     trail_after_pct: Count = 20
@@ -254,14 +254,15 @@ class Strategy(Closed):
     size_sol: Annotated[Sol | None, _OFF_IS_UNSET] = None  # takes the place of size_pct
     adds: Annotated[tuple[AddStep, ...], Field(max_length=10), _OFF_IS_EMPTY] = ()
     questions: Annotated[tuple[Question, ...], Field(max_length=10)] = ()
-    entry: Entry = Entry()
-    prefer: Bounds = Bounds()  # guidance too, and where a card's words change
-    wallets: Wallets = Wallets()
-    caps: Caps = Caps()
-    exits: Exits = Exits()
-    reentry: Reentry = Reentry()
-    decision: Deciding = Deciding()
-    fills: Fills = Fills()
+    # A validated default would build its validator on import, in every command.
+    entry: Entry = Entry.model_construct()
+    prefer: Bounds = Bounds.model_construct()  # guidance too, and where a card's words change
+    wallets: Wallets = Wallets.model_construct()
+    caps: Caps = Caps.model_construct()
+    exits: Exits = Exits.model_construct()
+    reentry: Reentry = Reentry.model_construct()
+    decision: Deciding = Deciding.model_construct()
+    fills: Fills = Fills.model_construct()
 
     @model_validator(mode="after")
     def _has_its_lists(self) -> Self:

@@ -1,7 +1,6 @@
 """dexterm's private folder, and the ways to write a file so that a full disk leaves no part of one."""
 
 import os
-import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -37,7 +36,7 @@ def naming(path: Path) -> Iterator[None]:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A name to write under, which takes the place of `path` only if all goes well."""
-    draft = path.with_name(f".{secrets.token_hex(4)}.{path.name}")
+    draft = path.with_name(f".{os.urandom(4).hex()}.{path.name}")
     try:
         with naming(path):
             yield draft

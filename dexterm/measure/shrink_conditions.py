@@ -45,16 +45,16 @@ def _other_build_differs(words: list[str], tape: Path) -> bool:
 @contextmanager
 def _engines_disagree(names: list[str]) -> Iterator[Condition]:
     from dexterm.measure.parity.fakes import stand_ins
-    from dexterm.measure.parity.trading import through
+    from dexterm.measure.parity.trading import Parity
 
     with stand_ins() as every:
         if not set(names) <= set(every):
             raise UsageError("--keep engines= names an unknown engine.", f"Choose from: {', '.join(every)}")
 
         def disagree(tape: Path) -> bool:
-            findings = [asyncio.run(through(Tape(tape), every[name])) for name in names]
-            first, *others = [(each.verdict.difference, each.mismatch) for each in findings]
-            return any(other != first for other in others or [(None, None)])
+            found = asyncio.run(Parity(Tape(tape)).through([every[name] for name in dict.fromkeys(names)]))
+            first, *others = [each.difference for each in found]
+            return any(other != first for other in others or [None])
 
         yield OnDisk(f"a difference through {' and '.join(names)}", disagree)
 

@@ -1,18 +1,22 @@
 """Replaying a tape through a real adapter, and checking what the far end received."""
 
-from dataclasses import dataclass
+from asyncio import gather
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass, field
 from math import isclose
 
 from msgspec import structs
 
 from dexterm.core.events import NO_RECORDED_REPLY, Reply
 from dexterm.core.firewall import WRAPPER
-from dexterm.core.prompts import Cards
+from dexterm.core.prompts import Briefing, Cards
 from dexterm.core.records import Ask
-from dexterm.measure.parity.fakes import Received, StandIn
+from dexterm.measure.parity.fakes import OllamaStandIn, Received, ShimStandIn, StandIn
 from dexterm.runner.turn import hear_out, take_turn
 from dexterm.tape.read import Tape
-from dexterm.tape.replay import Replay, ReplayResult
+from dexterm.tape.replay import Difference, Replay
+from dexterm.tape.rerun import Exchange
 
 PATIENCE_MS = 60_000  # lateness comes from the tape, so a busy machine must not add any of its own
 
@@ -35,7 +39,13 @@ class Mismatch:
 
 @dataclass
 class ParityResult:
-    verdict: ReplayResult
+    counts: Counter[str]
+    difference: Mismatch | Difference | None
+
+
+@dataclass
+class _Asked:
+    changed: dict[Reply, Reply] = field(default_factory=dict)  # what the engine made of a recorded reply
     wrappers: int = 0
     mismatch: Mismatch | None = None
 
@@ -56,17 +66,14 @@ def _compare_odds(ask: Ask, recorded: Reply, given: Reply) -> Mismatch | None:
     return Mismatch(ask.t, ask.mint, "the probability of a yes", str(recorded.p_yes), str(given.p_yes))
 
 
-async def through(tape: Tape, stand_in: StandIn) -> ParityResult:
-    """Engines that each agree with the tape, and with the core's own text, agree with each other."""
-    replay = Replay(tape)
-    finding, briefing = ParityResult(replay.verdict), Cards(tape.header.rules().strategy).briefing()
-    in_briefing = len(WRAPPER.findall(briefing.as_text()))
+async def _ask_again(stand_in: StandIn, briefing: Briefing, exchanges: list[Exchange]) -> _Asked:
+    asked, in_briefing = _Asked(), len(WRAPPER.findall(briefing.as_text()))
     async with stand_in.session(briefing) as session:
         session.purpose = "parity"
         stand_in.will_warm()
         await session.warm()  # which may ask about the strategy's own examples
         stand_in.take_received()
-        for exchange in replay.exchanges():
+        for exchange in exchanges:
             ask, recorded = exchange.ask, exchange.reply
             stand_in.will_give(recorded)
             given, comment = await take_turn(session, structs.replace(ask, deadline_ms=ask.t + PATIENCE_MS))
@@ -74,9 +81,42 @@ async def through(tape: Tape, stand_in: StandIn) -> ParityResult:
                 await hear_out(comment)
             mismatch = _compare(ask, stand_in.expected(briefing, ask), stand_in.take_received())
             if mismatch := mismatch or _compare_odds(ask, recorded, given):
-                finding.mismatch = mismatch
+                asked.mismatch = mismatch
                 break
-            finding.wrappers += in_briefing + len(WRAPPER.findall(ask.card))
-            if recorded.error != NO_RECORDED_REPLY:
-                exchange.reply = structs.replace(recorded, text=given.text, error=given.error)
-    return finding
+            asked.wrappers += in_briefing + len(WRAPPER.findall(ask.card))
+            reply = structs.replace(recorded, text=given.text, error=given.error)
+            if reply != recorded and recorded.error != NO_RECORDED_REPLY:
+                asked.changed[recorded] = reply
+    return asked
+
+
+class Parity:
+    """Engines that each agree with the tape, and with the core's own text, agree with each other."""
+
+    def __init__(self, tape: Tape, *, guarantees: bool = False) -> None:
+        self._tape = tape
+        replay = Replay(tape, audit=guarantees)
+        self._exchanges = list(replay.exchanges())
+        self.alone = replay.verdict
+        self._verdicts = {frozenset[tuple[Reply, Reply]](): self.alone}
+
+    async def through(self, stand_ins: Collection[StandIn]) -> list[ParityResult]:
+        briefing = Cards(self._tape.header.rules().strategy).briefing()
+        asked: dict[StandIn, _Asked] = {}
+        # Programs go apart from servers, since each fork slows whatever else this process is doing.
+        for kind in (ShimStandIn, OllamaStandIn):
+            group = [each for each in stand_ins if isinstance(each, kind)]
+            answers = await gather(*(_ask_again(each, briefing, self._exchanges) for each in group))
+            asked.update(zip(group, answers, strict=True))
+        return [self._judge(asked[each]) for each in stand_ins]
+
+    def _judge(self, asked: _Asked) -> ParityResult:
+        """The core is pure, so replies that it has already had, byte for byte, need no second replay."""
+        if (changes := frozenset(asked.changed.items())) not in self._verdicts:
+            replay = Replay(self._tape)
+            for exchange in replay.exchanges():
+                exchange.reply = asked.changed.get(exchange.reply, exchange.reply)
+            self._verdicts[changes] = replay.verdict
+        verdict = self._verdicts[changes]
+        counts = verdict.counts + Counter(wrapper=asked.wrappers)
+        return ParityResult(counts, asked.mismatch or verdict.difference)
