@@ -38,12 +38,15 @@ _BLOCK = struct(
 
 
 def _as_blocks(message: Any) -> Any:
-    match message:
+    if not isinstance(message, dict):
+        return message
+    fields = {name.lower(): value for name, value in message.items()}  # as Go matches them
+    match fields:
         case {"content": str(text)}:
-            return {**message, "content": [{"type": "text", "text": text}]}
+            fields["content"] = [{"type": "text", "text": text}]
         case {"content": None}:
-            return {**message, "content": []}
-    return message
+            fields["content"] = []
+    return fields
 
 
 _MESSAGE = struct(

@@ -120,9 +120,7 @@ def _repeat(term: _Term, text: str) -> None:
 
 def key_flaws(names: list[str]) -> Iterator[Flaw]:
     """To tell further keys from the declared ones, each byte of those goes into a set, unescaped."""
-    rule = _other_than(
-        sorted({name.encode(errors="replace").decode("latin-1") for name in names}, key=_signed)
-    )
+    rule = _other_than(sorted({name.encode(errors="replace").decode("latin-1") for name in names}))
     rest, depth = _KEY_SET.sub("", f'["] ( {rule} )? ["]'), 0
     for mark in re.findall("[()]", rest):
         depth += 1 if mark == "(" else -1
@@ -130,10 +128,6 @@ def key_flaws(names: list[str]) -> Iterator[Flaw]:
             break
     if depth or not re.fullmatch(r"(?:[ |()?]|char[*+])*+", rest):
         yield Flaw(Stage.KILLS_RUNNER, f"additionalProperties beside the names {', '.join(names)}")
-
-
-def _signed(name: str) -> list[int]:
-    return [ord(byte) ^ 0x80 for byte in name]
 
 
 def _other_than(names: list[str]) -> str:

@@ -30,6 +30,7 @@ def fill(source: str, messages: Sequence[Message]) -> str:
     """The template's text up to its {{ .Response }}, for a system message and a prompt."""
     said = {message.role: message.content for message in messages}
     values: dict[str, Any] = {"System": said.get("system", ""), "Response": ""}
+    values |= {"Think": False, "ThinkLevel": "", "IsThinkSet": False}
     if ".Messages" in source:
         values["Messages"] = [{"Role": each.role, "Content": each.content} for each in messages]
     else:
@@ -59,7 +60,7 @@ class _Filler:
             elif node.keyword:
                 yield from self.write(node.otherwise, dot)
             elif not node.variables:
-                yield "<no value>" if value is None else str(value)
+                yield "<no value>" if value is None else _printed(value)
 
     def evaluate(self, pipeline: Pipeline, dot: Any) -> Any:
         piped: list[Any] = []
@@ -95,12 +96,19 @@ class _Filler:
             return int(word.text) if word.text.isdecimal() else _CONSTANTS.get(word.text, word.text[1:-1])
         start, *steps = word.text.split(".")
         value = self.variables.get(start) if start else dot
+        # Go places a chain of fields at its second link.
+        place = Word(word.text, word.at + max(word.text.find(".", 1), 0))
         for step in filter(None, steps):
             is_message = isinstance(value, dict) and "Role" in value
-            if isinstance(value, str) or (is_message and step not in _MESSAGE_FIELDS):
+            # Without .Messages, Ollama also forgets to make a missing field nil.
+            if value is None and ".Messages" in self.source:
+                self.fail(place, f"nil pointer evaluating interface {{}}.{step}")
+            if isinstance(value, str | bool | list) or (is_message and step not in _MESSAGE_FIELDS):
                 kind = "*template.templateMessage" if is_message else "interface {}"
-                # Go places a chain of fields at its second link.
-                place = Word(word.text, word.at + max(word.text.find(".", 1), 0))
                 self.fail(place, f"can't evaluate field {step} in type {kind}")
             value = value.get(step) if isinstance(value, dict) else None
         return value
+
+
+def _printed(value: Any) -> str:
+    return gojson.dumps(value) if isinstance(value, bool) else str(value)
