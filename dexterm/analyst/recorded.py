@@ -40,8 +40,6 @@ class _Story:
             self.deepest = max(self.deepest, trade.pool.depth)
         cap = coin.price * coin.supply / LAMPORTS_PER_SOL
         _extend(self.minutes, trade.t - trade.t % PERIODS_MS["1m"], (cap, cap, cap, cap))
-        if len(coin.history) % 256 == 0:
-            coin.forget(trade.t)
 
 
 def _extend(
@@ -57,18 +55,22 @@ class RecordedSource(Source):
         self._now_ms = 0
         self._stories: LRUCache[str, _Story] = LRUCache(MAX_COINS)
         self._memory = Memory()
+        self._recent: dict[str, Coin] = {}  # the coins that may have trades still to forget
+        self._tidy_at_ms = 0
         for event in events:
             self.absorb(event)
 
     def absorb(self, event: MarketEvent) -> None:
         self._now_ms = max(self._now_ms, event.t)
+        if self._now_ms >= self._tidy_at_ms:
+            self._tidy()
         if isinstance(event, Gap):
             for each in list(self._stories.values()):
                 each.coin.cross(event)
             return
         if (story := self._stories.get(event.mint)) is None:
             story = self._stories[event.mint] = _Story(Coin(event.mint, event.t, WINDOW_MS))
-        coin = story.coin
+        coin = self._recent[event.mint] = story.coin
         self._memory.apply(event)
         match event:
             case Trade():
@@ -83,6 +85,14 @@ class RecordedSource(Source):
             case Migration() if coin.last is None or coin.last.venue == "curve":
                 coin.migrating = True
                 coin.lose_track()
+
+    def _tidy(self) -> None:
+        """Most coins fall silent within minutes, and would otherwise keep their last trades for good."""
+        for coin in self._recent.values():
+            coin.forget(self._now_ms)
+        since_ms = self._now_ms - WINDOW_MS
+        self._recent = {mint: coin for mint, coin in self._recent.items() if coin.seen_ms > since_ms}
+        self._tidy_at_ms = self._now_ms + WINDOW_MS
 
     def _story(self, mint: str) -> _Story:
         if mint not in self._stories:

@@ -14,6 +14,7 @@ from dexterm.cli.tape.show import hand_over
 from dexterm.core.events import Line
 from dexterm.errors import DextermError, UsageError
 from dexterm.home.engine_table import EngineName
+from dexterm.tape.describe import counted
 from dexterm.tape.explain import CoinStory, find_coin, lead_up
 from dexterm.tape.format import plain
 from dexterm.tape.read import Tape
@@ -141,7 +142,7 @@ def _replay(tape: Tape, until: str | None, coin: str | None, *, guarantees: bool
 def _verdict_json(verdict: ReplayResult) -> dict[str, Any]:
     return {
         "matches": verdict.difference is None,
-        **{f"{counted}s": verdict.counts[counted] for counted in COUNTED},
+        **{f"{kind}s": verdict.counts[kind] for kind in COUNTED},
         "changed_prompts": verdict.changed_prompts,
         "changed_briefing": verdict.changed_briefing,
         "changed_rules": verdict.changed_rules,
@@ -150,12 +151,12 @@ def _verdict_json(verdict: ReplayResult) -> dict[str, Any]:
 
 
 def _say_match(tape: Tape, verdict: ReplayResult, *, audited: bool, whole: bool) -> None:
-    counts = ", ".join(f"{verdict.counts[counted]:,} {counted}s" for counted in COUNTED)
+    counts = ", ".join(counted(verdict.counts[kind], kind) for kind in COUNTED)
     claims = ["matches"] if tape.header.expects == "records" else []
     claims += ["breaks no guarantee"] if audited or not claims else []
     say(f"✓ {tape.path} {' and '.join(claims)}{'' if whole else ' so far'}: {counts}.", "green")
     if verdict.changed_prompts:
-        say(f"  Notice: {verdict.changed_prompts:,} cards are worded differently now.")
+        say(f"  Notice: the wording of {counted(verdict.changed_prompts, 'card')} is different now.")
     if verdict.changed_briefing:
         say("  Notice: the briefing is worded differently now, so a model might not give these replies.")
     if whole and verdict.condition != "intact":

@@ -10,7 +10,7 @@ from cyclopts import Parameter
 from dexterm.api import sweeps
 from dexterm.cli.options import Columns, MarketFiles, ModelName, Since, StrategyName, Until, column_map
 from dexterm.cli.output.progress import Advance, progress
-from dexterm.cli.output.screen import AsJson, say, say_json, say_table
+from dexterm.cli.output.screen import AsJson, fits, say, say_json, say_pairs, say_table
 from dexterm.errors import INTERRUPTED, DextermError
 from dexterm.home import write_new
 from dexterm.home.strategies.overrides import assignments
@@ -18,6 +18,7 @@ from dexterm.home.strategies.writing import new_strategy_path
 from dexterm.measure.sweep import wording
 from dexterm.measure.sweep.results import Sweep
 from dexterm.measure.sweep.space import shown
+from dexterm.tape.describe import counted
 
 ROWS_SHOWN = 20
 
@@ -113,7 +114,7 @@ def _require_room(save: str | None, html: Path | None) -> None:
 
 
 def _count(advance: Advance, done: int, total: int, asked: int) -> None:
-    questions = f" · {asked:,} questions asked" if asked else ""
+    questions = f" · {counted(asked, 'question')} asked" if asked else ""
     advance(f"{done:,} of {total:,} settings{questions}", done, total)
 
 
@@ -128,10 +129,14 @@ def _say_sweep(found: Sweep) -> None:
     part = f": the best {len(best)} (--json and --html have all)" if len(best) < len(found.rows) else ""
     say(f"\nProfit in SOL, after fees{part}", "bold")
     ranked = [*((str(rank), row) for rank, row in enumerate(best, 1)), ("start", found.start)]
-    rows = (
+    rows = [
         [rank, *wording.value_cells(row, keys), *wording.figure_cells(found, row)] for rank, row in ranked
-    )
-    say_table(["", *(key.replace(".", ".\n", 1) for key in keys), *wording.figure_headings(found)], rows)
+    ]
+    names, figures = [key.replace(".", ".\n", 1) for key in keys], wording.figure_headings(found)
+    if not fits(["", *names, *figures], rows):  # or the keys would be folded in mid-word
+        names = [f"#{number}" for number in range(1, len(keys) + 1)]
+        say_pairs(zip(names, keys, strict=True))
+    say_table(["", *names, *figures], rows)
     say()
     if found.has_winner:
         say(f"Winner: {shown(found.rows[0].setting.values)}")

@@ -13,6 +13,7 @@ HEADINGS = (
     "opened_utc", "closed_utc", "mint", "name", "paid_sol", "received_sol", "held_sol", "fees_sol",
     "profit_sol", "gain_pct", "exits", "best_pct", "worst_pct", *ALL_FACTS,
 )  # fmt: skip
+FACT_DECIMALS = 4
 # Where the list separator is a semicolon, a spreadsheet starts a new cell after one, quoted or not.
 _FORMULA = re.compile(r"""(^|[;,])(?=[\s"]*[=+\-@])""")
 
@@ -31,7 +32,9 @@ def trades_csv(report: RunReport) -> str:
         money = (f"{Decimal(lamports).scaleb(-9):f}" for lamports in (*moved, trade.profit_lamports))
         exits = _text(" ".join(trade.exits))
         gain, best, worst = (f"{pct:.2f}" for pct in (trade.gain_pct, trade.best_pct, trade.worst_pct))
-        facts = (trade.facts.get(name) for name in ALL_FACTS)
+        facts = (
+            round(trade.facts[name], FACT_DECIMALS) if name in trade.facts else None for name in ALL_FACTS
+        )
         writer.writerow(
             [*times, _text(trade.mint), _text(trade.name), *money, gain, exits, best, worst, *facts]
         )

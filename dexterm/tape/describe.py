@@ -45,8 +45,8 @@ def clock(t: int) -> str:
     return f"{_EPOCH + timedelta(milliseconds=t):%Y-%m-%d %H:%M:%S.%f}"[:-3]
 
 
-def counted(count: int, noun: str) -> str:
-    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {plural or noun + 's'}"
 
 
 def short(mint: str) -> str:

@@ -16,7 +16,7 @@ def chat(local, ask):
 
 
 def test_a_chat_replays_shows_and_verifies(chat, dexterm):
-    assert "1 questions, 2 tool calls, 0 refusals" in dexterm("replay", chat).out
+    assert "1 question, 2 tool calls, 0 refusals" in dexterm("replay", chat).out
     assert "holders=4" in dexterm("tape", "show", chat).out
     assert dexterm("tape", "show", chat, "--json").json["lines"][-1]["verdict"]["verdict"] == "avoid"
     assert dexterm("tape", "verify", chat).code == 0

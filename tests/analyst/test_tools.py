@@ -10,6 +10,7 @@ from mcp import Client
 
 from dexterm.analyst.live import LiveSource
 from dexterm.analyst.local import definitions
+from dexterm.analyst.recorded import RecordedSource
 from dexterm.analyst.server import mcp_server
 from dexterm.analyst.tool import World
 from dexterm.analyst.toolbox import TOOLS, Toolbox
@@ -46,6 +47,15 @@ async def test_each_profiles_tools_are_pinned(snapshot):
     over_mcp = [{"name": t.name, "description": t.description, "parameters": t.input_schema} for t in tools]
     assert over_mcp == [each["function"] for each in definitions("full")]
     assert [json.dumps(each) for each in over_mcp] == snapshot
+
+
+async def test_a_coin_that_falls_silent_keeps_its_figures_and_lets_go_of_its_trades():
+    busy = [trade(100 + n, 60, OTTER, "buy", CREATOR, 0) for n in range(100)]
+    source = RecordedSource([*EVENTS, *busy, trade(900, 50, RUG, "buy", CREATOR, 1)])
+    coin = source._stories[OTTER].coin
+    assert (len(coin.history), coin.flow.waiting) == (1, [])
+    figures = (await source.dossier(OTTER)).facts
+    assert [figures[name] for name in ("buys", "holders", "volume_sol", "buyers")] == [104, 4, 0, 0]
 
 
 def test_the_definitions_are_small_and_no_name_hides_in_another():

@@ -83,6 +83,8 @@ def test_the_figures_and_the_csv_add_up_to_the_tapes_own(dexterm, run):
     headings, *rows = sheet("t.csv")
     profit = sum(Decimal(row[headings.index("profit_sol")]) for row in rows)
     assert profit * SOL == book["equity_lamports"] - 10 * SOL
+    facts = [cell for row in rows for cell in row[headings.index("worst_pct") + 1 :]]
+    assert max(len(cell.partition(".")[2]) for cell in facts) == 4
 
 
 def test_names_stay_text_in_the_terminal_the_page_and_the_csv(dexterm, run):

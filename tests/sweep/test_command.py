@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import pytest
+from rich.console import Console
 
 import dexterm as api
 from dexterm.cli import main
@@ -46,6 +47,15 @@ def test_the_winner_is_saved_with_its_verdict_and_the_page_keeps_text_as_text(sw
     assert summary["verdict"]["headline"] in dexterm("strategy", "list", "--json").json[-1]["about"]
     page = (tmp_path / "page.html").read_text()
     assert "<script" not in page and "&lt;script&gt;" in page and page.count("held out</title>") == 7
+
+
+@pytest.mark.parametrize(("width", "numbered"), [(80, True), (120, False)])
+def test_no_key_is_folded_on_a_narrow_screen(sweep, monkeypatch, width, numbered):
+    monkeypatch.setattr("dexterm.cli.output.screen.console", lambda **_: Console(width=width))
+    shown = sweep("--set=exits.liquidity_drop_pct=40,50", "--set=entry.min_momentum_pct=5,9", "--jobs=1").out
+    table = shown.partition("after fees")[2].partition("Winner")[0]
+    assert "liquidity_drop_pct" in table and "min_momentum_pct" in table
+    assert ("#1  exits.liquidity_drop_pct" in table) == numbered
 
 
 def test_a_stopped_sweep_goes_on_and_ends_as_an_unstopped_one(market, home):

@@ -62,7 +62,7 @@ def test_a_changed_prompt_is_blessed_with_the_recorded_replies(dexterm, tape, mo
 
 def test_bless_moves_a_reply_with_its_ask_and_invents_none(dexterm, tape):
     edit(tape, '"min_market_cap_sol":35.0', '"min_market_cap_sol":29.0')
-    assert "1 asks have no recorded reply" in dexterm("tape", "bless", tape).out
+    assert "with no recorded reply, 1 ask will trade nothing" in dexterm("tape", "bless", tape).out
     assert [reply.t for reply in lines(tape, Reply) if reply.mint == A] == [at(1)]
     assert "no_recorded_reply" in [refusal.reason for refusal in lines(tape, Refusal)]
     assert dexterm("replay", tape).code == 0

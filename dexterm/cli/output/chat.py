@@ -8,10 +8,12 @@ from typing import Any
 from dexterm.analyst.asides import asides
 from dexterm.analyst.lines import Answer, ChatLine, Question, Result, Text, describe
 from dexterm.cli.output.screen import say, say_json
+from dexterm.tape.describe import counted
 from dexterm.tape.format import plain
 from dexterm.tape.read import Tape
 
 _STYLES = {"quiet": "dim", "warning": "yellow", "alarm": "bold red", "notice": "yellow", "error": "red"}
+_NOUNS = {"ask": "question", "call": "tool call", "refusal": "refusal"}
 
 
 class Narrator:
@@ -69,16 +71,14 @@ def replay(path: Path, *, as_json: bool) -> int:
     finding = asyncio.run(replay_chat(tape))
     difference, counts = finding.difference, finding.counts
     if as_json:
-        totals = {f"{kind}s": counts[kind] for kind in ("ask", "call", "refusal")}
+        totals = {f"{kind}s": counts[kind] for kind in _NOUNS}
         say_json({"matches": not difference, **totals, "difference": plain(difference)})
     elif difference:
         say(f"✗ {path} does not replay the same. The first difference:", "red")
         for line in difference.as_lines():
             say(f"  {line}")
     else:
-        totals_text = (
-            f"{counts['ask']:,} questions, {counts['call']:,} tool calls, {counts['refusal']:,} refusals"
-        )
+        totals_text = ", ".join(counted(counts[kind], noun) for kind, noun in _NOUNS.items())
         say(f"✓ {path} matches: {totals_text}.", "green")
         if tape.condition != "intact":
             say(f"  Notice: by its seals, the tape was {tape.condition}.")

@@ -13,6 +13,7 @@ from dexterm.errors import DextermError
 
 if TYPE_CHECKING:
     from rich.console import Console
+    from rich.table import Table
 
 AsJson = Annotated[bool, Parameter(name="--json", help="Print JSON for programs to read.")]
 
@@ -50,8 +51,7 @@ def say_pairs(pairs: Iterable[tuple[str, str]]) -> None:
         say(value)
 
 
-def say_table(headings: list[str], rows: Iterable[Iterable[object]], *, left: int = 1) -> None:
-    """The first `left` columns are words, and the others figures."""
+def _table(headings: list[str], rows: Iterable[Iterable[object]], left: int = 1) -> "Table":
     from rich.table import Table
 
     table = Table(box=None, header_style="bold", pad_edge=True)
@@ -59,4 +59,15 @@ def say_table(headings: list[str], rows: Iterable[Iterable[object]], *, left: in
         table.add_column(heading, justify="left" if index < left else "right", overflow="fold")
     for row in rows:
         table.add_row(*(inert(f"{cell:,}" if type(cell) is int else str(cell)) for cell in row))
-    console().print(table)
+    return table
+
+
+def say_table(headings: list[str], rows: Iterable[Iterable[object]], *, left: int = 1) -> None:
+    """The first `left` columns are words, and the others figures."""
+    console().print(_table(headings, rows, left))
+
+
+def fits(headings: list[str], rows: Iterable[Iterable[object]]) -> bool:
+    """Whether a table would be shown with no cell folded."""
+    unbounded = console().options.update_width(sys.maxsize)
+    return console().measure(_table(headings, rows), options=unbounded).maximum <= console().width

@@ -4,7 +4,7 @@ from typing import Any
 
 from dexterm.cli.output.screen import say, say_pairs
 from dexterm.core.machine import Core
-from dexterm.tape.describe import clock, short, sol
+from dexterm.tape.describe import clock, counted, short, sol
 from dexterm.tape.format import plain
 from dexterm.tape.tally import unpriced_figures, unpriced_sentences
 
@@ -27,10 +27,11 @@ def say_state(core: Core) -> None:
     stops = [name for name, on in switches.items() if on] + [f"{gap} feed lost" for gap in state.gaps]
     if today.halt:
         stops.append(today.halt)
+    entries = counted(today.entries, "entry", "entries")
     pairs = [
         ("equity", f"{sol(book.equity_lamports)}, of which cash {sol(book.cash_lamports)}"),
-        ("today", f"{today.entries} entries, {today.sessions} sessions, {today.turns} turns"),
-        ("watching", f"{len(state.coins):,} coins"),
+        ("today", f"{entries}, {counted(today.sessions, 'session')}, {counted(today.turns, 'turn')}"),
+        ("watching", counted(len(state.coins), "coin")),
         *(("unpriced", sentence) for sentence in unpriced_sentences(unpriced_figures(book))),
         *(("stopped by", stop) for stop in stops),
         *(

@@ -7,7 +7,7 @@ from dexterm.cli.output.screen import say
 from dexterm.cli.output.story import Story
 from dexterm.core.events import Line, Trade
 from dexterm.core.records import Clamp, Fill
-from dexterm.tape.describe import clock, sol
+from dexterm.tape.describe import clock, counted, sol
 from dexterm.tape.explain import CoinStory, GateReadings, Reading
 from dexterm.tape.format import plain
 
@@ -34,7 +34,7 @@ def _figures(line: Line, entry_price: float | None) -> Iterator[str]:
 
 
 def say_coin(coin: CoinStory) -> None:
-    say(f"{coin.mint}: {coin.trades:,} trades", "bold")
+    say(f"{coin.mint}: {counted(coin.trades, 'trade')}", "bold")
     story, entry_price, units = Story(), None, 0
     for line in coin.finish():
         story.note(line)

@@ -11,6 +11,7 @@ from dexterm.cli.output.screen import AsJson, say, say_json, say_pairs
 from dexterm.cli.paths import typed
 from dexterm.core.events import Gap, MarketEvent
 from dexterm.tape.account import Account
+from dexterm.tape.describe import counted
 from dexterm.tape.format import Header
 from dexterm.tape.market import open_market
 from dexterm.tape.time_range import TimeRange
@@ -50,7 +51,7 @@ def import_(
             "gap_ms": sum(gaps_ms),
         }
         return say_json({"tape": str(out)} | (asdict(market.account) if market.account else {}) | counts)
-    say(f"✓ {out}: {market.trades:,} trades of {market.coins:,} coins.", "green")
+    say(f"✓ {out}: {counted(market.trades, 'trade')} of {counted(market.coins, 'coin')}.", "green")
     if market.account and (since or until):
         say("  But for the gaps, these figures are of all that the files hold.", "dim")
     say_pairs(_account_rows(market.account, gaps_ms))

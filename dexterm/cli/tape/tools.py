@@ -9,7 +9,7 @@ from dexterm.cli.paths import named_tapes
 from dexterm.errors import INTERRUPTED, DextermError
 from dexterm.measure.shrink_conditions import condition
 from dexterm.tape import bless as blessing
-from dexterm.tape.describe import short, sol
+from dexterm.tape.describe import counted, short, sol
 from dexterm.tape.diff import Comparison, compare
 from dexterm.tape.format import TapeError, plain
 from dexterm.tape.read import Tape
@@ -95,7 +95,10 @@ def diff(first: Path, second: Path, /, *, as_json: AsJson = False) -> int:
         say("✓ The same market, and the same decisions, clamps, refusals and fills.", "green")
     else:
         market = "the same market" if comparison.same_market else "different markets"
-        say(f"✗ On {market}, {comparison.changed:,} records are in one run only.", "red")
+        say(
+            f"✗ On {market}, {counted(comparison.changed, 'record is', 'records are')} in one run only.",
+            "red",
+        )
     return int(not comparison.same)
 
 
@@ -104,13 +107,14 @@ def _say_blessing(path: Path, result: blessing.Blessing, *, written: bool) -> No
         say(f"✓ {path} is up to date.", "green")
         return
     _say_changes(result.comparison)
-    changed = result.comparison.changed
-    what = f"{changed:,} records differ" if changed else "no decision, clamp, refusal or fill differs"
+    what = "no decision, clamp, refusal or fill differs"
+    if changed := result.comparison.changed:
+        what = counted(changed, "record differs", "records differ")
     say(f"{'✓' if written else '✗'} {path} {'was' if written else 'would be'} rewritten: {what}.", "bold")
     notices = {
         f"by its seals it had been {result.was}": result.was != "intact",
-        f"{result.unanswered:,} asks have no recorded reply, and trade nothing": result.unanswered,
-        f"{result.dropped:,} replies are no longer asked for, and go": result.dropped,
+        f"with no recorded reply, {counted(result.unanswered, 'ask')} will trade nothing": result.unanswered,
+        f"{counted(result.dropped, 'reply', 'replies')} will go, as no longer asked for": result.dropped,
     }
     for notice, applies in notices.items():
         if applies:

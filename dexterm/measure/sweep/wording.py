@@ -8,12 +8,11 @@ from dexterm.measure.sweep.results import Row, Sweep
 from dexterm.measure.sweep.setting_run import PartResult
 from dexterm.measure.sweep.space import shown_value
 from dexterm.measure.sweep.verdict import CONFIDENCE, interval_text
-from dexterm.tape.describe import sol_figure
+from dexterm.tape.describe import counted, sol_figure
 
 
 def title(sweep: Sweep) -> str:
-    settings = "1 setting" if len(sweep.rows) == 1 else f"{len(sweep.rows):,} settings"
-    return f"{settings} of {sweep.start.setting.strategy.name}"
+    return f"{counted(len(sweep.rows), 'setting')} of {sweep.start.setting.strategy.name}"
 
 
 def about(sweep: Sweep) -> str:
