@@ -3,9 +3,12 @@
 Sockets are held to loopback by pytest-socket, switched on in pyproject.toml.
 """
 
+import asyncio
+import gc
 import os
 import signal
 import sys
+from itertools import count
 from pathlib import Path
 
 import pytest
@@ -19,14 +22,20 @@ settings.load_profile("seeded")
 # A suite run in the background inherits an ignored SIGINT, and tests of Ctrl-C need a terminal's.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
+# By default, a third of the collection goes on searching fresh imports for garbage.
+gc.set_threshold(100_000)
+
 KEPT_VARIABLES = ("PYTEST_", "DEXTERM_LIVE_", "PYTHONPYCACHEPREFIX")
 SHARED_DATA = Path(__file__).parent.parent / "shared" / "data"
+USERS = count()
 
 
 @pytest.fixture(autouse=True)
 def home(tmp_path_factory, monkeypatch):
     """dexterm's home for this test. PATH holds only this Python and the system's own programs."""
-    user = tmp_path_factory.mktemp("home")
+    # Not mktemp, which lists every earlier test's folder to find a free number.
+    user = tmp_path_factory.getbasetemp() / "home" / str(next(USERS))
+    user.mkdir(parents=True)
     for name in [name for name in os.environ if not name.startswith(KEPT_VARIABLES)]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("PATH", os.pathsep.join([str(Path(sys.executable).parent), "/usr/bin", "/bin"]))
@@ -35,6 +44,18 @@ def home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("LANG", "C.UTF-8")
     monkeypatch.setenv("COLUMNS", "120")
     return user / ".dexterm"
+
+
+@pytest.fixture(autouse=True, scope="session")
+def children_start_unwatched():
+    """Naming a child to the watcher takes a fork of all pytest's memory, which costs more than the child.
+
+    The watcher acts only once dexterm has died, so the tests of it start dexterm as a process.
+    """
+    start = asyncio.create_subprocess_exec
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(asyncio, "create_subprocess_exec", lambda *a, preexec_fn=None, **k: start(*a, **k))
+        yield
 
 
 @pytest.fixture
@@ -49,6 +70,11 @@ def real_data():
     if not SHARED_DATA.is_dir():
         pytest.skip("the real market captures (../shared/data) are not on this machine")
     return SHARED_DATA
+
+
+def pytest_collection_finish():
+    """The modules and the tests last to the end, and each search of them for garbage takes 0.4 s."""
+    gc.freeze()
 
 
 @pytest.hookimpl(wrapper=True)

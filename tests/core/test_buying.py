@@ -90,11 +90,12 @@ def test_rules_buy_the_exact_size_and_a_reply_still_cannot_name_a_fraction():
     assert run(path(50), says("enter", size_pct=0.5), size_pct=0.5).reasons == ["malformed_reply"]
 
 
-@pytest.mark.parametrize("off", ["off", "OFF", False, None])
-def test_with_every_exit_off_nothing_is_sold(off):
+def test_with_every_exit_off_nothing_is_sold():
     names = ["take_profit", "stop_pct", "trail_pct", "time_stop_s", "liquidity_drop_pct", "creator_sell"]
-    market = [*path(100, 300, 30), Tick(at(40 * 86_400))]
-    assert reasons(run(market, exits=dict.fromkeys(names, off), **RULES)) == ["enter"]
+    done = run([*path(100, 300, 30), Tick(at(40 * 86_400))], exits=dict.fromkeys(names, "off"), **RULES)
+    assert reasons(done) == ["enter"]
+    for off in ("OFF", False, None):
+        assert run(path(100), exits=dict.fromkeys(names, off), **RULES).header == done.header
 
 
 def test_a_model_can_still_tighten_a_stop_that_is_off():

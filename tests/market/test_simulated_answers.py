@@ -11,7 +11,9 @@ from dexterm.market.errors import MarketError
 from dexterm.market.fields import WRAPPED_SOL
 from dexterm.market.geckoterminal import Candle, Swap, read_candles, read_pools, read_swaps
 from dexterm.market.lookups import Lookups
+from dexterm.market.pump import curve_address
 from dexterm.market.rugcheck import read_report
+from dexterm_fakes.market.ledger import PUMP, derived, key
 from tests.market.scene import MINT, SOL, address, answering
 
 NOON, NOON_MS = "1970-01-01T12:00:00Z", 12 * 3_600_000
@@ -36,6 +38,22 @@ def test_absent_keys_are_unknown_and_never_zero():
 def test_pumpswap_prices_include_its_virtual_sol_and_liquidity_does_not():
     quote = quotes.quote(pair(priceNative="0.0000002", liquidity={"base": 2e8, "quote": 23}), 0)
     assert (quote.sol, quote.real_sol, quote.tokens) == (40 * SOL, 23 * SOL, 200 * 10**12)
+
+
+def test_only_sol_pools_that_price_by_their_reserves_are_quoted():
+    def quoted(dex, *labels, **fields):
+        row = pair(dexId=dex, labels=list(labels), liquidity={"base": 2e8, "quote": 23}, **fields)
+        return quotes.quote(row, 0)
+
+    for quote in (quoted("raydium"), quoted("raydium", "CPMM"), quoted("meteora", "DYN")):
+        assert (quote.sol, quote.tokens) == (23 * SOL, 200 * 10**12)
+    assert [quoted("raydium", "CLMM"), quoted("meteora", "DLMM"), quoted("orca", "wp")] == [None] * 3
+    assert (quoted("pumpfun"), quoted("raydium", quoteToken={"address": address("usdc")})) == (None, None)
+
+
+def test_curve_addresses_are_those_that_the_fake_derives_in_its_own_way():
+    mints = [address(f"coin {number}") for number in range(20)]
+    assert list(map(curve_address, mints)) == [derived(PUMP, b"bonding-curve", key(mint)) for mint in mints]
 
 
 @pytest.mark.parametrize(
