@@ -67,7 +67,7 @@ class Backtest:
         self._kept: list[Line] = []  # all but the trades of coins not held, which no report needs
 
     async def run(self, watch: runner.Sink | None = None) -> None:
-        """`watch` gets each step once it is on the tape, and no lines for trades that caused nothing.
+        """`watch` gets lines once they are on the tape, but for the trades that caused nothing.
 
         Cancelled, the run still ends properly.
         """
@@ -77,25 +77,21 @@ class Backtest:
         def sink(lines: Sequence[Line]) -> None:
             if writer:
                 writer.write(*lines)
+
+        def note(lines: Sequence[Line], idle_trades: int) -> None:
             self._kept += lines
+            self.tally.trades += idle_trades
             for line in lines:
                 self.tally.add(line)
             if watch:
                 watch(lines)
-
-        def idle_sink(trades: Sequence[Line]) -> None:
-            if writer:
-                writer.write(*trades)
-            self.tally.trades += len(trades)
-            if watch:
-                watch(())
 
         async with self.session:
             await self.session.warm()
             with TapeWriter(self.tape, self._header) if self.tape else nullcontext() as writer:
                 self.started = True
                 with suppress(CancelledError):  # which would leave the tape unsealed
-                    await runner.backtest(self.core, self.market.events(), self.session, sink, idle_sink)
+                    await runner.backtest(self.core, self.market.events(), self.session, sink, note)
                     self.finished = True
 
     @property

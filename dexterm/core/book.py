@@ -11,7 +11,7 @@ from dexterm.core.events import Arm, Control, Gap, Line, Listing, Mandate, Migra
 from dexterm.core.firewall import Untrusted
 from dexterm.core.pool import CURVE_START_SOL, Pool
 from dexterm.core.price import Priced
-from dexterm.core.records import Add, Ask, Day, Decision, Fill, Halt, KnownFacts, Trigger
+from dexterm.core.records import Add, Ask, Day, Decision, Fill, Halt, KnownFacts, Refusal, Trigger
 from dexterm.core.strategy import PAST_DAYS, Exits
 
 DAY_MS = 86_400_000
@@ -205,10 +205,15 @@ class Book(Struct, dict=True):
 
     def apply(self, line: Line) -> None:
         match line:
-            case Trade() if position := self.positions.get(line.mint):
-                self.mark(position, line)
-            case Listing(mayhem=True) if position := self.positions.get(line.mint):
-                position.mayhem = True
+            # The commonest lines come first, and are tried against no later case.
+            case Trade():
+                if position := self.positions.get(line.mint):
+                    self.mark(position, line)
+            case Listing():
+                if line.mayhem and (position := self.positions.get(line.mint)):
+                    position.mayhem = True
+            case Refusal():
+                pass
             case Unpriced() if position := self.positions.get(line.mint):
                 position.interrupted = True
                 position.await_price(line.t)

@@ -20,9 +20,9 @@ _PLAIN_OBSTACLES = CAPS | {
 
 def spent(context: Context, coin: Coin) -> str | None:
     """The day cap, or the usage guard, that forbids another turn on this coin."""
-    caps, today, state = context.rules.caps, context.book.today, context.state
-    if not context.rules.metered or context.strategy.decision.by == "rules":
+    if not context.counts_turns:
         return None
+    caps, today, state = context.rules.caps, context.book.today, context.state
     if max(today.turns, state.hosted_turns) >= caps.max_turns_per_day:
         return "max_turns_per_day"
     if state.spent_usd >= caps.max_usd_per_day:
@@ -58,7 +58,7 @@ def unfit(context: Context, coin: Coin) -> str | None:
     """Why a coin is not worth a turn: a model is asked only if its `enter` could be acted on."""
     if coin.mayhem and is_barred_mayhem(context, coin):
         return "mayhem"
-    if reentry.applies(context, coin.mint) and (reason := reentry.unready(context, coin.mint)):
+    if context.reenters and (reason := reentry.unready(context, coin.mint)):
         return reason
     if gate := context.gates.failed(coin, context.state.now_ms):
         return gate
@@ -74,11 +74,11 @@ def unfit(context: Context, coin: Coin) -> str | None:
 
 def worth_a_question(context: Context, coin: Coin, reason: str | None) -> bool:
     """`reason` is what keeps the coin from being a candidate."""
-    if reason != "min_age_s" or not context.strategy.questions:
+    if reason != "min_age_s" or not context.has_questions:
         return reason == "unanswered"
     if context.early_gates.failed(coin, context.state.now_ms):
         return False
-    if reentry.applies(context, coin.mint) and reentry.unready(context, coin.mint):
+    if reentry.unready(context, coin.mint):
         return False
     if _blocked(context, coin) or _spent_for_questions(context):
         return False
@@ -87,7 +87,7 @@ def worth_a_question(context: Context, coin: Coin, reason: str | None) -> bool:
 
 def consider(context: Context, coin: Coin) -> None:
     """Make a watched coin a candidate, or note what stands in its way."""
-    if not context.rules.slots:
+    if not context.seeks:
         return
     reason = unfit(context, coin)
     if reason in _PLAIN_OBSTACLES:  # as for nearly every trade
@@ -136,7 +136,7 @@ def give_up(context: Context, coin: Coin, reason: str, stage: Stage = "gate", de
 
 def leave(context: Context, coin: Coin) -> None:
     """Put on record why a coin that the core is about to forget was never traded."""
-    if context.rules.slots and coin.stage != "done":
+    if context.seeks and coin.stage != "done":
         give_up(context, coin, coin.obstacle)
     context.state.held_back.pop(coin.mint, None)
 

@@ -129,8 +129,9 @@ def obstacle(context: Context, coin: Coin, by: Trader) -> str | None:
     buys = context.pending_buys()
     if book.today.entries + len(buys) >= caps.max_entries_per_day:
         return "max_entries_per_day"
-    opening = [mint for mint in {coin.mint, *(order.mint for order in buys)} if mint not in book.positions]
-    excess = len(book.positions) + len(opening) - caps.max_positions
+    excess = len(book.positions) + (coin.mint not in book.positions) - caps.max_positions
+    if buys:
+        excess += len({order.mint for order in buys if order.mint not in book.positions} - {coin.mint})
     # A stranded position gives up its place, or a few dead coins would end all buying.
     if excess > 0 and excess > sum(each.is_stranded(state.now_ms) for each in book.positions.values()):
         return "max_positions"

@@ -60,15 +60,18 @@ class Listing(Line, frozen=True):
 
 
 class Trade(Line, frozen=True):
-    """A pool's reserves after a trade. With no `side` it is only a quote."""
+    """A pool's reserves after a trade. With no `side` it is only a quote.
 
-    mint: Address
+    Matching its addresses would take most of the time of decoding it, so `tape.format.check_addresses` does.
+    """
+
+    mint: str
     sol: Positive
     tokens: Positive
     side: Side | None = None
     lamports: Amount | None = None
     units: Amount | None = None
-    wallet: Address | None = None
+    wallet: str | None = None
     venue: Venue = "curve"
     fee_bps: Bps = 95
     creator_fee_bps: Bps = 30

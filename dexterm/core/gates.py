@@ -37,7 +37,8 @@ def _missed(fact: str, ends: Span, low: float, high: float) -> str | None:
 
 class Gates:
     def __init__(self, entry: Entry) -> None:
-        self._ranges = [(fact, read, low, high) for fact, read, low, high in ranges(entry)]  # unpack faster
+        # Plain tuples unpack fastest, and no reason is spelled out afresh for each trade.
+        self._ranges = [(*each, "min_" + each.fact, "max_" + each.fact) for each in ranges(entry)]
         self._venue = None if entry.venue == "any" else entry.venue
         self._refuse_unknown = entry.unknown == "refuse"
 
@@ -45,7 +46,7 @@ class Gates:
         """The first gate that the coin does not pass."""
         if self._venue and coin.last and coin.last.venue != self._venue:
             return "venue"
-        for fact, read, low, high in self._ranges:
+        for fact, read, low, high, too_low, too_high in self._ranges:
             if coin.unseen and (span := ALL_FACTS[fact].span) and (ends := span(coin, now_ms)):
                 if reason := _missed(fact, ends, low, high):
                     return reason
@@ -53,7 +54,7 @@ class Gates:
                 if self._refuse_unknown:
                     return "unknown_" + fact
             elif value < low:
-                return "min_" + fact
+                return too_low
             elif value > high:
-                return "max_" + fact
+                return too_high
         return None

@@ -110,21 +110,23 @@ class Memory:
         self._tally(seen, 1)
 
     def _past(self, creator: str) -> Past:
-        held, maybe, dumps = (self._counts.get((dump, creator), 0) for dump in ("no", "maybe", "yes"))
-        return Past(held + maybe + dumps, dumps, maybe)
+        count = self._counts.get
+        maybe, dumps = count(("maybe", creator), 0), count(("yes", creator), 0)
+        return Past(count(("no", creator), 0) + maybe + dumps, dumps, maybe)
 
     def _copies(self, seen: Seen) -> int:
-        keys = (("name", seen.name), ("symbol", seen.symbol), ("both", seen.name, seen.symbol))
-        names, symbols, both = (self._counts.get(key, 0) for key in keys)
-        return names + symbols - both
+        count, name, symbol = self._counts.get, seen.name, seen.symbol
+        return count(("name", name), 0) + count(("symbol", symbol), 0) - count(("both", name, symbol), 0)
 
     def _tally(self, seen: Seen, by: int) -> None:
-        keys = [(seen.dump, seen.creator), ("name", seen.name), ("symbol", seen.symbol)]
-        for key in filter(all, [*keys, ("both", seen.name, seen.symbol)]):
-            if count := self._counts.get(key, 0) + by:
-                self._counts[key] = count
+        counts, name, symbol = self._counts, seen.name, seen.symbol
+        for key in ((seen.dump, seen.creator), ("name", name), ("symbol", symbol), ("both", name, symbol)):
+            if not all(key):
+                continue
+            if count := counts.get(key, 0) + by:
+                counts[key] = count
             else:
-                del self._counts[key]
+                del counts[key]
 
     def _forget(self, until_ms: int, *, room: bool) -> None:
         coins = self.coins

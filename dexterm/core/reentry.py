@@ -7,7 +7,7 @@ USED_UP = "reentry.times"
 
 
 def applies(context: Context, mint: str) -> bool:
-    return mint in context.book.past and context.strategy.reentry.times is not None
+    return context.reenters and mint in context.book.past
 
 
 def obstacle(context: Context, mint: str) -> str | None:
@@ -22,6 +22,8 @@ def obstacle(context: Context, mint: str) -> str | None:
 
 def unready(context: Context, mint: str) -> str | None:
     """Why nothing is asked yet. An order or an ask left from the last position must not land on the next."""
+    if not applies(context, mint):
+        return None
     if reason := obstacle(context, mint):
         return reason
     state = context.state

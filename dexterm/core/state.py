@@ -105,6 +105,11 @@ class Context:
     def __init__(self, rules: Rules, book: Book, state: State) -> None:
         self.rules = rules
         self.strategy = rules.strategy
+        # These are read for most trades, and a setting is several times slower to read than an attribute.
+        self.seeks = rules.slots > 0
+        self.reenters = rules.strategy.reentry.times is not None
+        self.has_questions = bool(rules.strategy.questions)
+        self.counts_turns = rules.metered and rules.strategy.decision.by != "rules"
         self.gates = Gates(rules.strategy.entry)
         self.early_gates = Gates(a_window_sooner(rules.strategy))
         self.cards = Cards(rules.strategy)

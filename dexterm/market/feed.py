@@ -17,7 +17,7 @@ from dexterm.market.pump import CurveEvent
 from dexterm.market.research import Research
 from dexterm.market.rpc import Rpc
 from dexterm.market.stream import Stream
-from dexterm.tape.format import decoder, encode
+from dexterm.tape.format import check_addresses, decoder, encode
 
 _decode = decoder(MarketEvent).decode
 
@@ -25,6 +25,7 @@ _decode = decoder(MarketEvent).decode
 def _reads_back(event: MarketEvent) -> bool:
     """A tape's bounds are checked only on reading, so one line past them would lock the stored book."""
     try:
+        check_addresses([event])
         return bool(_decode(encode(event)) == event)
     except ValidationError:
         return False

@@ -9,66 +9,73 @@ from cachetools import LRUCache
 
 from dexterm.core.events import Comment, Event, Line, Reply, Trade
 from dexterm.core.machine import Core
-from dexterm.core.records import Ask
+from dexterm.core.records import Ask, Record
 from dexterm.engines.session import Session
 from dexterm.engines.spending import usage
 from dexterm.runner.recent import RecentLines
 from dexterm.runner.turn import evidence_for, hear_out, said_again, take_turn
-from dexterm.tape.timeline import Timeline
+from dexterm.tape.timeline import MAX_IDLE, Timeline
 
-BREATHE_EVERY_STEPS = 1_024  # so that Ctrl-C is heard while no model is being waited for
 # A question that makes way for a review is asked again, but here the model had already answered it.
 ANSWERS_KEPT = 256
 
 Sink = Callable[[Sequence[Line]], None]
+Watch = Callable[[Sequence[Line], int], None]
 
 
 async def backtest(
-    core: Core, market: Iterable[Event], session: Session, sink: Sink, idle_sink: Sink | None = None
+    core: Core, market: Iterable[Event], session: Session, sink: Sink, watch: Watch | None = None
 ) -> None:
-    """Give `sink` each event with its records. Cancelled, it still ends the run properly.
+    """Give `sink` the events and their records, many at a time. Cancelled, it still ends the run properly.
 
-    Most trades cause nothing and touch no position. They come many at a time, to `idle_sink` if given.
+    Most trades cause nothing and touch no position. `watch` gets only their number, with all the other lines.
     """
-    timeline, recent, steps = Timeline(core), RecentLines(), 0
-    idle: list[Trade] = []
-    wants_evidence, answers = session.wants_evidence, LRUCache[str, Reply](ANSWERS_KEPT)
+    timeline, recent, unbreathed = Timeline(core), RecentLines(), 0
+    waiting, watched = list[Line](), list[Line]()
+    answers = LRUCache[str, Reply](ANSWERS_KEPT)
 
-    def pass_on_idle() -> None:
-        if idle:
-            if wants_evidence:
-                recent.note(idle)
-            (idle_sink or sink)(idle)
-            idle.clear()
+    def take(event: Event, records: Sequence[Record]) -> None:
+        waiting.extend(lines := (event, *records))
+        watched.extend(lines)
+
+    def pass_on() -> int:
+        lines, notable = waiting.copy(), watched.copy()
+        waiting.clear()
+        watched.clear()
+        if session.wants_evidence:
+            recent.note(line for line in lines if type(line) is Trade)
+        sink(lines)
+        if watch:
+            watch(notable, len(lines) - len(notable))
+        return len(lines)
+
+    def finish() -> None:
+        for step in timeline.finish():
+            take(*step)
 
     try:
-        for event, records in timeline.play(_metered(market, session), idle=idle):
-            steps += 1 + len(idle)
-            pass_on_idle()
-            if wants_evidence:
-                recent.note((event,))
-            sink((event, *records))
+        for event, records in timeline.play(_metered(market, session), idle=waiting):
+            take(event, records)
             for record in records:
                 if type(record) is Ask and record.card in answers:
                     timeline.land(said_again(answers[record.card], record))
                 elif type(record) is Ask:
+                    unbreathed += pass_on()
                     reply = await _answer(timeline, session, record, recent)
                     if record.question and reply.error is None:
                         answers[record.card] = reply
-            if steps >= BREATHE_EVERY_STEPS:
-                steps = 0
+            if unbreathed + len(waiting) >= MAX_IDLE:
+                pass_on()
+                unbreathed = 0
                 recent.keep_only(core.state.coins)
-                await asyncio.sleep(0)
+                await asyncio.sleep(0)  # so that Ctrl-C is heard while no model is being waited for
+        finish()
     except asyncio.CancelledError:
-        _finish(timeline, sink)
+        finish()
         raise
-    pass_on_idle()
-    _finish(timeline, sink)
-
-
-def _finish(timeline: Timeline, sink: Sink) -> None:
-    for event, records in timeline.finish():
-        sink((event, *records))
+    finally:
+        if waiting:
+            pass_on()
 
 
 def _metered(market: Iterable[Event], session: Session) -> Iterable[Event]:

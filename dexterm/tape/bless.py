@@ -64,7 +64,8 @@ def bless(path: Path, *, write: bool = True) -> Blessing:
         same_header = structs.replace(header, build=old.header.build) == old.header
         stale = was != "intact" or not same_header or not _alike(old, new)
         (had, _), (has, unanswered) = _replies(old), _replies(new)
-        blessing = Blessing(was, stale, compare(old, new), unanswered, had - has)
+        comparison = compare(old, new) if stale else Comparison()
+        blessing = Blessing(was, stale, comparison, unanswered, had - has)
         if write and stale:
             with replacing(target) as draft:
                 shutil.copyfile(fresh, draft)

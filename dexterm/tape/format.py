@@ -1,6 +1,7 @@
 """The lines of a tape, as bytes and back. docs/tapes.md describes the format."""
 
 import hashlib
+from collections.abc import Iterable
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -11,7 +12,7 @@ from msgspec import Raw, Struct, field, structs
 
 from dexterm.core import machine
 from dexterm.core.book import Book
-from dexterm.core.events import Event, Line, Trader
+from dexterm.core.events import Address, Event, Line, Trade, Trader
 from dexterm.core.firewall import Untrusted
 from dexterm.core.machine import Core
 from dexterm.core.memory import Memory, Seen
@@ -28,6 +29,7 @@ from dexterm.tape.settings import as_meant, written
 FORMAT = "dexterm.tape/1"
 MAX_LINE_BYTES = 2**20
 MAX_HEADER_BYTES = 2**27  # it may carry a checkpoint of every live coin
+ADDRESSES_KEPT = 20_000
 
 
 class TapeError(DextermError):
@@ -191,6 +193,20 @@ encode, encode_lines = _encoder.encode, _encoder.encode_lines
 
 def decoder(shape: Any) -> msgspec.json.Decoder[Any]:
     return msgspec.json.Decoder(shape, dec_hook=_built)
+
+
+_sound_addresses: set[str | None] = set()
+
+
+def check_addresses(lines: Iterable[object]) -> None:
+    """Fail as a decoder would on a trade whose mint or wallet is no address. Most have been seen before."""
+    sound = _sound_addresses
+    for line in lines:
+        if type(line) is Trade and not (line.mint in sound and line.wallet in sound):
+            if len(sound) > ADDRESSES_KEPT:
+                sound.clear()
+            for address in {line.mint, line.wallet} - sound:
+                sound.add(address if address is None else msgspec.convert(address, Address))
 
 
 def plain(value: object) -> Any:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from warnings import warn
 
@@ -27,9 +27,13 @@ Events = Callable[[], Iterable[MarketEvent]]
 class Market:
     about: str
     trades: int
-    coins: int
+    counted_coins: int | None  # None where that would take a pass of its own
     events: Events  # from the start, each time that it is called
     account: Account | None = None  # of files of trades
+
+    @cached_property
+    def coins(self) -> int:
+        return self.counted_coins or len({event.mint for event in self.events() if type(event) is Trade})
 
 
 def open_market(
@@ -73,7 +77,7 @@ def cut_to(market: Market, time_range: TimeRange) -> Market:
         fix = f"It runs from {clock(start_ms)[:19]} to {clock(end_ms)[:19]} UTC."
         raise UsageError("The market has no trades between --from and --until.", fix)
     about = f"{market.about}, from {clock(since_ms)[:19]} to {clock(last_ms)[:19]} UTC"
-    return replace(market, about=about, trades=trades, coins=len(mints), events=events)
+    return replace(market, about=about, trades=trades, counted_coins=len(mints), events=events)
 
 
 def named(paths: Sequence[Path]) -> str:
@@ -112,13 +116,13 @@ def _imported(paths: Sequence[Path], columns: dict[str, str]) -> Market:
 
 def _recorded(path: Path) -> Market:
     parts = parts_in(path) if path.is_dir() else [path]
-    trades, mints, warning = 0, set[bytes](), ""
+    trades, warning = 0, ""
     for tape in map(Tape, parts):
         if tape.header.holds not in ("run", "market"):
             raise DextermError(
                 f"{tape.path} holds a {tape.header.holds}, and no trades.", "Is it the right file?"
             )
-        trades += survey(tape, mints)
+        trades += survey(tape)
         if tape.broken_lines:
             first, last = tape.broken_lines
             cause = f"{tape.path} was edited: lines {first:,} to {last:,} do not match their seal."
@@ -131,4 +135,4 @@ def _recorded(path: Path) -> Market:
         warn(warning, CutShortWarning, stacklevel=2)
     # A tape made from this one is sealed as whole, so its header has to remember.
     about = head.header.about.removesuffix(CUT_SHORT) + CUT_SHORT if warning else head.header.about
-    return Market(about, trades, len(mints), lambda: with_gaps(events()))
+    return Market(about, trades, None, lambda: with_gaps(events()))

@@ -1,9 +1,8 @@
 """A long tape that was written as a folder of numbered parts, read as one market."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any, get_args
+from typing import get_args
 
 from dexterm.core.events import MarketEvent
 from dexterm.tape.format import TapeError
@@ -22,9 +21,7 @@ def part_number(part: Path) -> int:
 
 def market_in(tape: Tape) -> Iterator[MarketEvent]:
     """Its seals are not judged here, but by whoever opened the market."""
-    kinds = set(get_args(MarketEvent))
-    blocks: Iterator[Sequence[Any]] = tape.blocks()
-    return chain.from_iterable([line for line in block if type(line) in kinds] for block in blocks)
+    return tape.skim(set(get_args(MarketEvent)))
 
 
 def joined(parts: Iterable[Path]) -> Iterator[MarketEvent]:

@@ -3,19 +3,20 @@
 import codecs
 import gzip
 import hashlib
+import re
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from io import BufferedIOBase
-from itertools import islice
-from operator import countOf
+from itertools import chain, islice
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import msgspec
 
 from dexterm.core.book import Book
+from dexterm.core.events import Trade
 from dexterm.core.firewall import Untrusted
 from dexterm.core.machine import Core
 from dexterm.tape.format import (
@@ -26,6 +27,7 @@ from dexterm.tape.format import (
     RunLine,
     Seal,
     TapeError,
+    check_addresses,
     decoder,
     read_header,
 )
@@ -34,6 +36,8 @@ from dexterm.tape.unzip import open_gzip
 Condition = Literal["intact", "cut", "edited"]
 MAX_BLANK_LINES = 1_000  # in a row
 BLOCK_BYTES = 2**16
+TRADE_OPENING = b'{"kind":"trade"'  # as dexterm writes it
+_NOT_A_TRADE = re.compile(rb"\n(?!%b).*" % re.escape(TRADE_OPENING))
 UNREADABLE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 BAD_GZIP = (gzip.BadGzipFile, zlib.error)
 NOT_A_TAPE = """\
@@ -122,22 +126,29 @@ class Tape:
         return self._walk(decoder(shape | Seal).decode)
 
     def without_trades(self) -> Iterator[RunLine]:
-        """A quick pass that judges no seal. A trade that is spelled unusually may still come through."""
-        return Tape(self.path)._walk(decoder(RunLine | Seal).decode, skip_trades=True)
+        """A quick pass that judges no seal."""
+        return self.skim(set(get_args(RunLine)) - {Trade})
 
-    def blocks(self) -> Iterator[Sequence[RunLine | Seal]]:
-        """Many lines at a time, seals among them. No seal is judged, and `condition` is not set."""
-        decode_lines, given = decoder(RunLine | Seal).decode_lines, 0
+    def skim(self, kinds: Container[type]) -> Iterator[Any]:
+        """The lines of these kinds, read many at a time. No seal is judged, and `condition` is not set."""
+        return chain.from_iterable(self._blocks(kinds))
+
+    def _blocks(self, kinds: Container[type]) -> Iterator[Iterable[RunLine]]:
+        reader, given, skip_trades = decoder(RunLine | Seal), 0, Trade not in kinds
         try:
             with open_bytes(self.path) as file:
                 _first_line(file)
                 while block := file.read(BLOCK_BYTES) + file.readline(MAX_LINE_BYTES - BLOCK_BYTES):
-                    lines = decode_lines(block)
-                    given += len(lines) - countOf(map(type, lines), Seal)
+                    if skip_trades:
+                        block = b"".join(_NOT_A_TRADE.findall(b"\n" + block))
+                    lines = [line for line in reader.decode_lines(block) if type(line) in kinds]
+                    check_addresses(lines)
+                    given += len(lines)
                     yield lines
         except (EOFError, *UNREADABLE, *BAD_GZIP):
             # The slow way names the line that is wrong.
-            yield from ([line] for line in islice(self, given, None))
+            one_by_one = Tape(self.path)._walk(reader.decode, skip_trades=skip_trades)
+            yield islice((line for line in one_by_one if type(line) in kinds), given, None)
 
     def verify(self) -> int:
         """Judge the seals, whatever the tape holds. Gives the number of lines, less header and seals."""
@@ -159,12 +170,13 @@ class Tape:
                 for self.line_number, raw in enumerate(iter(partial(file.readline, MAX_LINE_BYTES), b""), 2):
                     if len(raw) == MAX_LINE_BYTES and not raw.endswith(b"\n"):
                         raise self._damaged(self.line_number, f"it is over {MAX_LINE_BYTES:,} bytes")
-                    if skip_trades and raw.startswith(b'{"kind":"trade"'):
+                    if skip_trades and raw.startswith(TRADE_OPENING):
                         continue
                     if final and not raw.isspace():
                         self._break(self.line_number)
                     try:
                         line = decode(raw)
+                        check_addresses((line,))
                     except UNREADABLE as error:
                         if not raw.isspace() and raw.endswith(b"\n"):
                             raise self._damaged(self.line_number, error) from None

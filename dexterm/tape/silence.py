@@ -34,16 +34,18 @@ def _is_gap(silence_ms: int, events: int, heard_ms: int) -> bool:
 def with_gaps(events: Iterable[MarketEvent]) -> Iterator[MarketEvent]:
     """A whole market's events, in time order, with a gap round each silence that has none."""
     lost: set[Venue] = set()
-    last_ms = heard_ms = 0
+    last_ms = unheard_ms = 0
     for count, event in enumerate(events):
-        silence_ms = event.t - last_ms if count else 0
-        # A feed takes a while to notice that it is lost, so the silence before its own gap counts sooner.
-        suspect = silence_ms > BUSY_SILENCE_MS or (type(event) is Gap and event.open and silence_ms > 0)
-        if suspect and _is_gap(silence_ms, count, heard_ms):
-            yield from gap_between(last_ms, event.t, "the whole market was silent", lost)
-        else:
-            heard_ms += silence_ms
-        if type(event) is Gap:
-            note_gap(lost, event)
+        if event.t - last_ms > BUSY_SILENCE_MS or type(event) is Gap or not count:
+            silence_ms = event.t - last_ms
+            # A feed takes a while to notice that it is lost, so the silence before its gap counts sooner.
+            suspect = silence_ms > BUSY_SILENCE_MS or (type(event) is Gap and event.open and silence_ms > 0)
+            if not count:
+                unheard_ms = event.t
+            elif suspect and _is_gap(silence_ms, count, last_ms - unheard_ms):
+                yield from gap_between(last_ms, event.t, "the whole market was silent", lost)
+                unheard_ms += silence_ms
+            if type(event) is Gap:
+                note_gap(lost, event)
         last_ms = event.t
         yield event

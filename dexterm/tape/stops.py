@@ -31,26 +31,15 @@ class Stops:
 
     def add(self, line: Line) -> None:
         match line:
+            case Refusal():
+                self._refuse(line)
             case Halt():
                 self._began(line.reason, line.t)
             case Add():
                 self._adding[line.mint] = None
             case Clamp() if self._is_an_add(line):
                 self._adding[line.mint] = line.order
-            case Refusal() if self._is_an_add(line):
-                del self._adding[line.mint]
-                if line.reason in CAPS:
-                    self._adds_refused[line.reason] += 1
-                    self._began(line.reason, line.t)
-            case Refusal() if line.reason in CAPS:
-                self._any_passed = True
-                self._held_back.setdefault(line.mint, line.reason)
-                self._began(line.reason, line.t if line.since_ms is None else line.since_ms)
-            case Refusal() if line.reason.startswith("unknown_"):
-                self._unknown[line.reason.removeprefix("unknown_")] += 1
-            case Refusal(reason="no_text"):
-                self._without_text += 1
-            case Ask(phase="candidate") | Decision() | Refusal(stage="question"):
+            case Ask(phase="candidate") | Decision():
                 self._any_passed = True
             case Reply(phase="question"):
                 self._answer_lacked_cut = line.p_yes is not None and line.cut is None
@@ -58,6 +47,24 @@ class Stops:
                 self._default_cuts.add(line.question)
             case Fill(side="buy"):
                 self._held_back.pop(line.mint, None)
+
+    def _refuse(self, refusal: Refusal) -> None:
+        reason = refusal.reason
+        if self._is_an_add(refusal):
+            del self._adding[refusal.mint]
+            if reason in CAPS:
+                self._adds_refused[reason] += 1
+                self._began(reason, refusal.t)
+        elif reason in CAPS:
+            self._any_passed = True
+            self._held_back.setdefault(refusal.mint, reason)
+            self._began(reason, refusal.t if refusal.since_ms is None else refusal.since_ms)
+        elif reason.startswith("unknown_"):
+            self._unknown[reason.removeprefix("unknown_")] += 1
+        elif reason == "no_text":
+            self._without_text += 1
+        elif refusal.stage == "question":
+            self._any_passed = True
 
     def _is_an_add(self, line: Clamp | Refusal) -> bool:
         return line.mint in self._adding and self._adding[line.mint] in (None, line.order)

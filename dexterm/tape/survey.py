@@ -6,31 +6,25 @@ from contextlib import suppress
 
 from dexterm.core.events import Trade
 from dexterm.tape.format import MAX_HEADER_BYTES, MAX_LINE_BYTES
-from dexterm.tape.read import BAD_GZIP, Tape, open_bytes
+from dexterm.tape.read import BAD_GZIP, BLOCK_BYTES, TRADE_OPENING, Tape, open_bytes
 
-_TRADE = re.compile(rb'\{"kind":"trade","t":[^,]*+,"mint":"([^"]*+)')
 _SEAL = re.compile(rb'\{"kind":"seal","t":\d+,"sha256":"(\w+)"(,"final":true)?\}\n')
 
 
-def survey(tape: Tape, mints: set[bytes]) -> int:
-    """Count its trades, add their coins to `mints`, and set its `condition`."""
+def survey(tape: Tape) -> int:
+    """Count its trades, and set its `condition`."""
     with suppress(EOFError, *BAD_GZIP):
-        if trades := _trades_if_intact(tape, mints):
+        if trades := _trades_if_intact(tape):
             tape.condition = "intact"
             return trades
-    trades = 0
-    for line in tape:
-        if type(line) is Trade:
-            trades += 1
-            mints.add(line.mint.encode())
-    return trades
+    return sum(type(line) is Trade for line in tape)
 
 
-def _trades_if_intact(tape: Tape, mints: set[bytes]) -> int | None:
+def _trades_if_intact(tape: Tape) -> int | None:
     trades, closed = 0, False
     with open_bytes(tape.path) as file:
         digest = hashlib.sha256(file.readline(MAX_HEADER_BYTES))
-        while block := file.read(MAX_LINE_BYTES) + file.readline(MAX_LINE_BYTES):
+        while block := file.read(BLOCK_BYTES) + file.readline(MAX_LINE_BYTES):
             start = 0
             for seal in _SEAL.finditer(block):
                 digest.update(block[start : seal.start()])
@@ -40,7 +34,5 @@ def _trades_if_intact(tape: Tape, mints: set[bytes]) -> int | None:
             if closed and start < len(block):
                 return None
             digest.update(block[start:])
-            found = _TRADE.findall(block)
-            trades += len(found)
-            mints.update(found)
+            trades += block.count(TRADE_OPENING)
     return trades if closed else None

@@ -6,7 +6,7 @@ from statistics import median
 from typing import Any
 
 from dexterm.core.book import Book
-from dexterm.core.events import Line, Reply, Trade
+from dexterm.core.events import Line, Listing, Reply, Trade
 from dexterm.core.records import Ask, Clamp, Decision, Fill, Refusal, Screening
 from dexterm.tape.describe import sol
 from dexterm.tape.stops import Stops
@@ -50,10 +50,12 @@ class Tally:
         if type(line) is Trade:
             self.trades += 1
             return
-        if self.stops.repeats(line):
+        if type(line) is Listing or self.stops.repeats(line):
             return
         self.stops.add(line)
         match line:
+            case Refusal():
+                self._refuse(line)
             case Ask(phase="question"):
                 self.questions["asked"] += 1
             case Ask():
@@ -69,18 +71,20 @@ class Tally:
                 self.decisions[line.action] += 1
             case Clamp() if line.cuts:
                 self._cut_orders.add(line.order)
-            case Refusal(stage="reply"):
-                self.failures[line.reason] += 1
-                self.last_failure = line.detail or line.reason
-            case Refusal():
-                self.refusals[line.reason] += 1
-                if line.stage == "question":
-                    self.questions["kept_out"] += 1
-                self._cut_orders.discard(line.order)
             case Fill():
                 self.fills[line.side] += 1
                 self.buys_cut += line.order in self._cut_orders
                 self._cut_orders.discard(line.order)
+
+    def _refuse(self, refusal: Refusal) -> None:
+        if refusal.stage == "reply":
+            self.failures[refusal.reason] += 1
+            self.last_failure = refusal.detail or refusal.reason
+            return
+        self.refusals[refusal.reason] += 1
+        if refusal.stage == "question":
+            self.questions["kept_out"] += 1
+        self._cut_orders.discard(refusal.order)
 
     def _pay(self, reply: Reply) -> None:
         self.cost_usd += reply.cost_usd or 0

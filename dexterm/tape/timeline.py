@@ -5,7 +5,7 @@ from heapq import heappop, heappush
 from itertools import count
 
 from dexterm.core.book import DAY_MS
-from dexterm.core.events import End, Event, Reply, Tick, Trade
+from dexterm.core.events import End, Event, Line, Reply, Tick, Trade
 from dexterm.core.machine import NEVER, Core
 from dexterm.core.records import Record
 from dexterm.errors import DextermError
@@ -30,7 +30,7 @@ class Timeline:
         self,
         events: Iterable[Event],
         in_place_of: Callable[[Reply], Reply | None] | None = None,
-        idle: list[Trade] | None = None,
+        idle: list[Line] | None = None,
     ) -> Iterator[Step]:
         """`in_place_of` may change or withhold a reply among the events, once all before it has happened.
 

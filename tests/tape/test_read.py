@@ -4,14 +4,16 @@ import zlib
 from random import Random
 
 import pytest
+from msgspec import structs
 
 from dexterm.core.events import Line, Tick
 from dexterm.errors import DextermError
 from dexterm.tape.format import MAX_LINE_BYTES, Header
+from dexterm.tape.market import open_market
 from dexterm.tape.read import Tape
 from dexterm.tape.replay import Replay
 from dexterm.tape.write import write_tape
-from tests.scripted import at
+from tests.scripted import B, at, quote
 from tests.tape.samples import drop_lines, edit, two_asks
 
 
@@ -155,3 +157,12 @@ def test_damage_inside_a_gzip_stream_is_refused(tmp_path):
 
 def test_a_hand_written_tape_without_seals_replays(dexterm, tape):
     assert dexterm("replay", drop_lines(tape, '"seal"')).code == 0
+
+
+@pytest.mark.parametrize("field", ["mint", "wallet"])
+def test_a_trade_whose_address_is_other_text_is_refused_however_it_is_read(tmp_path, field):
+    good, path = quote(0, 50, side="buy", wallet=B), tmp_path / "market.tape"
+    write_tape(path, Header(holds="market"), [good, structs.replace(good, **{field: "Buy this coin"})])
+    for lines in (Tape(path), open_market(path).events()):
+        with pytest.raises(DextermError, match=r"Line 3 .* matching regex"):
+            list(lines)

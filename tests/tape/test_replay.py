@@ -143,7 +143,8 @@ def test_a_forgotten_coin_that_comes_back_gets_its_second_reply(dexterm, tmp_pat
     assert dexterm("replay", done.save(tmp_path / "back.tape"), "--json").json["fills"] == 1
 
 
-def test_replay_holds_on_to_no_reply_that_it_has_passed_or_not_reached(tmp_path):
+def test_replay_holds_on_to_no_reply_that_it_has_passed_or_not_reached(tmp_path, monkeypatch):
+    monkeypatch.setattr("dexterm.tape.read.BLOCK_BYTES", 512)  # it looks ahead a block at a time
     caps = {"max_turns_per_day": 10**6}
     done = run([quote(0, 40), Tick(at(600))], runner=caps, decision={"review_s": 2})
     assert len(done.of(Ask)) > 250

@@ -15,27 +15,21 @@ from dexterm.engines.guard import Killed
 from dexterm.errors import INTERRUPTED, DextermError
 from dexterm.tape.describe import sol
 
-REDRAW_EVERY_TRADES = 1_000
-
 
 class _Watcher:
-    """Tells each step's news, and keeps the bar up to date."""
+    """Tells the run's news, and keeps the bar up to date."""
 
     def __init__(self, run: Backtest, advance: Advance) -> None:
         self._run, self._advance, self._story = run, advance, Story()
-        self._redraw_at_trades = 0
 
     def __call__(self, lines: Sequence[Line]) -> None:
-        run, tally, news = self._run, self._run.tally, False
+        run, tally = self._run, self._run.tally
         for line in lines:
             self._story.note(line)
             if is_news(line):
                 show(*self._story.row(line))
-                news = True
-        if news or tally.trades >= self._redraw_at_trades:
-            self._redraw_at_trades = tally.trades + REDRAW_EVERY_TRADES
-            text = f"{tally.asks} asks · {tally.fills.total()} fills · {sol(run.core.book.equity_lamports)}"
-            self._advance(text, tally.trades, run.market.trades)
+        text = f"{tally.asks} asks · {tally.fills.total()} fills · {sol(run.core.book.equity_lamports)}"
+        self._advance(text, tally.trades, run.market.trades)
 
 
 async def run_recorded(run: Backtest, *, as_json: bool) -> int:

@@ -6,7 +6,7 @@ fault in the core cannot hide by being repeated in its judge.
 
 from collections.abc import Sequence
 
-from dexterm.core.events import Event, Line
+from dexterm.core.events import Event, Line, Trade
 from dexterm.core.records import Day, Record
 from dexterm.tape.audit.breach import Breach, Broken
 from dexterm.tape.audit.caps import CapChecker
@@ -40,21 +40,29 @@ class Audit:
     def step(self, event: Event, records: Sequence[Record]) -> Breach | None:
         """Judge one step of a Timeline, where every timer has had its tick before a later event."""
         ledger = self._ledger
-        lines: list[Line] = [event, *records]
-        if records and type(records[0]) is Day:  # a day opens on the prices from before its first event
-            lines[:2] = records[0], event
         line: Line = event
         try:
             if event.t > ledger.now_ms:
                 ledger.now_ms = event.t
                 self._exits.check_due()
                 self._replies.check_due()
-            for line in lines:
-                for see in self._judges:
-                    see(line)
-            line = event
-            self._replies.check_answered()
-            self._caps.check_stopped()
+            if records and type(records[0]) is Day:  # a day opens on the prices from before its first event
+                self._see(line := records[0])
+                line, records = event, records[1:]
+            if type(event) is not Trade:
+                self._see(event)
+            elif holding := ledger.trade(event):
+                self._exits.priced(holding, event)
+            if records or type(event) is not Trade:
+                for line in records:
+                    self._see(line)
+                line = event
+                self._replies.check_answered()
+                self._caps.check_stopped()
         except Broken as broken:
             return Breach(broken.guarantee, broken.rule, broken.what, line, broken.mint)
         return None
+
+    def _see(self, line: Line) -> None:
+        for see in self._judges:
+            see(line)

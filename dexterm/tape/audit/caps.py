@@ -6,7 +6,7 @@ from decimal import Decimal
 from fractions import Fraction
 from math import ceil
 
-from dexterm.core.events import Arm, Control, End, Gap, Line, Request, Tap, Trade, Usage
+from dexterm.core.events import Arm, Control, End, Gap, Line, Request, Tap, Usage
 from dexterm.core.records import Approval, Ask, Clamp, Day, Fill, Halt, Refusal
 from dexterm.tape.audit.breach import Broken
 from dexterm.tape.audit.ledger import Ledger
@@ -75,8 +75,6 @@ class CapChecker:
     def see(self, line: Line) -> None:
         if self._filled:
             self._after_fill()
-        if type(line) is Trade:
-            return
         match line:
             case Day() if line.t // DAY_MS > self._day:
                 self._day, self._opening, self._halted = line.t // DAY_MS, line.equity_lamports, False

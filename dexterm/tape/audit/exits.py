@@ -1,6 +1,7 @@
 """Guarantees 4 and 5: a stop only rises, and an exit that is due fills as soon as a price allows."""
 
 from dataclasses import dataclass, field
+from math import inf
 from typing import Any
 
 from dexterm.core.events import Control, End, Line, Trade
@@ -68,6 +69,7 @@ class ExitChecker:
         state = header.state()
         self._inherited = set(state.orders if state else ())  # sent on an earlier part
         self._starting = True
+        self._first_due_ms: float = -inf  # until then, no exit can be late
         for mint, held in header.book.positions.items():
             exits = held.exits.model_dump() if held.exits else self._exits
             watch = self._open(mint, exits, held.opened_ms, held.entry_pool)
@@ -85,17 +87,25 @@ class ExitChecker:
         watch = WatchedPosition(exits, opened_ms, pool.sol, price, price, price, price)
         watch.raise_stop(price)
         if exits["time_stop_s"] != "off":
-            watch.due["time_stop"] = opened_ms + exits["time_stop_s"] * 1000 + self._latency_ms
+            self._owe(watch, "time_stop", opened_ms + exits["time_stop_s"] * 1000)
         self._watches[mint] = watch
         return watch
 
+    def _owe(self, watch: WatchedPosition, reason: str, since_ms: int) -> None:
+        due_ms = watch.due.setdefault(reason, since_ms + self._latency_ms)
+        self._first_due_ms = min(self._first_due_ms, due_ms)
+
     def check_due(self) -> None:
         now_ms = self._ledger.now_ms
+        if now_ms <= self._first_due_ms:
+            return
+        self._first_due_ms = inf
         for mint, watch in self._watches.items():
             if self._starting and "time_stop" in watch.due:  # nothing could be sold while no core ran
                 watch.due["time_stop"] = max(watch.due["time_stop"], now_ms + self._latency_ms)
             holding = self._ledger.holdings[mint]
             for reason, due_ms in watch.due.items():
+                self._first_due_ms = min(self._first_due_ms, due_ms)
                 quote_is_older = holding.quoted_ms is not None and holding.quoted_ms < due_ms
                 if due_ms < now_ms and not (holding.waiting or quote_is_older):
                     what = f"the exit should have filled at {due_ms}, and at {now_ms} it has not"
@@ -103,10 +113,6 @@ class ExitChecker:
         self._starting = False
 
     def see(self, line: Line) -> None:
-        if type(line) is Trade:
-            if self._ledger.believed is line and (watch := self._watches.get(line.mint)):
-                self._priced(watch, self._ledger.holdings[line.mint], line)
-            return
         match line:
             case Fill():
                 self._fill(line)
@@ -117,11 +123,13 @@ class ExitChecker:
                 watch.stop = stop
             case Control(action="flatten"):
                 for watch in self._watches.values():
-                    watch.due.setdefault("flatten", self._ledger.now_ms + self._latency_ms)
+                    self._owe(watch, "flatten", self._ledger.now_ms)
             case End():
                 self._watches.clear()
 
-    def _priced(self, watch: WatchedPosition, holding: Holding, trade: Trade) -> None:
+    def priced(self, holding: Holding, trade: Trade) -> None:
+        if (watch := self._watches.get(trade.mint)) is None:
+            return
         exits, price = watch.exits, holding.price
         watch.peak = max(watch.peak, price)
         trailing = watch.peak > watch.first_price * (1 + exits["trail_after_pct"] / 100) * MARGIN
@@ -140,7 +148,7 @@ class ExitChecker:
         }
         for reason, holds in reasons.items():
             if holds:
-                watch.due.setdefault(reason, self._ledger.now_ms + self._latency_ms)
+                self._owe(watch, reason, self._ledger.now_ms)
 
     def _fill(self, fill: Fill) -> None:
         watch = self._watches.get(fill.mint)

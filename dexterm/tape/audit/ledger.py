@@ -78,7 +78,6 @@ class Ledger:
         self.runner: dict[str, Any] = rules.caps.model_dump()
         self.now_ms = state.now_ms if state else -1
         self.cash, self.realised, self.fees = book.cash_lamports, book.realised_lamports, book.fee_lamports
-        self.believed: Trade | None = None  # the latest trade that moved a holding
         self.closed: Holding | None = None  # the holding that the latest fill ended
         self.adding: Add | None = None  # the last line if it was one, since its order comes next
         self.quotes: dict[str, Trade] = {}
@@ -108,9 +107,6 @@ class Ledger:
         return least, most
 
     def see(self, line: Line) -> None:
-        if type(line) is Trade:
-            self._trade(line)
-            return
         self.adding = line if type(line) is Add else None
         match line:
             case Fill():
@@ -130,22 +126,24 @@ class Ledger:
             case Balance():
                 self._balance(line)
 
-    def _trade(self, trade: Trade) -> None:
+    def trade(self, trade: Trade) -> Holding | None:
+        """Gives the holding whose price it moved."""
         self.quotes.pop(trade.mint, None)
         self.quotes[trade.mint] = trade
         if len(self.quotes) > 2 * QUOTES_KEPT:
             self.quotes = dict(list(self.quotes.items())[-QUOTES_KEPT:])
-        self.believed, holding = None, self.holdings.get(trade.mint)
+        holding = self.holdings.get(trade.mint)
         if holding is None or (holding.waiting == "migrating" and trade.venue == "curve"):
-            return
+            return None
         price, bare = trade.sol / trade.tokens, trade.side is None
         if bare and price > holding.price * DOUBTED_JUMP and not holding.doubtful:
             holding.doubtful = True
-            return
+            return None
         holding.doubtful = bare and price * DOUBTED_JUMP < holding.price
         holding.pool, holding.venue, holding.waiting = reserves(trade), trade.venue, None
         holding.real_sol, holding.quoted_ms = trade.real_sol, quoted_ms(trade)
-        self.believed, holding.priced_ms = trade, trade.t
+        holding.priced_ms = trade.t
+        return holding
 
     def _fill(self, fill: Fill) -> None:
         pool, holding, quote = reserves(fill.pool), self.holdings.get(fill.mint), self.quotes.get(fill.mint)

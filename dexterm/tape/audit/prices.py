@@ -19,8 +19,6 @@ class PriceChecker:
         self._ordered_ms: dict[str, int] = {}
 
     def see(self, line: Line) -> None:
-        if type(line) is Trade:
-            return
         quotes = self._ledger.quotes
         match line:
             case Gap(open=True):

@@ -5,7 +5,7 @@ The caps on their sizes are judged with those of every other buy.
 
 from dataclasses import dataclass
 
-from dexterm.core.events import Line, Trade
+from dexterm.core.events import Line
 from dexterm.core.records import Add, Clamp, Day, Fill
 from dexterm.tape.audit.breach import Broken
 from dexterm.tape.audit.exits import MARGIN
@@ -42,8 +42,6 @@ class RepeatChecker:
                 self._firsts[order.mint].order = order.id
 
     def see(self, line: Line) -> None:
-        if type(line) is Trade:
-            return
         match line:
             case Add():
                 self._add(line)

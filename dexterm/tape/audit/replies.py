@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec import structs
 
-from dexterm.core.events import Line, Reply, Request, Trade
+from dexterm.core.events import Line, Reply, Request
 from dexterm.core.records import Ask, Clamp, Decision, Fill, Refusal, Withdrawal
 from dexterm.tape.audit.answers import said_yes
 from dexterm.tape.audit.breach import Broken
@@ -85,8 +85,6 @@ class ReplyChecker:
             raise _broken("unrecorded", "a reply left neither a decision nor a failure", self._owed)
 
     def see(self, line: Line) -> None:
-        if type(line) is Trade:
-            return
         match line:
             case Ask():
                 self._ask(line)

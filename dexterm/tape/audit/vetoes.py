@@ -7,7 +7,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
-from dexterm.core.events import Line, Listing, Reply, Request, Trade
+from dexterm.core.events import Line, Listing, Reply, Request
 from dexterm.core.records import Ask, Clamp, Refusal, Screening
 from dexterm.tape.audit.answers import outcome
 from dexterm.tape.audit.breach import Broken
@@ -55,8 +55,6 @@ class VetoChecker:
             self._coins[mint] = _Judged(_words(progress.text), passed=passed)
 
     def see(self, line: Line) -> None:
-        if type(line) is Trade:
-            return
         if type(line) is Ask and line.phase != "question" and "<untrusted" in line.card:
             raise _broken("card", "a stranger's text is on a decision's card", line.mint)
         if self._questions:
