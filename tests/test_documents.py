@@ -2,8 +2,10 @@ import tomllib
 
 import pytest
 
+from dexterm.core.strategy import Strategy
 from dexterm.errors import DextermError
 from dexterm.home.config import load_config
+from dexterm.home.strategies.overrides import with_flags
 from dexterm.home.strategies.writing import with_values
 
 
@@ -24,3 +26,9 @@ def test_a_broken_link_to_the_settings_does_not_lift_their_caps(home):
 def test_an_edit_does_not_run_on_from_a_last_line_that_has_no_break():
     edited = with_values("entry.min_holders = 5", {"fills.latency_ms": 900, "size_pct": 2})
     assert tomllib.loads(edited) == {"entry": {"min_holders": 5}, "fills": {"latency_ms": 900}, "size_pct": 2}
+
+
+@pytest.mark.parametrize("flag", ["exits.stop_pct=true", "size_pct=true", "entry.max_top10_pct=false"])
+def test_true_and_false_are_no_numbers(flag):
+    with pytest.raises(DextermError, match="takes a number, and not true or false"):
+        with_flags(Strategy(), [flag])

@@ -68,6 +68,16 @@ _OFF_IS_UNSET = BeforeValidator(lambda value: None if _says_off(value) else valu
 class Closed(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
 
+    @model_validator(mode="wrap")
+    @classmethod
+    def _no_switch_for_a_number(cls, values: Any, validate: ValidatorFunctionWrapHandler) -> Any:
+        """pydantic would read `stop_pct = true` as a stop at 1%."""
+        model = validate(values)
+        for name, value in values.items() if isinstance(values, dict) else ():
+            if isinstance(value, bool) and type(getattr(model, name, None)) in (int, float):
+                raise ValueError(f"{name} takes a number, and not true or false")
+        return model
+
 
 def _limits(facts: Iterable[Fact], ends: tuple[str, ...]) -> dict[str, Any]:
     kinds: dict[str, Any] = {"count": Count, "level": Level, "change": float}

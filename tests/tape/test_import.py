@@ -117,6 +117,7 @@ def test_other_columns_are_mapped_by_name(imported):
     ("text", "told"),
     [
         ("", "is empty"),
+        ('// saved today\n{"time": 1}', "has other text above its JSON"),
         (CLEAN.splitlines()[0], "holds no trades"),
         (CLEAN.replace("market_cap_sol", "market_cap_usd"), "A market cap is in SOL"),
         (CLEAN.replace(B, "0xdeadbeef"), 'line 3: mint "0xdeadbeef" is not a Solana address'),

@@ -51,6 +51,8 @@ def _header(path: Path, lines: Iterator[str], given: dict[str, str]) -> tuple[in
     tried: list[list[str]] = [[]]
     for number, line in enumerate(islice(lines, HEADER_WITHIN_LINES), 1):
         _require_short(path, number, line)
+        if re.match(r'\s*\{\s*("|$)', line):
+            raise DextermError(f"{path} has other text above its JSON.", "Remove those first lines.")
         for separator in SEPARATORS:
             headings = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
             if not missing(locate(headings, given), given):
