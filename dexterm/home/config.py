@@ -30,10 +30,10 @@ class AnalystSettings(Closed):
 
 
 class Config(Closed):
-    runner: RunnerSettings = RunnerSettings()
-    tapes: TapeSettings = TapeSettings()
-    market: MarketSettings = MarketSettings()
-    analyst: AnalystSettings = AnalystSettings()
+    runner: RunnerSettings = RunnerSettings.model_construct()
+    tapes: TapeSettings = TapeSettings.model_construct()
+    market: MarketSettings = MarketSettings.model_construct()
+    analyst: AnalystSettings = AnalystSettings.model_construct()
 
 
 def load_config() -> Config:

@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from typing import Annotated, Generic, Literal, TypeVar
 
 from filelock import FileLock
@@ -35,8 +36,13 @@ Kept = TypeVar("Kept", bound=Item)
 
 
 class StoredList(Generic[Kept]):
-    def __init__(self, file: str, shape: type[RootModel[list[Kept]]], limit: int, when_full: str) -> None:
-        self._file, self._shape, self._limit, self._when_full = file, shape, limit, when_full
+    def __init__(self, file: str, kind: type[Kept], limit: int, when_full: str) -> None:
+        self._file, self._kind, self._limit, self._when_full = file, kind, limit, when_full
+
+    @cached_property
+    def _shape(self) -> type[RootModel[list[Kept]]]:
+        """Made at its first use, since that takes longer than a short command's own work."""
+        return RootModel[list[self._kind]]  # type: ignore[name-defined]
 
     def read(self) -> list[Kept]:
         path = home() / self._file

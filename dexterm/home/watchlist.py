@@ -2,7 +2,7 @@
 
 import re
 
-from pydantic import RootModel, field_validator
+from pydantic import field_validator
 
 from dexterm.core.events import BASE58_ADDRESS
 from dexterm.core.firewall import NO_TEXT, Untrusted
@@ -23,7 +23,7 @@ class Watched(Item):
         return mint
 
 
-_STORED = StoredList("watchlist.json", RootModel[list[Watched]], MAX_COINS, "Take a coin off it first.")
+_STORED = StoredList("watchlist.json", Watched, MAX_COINS, "Take a coin off it first.")
 
 
 def watched() -> list[Watched]:

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, RootModel, model_validator
+from pydantic import Field, model_validator
 
 from dexterm.core.events import Mandate
 from dexterm.core.pool import lamports
@@ -59,9 +59,7 @@ class Draft(Item):
         )
 
 
-_STORED = StoredList(
-    "mandates.json", RootModel[list[Draft]], MAX_DRAFTS, "Drop one:  dexterm mandate revoke ID"
-)
+_STORED = StoredList("mandates.json", Draft, MAX_DRAFTS, "Drop one:  dexterm mandate revoke ID")
 
 
 def draft(**terms: object) -> Draft:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import Field, RootModel, ValidationError
+from pydantic import Field, ValidationError
 
 from dexterm.core.firewall import NO_TEXT, Untrusted
 from dexterm.core.strategy import AddStep, Rung, Strategy
@@ -20,7 +20,9 @@ MAX_PROPOSALS = 50
 # Notes and a question's words go into every later prompt, and steer it in ways that no code can grade.
 # Whom to follow or avoid is the user's knowledge, and in a strategy's file a list may be a path.
 _THE_USERS_OWN = ("name", "notes", "questions", "wallets")
-EDITABLE = [field for field in fields(Strategy()) if field.partition(".")[0] not in _THE_USERS_OWN]
+EDITABLE = [
+    field for field in fields(Strategy.model_construct()) if field.partition(".")[0] not in _THE_USERS_OWN
+]
 
 _Word = Annotated[str, Field(max_length=24)]
 _Ladder = Annotated[list[Rung] | list[AddStep], Field(max_length=10)]
@@ -45,9 +47,7 @@ class Review:
         return "tighter" if is_tighter else "looser"
 
 
-_STORED = StoredList(
-    "proposals.json", RootModel[list[Proposal]], MAX_PROPOSALS, "Review them:  dexterm strategy proposals"
-)
+_STORED = StoredList("proposals.json", Proposal, MAX_PROPOSALS, "Review them:  dexterm strategy proposals")
 
 
 def _changes(proposal: Proposal) -> tuple[Change, ...]:

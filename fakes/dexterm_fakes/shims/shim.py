@@ -54,8 +54,10 @@ class Shim:
         self.bin_dir = Path(tempfile.mkdtemp(prefix="shim-"))
         self._address = str(self.bin_dir / ".socket")
         # Importing `programs` as a top-level package skips this package's imports, and their time.
+        # So short a process need not look for garbage either.
         start = (
-            f"import sys; sys.path.append({str(Path(__file__).parent)!r}); "
+            "import atexit, gc, sys; gc.disable(); atexit.register(gc.freeze); "
+            f"sys.path.append({str(Path(__file__).parent)!r}); "
             f"from programs.{self.name} import main; main({self._address!r}, sys.argv[1:])"
         )
         self.path = self.bin_dir / self.name
