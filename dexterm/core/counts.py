@@ -64,7 +64,9 @@ def holders_span(coin: Coin, now_ms: int) -> Span | None:
 
 
 def creator_sells(coin: Coin, now_ms: int) -> float | None:
-    counted = creator_sells_span(coin, now_ms) and not (coin.unseen and coin.unseen.creator_sales)
+    """Any hole may hide a sale, since its reserves show only what its trades came to in all."""
+    unseen = coin.unseen or _NOTHING
+    counted = creator_sells_span(coin, now_ms) and not (unseen.buys or unseen.sales)
     return coin.creator_sells if coin.creator_sells or counted else None
 
 

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from itertools import islice
+from math import inf
 from operator import attrgetter
 
 from msgspec import Struct, field
@@ -30,14 +31,6 @@ class Running(Struct, omit_defaults=True):
         del self.times[:count], self.totals_before[:count]
 
 
-class Missed(Struct):
-    """A missing trade came at some time between the two that were seen around it."""
-
-    earliest_lamports: Running = field(default_factory=Running)
-    latest_lamports: Running = field(default_factory=Running)
-    latest_buys: Running = field(default_factory=Running)
-
-
 class Flow(Struct, omit_defaults=True):
     """Each reading is the least and the most that came after a moment, or None if that cannot be told."""
 
@@ -49,7 +42,7 @@ class Flow(Struct, omit_defaults=True):
     lamports: Running = field(default_factory=Running)
     bought_ms: dict[str, int] = {}  # each wallet's last buy, oldest first
     buy_times: list[int] = []  # those times again, to be searched
-    missed: Missed | None = None
+    missed_ms: int | None = None  # the last hole, which may hide any number of trades
 
     def _catch_up(self) -> None:
         for trade in self.waiting:
@@ -76,31 +69,27 @@ class Flow(Struct, omit_defaults=True):
 
     def miss(self, hole: Hole, lamports: int) -> None:
         self._catch_up()
-        missed = self.missed = self.missed or Missed()
-        missed.earliest_lamports.add(self.last_ms, lamports)
-        missed.latest_lamports.add(hole.t, lamports)
-        if hole.side == "buy":
-            missed.latest_buys.add(hole.t, 1)
+        self.lamports.add(self.last_ms, lamports)  # the earliest that it can have been
+        self.missed_ms = hole.t
+
+    def _span(self, least: int, after_ms: int) -> tuple[float, float]:
+        return least, inf if self.missed_ms is not None and self.missed_ms > after_ms else least
 
     def _tells(self, after_ms: int, lacking_ms: int | None) -> bool:
         is_whole = self.since_ms is None or self.since_ms <= after_ms
         return is_whole and (lacking_ms is None or lacking_ms <= after_ms)
 
-    def volume(self, after_ms: int) -> tuple[int, int] | None:
+    def volume(self, after_ms: int) -> tuple[float, float] | None:
         self._catch_up()
         if not self._tells(after_ms, self.unsized_ms):
             return None
-        seen = self.lamports.after(after_ms)
-        if (missed := self.missed) is None:
-            return seen, seen
-        return seen + missed.earliest_lamports.after(after_ms), seen + missed.latest_lamports.after(after_ms)
+        return self._span(self.lamports.after(after_ms), after_ms)
 
-    def buyers(self, after_ms: int) -> tuple[int, int] | None:
+    def buyers(self, after_ms: int) -> tuple[float, float] | None:
         self._catch_up()
         if not self._tells(after_ms, self.nameless_ms):
             return None
-        seen = len(self.buy_times) - bisect_right(self.buy_times, after_ms)
-        return seen, seen + (self.missed.latest_buys.after(after_ms) if self.missed else 0)
+        return self._span(len(self.buy_times) - bisect_right(self.buy_times, after_ms), after_ms)
 
     @property
     def has_trades(self) -> bool:
@@ -117,6 +106,3 @@ class Flow(Struct, omit_defaults=True):
         for wallet in list(islice(self.bought_ms, count)):
             del self.bought_ms[wallet]
         del self.buy_times[:count]
-        if missed := self.missed:
-            for running in (missed.earliest_lamports, missed.latest_lamports, missed.latest_buys):
-                running.forget(until_ms)

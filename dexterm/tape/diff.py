@@ -23,7 +23,7 @@ from dexterm.tape.tally import Tally
 CHANGES_KEPT = 1_000
 
 
-class SettingChange(NamedTuple):
+class LoneRecord(NamedTuple):
     """A record that only one run has: the `first`, or the second."""
 
     first: bool
@@ -98,7 +98,7 @@ def _comparable(record: Judged | Decision) -> Line:
 class Comparison:
     same_market: bool = True
     changed: int = 0
-    changes: list[SettingChange] = field(default_factory=list)  # the earliest CHANGES_KEPT
+    changes: list[LoneRecord] = field(default_factory=list)  # the earliest CHANGES_KEPT
     settings: dict[str, tuple[Any, Any]] = field(default_factory=dict)
     figures: dict[str, tuple[Any, Any]] = field(default_factory=dict)
     coins: dict[str, tuple[str | None, str | None]] = field(default_factory=dict)
@@ -119,7 +119,7 @@ def compare(first: Tape, second: Tape) -> Comparison:
             if partners[not is_first, like] < 0:
                 found.changed += 1
                 if found.changed <= CHANGES_KEPT:
-                    found.changes.append(SettingChange(is_first, record))
+                    found.changes.append(LoneRecord(is_first, record))
     found.same_market = one.market == other.market
     found.settings = _unlike(one.settings, other.settings)
     found.figures = _unlike(dict(_flat(one.summary)), dict(_flat(other.summary)))

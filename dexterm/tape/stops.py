@@ -10,7 +10,7 @@ from dexterm.core.facts import ALL_FACTS
 from dexterm.core.firewall import Untrusted
 from dexterm.core.records import Add, Ask, Clamp, Decision, Fill, Halt, Refusal, Screening
 from dexterm.core.strategy import Caps, RunnerCaps
-from dexterm.tape.describe import clock
+from dexterm.tape.describe import clock, counted
 
 
 class Stops:
@@ -87,14 +87,10 @@ class Stops:
         }
 
 
-def _coins(count: int) -> str:
-    return "1 coin" if count == 1 else f"{count:,} coins"
-
-
 def _held_back(reason: str, since_ms: int, coins: int, adds: int = 0) -> str:
-    lost = [_coins(coins)] if coins or not adds else []
+    lost = [counted(coins, "coin")] if coins or not adds else []
     if adds:
-        lost.append("1 add" if adds == 1 else f"{adds:,} adds")
+        lost.append(counted(adds, "add"))
     cost = f"{reason} held back entries from {clock(since_ms)[:19]} UTC, and cost {' and '.join(lost)}."
     if reason in Caps.model_fields:
         return f"{cost} It is caps.{reason} in the strategy."
@@ -108,12 +104,12 @@ def _held_back(reason: str, since_ms: int, coins: int, adds: int = 0) -> str:
 def _missing(fact: str, coins: int) -> str:
     if fact == "text":
         return (
-            f"The questions could not be asked, since {_coins(coins)} that passed the gates had no name. "
-            "Use a market that has names, or drop the questions."
+            f"The questions could not be asked, since {counted(coins, 'coin')} that passed the gates "
+            "had no name. Use a market that has names, or drop the questions."
         )
     needs = ALL_FACTS[fact].needs if fact in ALL_FACTS else "that fact"
     return (
-        f"No coin passed the gates, and {fact} was unknown for {_coins(coins)}. "
+        f"No coin passed the gates, and {fact} was unknown for {counted(coins, 'coin')}. "
         f"Use a market that has {needs}, such as one from `dexterm tape record`, "
         'or drop the gate, or set entry.unknown = "allow".'
     )

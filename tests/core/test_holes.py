@@ -93,6 +93,16 @@ def test_counts_outlast_a_gap_if_the_reserves_show_what_was_missed(gap_s, lost, 
     assert facts(coin_after([first, *gap, *later]), later[-1].t)["holders"] == holders
 
 
+def test_a_net_buy_may_hide_the_creators_sale_and_any_number_of_buyers():
+    made = trades((CREATOR, 4), (CREATOR, -4), (BUYER, 3), (B, 3), (C, 1))
+    first, last = (structs.replace(trade, lamports=10**9) for trade in (made[0], made[-1]))
+    coin = coin_after([first, Hole(last.t, A, "buy", 2 * PERCENT), last])
+    assert facts(coin, 5_000)["creator_sells"] is None
+    for gate, fact in (({"max_buyers": 3}, "buyers"), ({"max_volume_sol": 4}, "volume_sol")):
+        assert Gates(Entry(**gate)).failed(coin, 5_000) == f"unknown_{fact}"
+        assert Gates(Entry(**gate)).failed(coin, 65_000) is None, "the hole has left the window"
+
+
 def test_the_top_ten_follow_sales():
     crowd = [(letter * 40, 1) for letter in "GHJKLMNPQRST"]
     coin = coin_after(trades((CREATOR, 4), (BUYER, 10), *crowd, (BUYER, -9.5)))
