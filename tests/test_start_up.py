@@ -20,6 +20,7 @@ HEAVY = {"aiohttp", "asyncio", "click", "duckdb", "httpx", "liquid", "mcp", "pyd
     [
         (["--help"], {"rich"}),
         (["replay", TAPES / "rug.tape"], {"pydantic"}),
+        (["pipeline", "runs"], {"asyncio", "httpx", "pydantic"}),
         (["ai", "status"], {"asyncio", "httpx", "pydantic"}),
     ],
 )

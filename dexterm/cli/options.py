@@ -43,6 +43,7 @@ Since = Annotated[
     Parameter(name="--from", help="Start the market here: 2026-01-01T12:30 (UTC), or +2h from its start."),
 ]
 Until = Annotated[str | None, Parameter(help="End the market just before this time.")]
+RunId = Annotated[str, Parameter(name="RUN", help="A run's id, as `dexterm pipeline runs` shows it.")]
 Columns = Annotated[
     tuple[str, ...],
     Parameter(

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from dexterm.cli.output.screen import AsJson, console, say, say_json, say_pairs, say_table
 from dexterm.core.firewall import Untrusted
-from dexterm.errors import DextermError, UsageError
+from dexterm.errors import UsageError
 from dexterm.home import write_new
 from dexterm.measure.spreadsheet import trades_csv
 from dexterm.tape.describe import short, sol_figure
@@ -14,6 +14,7 @@ from dexterm.tape.report import wording
 from dexterm.tape.report.equity import EquityCurve
 from dexterm.tape.report.findings import band_range, findings
 from dexterm.tape.report.run import RunReport, read_run
+from dexterm.tape.write import require_new
 
 TRADES_SHOWN = 20
 FACTS_SHOWN = 6
@@ -38,9 +39,9 @@ def report(
     """
     if html and csv and html.resolve() == csv.resolve():
         raise UsageError("--html and --csv name the same file.", "Give each its own.")
-    for path in (html, csv):
-        if path and path.exists():
-            raise DextermError(f"{path} already exists.", "Choose another name, or move it away.")
+    outputs = [path for path in (html, csv) if path]
+    for path in outputs:
+        require_new(path)
     run = read_run(tape, with_prices=bool(html))
     if html:
         from dexterm.measure.page import page
@@ -54,7 +55,7 @@ def report(
         _say_report(run)
     if warning := wording.WARNINGS.get(run.condition):
         say(warning, "yellow", stderr=True)
-    for path in filter(None, (html, csv)):
+    for path in outputs:
         say(f"Wrote {path}", stderr=True)
 
 

@@ -11,7 +11,7 @@ from dexterm.api import sweeps
 from dexterm.cli.options import Columns, MarketFiles, ModelName, Since, StrategyName, Until, column_map
 from dexterm.cli.output.progress import Advance, progress
 from dexterm.cli.output.screen import AsJson, fits, say, say_json, say_pairs, say_table
-from dexterm.errors import INTERRUPTED, DextermError
+from dexterm.errors import INTERRUPTED
 from dexterm.home import write_new
 from dexterm.home.strategies.overrides import assignments
 from dexterm.home.strategies.writing import new_strategy_path
@@ -19,6 +19,7 @@ from dexterm.measure.sweep import wording
 from dexterm.measure.sweep.results import Sweep
 from dexterm.measure.sweep.space import shown
 from dexterm.tape.describe import counted
+from dexterm.tape.write import require_new
 
 ROWS_SHOWN = 20
 
@@ -69,7 +70,10 @@ def sweep(
     fresh
         Forget the saved results and answers, and run every setting again.
     """
-    _require_room(save, html)
+    if save is not None:
+        new_strategy_path(save)  # refuses a name before the wait, and not after it
+    if html:
+        require_new(html)
     try:
         with (
             progress("Reading the market") as advance,
@@ -101,16 +105,6 @@ def sweep(
         _say_sweep(found)
     _write(found, save, html)
     return 0
-
-
-def _require_room(save: str | None, html: Path | None) -> None:
-    """Before the wait, and not after it."""
-    if save is not None:
-        new_strategy_path(save)
-    if html and html.exists():
-        raise DextermError(f"{html} already exists.", "Choose another name, or move it away.")
-    if html and not html.parent.is_dir():
-        raise DextermError(f"{html} is in a folder that does not exist.", "Make it, or choose another name.")
 
 
 def _count(advance: Advance, done: int, total: int, asked: int) -> None:

@@ -20,11 +20,11 @@ GZIP_WBITS = 31
 
 
 def require_new(path: Path) -> None:
-    """Refuse a tape that could not be written, before the work that would fill it."""
+    """Refuse a file that could not be written, before the work that would fill it."""
     if path.exists():
-        raise TapeError(f"{path} already exists.", "Choose another --out, or move it away.")
+        raise TapeError(f"{path} already exists.", "Choose another name, or move it away.")
     if not path.parent.is_dir():
-        raise TapeError(f"{path} is in a folder that does not exist.", "Make it, or choose another --out.")
+        raise TapeError(f"{path} is in a folder that does not exist.", "Make it, or choose another name.")
 
 
 class TapeWriter:

@@ -7,6 +7,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from dexterm.cli.options import RunId
 from dexterm.cli.output.screen import AsJson, say, say_error, say_json, say_table
 from dexterm.cli.pipeline.report import listener, report
 from dexterm.errors import INTERRUPTED, DextermError, UsageError
@@ -24,7 +25,6 @@ Prose = Annotated[str, Parameter(allow_leading_hyphen=True)]
 Vars = Annotated[
     list[str] | None, Parameter(help="NAME=VALUE, which sets {{vars.NAME}}. It may be repeated.")
 ]
-RunId = Annotated[str, Parameter(name="RUN", help="A run's id, as `dexterm pipeline runs` shows it.")]
 Note = Annotated[Prose, Parameter(help="Your words. They are the step's output, and a loop's feedback.")]
 AllowRedBase = Annotated[
     bool, Parameter(help="Go on although the tests fail on the base: the task is to make them pass.")

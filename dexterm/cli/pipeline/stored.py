@@ -8,9 +8,9 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter
 
+from dexterm.cli.options import RunId
 from dexterm.cli.output.screen import AsJson, say, say_error, say_json, say_table
 from dexterm.cli.pipeline.report import summarise
-from dexterm.cli.pipeline.runs import RunId
 from dexterm.errors import DextermError, UsageError
 from dexterm.pipeline.git import some
 from dexterm.pipeline.lines import Finish, Start
