@@ -16,6 +16,7 @@ from dexterm.pipeline.git import GitStatus
 from dexterm.pipeline.worktree import Worktree
 
 _BYTECODE = "__pycache__"
+_HIDDEN = re.compile(rf"(^|/)(\.|{_BYTECODE}/)")
 _SOURCE = re.compile(
     r"\.(pyi?|[cm]?[jt]sx?|go|rs|[ch](pp)?|cc|cs|java|kt|rb|php|swift|scala|exs?|lua|sol|vue)$"
 )
@@ -77,6 +78,12 @@ class Custody:
     def _new_files(self, status: GitStatus) -> list[str]:
         leftovers = set(self.leftovers(status))
         return [name for name in status.untracked if name not in leftovers]
+
+    async def ignored_since(self, time_ms: int) -> list[str]:
+        """The ignored files written since then, except the hidden ones in which programs keep state."""
+        listed = await self._worktree.git("ls-files", "-z", "--others", "--ignored", "--exclude-standard")
+        names = (name for name in listed.split("\0")[:-1] if not _HIDDEN.search(name))
+        return [name for name in names if self._changed_ns(name) > time_ms * 10**6]
 
     async def commit(self, status: GitStatus, message: str) -> str:
         """Commit the work, if there is any, and name the branch's tip."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from dexterm.pipeline.custody import Custody
-from dexterm.pipeline.definition import ShellStep, Step
+from dexterm.pipeline.definition import AgentStep, ShellStep, Step
 from dexterm.pipeline.environment import without_colours
 from dexterm.pipeline.flow import StepFlow, matches
 from dexterm.pipeline.git import GitStatus, some
@@ -38,8 +38,8 @@ class Settler:
         if step.id in self.schedule.coders and finish.failure:
             return finish  # half an edit is no result. It stays in the worktree, and a resume commits it.
         status = await self.brief.worktree.status_on_branch()
-        if step.id in self.schedule.coders:
-            return await self._after_coder(finish, status)
+        if isinstance(step, AgentStep) and step.id in self.schedule.coders:
+            return await self._after_coder(step, finish, status)
         if not isinstance(step, ShellStep):  # it cannot write, so any change is a person's
             return replace(finish, stale=bool(self.custody.work(status)) or status.head != self.flow.head)
         judges = self.schedule.judges(step)
@@ -53,9 +53,17 @@ class Settler:
         head = await self.custody.commit(status, self._message(f"Written by the step {finish.step}"))
         return replace(finish, commit="" if head == self.flow.head else head)
 
-    async def _after_coder(self, finish: Finish, status: GitStatus) -> Finish:
+    async def _after_coder(self, step: AgentStep, finish: Finish, status: GitStatus) -> Finish:
         worktree, finish = self.brief.worktree, await self._commit(finish, status)
         head = finish.commit or self.flow.head
+        assert self.flow.under_way
+        # With a shell, a coder also builds and installs, and those files belong in no commit.
+        if "shell" not in step.allow and (ignored := await self.custody.ignored_since(self.flow.under_way.t)):
+            failure = (
+                f"it wrote {some(ignored)}, which git ignores, so the tests would not be of the commit.\n"
+                f"In {worktree.path}, delete each or add it with `git add -f`. Then resume."
+            )
+            return replace(finish, failure=failure, fault=True)
         if await worktree.tree_of(head) == self.flow.tree:
             return replace(finish, failure="it changed no file")
         if await worktree.is_as_base(head):

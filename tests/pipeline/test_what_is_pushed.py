@@ -246,6 +246,20 @@ def test_edits_by_hand_are_in_git_before_a_coder_can_overwrite_them(project, oll
     assert git(project.folder, "show", f"{run.branch}~:calc.py") == "mine"
 
 
+def test_the_tests_cannot_pass_thanks_to_a_coders_file_that_git_ignores(project, ollama, install):
+    (project.folder / ".gitignore").write_text("lib/\n.cache\n")
+    git(project.folder, "add", ".")
+    git(project.folder, "commit", "-qm", "Ignore lib")
+    install("aider", f"sleep 0.02; {FIX}; touch .cache lib/sums.py; {AIDER_ANSWERS}")
+    run = project.run(agent("aider"), shell("tests", "cat lib/sums.py"), setup="mkdir lib; touch lib/built")
+    assert (run.status, "it wrote lib/sums.py, which git ignores" in run.failure) == ("failed", True)
+    git(run.worktree, "add", "-f", "lib/sums.py")
+    assert (run.then("resume", "--from", "tests").status, run.changed) == (
+        "passed",
+        ["calc.py", "lib/sums.py"],
+    )
+
+
 def test_tests_that_mend_the_code_have_not_passed_the_commit(project):
     run = project.run(shell("work", BREAK), shell("tests", f"{FIX}; {COMPILES}"))
     assert (run.status, "calc.py changed while it ran" in run.failure) == ("failed", True)
