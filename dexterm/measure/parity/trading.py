@@ -3,11 +3,14 @@
 from asyncio import gather
 from collections import Counter
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass, field
 from math import isclose
 
 from msgspec import structs
 
+from dexterm.core.answers import Belief, read_answer
+from dexterm.core.decision import Choice, Malformed, parse
 from dexterm.core.events import NO_RECORDED_REPLY, Reply
 from dexterm.core.firewall import WRAPPER
 from dexterm.core.prompts import Briefing, Cards
@@ -45,7 +48,7 @@ class ParityResult:
 
 @dataclass
 class _Asked:
-    changed: dict[Reply, Reply] = field(default_factory=dict)  # what the engine made of a recorded reply
+    changed: dict[Reply, Reply] = field(default_factory=dict)  # the replies that came back as something else
     wrappers: int = 0
     mismatch: Mismatch | None = None
 
@@ -64,6 +67,14 @@ def _compare_odds(ask: Ask, recorded: Reply, given: Reply) -> Mismatch | None:
     if isclose(recorded.p_yes, given.p_yes, abs_tol=1e-9):
         return None
     return Mismatch(ask.t, ask.mint, "the probability of a yes", str(recorded.p_yes), str(given.p_yes))
+
+
+def _as_read(reply: Reply) -> Choice | Belief | Reply:
+    """All that the core takes from a valid reply. Any other stands for itself."""
+    if reply.error is None:
+        with suppress(Malformed):
+            return read_answer(reply) if reply.phase == "question" else parse(reply.text, reply.phase)
+    return reply
 
 
 async def _ask_again(stand_in: StandIn, briefing: Briefing, exchanges: list[Exchange]) -> _Asked:
@@ -85,7 +96,7 @@ async def _ask_again(stand_in: StandIn, briefing: Briefing, exchanges: list[Exch
                 break
             asked.wrappers += in_briefing + len(WRAPPER.findall(ask.card))
             reply = structs.replace(recorded, text=given.text, error=given.error)
-            if reply != recorded and recorded.error != NO_RECORDED_REPLY:
+            if _as_read(reply) != _as_read(recorded) and recorded.error != NO_RECORDED_REPLY:
                 asked.changed[recorded] = reply
     return asked
 
@@ -111,7 +122,7 @@ class Parity:
         return [self._judge(asked[each]) for each in stand_ins]
 
     def _judge(self, asked: _Asked) -> ParityResult:
-        """The core is pure, so replies that it has already had, byte for byte, need no second replay."""
+        """The core is pure, so replies that read as ones it has already had need no second replay."""
         if (changes := frozenset(asked.changed.items())) not in self._verdicts:
             replay = Replay(self._tape)
             for exchange in replay.exchanges():
