@@ -9,6 +9,7 @@ import argparse
 import asyncio
 import json
 from collections import defaultdict
+from itertools import cycle
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
@@ -22,12 +23,15 @@ from dexterm.core.gates import Gates
 from dexterm.core.prompts import Cards
 from dexterm.engines.ollama_host import OllamaHost
 from dexterm.home.strategies import load_strategy
+from dexterm.measure.labelled_names import LABELLED_NAMES
 from dexterm.tape.market import open_market
 from tests.benchmarks import usual_request
 from tests.benchmarks.real_model import CTX, add_model_options, real_model, report, timed
 from tests.engines.sessions import ollama_session
 
 APART_MS = 5_000
+# The real trades have no names. As in a run, each candidate of the usual request has a name of its own.
+NAMES = cycle(name for yes, no in LABELLED_NAMES.values() for name in (*yes, *no))
 
 
 class Candidate(NamedTuple):
@@ -78,7 +82,7 @@ async def main(url, arguments):
             return parse(Untrusted((await session.ask("candidate", case.card)).text), "candidate").action
 
         async def usual(case):
-            body = usual_request.decision(arguments.model, CTX, strategy, case.facts)
+            body = usual_request.decision(arguments.model, CTX, strategy, next(NAMES), case.facts)
             [reply] = [chunk async for chunk in host.chat(body)]
             return json.loads(reply["message"]["content"])["decision"]["action"]
 

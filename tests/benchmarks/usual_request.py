@@ -77,12 +77,12 @@ QUESTION_SCHEMA = {
 }
 
 
-def message(strategy, facts):
+def message(strategy, name, facts):
     known = (f"- {label}: {facts[fact]}" for fact, label in LABELS.items())
     return "\n".join(
         [
             "A new candidate has passed the entry gates.",
-            'Name: <untrusted kind="name">Rocket Cat</untrusted>',
+            f'Name: <untrusted kind="name">{name}</untrusted>',
             "Venue: pump.fun bonding curve, quoted in SOL",
             "Current facts, measured from the coin's own trades:",
             *known,
@@ -92,13 +92,13 @@ def message(strategy, facts):
     )
 
 
-def decision(model, num_ctx, strategy, facts):
+def decision(model, num_ctx, strategy, name, facts):
     preferences = "\n".join(
         f"- {LABELS[field[4:]]}: at {'least' if field.startswith('min') else 'most'} {bound}"
         for field, bound in strategy.prefer.model_dump(exclude_none=True).items()
     )
     system = SYSTEM.format(preferences=preferences, size_pct=strategy.size_pct)
-    return _body(model, num_ctx, SCHEMA, system, message(strategy, facts))
+    return _body(model, num_ctx, SCHEMA, system, message(strategy, name, facts))
 
 
 def question(model, num_ctx, ask, text):
