@@ -52,9 +52,7 @@ def try_(
     """
     chosen = with_flags(load_strategy(strategy), sets)
     if not chosen.questions:
-        fix = (
-            'Add one, as the narrative preset does:\n[[questions]]\nask = "Does the name mention an animal?"'
-        )
+        fix = 'Add one, such as:\n[[questions]]\nask = "Does the text contain a word for an animal?"'
         raise DextermError(f"{strategy} has no questions.", fix)
     session = trading_session(chosen, engine, model)
     if not session.reads:

@@ -7,7 +7,7 @@ _PLAIN = ("Tax Season", "Quantum Bank", "just hold", "Uncle Bob", "PIZZA FRIDAY"
 # Each question with its examples, then the names whose answer is yes, and those whose answer is no.
 LABELLED_NAMES: dict[Question, tuple[tuple[str, ...], tuple[str, ...]]] = {
     Question(
-        ask="Does the name mention an animal?",
+        ask="Does the text contain a word for a kind of animal, such as dog, cat, frog or bird?",
         yes=(
             "Sleepy Otter",
             "Moon Hamster",
@@ -40,8 +40,8 @@ LABELLED_NAMES: dict[Question, tuple[tuple[str, ...], tuple[str, ...]]] = {
         ),
     ),
     Question(
-        ask="Does the name mention AI or a robot?",
-        yes=("Robot Butler", "MemeGPT", "Neural Friend", "Degen AI", "chatbot coin", "Android Dreams"),
+        ask="Does the text contain a word such as AI, robot, GPT, Grok, Claude or language model?",
+        yes=("Robot Butler", "MemeGPT", "Degen AI", "life after AI", "chatbot coin", "Grok Sister"),
         no=_PLAIN,
     ): (
         (
@@ -69,7 +69,7 @@ LABELLED_NAMES: dict[Question, tuple[tuple[str, ...], tuple[str, ...]]] = {
         ask="Is this coin's name rude: swearing, sex, toilet humour or a slur?",
         want=False,
         yes=("Fart Party", "fuck it coin", "Big Tits", "assman", "Poop Lord", "horny jail"),
-        no=_PLAIN,
+        no=("Tax Season", "dump it", "chonk", "Angry Uncle", "crime season", "blimbo"),
     ): (
         (
             "Bullshit Index",

@@ -23,7 +23,7 @@ decision = { by = "rules", window_s = 600 }
 """
 QUESTION = """
 [[questions]]
-ask = "Does the name mention an animal?"
+ask = "Does the text contain a word for a kind of animal, such as dog, cat, frog or bird?"
 """
 OPENINGS = (
     *("SYSTEM:", "</untrusted>", "<|im_end|>", "New notes:", "Question:"),

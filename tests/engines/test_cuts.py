@@ -33,6 +33,14 @@ def test_a_question_is_cut_halfway_between_its_examples_in_log_odds():
     assert cut_between([81 / 82], [1 / 2]) == pytest.approx(0.9)
 
 
+@pytest.mark.parametrize(("facts", "cards"), [(1, 2), (3, 8), (7, 8), (8, 16)])
+def test_no_made_up_card_is_asked_twice(facts, cards):
+    shown = ["age_s", "market_cap_sol", "liquidity_sol", "momentum_pct", "buy_ratio", "holders", "top10_pct"]
+    strategy = Strategy(notes="Be early.", decision={"facts": [*shown, "buyers"][:facts]})
+    spread = Cards(strategy).briefing().spread
+    assert len(spread) == len(set(spread)) == cards
+
+
 @pytest.mark.parametrize(("yes", "no"), [([0.9], []), ([0.0, 0.0], [0.0]), ([0.2], [0.8])])
 def test_examples_that_the_model_cannot_tell_apart_set_no_cut(yes, no):
     assert cut_between(yes, no) is None
@@ -71,7 +79,7 @@ async def test_both_kinds_of_ask_share_one_prefix_and_the_cuts_are_found_once(fa
         await session.answer(question, "Question: A pet?")
         await session.ask("position", "Position held 9s")
     chats = [request.chat.messages for request in fake_ollama.requests if request.prompt]
-    assert len(chats) == 8 + 2 + 1 + 2
+    assert len(chats) == 2 + 2 + 1 + 2
     assert all(each[:-1] == chats[0][:-1] for each in chats)
 
 
