@@ -58,6 +58,12 @@ def children_start_unwatched():
         yield
 
 
+@pytest.fixture(autouse=True)
+def no_wait_for_the_disk(monkeypatch):
+    """Only a power cut could tell."""
+    monkeypatch.setattr(os, "fsync", lambda _: None)
+
+
 @pytest.fixture
 def redirect_claude():
     """These tests point `claude` themselves, and some show that it leaves the user's own files unread."""

@@ -1,9 +1,13 @@
 from dataclasses import dataclass
+from functools import cache
 from json import loads
 
 import pytest
 
 from dexterm.cli.main import run
+from dexterm.tape.format import Header
+from dexterm.tape.market import open_market
+from dexterm.tape.write import write_tape
 
 
 @dataclass
@@ -28,3 +32,17 @@ def dexterm(capsys, tmp_path, monkeypatch):
         return Outcome(code, *capsys.readouterr())
 
     return call
+
+
+@pytest.fixture(scope="session")
+def market_tape(tmp_path_factory):
+    """The tape of a CSV's text, made once, since an import takes longer than most of the runs on it."""
+
+    @cache
+    def of(text):
+        (path := tmp_path_factory.mktemp("market") / "market.csv").write_text(text)
+        market, tape = open_market(path), path.with_suffix(".tape")
+        write_tape(tape, Header(holds="market", about=market.about), market.events())
+        return tape
+
+    return of

@@ -24,19 +24,21 @@ from tests.scripted import A, B, at
 
 PAGE = Path(__file__).parents[1] / "docs/python.md"
 ROWS = [f"{at(0)},{A},50", f"{at(1)},{B},40", f"{at(5)},{A},50", f"{at(30)},{A},55", f"{at(100)},{A},55"]
-RUN = ("autotrade", "run", "mine.toml", "--paper", "--market", "trades.csv")
+TRADES = "\n".join(["time,mint,market_cap_sol", *ROWS, ""])
+RUN = ("autotrade", "run", "mine.toml", "--paper", "--market", "small.tape")
 
 
 @pytest.fixture(autouse=True)
-def files(tmp_path, monkeypatch):
+def files(tmp_path, monkeypatch, market_tape):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", list(sys.path))
-    Path("trades.csv").write_text("\n".join(["time,mint,market_cap_sol", *ROWS, ""]))
+    Path("trades.csv").write_text(TRADES)
+    Path("small.tape").symlink_to(market_tape(TRADES))
     Path("mine.toml").write_text('caps.max_trade_sol = "0.4"')
 
 
 def backtest(decide=None, **options):
-    return api.backtest("mine.toml", "trades.csv", decide=decide, **options)
+    return api.backtest("mine.toml", "small.tape", decide=decide, **options)
 
 
 def all_in_on_a(ask):

@@ -71,10 +71,13 @@ def cassette(mode):
         response["headers"].pop("Date", None)
         return response
 
-    return vcr.use_cassette(
+    # vcr's own matcher writes a diff for each pair of bodies that differ, which takes seconds in all.
+    recorder = vcr.VCR()
+    recorder.register_matcher("all", lambda a, b: (a.body, a.uri, a.method) == (b.body, b.uri, b.method))
+    return recorder.use_cassette(
         CASSETTE,
         record_mode=mode,
-        match_on=("method", "path", "raw_body"),
+        match_on=["all"],
         before_record_request=anonymous,
         before_record_response=trimmed if mode == "all" else None,
     )

@@ -66,14 +66,14 @@ def engine(request):
 
 
 @pytest.fixture
-def autotrade(dexterm, tmp_path):
+def autotrade(dexterm, tmp_path, market_tape):
     """`dexterm autotrade run` on a small file. The run's tape is given back, with the command's outcome."""
 
     def run(engine, market=ONE_COIN, strategy=""):
         (tmp_path / "market.csv").write_text(market)
         (tmp_path / "mine.toml").write_text(strategy or "size_pct = 3")
         out = tmp_path / f"{len(list(tmp_path.glob('*.tape')))}.tape"
-        flags = ("--paper", "--engine", engine.name, "--market", "market.csv", "--out", out)
+        flags = ("--paper", "--engine", engine.name, "--market", market_tape(market), "--out", out)
         outcome = dexterm("autotrade", "run", "mine.toml", *flags)
         done = Run(Tape(out).header, None, list(Tape(out))) if out.exists() else Run(None, None, [])
         done.outcome, done.said = outcome, re.sub(r"\s+", " ", outcome.out + outcome.err)

@@ -79,9 +79,11 @@ def test_a_fault_after_it_loses_at_most_the_comment(ollama, autotrade, kind, mon
 @pytest.mark.parametrize("program", ["claude", "codex"])
 def test_a_turn_that_does_not_succeed_is_no_decision(request, autotrade, program, fault):
     engine = request.getfixturevalue(program)
-    engine.fake.script(Turn(f"Fine.\nDECISION {DECISION}", fault=fault))
+    # Not a script, which must be played: on a busy machine the short window may end before the shim starts.
+    engine.fake.respond_with(lambda _: Turn(f"Fine.\nDECISION {DECISION}", fault=fault))
     run = autotrade(engine, strategy=SHORT_WINDOW if fault == "hang" else "")
     assert_no_decision(run, "late_reply" if fault == "hang" else "engine_error")
+    assert len(engine.fake.requests) == 1 or fault == "hang"
 
 
 @pytest.mark.parametrize("text", ["", "I would rather buy."])

@@ -44,11 +44,10 @@ def words(outcome):
 
 
 @pytest.fixture
-def try_(dexterm, tmp_path):
+def try_(dexterm, tmp_path, market_tape):
     def call(*flags, market=MARKET, strategy=ANIMALS):
-        (tmp_path / "market.csv").write_text(market)
         (tmp_path / "mine.toml").write_text(strategy)
-        return dexterm("strategy", "try", "mine.toml", "--market", "market.csv", *flags)
+        return dexterm("strategy", "try", "mine.toml", "--market", market_tape(market), *flags)
 
     return call
 
@@ -87,11 +86,10 @@ def test_the_ready_made_models_answer_questions(ollama, autotrade, model, bought
 
 
 @pytest.mark.parametrize(("engine", "buys"), [("rules", 5), ("mine.py", 0)])
-def test_code_is_asked_no_question_and_says_so(dexterm, tmp_path, engine, buys):
+def test_code_is_asked_no_question_and_says_so(dexterm, tmp_path, market_tape, engine, buys):
     (tmp_path / "mine.py").write_text('def decide(ask): return {"action": "skip"}')
-    (tmp_path / "market.csv").write_text(MARKET)
     (tmp_path / "mine.toml").write_text(ANIMALS)
-    flags = ("--paper", "--engine", engine, "--market", "market.csv", "--json")
+    flags = ("--paper", "--engine", engine, "--market", market_tape(MARKET), "--json")
     outcome = dexterm("autotrade", "run", "mine.toml", *flags)
     assert "no question" in outcome.err
     assert (outcome.json["buys"], outcome.json["questions"]["asked"]) == (buys, 0)

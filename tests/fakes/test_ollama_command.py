@@ -74,7 +74,8 @@ def test_the_plugin_imports_none_of_the_fakes():
 def test_the_manuals_examples_pass_in_an_empty_project_and_a_bad_script_fails(tmp_path, workers):
     examples = "\n".join(re.findall(r"```python\n(.*?)```", MANUAL.read_text(), re.S))
     (tmp_path / "test_manual.py").write_text(examples + FAILING)
-    command = [sys.executable, "-m", "pytest", "-q", "-n", workers, "-p", "no:hypothesispytest"]
+    unused = [f"-pno:{name}" for name in ("hypothesispytest", "randomly", "syrupy")]
+    command = [sys.executable, "-m", "pytest", "-q", "--assert=plain", "--tb=short", "-n", workers, *unused]
     output = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
     assert f"1 failed, {examples.count('def test_')} passed in" in output, output
     assert "never played: 'never asked for'" in output

@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+from dexterm.cli import pytest_plugin
 from dexterm.tape.format import Header
 from dexterm.tape.read import tape_files
 from dexterm.tape.write import write_tape
@@ -80,30 +81,41 @@ def test_replay_does_not_pass_on_markets_alone(dexterm, folder, flags):
     assert dexterm("replay", folder, *flags).code == 1
 
 
-def run_pytest(project, *arguments):
-    command = [sys.executable, "-m", "pytest", "-q", "-p", "dexterm.cli.pytest_plugin", *arguments]
-    alone = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
-    done = subprocess.run(command, cwd=project, env=alone, capture_output=True, text=True)
-    return done.stdout + done.stderr
+@pytest.fixture
+def run_pytest(capsys, monkeypatch, tmp_path):
+    """In this process, and without the parts of pytest that would take over the outer run's hooks."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+    left_out = [f"-pno:{name}" for name in ("faulthandler", "threadexception", "unraisableexception")]
+
+    def run(*arguments):
+        pytest_plugin._holds_tests.cache_clear()
+        options = ["-q", "--assert=plain", "--import-mode=importlib", *left_out]
+        pytest.main([*options, *arguments], [pytest_plugin])
+        return "".join(capsys.readouterr())
+
+    return run
 
 
 def test_another_projects_pytest_collects_a_folder(folder, tmp_path):
     shutil.copy(TAPES / "rug.tape", folder)
     (folder / "cut.tape").write_text("".join(LINES[:3]))
-    output = run_pytest(tmp_path, "tapes")
+    command = [sys.executable, "-m", "pytest", "-q", "-p", "dexterm.cli.pytest_plugin", "tapes"]
+    alone = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+    output = subprocess.run(command, cwd=tmp_path, env=alone, capture_output=True, text=True).stdout
     assert "1 failed, 3 passed" in output and "cut.tape is cut" in output, output
 
 
-def test_tapes_beside_python_files_are_tests_only_when_listed(folder, tmp_path):
-    (tmp_path / "tests").mkdir()
-    (tmp_path / "tests/test_one.py").write_text("def test_one(): pass")
-    assert "1 passed in" in run_pytest(tmp_path)
-    output = run_pytest(tmp_path, "-o", "testpaths=tests", "-o", "dexterm_tapes=tapes")
+def test_tapes_beside_python_files_are_tests_only_when_listed(folder, tmp_path, run_pytest):
+    (tmp_path / "checks").mkdir()
+    (tmp_path / "checks/test_one.py").write_text("def test_one(): pass")
+    assert "1 passed in" in run_pytest()
+    output = run_pytest("-o", "testpaths=checks", "-o", "dexterm_tapes=tapes")
     assert "2 failed, 1 passed" in output and "nothing to compare" in output, output
-    assert "holds no tape" in run_pytest(tmp_path, "-o", "dexterm_tapes=tests")
+    assert "holds no tape" in run_pytest("-o", "dexterm_tapes=checks")
 
 
-def test_neither_gate_misses_a_tape_in_the_folder(tmp_path):
+def test_neither_gate_misses_a_tape_in_the_folder(tmp_path, run_pytest):
     (folder := tmp_path / "runs").mkdir()
     (tmp_path / "elsewhere").mkdir()
     (folder / "linked").symlink_to(tmp_path / "elsewhere")
@@ -113,19 +125,19 @@ def test_neither_gate_misses_a_tape_in_the_folder(tmp_path):
         (folder / name).parent.mkdir(exist_ok=True)
         (folder / name).write_text("".join(LINES[:3]))
     (folder / "gone.tape").symlink_to("nowhere")
-    output = run_pytest(tmp_path, "runs")
+    output = run_pytest("runs")
     assert "\n5 failed in" in output, output
-    assert "\n3 failed in" in run_pytest(tmp_path, "runs", "--ignore=runs/build", "--ignore-glob=*.old")
+    assert "\n3 failed in" in run_pytest("runs", "--ignore=runs/build", "--ignore-glob=*.old")
     (folder / "loop").symlink_to(folder)
     assert sorted(str(path.relative_to(folder)) for path in tape_files(folder)) == sorted(
         [*names, "gone.tape"]
     )
 
 
-def test_a_folder_called_tapes_is_judged_beside_tests_and_may_not_be_empty(tmp_path):
+def test_a_folder_called_tapes_is_judged_beside_tests_and_may_not_be_empty(tmp_path, run_pytest):
     (folder := tmp_path / "tapes").mkdir()
     (tmp_path / "test_one.py").write_text("def test_one(): pass")
-    assert "holds no tape" in run_pytest(tmp_path, "test_one.py", "tapes")
+    assert "holds no tape" in run_pytest("test_one.py", "tapes")
     (tmp_path / "test_one.py").rename(folder / "test_one.py")
     (folder / "cut.tape").write_text("".join(LINES[:3]))
-    assert "1 failed, 1 passed" in run_pytest(tmp_path, "tapes")
+    assert "1 failed, 1 passed" in run_pytest("tapes")

@@ -16,7 +16,7 @@ def _repository(tmp_path_factory):
 
 
 async def _run_unwatched(command, env):
-    """Watching a child takes a fork of all pytest's memory, which costs more than git's own work.
+    """A run starts git dozens of times, and minding each child costs more than git's own work.
 
     The tests that start dexterm as a process run git as it really does.
     """
@@ -26,7 +26,6 @@ async def _run_unwatched(command, env):
 
 @pytest.fixture
 def project(dexterm, tmp_path, _repository, monkeypatch):
-    monkeypatch.setattr(os, "fsync", lambda _: None)  # only a power cut could tell, and a run makes dozens
     monkeypatch.setattr("dexterm.pipeline.git.run_to_end", _run_unwatched)
     shutil.copytree(_repository, tmp_path, dirs_exist_ok=True)
     return Project(dexterm, tmp_path)

@@ -23,7 +23,9 @@ def market(tmp_path_factory):
 
 
 @pytest.fixture
-def sweep(dexterm, market):
+def sweep(dexterm, market, monkeypatch):
+    """On one core unless --jobs says otherwise, since forking pytest costs more than these sweeps."""
+    monkeypatch.setattr("dexterm.api.sweeps.cores", lambda: 1)
     return lambda *flags: dexterm("sweep", "scalp", "--market", market, *flags)
 
 
