@@ -60,13 +60,14 @@ def test_a_list_reads_the_same_however_it_was_saved(text, tmp_path):
         (f"{ONE}\n{TWO.lower()}", "line 2 has an address whose letter case"),
         (f"{ONE}\n7xKX…gAs1", "line 2 has a shortened address"),
         (f"name,wallet\nAlice,{ONE}\nBob,9aBc...hijk", "line 3 has a shortened address"),
+        (f"Wallet,Token address\n9aBc...hijk,{COIN}", "only in a column of coins"),
         (f"0x{'ab' * 20}", "another chain"),
         (f"from,to\n{ONE},{TWO}", "addresses in 2 columns"),
         (f'["{ONE}", "{TWO}', "not valid JSON"),
         ("[" * 100_000, "not valid JSON"),
         ("x" * 10_000_001, "over 10,000,000 bytes"),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_a_doubtful_list_is_refused_without_being_quoted(text, cause, tmp_path):
     with pytest.raises(DextermError, match=cause) as refusal:

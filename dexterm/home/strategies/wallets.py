@@ -28,6 +28,7 @@ _TRAILING_COMMENT = re.compile(r"\s(?:#|//)(?!\d)")
 _JSON = re.compile(r"\s*[\[{]\s*[\[\]{}\"]")
 _WALLET_HEADING = re.compile(r"wallet|address|owner|trader|maker|account|holder")
 _OTHER_HEADING = re.compile(r"token|mint|coin|pool|pair|contract|fund|signature")
+_COIN_HEADING = re.compile(r"\W*(?:token|mint|coin|contract|ca)[\W_]*(?:address|mint)?\W*", re.IGNORECASE)
 
 
 class _Cell(NamedTuple):
@@ -82,6 +83,9 @@ def _cells(text: str, path: Path) -> list[_Cell]:
 
 def _wallet_column(cells: list[_Cell], path: Path) -> list[_Cell]:
     headings = {cell.heading for cell in cells if cell.heading is not None}
+    if headings and all(map(_COIN_HEADING.fullmatch, headings)):
+        cause = f"{path} has whole addresses only in a column of coins."
+        raise DextermError(cause, 'Export it with whole wallet addresses, under the heading "wallet".')
     if len(headings) < 2:
         return cells
     likely = [
