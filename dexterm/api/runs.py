@@ -76,9 +76,11 @@ class Backtest:
     async def _run(self, watch: runner.Sink | None) -> None:
         def sink(lines: Sequence[Line]) -> None:
             if writer:
-                writer.write(*lines)
+                writer.add(*lines)
 
         def note(lines: Sequence[Line], idle_trades: int) -> None:
+            if writer:
+                writer.keep(lines)
             self._kept += lines
             self.tally.trades += idle_trades
             for line in lines:

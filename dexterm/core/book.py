@@ -243,7 +243,7 @@ class Book(Struct, dict=True):
                 self.today.halt = line.reason
             case Day():
                 self.today = Today(line.t // DAY_MS, line.equity_lamports)
-                self.peak_lamports = max(self.peak_lamports, line.equity_lamports)
+                self.peak_lamports = max(0 if line.new_peak else self.peak_lamports, line.equity_lamports)
                 self._forget(line.t - PAST_DAYS * DAY_MS)
             case Arm() if line.mandate != self.mandate:
                 self.mandate, self.mandate_spent_lamports = line.mandate, 0

@@ -72,6 +72,11 @@ def ceilings(context: Context, coin: Coin, by: Trader) -> Iterator[Ceiling]:
     yield from pool_ceilings(context, coin)
 
 
+def is_past_drawdown(context: Context) -> bool:
+    book = context.book
+    return book.equity_lamports * 100 <= book.peak_lamports * (100 - context.strategy.caps.max_drawdown_pct)
+
+
 def check_losses(context: Context) -> str | None:
     """The loss cap that halts entries today. Once hit it holds, even if prices come back."""
     book, caps = context.book, context.strategy.caps
@@ -79,7 +84,7 @@ def check_losses(context: Context) -> str | None:
         equity = book.equity_lamports
         hits = {
             "max_daily_loss_sol": book.today.opening_lamports - equity >= lamports(caps.max_daily_loss_sol),
-            "max_drawdown_pct": equity * 100 <= book.peak_lamports * (100 - caps.max_drawdown_pct),
+            "max_drawdown_pct": is_past_drawdown(context),
             "max_loss_streak": book.today.loss_streak >= caps.max_loss_streak,
         }
         if reason := next((reason for reason, hit in hits.items() if hit), None):

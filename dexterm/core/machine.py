@@ -5,7 +5,7 @@ from heapq import heappop
 
 from dexterm.core import adds, candidates, orders, questions, sessions
 from dexterm.core.book import DAY_MS, Book
-from dexterm.core.clamp import check_losses
+from dexterm.core.clamp import check_losses, is_past_drawdown
 from dexterm.core.coin import Coin
 from dexterm.core.events import (
     Action,
@@ -135,6 +135,8 @@ class Core:
                     candidates.resume(context, listed)
             case Hole() if coin := state.coins.get(event.mint):
                 coin.miss(event)
+                if position := self.book.positions.get(event.mint):
+                    orders.note_seller(context, position, coin)
             case Lookup() if coin := state.coins.get(event.mint):
                 coin.learn(event)
                 if coin.stage == "watching" and coin.last:
@@ -214,7 +216,9 @@ class Core:
 
     def _open_day(self) -> None:
         if self.state.now_ms // DAY_MS > self.book.today.number:
-            self._context.record(Day(self.state.now_ms, self.book.equity_lamports))
+            # A halt lasts a day. A halted book cannot earn its old peak back, so it lets go of it.
+            new_peak = is_past_drawdown(self._context)
+            self._context.record(Day(self.state.now_ms, self.book.equity_lamports, new_peak))
 
     def _plan_sweep(self) -> None:
         # On the minute, so that one of them opens each UTC day.

@@ -122,12 +122,23 @@ def sell(
         _send(context, Order(order_id, mint, "sell", by, sale.reason, units=sale.units, rungs=sale.rungs))
 
 
+def _trigger(context: Context, position: Position, reason: str) -> None:
+    if not position.triggered:
+        context.record(Trigger(context.state.now_ms, position.mint, reason))
+
+
+def note_seller(context: Context, position: Position, coin: Coin) -> None:
+    """After a hole. Its sale waits for the next trade's price, but a crash before that must not lose it."""
+    if reason := exits.seller_since(context.exits(position), coin, position.opened_ms):
+        _trigger(context, position, reason)
+
+
 def protect(context: Context, position: Position, coin: Coin) -> None:
     sale = exits.due(context.exits(position), position, coin, context.state.now_ms)
     if sale is None:
         return
-    if sale.reason in ("creator_sell", "followed_sell") and not position.triggered:
-        context.record(Trigger(context.state.now_ms, coin.mint, sale.reason))
+    if sale.reason in ("creator_sell", "followed_sell"):
+        _trigger(context, position, sale.reason)
     # A rung stays due until it fills, and must not be sold twice meanwhile.
     if sale.units is None or not any(order.rungs for order in context.orders_in(coin.mint)):
         sell(context, coin.mint, sale)

@@ -135,6 +135,7 @@ class Day(Line, frozen=True):
     """A UTC day began, with this much equity."""
 
     equity_lamports: int
+    new_peak: bool = False  # it opened past the drawdown cap, so drawdown is measured afresh from this equity
 
 
 class Balance(Line, frozen=True, tag="book"):

@@ -14,6 +14,7 @@ CHANGES: dict[int, tuple[str, ...]] = {
         "A further buy of a coin measures take_profit from the mean price only where that is lower.",
         "A coin that is sold and bought again is reviewed only on its new position's timer.",
         "A position that stays without a price for 10 minutes gives up its place under max_positions.",
+        "A drawdown halt ends with its UTC day, and drawdown is then measured from the new day's equity.",
     ),
 }
 RULES_NUMBER = max(CHANGES)

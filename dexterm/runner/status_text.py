@@ -2,7 +2,7 @@
 
 from dexterm.core.book import Position
 from dexterm.runner.messages import Status
-from dexterm.tape.describe import clock, halt_lasts, short, sol
+from dexterm.tape.describe import clock, short, sol
 from dexterm.tape.tally import unpriced_figures, unpriced_sentences
 
 
@@ -22,7 +22,7 @@ def entries(status: Status) -> str:
         "a pause": status.paused,
         "a model that is not ready": status.awaits_model,
         "a full disk": status.disk_full,
-        f"{halt}, {halt_lasts(halt or '')}": halt,
+        f"{halt}, this UTC day": halt,
         f"a gap in the {' and '.join(status.gaps)} feed": status.gaps and not status.disk_full,
     }
     if causes := [cause for cause, holds in stops.items() if holds]:

@@ -53,13 +53,6 @@ def short(mint: str) -> str:
     return f"{mint[:4]}…{mint[-4:]}"
 
 
-def halt_lasts(reason: str) -> str:
-    """A new day resets the other loss caps, but not the peak that a drawdown is measured from."""
-    if reason == "max_drawdown_pct":
-        return "until equity recovers and a new day opens, or the book is reset"
-    return "this UTC day"
-
-
 def _reply(reply: events.Reply) -> str:
     if reply.error is not None:
         return f"no answer after {reply.latency_ms:,} ms: {reply.error}"
@@ -201,7 +194,7 @@ def _record(record: records.Record) -> str:
             profit = sol(record.profit_lamports, signed=True)
             return f"sold for {sol(record.lamports)} ({record.reason}), {profit}"
         case records.Halt():
-            return f"{record.reason} was reached: no more entries {halt_lasts(record.reason)}"
+            return f"{record.reason} was reached: no more entries this UTC day"
         case records.Day():
             return f"{clock(record.t)[:10]} opened with {sol(record.equity_lamports)}"
         case records.Balance():

@@ -62,8 +62,12 @@ class TapeWriter:
             self._seal(final=False)
 
     def write(self, *lines: Line) -> None:
-        """Add an event with its records. If one is a fill, all are on disk when this returns."""
+        """Add an event with its records, and keep them."""
         self.add(*lines)
+        self.keep(lines)
+
+    def keep(self, lines: Iterable[Line]) -> None:
+        """For lines that were added. If one is a fill, all so far are on disk when this returns."""
         if self._durable and Fill in map(type, lines):
             self.sync()
         elif self._unstored:

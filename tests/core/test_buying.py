@@ -299,3 +299,5 @@ def test_a_sale_known_only_from_a_hole_is_not_forgotten_in_a_crash(units, change
     assert done.buys and not done.sells
     assert stored_after(done).closing == ({A} if reason else set())
     assert [trigger.reason for trigger in done.of(Trigger)] == ([reason] if reason else [])
+    ended_at_the_hole = run(market[:-3], **FOLLOWING | changes)
+    assert stored_after(ended_at_the_hole).closing == ({A} if reason else set())

@@ -5,7 +5,7 @@ import pytest
 from dexterm.core.book import Book, Position
 from dexterm.core.events import Tick
 from dexterm.core.machine import Core
-from dexterm.core.records import Ask, Halt
+from dexterm.core.records import Ask, Day, Halt
 from dexterm.core.state import Rules
 from dexterm.core.strategy import RunnerCaps, Strategy
 from tests.scripted import SOL, B, C, at, quote, run
@@ -38,16 +38,14 @@ def test_a_coin_that_got_in_later_was_not_lost_to_the_cap(dexterm, tmp_path):
     assert dexterm("report", done.save(tmp_path / "run.tape"), "--json").json["held_back"] == []
 
 
-def test_a_drawdown_halt_says_that_it_outlasts_the_day(dexterm, tmp_path):
-    market = [quote(0, 200), quote(5, 30), quote(10, 50, B), quote(DAY_S, 50, C)]
-    done = run(market, caps={"max_drawdown_pct": 1})
-    assert len(done.buys) == 1
-    tape = done.save(tmp_path / "run.tape")
-    [cap] = dexterm("report", tape, "--json").json["held_back"]
-    assert cap == {"reason": "max_drawdown_pct", "since_ms": done.of(Halt)[0].t, "coins": 2}
-    told = " ".join(dexterm("tape", "show", tape).out.split())
-    assert "until equity recovers" in told
-    assert "this UTC day" not in told
+@pytest.mark.parametrize(("cap_pct", "halts", "peak_is_kept"), [(1, 1, False), (10, 0, True)])
+def test_a_drawdown_halt_ends_with_its_day(dexterm, tmp_path, cap_pct, halts, peak_is_kept):
+    market = [quote(0, 200), quote(5, 60), quote(DAY_S, 50, C), Tick(at(DAY_S + 5))]
+    done = run(market, caps={"max_drawdown_pct": cap_pct})
+    assert (len(done.of(Halt)), len(done.buys)) == (halts, 2)
+    peak = 10 * SOL if peak_is_kept else done.of(Day)[-1].equity_lamports
+    assert done.core.book.peak_lamports == peak
+    assert dexterm("replay", done.save(tmp_path / "run.tape"), "--guarantees").code == 0
 
 
 @pytest.mark.parametrize(("unknown", "is_told"), [("refuse", True), ("allow", False)])

@@ -16,7 +16,7 @@ from dexterm.runner.telegram.api import BotApi, BotMessage, Press, TelegramError
 from dexterm.runner.telegram.link import BotAccount, paired_link
 from dexterm.runner.telegram.outbox import Outbox
 from dexterm.runner.telegram.tickets import Ticket, redeem
-from dexterm.tape.describe import describe, halt_lasts, short, sol
+from dexterm.tape.describe import describe, short, sol
 
 STALE_COMMAND_S = 300  # a /kill from last week is not meant for this run; one sent during a restart is
 LAST_WORDS_S = 1
@@ -88,7 +88,7 @@ class Bot:
                     silence = line.reason == "not_approved"
                     self._withdraw(order, "Skipped: no answer." if silence else f"Not bought: {line.reason}.")
                 case Halt():
-                    self._say(f"Halted by {line.reason}: no more entries {halt_lasts(line.reason)}.")
+                    self._say(f"Halted by {line.reason}: no more entries this UTC day.")
                 case Control() if line.action in CONTROLS:
                     self._say(CONTROLS[line.action], urgent=True)
                 case RunNotice() if not line.text.startswith(TROUBLE):

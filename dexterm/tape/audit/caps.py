@@ -60,6 +60,7 @@ class CapChecker:
         self._day, self._opening, self._halted = today.number, today.opening_lamports, bool(today.halt)
         self._counts = Counter(entries=today.entries, sessions=today.sessions, turns=today.turns)
         self._streak, self._peak = today.loss_streak, Fraction(book.peak_lamports)
+        self._highest_peak = self._peak  # the books give a range for equity, and `_peak` is its low end
         self._mandate, self._mandate_spent = book.mandate, book.mandate_spent_lamports
         self._on = {switch: getattr(state, switch, False) for switch, _ in _SWITCHES.values()}
         self._gaps = set(state.gaps if state else ())
@@ -79,7 +80,7 @@ class CapChecker:
             case Day() if line.t // DAY_MS > self._day:
                 self._day, self._opening, self._halted = line.t // DAY_MS, line.equity_lamports, False
                 self._counts, self._streak = Counter(), 0
-                self._peak = max(self._peak, Fraction(line.equity_lamports))
+                self._move_peak(line)
             case Control(action="revoke"):
                 self._mandate = None
             case Control():
@@ -99,6 +100,15 @@ class CapChecker:
                 self._ask(line)
             case _:
                 self._follow_order(line)
+
+    def _move_peak(self, day: Day) -> None:
+        equity = Fraction(day.equity_lamports)
+        if not day.new_peak:
+            self._peak, self._highest_peak = max(self._peak, equity), max(self._highest_peak, equity)
+        elif equity * 100 <= self._highest_peak * (100 - self._caps["max_drawdown_pct"]):
+            self._peak = self._highest_peak = equity
+        else:
+            raise Broken("caps", "max_drawdown_pct", "the peak was lowered before the cap was reached")
 
     def _follow_order(self, line: Line) -> None:
         match line:
@@ -226,7 +236,8 @@ class CapChecker:
 
     def _after_fill(self) -> None:
         self._filled = False
-        self._peak = max(self._peak, self._ledger.equity()[0])
+        least, most = self._ledger.equity()
+        self._peak, self._highest_peak = max(self._peak, least), max(self._highest_peak, most)
         if closed := self._ledger.closed:
             self._streak = self._streak + 1 if closed.profit < 0 else 0
 
