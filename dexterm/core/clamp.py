@@ -79,9 +79,9 @@ def is_past_drawdown(context: Context) -> bool:
 
 def check_losses(context: Context) -> str | None:
     """The loss cap that halts entries today. Once hit it holds, even if prices come back."""
-    book, caps = context.book, context.strategy.caps
+    book = context.book
     if book.today.halt is None:
-        equity = book.equity_lamports
+        caps, equity = context.strategy.caps, book.equity_lamports
         hits = {
             "max_daily_loss_sol": book.today.opening_lamports - equity >= lamports(caps.max_daily_loss_sol),
             "max_drawdown_pct": is_past_drawdown(context),
@@ -123,7 +123,7 @@ def obstacle(context: Context, coin: Coin, by: Trader) -> str | None:
         return "paused"
     if by == "agent" and (reason := _mandate_obstacle(context)):
         return reason
-    if by != "user" and is_barred_mayhem(context, coin):
+    if coin.mayhem and by != "user" and is_barred_mayhem(context, coin):
         return "mayhem"
     if coin.last is None:
         return "no_trades"

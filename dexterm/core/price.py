@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from dexterm.core.events import Trade
 
-ABSURD_JUMP = 5  # a bare quote this many times from the last one needs a second to confirm it
+ABSURD_JUMP = 5.0  # a bare quote this many times from the last one needs a second to confirm it
 
 
 class Priced(Struct, kw_only=True):
