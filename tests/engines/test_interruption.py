@@ -16,15 +16,16 @@ from tests.engines.conftest import ONE_COIN
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_a_signal_during_an_ask_leaves_a_sealed_tape_and_no_program(claude_shim, tmp_path, number):
+def test_a_signal_during_an_ask_leaves_a_sealed_tape_and_no_program(
+    claude_shim, tmp_path, market_tape, number
+):
     def hang(request):
         run.send_signal(number)
         return Turn("Thinking.", fault="hang")
 
     claude_shim.respond_with(hang)
-    (tmp_path / "market.csv").write_text(ONE_COIN)
     (tmp_path / "mine.toml").write_text("size_pct = 3")
-    flags = ["--paper", "--engine", "claude", "--market", "market.csv", "--out", "run.tape"]
+    flags = ["--paper", "--engine", "claude", "--market", market_tape(ONE_COIN), "--out", "run.tape"]
     command = [sys.executable, "-m", "dexterm", "autotrade", "run", "mine.toml", *flags]
     with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True) as run:
         said, _ = run.communicate(timeout=60)

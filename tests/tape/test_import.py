@@ -66,8 +66,8 @@ def test_a_market_cap_becomes_reserves_at_that_price(imported):
     ],
     ids=range(12),
 )
-def test_a_file_as_people_save_it_gives_what_a_clean_one_does(imported, text):
-    assert imported(text) == imported(CLEAN)
+def test_a_file_as_people_save_it_gives_what_a_clean_one_does(imported, market_tape, text):
+    assert imported(text) == list(Tape(market_tape(CLEAN)))
 
 
 @pytest.mark.parametrize(
