@@ -19,15 +19,14 @@ from dexterm.analyst.local import LocalChat
 from dexterm.analyst.prompt import ChatHistory, Prompt, findings
 from dexterm.analyst.reading import ReadPage, dossiers
 from dexterm.analyst.skills import SKILLS, SkillName
-from dexterm.analyst.taping import Taping
 from dexterm.analyst.tool import World
 from dexterm.analyst.toolbox import Toolbox
 from dexterm.analyst.turn import ASK_AGAIN, Chat, Tell, TooManyRefusals, Turn
 from dexterm.clock import now_ms
 from dexterm.core.firewall import Untrusted
 from dexterm.engines.choose import current_profile, open_engine
-from dexterm.engines.engine import Engine, EngineError
-from dexterm.engines.guard import Killed, Purpose, guarded_turn, until_killed
+from dexterm.engines.engine import Engine, EngineError, Purpose
+from dexterm.engines.guard import Killed, guarded_turn, until_killed
 from dexterm.engines.local import LocalEngine
 from dexterm.engines.written_calls import has_written_call
 from dexterm.errors import DextermError, UsageError
@@ -43,6 +42,7 @@ MAX_QUESTION_CHARS = 4_000
 MAX_ON_SCREEN = 8
 TURN_S = {"analyst": 600, "agent": 1_800}
 NO_TOOLS = "({model} has no tool calling: answering from the dossier without tools)"
+_FAILURES: dict[type, Failure] = {TooManyRefusals: "refusals", Killed: "cancelled"}
 
 
 class Conversation:
@@ -113,7 +113,7 @@ class Conversation:
         chat = self.chat
         async with self._busy, guarded_turn(self._purpose, hosted=chat.billed, priced=chat.priced) as bill:
             self._last, prompt = question, self._history.prompt(question)
-            turn = Turn(question, self._toolbox, self._tell)
+            turn = Turn(question, self._toolbox, self._tell, bill)
             self._tell(question)
             if self.chat.notice:
                 turn.notice(self.chat.notice)
@@ -122,28 +122,21 @@ class Conversation:
             try:
                 async with asyncio.timeout(TURN_S[question.role]):
                     text = await until_killed(self._purpose, chat.answer(prompt, turn))
-                bill.cost_usd = 0.0  # it was not cut off, so no reserve is owed
                 answer = self._checked(prompt, turn, text)
-            except TooManyRefusals as error:
-                answer = self._failed(turn, "refusals", error.cause, error.fix)
-            except EngineError as error:
-                answer = self._failed(turn, "engine", error.cause, error.fix)
-            except Killed as error:
-                answer = self._failed(turn, "cancelled", error.cause, error.fix)
+            except DextermError as error:
+                answer = self._failed(turn, _FAILURES.get(type(error), "engine"), error.cause, error.fix)
             except TimeoutError:
                 answer = self._failed(turn, "timeout", f"No answer came in {TURN_S[question.role]:,} s.")
             except asyncio.CancelledError:
                 self._tell(self._failed(turn, "cancelled", "The question was cancelled."))
                 raise
-            if turn.cost_usd is not None:
-                bill.cost_usd = turn.cost_usd
             turn.pause()
             self._tell(answer)
             return answer
 
     def _ending(self, turn: Turn, text: str = "") -> Answer:
         """What is said of every turn: its cost, and the red flags of each coin that it dealt with."""
-        question, chat, cost_usd = turn.question, self.chat, turn.cost_usd
+        question, chat, cost_usd = turn.question, self.chat, turn.bill.cost_usd
         red_flags = flagged([*filter(None, [question.dossier]), *question.screen])
         named = text + str([call.arguments for call, _ in turn.calls])
         for _, result in turn.calls:
@@ -219,12 +212,20 @@ async def open_conversation(
         name = f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-{secrets.token_hex(2)}.tape"
         header = Header(holds="chat", about=world.source.about, agent=chat.agent, model=chat.model)
         writer = TapeWriter(tape or folder("chats") / name, header)
-        taping, is_empty = Taping(writer), True
+        pieces, is_empty = list[Text](), True
 
         def record(line: ChatLine) -> None:
+            """Each stretch of speech is taped as one line."""
             nonlocal is_empty
             is_empty = False
-            taping.write(line)
+            if isinstance(line, Text):
+                pieces.append(line)
+            else:
+                if pieces:
+                    writer.write(Text(pieces[0].t, Untrusted("".join(piece.text.raw for piece in pieces))))
+                    pieces.clear()
+                writer.write(line)
+                writer.flush()
             tell(line)
 
         try:

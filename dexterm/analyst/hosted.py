@@ -41,7 +41,9 @@ class HostedChat(EngineChat):
     async def answer(self, prompt: Prompt, turn: Turn) -> str:
         socket = self.engine.folder / "mcp"  # the folder is the user's alone
         server = ToolServer(NAME, [sys.executable, "-I", "-S", relay.__file__, str(socket)])
-        request = ModelRequest(messages(prompt.rules, prompt.message()), tool_server=server)
+        request = ModelRequest(
+            messages(prompt.rules, prompt.message()), tool_server=server, max_usd=turn.bill.limit_usd
+        )
         relayed, text = _Relayed(turn), ""
         try:
             async with serving(relayed, socket), aclosing(self.engine.stream(request)) as pieces:
@@ -52,10 +54,10 @@ class HostedChat(EngineChat):
                         case ToolCall():
                             relayed.announce(piece)
                         case Done():
-                            text, turn.cost_usd = piece.text, piece.cost_usd
+                            text, turn.bill.cost_usd = piece.text, piece.cost_usd
                     turn.check()
         except EngineError as error:
-            turn.cost_usd = error.cost_usd
+            turn.bill.cost_usd = error.cost_usd
             turn.check()
             raise
         if not turn.said.rstrip().endswith(text.strip()):

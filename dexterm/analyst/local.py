@@ -6,12 +6,10 @@ from dataclasses import replace
 
 from dexterm.analyst import verdict
 from dexterm.analyst.prompt import Prompt, findings, inert, recalled
-from dexterm.analyst.tool import Json
-from dexterm.analyst.toolbox import offered
+from dexterm.analyst.toolbox import CUT, cut, offered
 from dexterm.analyst.turn import ASK_AGAIN, MAX_REFUSALS, EngineChat, Turn
-from dexterm.analyst.window import fitted
-from dexterm.engines.engine import Done, EngineError, ModelRequest, Said, ToolCall
-from dexterm.engines.local import LocalEngine
+from dexterm.engines.engine import Done, EngineError, Json, ModelRequest, Said, ToolCall, messages
+from dexterm.engines.local import LocalEngine, estimate_tokens, prompt_tokens
 from dexterm.home.ai import Profile
 
 REPLY_TOKENS = 768
@@ -55,7 +53,7 @@ class LocalChat(EngineChat):
             await self.engine.warm(self._request(prompt, [], definitions(profile)))
 
     async def answer(self, prompt: Prompt, turn: Turn) -> str:
-        turn.cost_usd = None if self.billed else 0.0
+        turn.bill.cost_usd = None if self.billed else 0.0
         wants_verdict = turn.question.wants_verdict
         text = "" if wants_verdict and not turn.tools else await self._loop(prompt, turn)
         if not wants_verdict or verdict.split(text)[1]:
@@ -115,7 +113,7 @@ class LocalChat(EngineChat):
     ) -> ModelRequest:
         ctx = self.engine.ctx
         tokens = min(self.engine.reply_tokens(REPLY_TOKENS), ctx // 4)
-        return ModelRequest(fitted(prompt, rounds, tools, ctx - tokens), tools, schema, tokens)
+        return ModelRequest(_fitted(prompt, rounds, tools, ctx - tokens), tools, schema, tokens)
 
     async def _generate(self, request: ModelRequest, turn: Turn) -> tuple[str, list[ToolCall]]:
         text, calls = "", []
@@ -134,6 +132,25 @@ class LocalChat(EngineChat):
                         if piece.out_of_tokens:
                             turn.notice("The answer was cut short: the model used up its token budget.")
         return text, calls
+
+
+def _fitted(prompt: Prompt, rounds: list[Json], tools: Sequence[Json], room_tokens: int) -> list[Json]:
+    """The messages to send beside `tools`. Old exchanges go first, then this turn's results, oldest first.
+
+    Left to itself, a server would drop the question first.
+    """
+    rounds = list(rounds)
+    opening = messages(prompt.rules, prompt.message())
+    excess, dropped = prompt_tokens(opening + rounds, tools) - room_tokens, 0
+    while excess > 0 and dropped < len(prompt.earlier):
+        excess -= estimate_tokens(prompt.earlier[dropped])
+        dropped += 1
+    opening[1]["content"] = prompt.message(dropped)
+    for place, message in enumerate(rounds):
+        while excess > 0 and message["role"] == "tool" and len(text := message["content"]) > len(CUT):
+            message = rounds[place] = message | {"content": cut(text, len(text) - 1)}
+            excess -= estimate_tokens(text) - estimate_tokens(message["content"])
+    return opening + rounds
 
 
 def _inert(value: object) -> object:

@@ -17,7 +17,6 @@ from dexterm.core.strategy import Closed
 from dexterm.home.ai import Profile
 from dexterm.runner.client import Client
 
-Json = dict[str, Any]
 # Compiled, because pydantic's own regex engine has no \Z.
 Mint = Annotated[str, StringConstraints(strip_whitespace=True, pattern=re.compile(BASE58_ADDRESS))]
 Note = Annotated[str, Field(max_length=400, description="Why, in a sentence")]
@@ -60,7 +59,7 @@ class Tool(Closed):
         return " ".join(cleandoc(cls.__doc__ or "").split())
 
     @classmethod
-    def parameters(cls) -> Json:
+    def parameters(cls) -> dict[str, Any]:
         whole = cls.model_json_schema()
         properties = {
             name: {keyword: schema[keyword] for keyword in _KEPT_KEYWORDS if keyword in schema}

@@ -12,6 +12,7 @@ from dexterm.analyst.toolbox import Toolbox, not_offered, offered
 from dexterm.clock import now_ms
 from dexterm.core.firewall import Untrusted
 from dexterm.engines.engine import MAX_REPLY_CHARS, Engine, EngineError
+from dexterm.engines.guard import Bill
 from dexterm.errors import DextermError
 from dexterm.home.ai import Profile
 
@@ -29,12 +30,11 @@ class TooManyRefusals(DextermError):
 
 
 class Turn:
-    def __init__(self, question: Question, toolbox: Toolbox, tell: Tell) -> None:
-        self.question, self._toolbox, self._tell = question, toolbox, tell
+    def __init__(self, question: Question, toolbox: Toolbox, tell: Tell, bill: Bill) -> None:
+        self.question, self._toolbox, self._tell, self.bill = question, toolbox, tell, bill
         self.tools = offered(question.profile)
         self.calls: list[tuple[Call, Result]] = []
         self.refusals = 0
-        self.cost_usd: float | None = None
         self.said = self._held = ""
         self._one_at_a_time = asyncio.Lock()
 
@@ -72,6 +72,8 @@ class Turn:
 
     def refuse(self, name: str, arguments: object) -> None:
         """Count a call that the engine turned down by itself, since no such tool was offered."""
+        if name in self.tools:  # the name of one of ours, but not called on our server
+            name = f"other:{name}"
         self._settle(self._note(name, arguments), not_offered(self.question.profile))
 
     def check(self) -> None:

@@ -105,6 +105,7 @@ def open_engine(surface: Surface, name: str | None = None, model: str | None = N
     """An engine that the guard has admitted, for `async with`. What is not given comes from the settings."""
     settings = load_settings()
     engine = engine_class(engine_for(surface, name))(settings, model)
+    engine.purpose = surface
     admit(surface, None if engine.hosted else settings.restrictions)
     if isinstance(engine, LocalEngine):
         engine.require_model()

@@ -3,11 +3,11 @@
 import json
 from collections.abc import Iterator
 from pathlib import Path
-from urllib.parse import urlsplit
 
-from dexterm.engines.engine import Done, Json, PlanUsage, Said, ToolCall, ToolServer, figure
+from dexterm.engines.engine import Done, Json, ModelRequest, PlanUsage, Said, ToolCall, figure
 from dexterm.engines.process import Failed, Offered, OwnTool, Printed, ProgramEngine, Transcript, inherited
 from dexterm.engines.programs import INSTALL
+from dexterm.home.ai import is_here
 
 STREAM_FLAGS = (
     *("-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose"),
@@ -30,6 +30,10 @@ _LOGIN = ("ANTHROPIC_*", "CLAUDE_CONFIG_DIR", "CLAUDE_CODE_OAUTH_TOKEN", "CLAUDE
 _CLOUD_LOGINS = {"CLAUDE_CODE_USE_BEDROCK": ("AWS_*",), "CLAUDE_CODE_USE_VERTEX": ("GOOGLE_*", "CLOUD_ML_*")}
 
 
+def budget(max_usd: float | None) -> list[str]:
+    return [] if max_usd is None else [f"--max-budget-usd={max_usd:.4f}"]
+
+
 class Claude(ProgramEngine):
     name = "claude"
     title = "Claude"
@@ -41,11 +45,17 @@ class Claude(ProgramEngine):
         cloud = [name for switch, names in _CLOUD_LOGINS.items() if switch in self.env for name in names]
         return inherited(*_LOGIN, *cloud, env=self.env) | _SWITCHES
 
-    def arguments(self, instructions: Path, server: ToolServer | None) -> list[str]:
-        arguments = [*STREAM_FLAGS, *_FLAGS, "--system-prompt-file", str(instructions)]
+    def arguments(self, instructions: Path, request: ModelRequest) -> list[str]:
+        arguments = [
+            *STREAM_FLAGS,
+            *_FLAGS,
+            *budget(request.max_usd),
+            "--system-prompt-file",
+            str(instructions),
+        ]
         if self.model:
             arguments.append(f"--model={self.model}")
-        if server:
+        if server := request.tool_server:
             servers = {
                 "mcpServers": {server.name: {"command": server.command[0], "args": server.command[1:]}}
             }
@@ -59,8 +69,7 @@ class Claude(ProgramEngine):
         return json.dumps({"type": "user", "message": message, "client_composed": True}) + "\n"
 
     def transcript(self) -> Transcript:
-        host = urlsplit(self.env.get("ANTHROPIC_BASE_URL", "")).hostname
-        return ClaudeTranscript(server_is_here=host in ("127.0.0.1", "localhost", "::1"))
+        return ClaudeTranscript(server_is_here=is_here(self.env.get("ANTHROPIC_BASE_URL", "")))
 
 
 class ClaudeTranscript(Transcript):
@@ -77,8 +86,7 @@ class ClaudeTranscript(Transcript):
     def read(self, event: Json) -> Iterator[Printed]:
         match event:
             case {"subtype": "init", "tools": [*tools]}:
-                statuses = [server.get("status") for server in event.get("mcp_servers") or ()]
-                yield Offered([_call(tool) for tool in tools], connected=statuses == ["connected"])
+                yield Offered([_call(tool) for tool in tools], _is_connected(event.get("mcp_servers")))
             case {"type": "stream_event", "event": {"delta": {"type": "text_delta", "text": str(piece)}}}:
                 yield Said(piece)
             case {"type": "assistant" | "user", "message": {"content": [*blocks]}}:
@@ -116,7 +124,16 @@ class ClaudeTranscript(Transcript):
         if result.get("is_error") is False and isinstance(text := result.get("result"), str):
             return done._replace(text=text)
         message = str(result.get("result") or result.get("errors") or result.get("subtype"))
+        if result.get("subtype") == "error_max_budget_usd":
+            message = "it used up what was left of today's runner.max_usd_per_day, in config.json."
         return Failed(message, 401 if "/login" in message else figure(result.get("api_error_status")), done)
+
+
+def _is_connected(servers: object) -> bool:
+    match servers:
+        case [{"status": "connected"}]:
+            return True
+    return False
 
 
 def _call(name: object, arguments: object = None, id: str = "") -> ToolCall:

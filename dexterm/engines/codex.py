@@ -2,11 +2,11 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import aclosing
 from pathlib import Path
 
-from dexterm.engines.engine import Done, Json, Said, ToolCall, ToolServer, figure
+from dexterm.engines.engine import Done, Json, ModelRequest, Said, ToolCall, figure
 from dexterm.engines.process import Failed, OwnTool, Printed, ProgramEngine, Transcript, inherited
 from dexterm.engines.programs import INSTALL
 
@@ -42,6 +42,15 @@ _NO_MODEL_TOOLS: Json = {
     "supports_search_tool": False,
 }
 _ITEMS_THAT_ARE_NOT_ITS_TOOLS = ("agent_message", "reasoning", "error", "mcp_tool_call")
+# It refuses a call to an unknown tool by itself. Only its log tells of that, and without the arguments.
+_UNKNOWN_TOOL = re.compile(
+    r"tools::router: error=unsupported call: (.*?)\n(?=\d{4}-\d\d-\d\dT|\Z)", re.DOTALL
+)
+
+
+def pays_by_key(env: Mapping[str, str]) -> bool:
+    """A key pays by the token, where a ChatGPT login has a plan."""
+    return bool(env.get("CODEX_API_KEY") or (env.get("OPENAI_BASE_URL") and env.get("OPENAI_API_KEY")))
 
 
 class Codex(ProgramEngine):
@@ -49,7 +58,10 @@ class Codex(ProgramEngine):
     title = "Codex"
     install = INSTALL[name]
     login_command = "codex login -c cli_auth_credentials_store=file"
-    reports_unknown_tools = False
+
+    @property
+    def priced(self) -> bool:
+        return pays_by_key(self.env)
 
     async def check(self) -> None:
         """Give Codex a home of its own: no flag stops it reading the user's AGENTS.md and skills."""
@@ -85,9 +97,9 @@ class Codex(ProgramEngine):
         keys = [name for name in ("OPENAI_API_KEY", "CODEX_API_KEY") if self.env.get(name)]
         return provider | {"env_key": keys[0]} if keys else provider
 
-    def arguments(self, instructions: Path, server: ToolServer | None) -> list[str]:
+    def arguments(self, instructions: Path, request: ModelRequest) -> list[str]:
         settings = self.locked_down() | {"model_instructions_file": str(instructions)}
-        if server:
+        if server := request.tool_server:
             table = f"mcp_servers.{server.name}"
             settings |= {f"{table}.command": server.command[0], f"{table}.args": list(server.command[1:])}
             settings |= {f"{table}.required": True, f"{table}.default_tools_approval_mode": "approve"}
@@ -108,6 +120,8 @@ class CodexTranscript(Transcript):
 
     def read(self, event: Json) -> Iterator[Printed]:
         match event:  # "error" events and items are not final
+            case {"stderr": str(logged)}:
+                yield from (ToolCall(name, {}) for name in _UNKNOWN_TOOL.findall(logged))
             case {"type": "item.completed", "item": {"type": "agent_message", "text": str(said)}}:
                 self._last_message = said
                 yield Said(said)

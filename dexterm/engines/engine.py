@@ -6,12 +6,13 @@ from abc import ABC, abstractmethod
 from collections.abc import AsyncGenerator, Mapping, Sequence
 from contextlib import AsyncExitStack, aclosing
 from dataclasses import dataclass
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 from dexterm.errors import DextermError
 from dexterm.home.ai import AiSettings
 
 Json = dict[str, Any]
+Purpose = Literal["autotrade", "agent", "analyst", "pipeline", "probe", "parity"]
 MAX_REPLY_CHARS = 100_000
 
 
@@ -36,7 +37,7 @@ class ToolServer(NamedTuple):
 
 @dataclass(frozen=True)
 class ModelRequest:
-    """A whole conversation. A program takes a system and a user message, and `tool_server`, and no more."""
+    """A whole conversation. A program takes two messages, `tool_server` and `max_usd`, and no more."""
 
     messages: Sequence[Json]
     tools: Sequence[Json] = ()
@@ -44,6 +45,7 @@ class ModelRequest:
     max_tokens: int | None = None
     temperature: float | None = 0  # None is the model's own
     tool_server: ToolServer | None = None
+    max_usd: float | None = None  # at which a program that knows its costs stops its tool loop
     top_logprobs: int = 0  # how many rivals to report for each token, where the server can
 
 
@@ -110,7 +112,11 @@ class PlanUsage(NamedTuple):
 
 def figure(value: object) -> Any:
     """A release may change what it reports. What is not a plain quantity is unknown."""
-    return value if isinstance(value, int | float) and 0 <= value < 10**12 else None
+    return (
+        value
+        if isinstance(value, int | float) and not isinstance(value, bool) and 0 <= value < 10**12
+        else None
+    )
 
 
 class Engine(ABC):
@@ -120,11 +126,10 @@ class Engine(ABC):
     title: ClassVar[str]
     install: ClassVar[str]  # how to get it
     hosted: ClassVar[bool] = False
-    priced: ClassVar[bool] = False  # whether it reports a cost that the day's dollars can count
     slots: ClassVar[int] = 1  # how many requests may overlap
 
+    purpose: Purpose = "probe"  # under which the guard admitted it
     has_tools = True
-    notice: str | None = None  # what the user must be told wherever it answers
     plan: PlanUsage | None = None  # the latest that it reported, even in a failed turn
 
     def __init__(
@@ -137,6 +142,16 @@ class Engine(ABC):
     def billed(self) -> bool:
         """Whether someone may charge for its turns, which puts them under the day's caps."""
         return self.hosted
+
+    @property
+    def priced(self) -> bool:
+        """Whether each turn as a whole counts against the day's dollars."""
+        return False
+
+    @property
+    def notice(self) -> str | None:
+        """What the user must be told wherever it answers."""
+        return None
 
     def is_installed(self) -> bool:
         return bool(shutil.which(self.name, path=self.env.get("PATH")))

@@ -2,19 +2,18 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Coroutine
-from contextlib import asynccontextmanager, suppress
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext, suppress
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
-from dexterm.engines.engine import EngineError
+from dexterm.engines.engine import EngineError, Purpose
 from dexterm.engines.profiles import allows
-from dexterm.engines.spending import Spending, spending, spent_today
+from dexterm.engines.spending import RESERVES_USD, Spending, spending
 from dexterm.errors import DextermError
 from dexterm.home import kill_switch
 from dexterm.home.ai import Profile
 from dexterm.home.config import load_config
 
-Purpose = Literal["autotrade", "agent", "analyst", "pipeline", "probe", "parity"]
 Result = TypeVar("Result")
 KILL_CHECK_S = 0.2
 
@@ -28,15 +27,14 @@ class Policy(NamedTuple):
     capped: bool = True  # refused once a day's cap is reached
     counted: bool = True
     profile: Profile = "observe"  # the least that a local model needs; its tools each need their own
-    reserve_usd: float = 0.0  # the least that a turn holds until its cost is known
 
 
 # docs/engines.md has this table, with the reason for each exemption.
 POLICIES: dict[Purpose, Policy] = {
-    "autotrade": Policy(profile="paper", reserve_usd=0.02),
-    "agent": Policy(reserve_usd=0.25),
-    "pipeline": Policy(reserve_usd=0.50),
-    "analyst": Policy(killable=False, capped=False, reserve_usd=0.05),
+    "autotrade": Policy(profile="paper"),
+    "agent": Policy(),
+    "pipeline": Policy(),
+    "analyst": Policy(killable=False, capped=False),
     "probe": Policy(killable=False),
     "parity": Policy(killable=False, capped=False, counted=False),
 }
@@ -47,6 +45,7 @@ class Bill:
     """Set `cost_usd` once it is known. Until then, and for good if it never is, the reserve counts."""
 
     cost_usd: float | None = None
+    limit_usd: float | None = None  # at which a program must stop its tool loop
 
 
 def admit(purpose: Purpose, profile: Profile | None = None) -> None:
@@ -59,32 +58,52 @@ def admit(purpose: Purpose, profile: Profile | None = None) -> None:
         raise DextermError(cause, f"Raise it:  dexterm ai restrictions {policy.profile}")
 
 
-def check_caps(today: Spending | None = None, *, opens_session: bool = False, plan_pct: int = 0) -> None:
-    """Refuse another hosted turn if one of the day's caps is reached."""
-    caps, today = load_config().runner, today or spent_today()
-    used = {"max_usd_per_day": today.usd, "max_turns_per_day": today.turns, "max_plan_pct": plan_pct}
-    if opens_session:
-        used["max_sessions_per_day"] = today.sessions
-    for cap, amount in used.items():
+def check_caps(today: Spending, reserve_usd: float, **used: int) -> None:
+    """Refuse if the reserve would reach the day's cap on dollars, or if any cap in `used` is reached."""
+    caps = load_config().runner
+    for cap, amount in {"max_usd_per_day": today.usd + reserve_usd, **used}.items():
         if amount >= (limit := getattr(caps, cap)):
-            raise DextermError(
-                f"The cap {cap} ({limit:g}) is reached: hosted models have used up today's allowance.",
-                f"Try again later, raise runner.{cap} in config.json, or use a local model.",
-            )
+            why = "hosted models have used up today's allowance"
+            if cap == "max_usd_per_day" and today.usd < limit:
+                why = f"hosted models have cost ${today.usd:.2f} today, and this may cost ${reserve_usd:.2f}"
+            fix = f"Try again later, raise runner.{cap} in config.json, or use a local model."
+            raise DextermError(f"The cap {cap} ({limit:g}) is reached: {why}.", fix)
+
+
+def guarded_turn(
+    purpose: Purpose, *, hosted: bool, priced: bool, opens_session: bool = False
+) -> AbstractAsyncContextManager[Bill]:
+    """Let one turn reach a model, or raise why not."""
+    admit(purpose)
+    if not (hosted and POLICIES[purpose].counted):
+        return nullcontext(Bill())
+    least_usd = RESERVES_USD.get(purpose) if priced else None
+    return billing(purpose, least_usd, is_turn=True, opens_session=opens_session)
 
 
 @asynccontextmanager
-async def guarded_turn(
-    purpose: Purpose, *, hosted: bool, priced: bool, opens_session: bool = False
+async def billing(
+    purpose: Purpose, least_usd: float | None, *, is_turn: bool = False, opens_session: bool = False
 ) -> AsyncIterator[Bill]:
-    """Let one turn reach a model, or raise why not. A hosted one is counted first, so a crash loses none."""
-    admit(purpose)
-    bill = Bill()
-    if not (hosted and POLICIES[purpose].counted):
-        yield bill
-        return
+    """It is counted first, so a crash loses nothing. With no `least_usd`, it holds no reserve."""
+    policy, bill = POLICIES[purpose], Bill()
+
+    def reserve() -> tuple[int, float]:
+        with spending() as today:
+            held_usd = today.reserve_usd(purpose, least_usd) if least_usd else 0
+            if policy.capped:
+                check_caps(today, held_usd, **today.counts(turn=is_turn, session=opens_session))
+            if policy.capped and held_usd:
+                # A loop stops only after the request that passes its limit, so some room is left for that.
+                left_usd = load_config().runner.max_usd_per_day - today.usd
+                bill.limit_usd = left_usd - RESERVES_USD.get(purpose, 0) / 2
+            today.add_usd(held_usd)
+            today.turns += is_turn
+            today.sessions += opens_session
+        return today.day, held_usd
+
     # In threads: another process may hold the lock, and exits must not wait for it or for the disk.
-    day, reserve_usd = await asyncio.to_thread(_reserve, purpose, priced, opens_session)
+    day, held_usd = await asyncio.to_thread(reserve)
     try:
         yield bill
     except EngineError as error:
@@ -93,20 +112,7 @@ async def guarded_turn(
     finally:
         if bill.cost_usd is not None:
             with suppress(OSError):  # on a full disk the reserve stands, and the next turn is refused
-                await asyncio.to_thread(_settle, purpose, day, reserve_usd, bill.cost_usd)
-
-
-def _reserve(purpose: Purpose, priced: bool, opens_session: bool) -> tuple[int, float]:
-    policy = POLICIES[purpose]
-    with spending() as today:
-        if policy.capped:
-            check_caps(today, opens_session=opens_session)
-        reserve_usd = max(policy.reserve_usd, today.dearest_usd.get(purpose, 0)) if priced else 0
-        today.add_usd(reserve_usd)
-        today.turns += 1
-        if opens_session:
-            today.sessions += 1
-    return today.day, reserve_usd
+                await asyncio.to_thread(_settle, purpose, day, held_usd, bill.cost_usd)
 
 
 def _settle(purpose: Purpose, day: int, reserve_usd: float, cost_usd: float) -> None:

@@ -5,8 +5,9 @@ import os
 import re
 from abc import abstractmethod
 from collections.abc import AsyncGenerator, Mapping, Sequence
-from contextlib import aclosing
-from typing import ClassVar
+from contextlib import AbstractAsyncContextManager, aclosing
+from dataclasses import replace
+from typing import ClassVar, TypeVar
 
 from dexterm.engines.engine import Engine, Json, ModelRequest, Piece
 from dexterm.engines.thinking import Raw, Sieve
@@ -18,6 +19,7 @@ THINKING_TOKENS = 2_048
 MESSAGE_TOKENS = 12  # what a template puts round each message
 # Errs on the high side: a digit, a mark or a byte of another script is a token, and so are four letters.
 _TOKEN = re.compile(rb"[A-Z]?[a-z]{1,4}|[^ ]")
+Server = TypeVar("Server", bound=AbstractAsyncContextManager[object])
 
 
 def estimate_tokens(text: str) -> int:
@@ -55,7 +57,16 @@ class LocalEngine(Engine):
     ) -> None:
         named = check(AiSettings, {"model": model}, "--model").model if model else settings.model
         super().__init__(settings, named, env)
-        self.notice = host_notice(settings.host)
+
+    @property
+    def notice(self) -> str | None:
+        return host_notice(self.settings.host)
+
+    def keep(self, host: Server) -> Server:
+        """For a cached `host`, which lasts until the engine closes. A runner may then open it again."""
+        self._opened.push_async_exit(host)
+        self._opened.callback(delattr, self, "host")
+        return host
 
     def require_model(self) -> str:
         if self.model:
@@ -88,9 +99,10 @@ class LocalEngine(Engine):
     async def load(self) -> int | None:
         """Load the model without generating, and give the window that it really got, if the server says."""
 
-    @abstractmethod
     async def warm(self, request: ModelRequest) -> None:
         """Have the prompt read into the server's cache."""
+        async for _ in self.generate(replace(request, schema=None, max_tokens=1)):
+            pass
 
     async def identity(self) -> list[object] | None:
         digest = await self.digest()

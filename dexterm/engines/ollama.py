@@ -31,10 +31,7 @@ class Ollama(LocalEngine):
 
     @cached_property
     def host(self) -> OllamaHost:
-        host = OllamaHost(self.settings.host)
-        self._opened.push_async_exit(host)
-        self._opened.callback(delattr, self, "host")  # a runner opens the engine again after a failure
-        return host
+        return self.keep(OllamaHost(self.settings.host))
 
     def is_installed(self) -> bool:
         """A server that has been set up counts, though it may be on another machine."""

@@ -1,5 +1,6 @@
 """An engine that is an agent's command-line program, run at arm's length."""
 
+import asyncio
 import json
 import os
 from abc import ABC, abstractmethod
@@ -8,7 +9,7 @@ from collections.abc import AsyncGenerator, Iterable, Iterator, Mapping, Sequenc
 from contextlib import AsyncExitStack, aclosing, suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
-from tempfile import TemporaryDirectory, TemporaryFile
+from tempfile import NamedTemporaryFile, TemporaryDirectory
 from typing import ClassVar, NamedTuple
 
 from dexterm.core.firewall import Untrusted
@@ -30,6 +31,7 @@ from dexterm.home.temporary import temporary_folder
 
 MAX_LINE_BYTES = 8 * 2**20
 VERSION_TIMEOUT_S = 10
+STDERR_EVERY_S = 0.2
 _EVERY_PROGRAM_NEEDS = (
     *("PATH", "HOME", "USER", "LOGNAME", "LANG", "LC_*", "TZ", "TMPDIR"),
     *("*_PROXY", "*_proxy", "SSL_CERT_*", "NODE_EXTRA_CA_CERTS"),
@@ -91,13 +93,12 @@ class ProgramEngine(Engine):
     slots = 4
     hosted = True
     login_command: ClassVar[str]
-    reports_unknown_tools: ClassVar[bool] = True  # whether it prints a call to a tool that was not offered
 
     @abstractmethod
     def environment(self) -> dict[str, str]: ...
 
     @abstractmethod
-    def arguments(self, instructions: Path, server: ToolServer | None) -> list[str]: ...
+    def arguments(self, instructions: Path, request: ModelRequest) -> list[str]: ...
 
     @abstractmethod
     def transcript(self) -> Transcript: ...
@@ -128,7 +129,7 @@ class ProgramEngine(Engine):
             instructions = Path(folder, "instructions.md")
             instructions.write_bytes(system.encode())
             async with aclosing(
-                self.events(self.arguments(instructions, server), self.stdin(prompt))
+                self.events(self.arguments(instructions, request), self.stdin(prompt))
             ) as events:
                 async for event in events:
                     for printed in transcript.read(event):
@@ -162,9 +163,14 @@ class ProgramEngine(Engine):
     async def events(self, arguments: Sequence[str], stdin: str = "") -> AsyncGenerator[Json]:
         """Run the program in an empty folder and yield the JSON objects that it prints.
 
+        What it has logged meanwhile comes before each, as `{"stderr": TEXT}`.
         Read it under `aclosing`, and stop at the turn's last event: the end of the output is an error.
         """
-        with TemporaryDirectory(dir=self.folder) as cwd, TemporaryFile() as stderr:
+        with (
+            TemporaryDirectory(dir=self.folder) as cwd,
+            NamedTemporaryFile(dir=self.folder) as stderr,
+            Path(stderr.name).open("rb") as log,  # noqa: ASYNC230 (it never waits)
+        ):
             env = self.environment() | {"TMPDIR": str(self.folder)}  # so that its own files go with ours
             command = [self._program, *arguments]
             running = child(
@@ -176,6 +182,8 @@ class ProgramEngine(Engine):
                 except (OSError, ValueError) as error:
                     raise self._failure(f"could not be started: {error}", self._update, 0.0) from error
                 while line := await self._next_line(process):
+                    if logged := log.read(MAX_LINE_BYTES):
+                        yield {"stderr": logged.decode(errors="replace")}
                     for event in json_objects([line]):
                         yield event
                 status = await process.wait()
@@ -186,9 +194,13 @@ class ProgramEngine(Engine):
             raise self._failure(f"ended with status {status} and no answer. {said}", self._update)
 
     async def _next_line(self, process: Process) -> bytes:
+        """A blank line if it prints none for a while, and nothing at the end."""
         assert process.stdout
         try:
-            return await process.stdout.readline()
+            async with asyncio.timeout(STDERR_EVERY_S):
+                return await process.stdout.readline()
+        except TimeoutError:
+            return b"\n"
         except ValueError as error:
             raise self._failure(f"printed a line of more than {MAX_LINE_BYTES:,} bytes.") from error
 

@@ -10,8 +10,9 @@ from dexterm.core.events import Phase, Trade
 from dexterm.core.prompts import Briefing
 from dexterm.core.records import Ask
 from dexterm.core.strategy import Question
-from dexterm.engines.engine import Engine, ModelRequest, PlanUsage, messages
-from dexterm.engines.guard import Purpose
+from dexterm.engines.engine import Engine, ModelRequest, PlanUsage, Purpose, messages
+from dexterm.engines.guard import admit, check_caps
+from dexterm.engines.spending import spent_today, usage
 
 
 @dataclass(frozen=True)
@@ -86,6 +87,14 @@ class Session(ABC):
         """Make the next ask as quick as it can be. Called when the engine is idle."""
         return
 
+    def check_allowance(self, *, opens_session: bool = False) -> None:
+        """Raise what the guard would refuse the next ask with, where that must not count as a failed ask."""
+        admit(self.purpose)
+        if self.hosted:
+            today, plan_pct = spent_today(), usage(self, 0).plan_used_pct
+            counts = today.counts(turn=True, session=opens_session)
+            check_caps(today, today.reserve_usd(self.purpose), max_plan_pct=plan_pct, **counts)
+
     async def identity(self) -> list[object] | None:
         return None
 
@@ -104,6 +113,7 @@ class ModelSession(Session):
 
     async def __aenter__(self) -> Self:
         await self.engine.__aenter__()
+        self.hosted = self.engine.billed  # which a server may only now have shown
         return self
 
     async def __aexit__(self, *failure: object) -> None:

@@ -11,10 +11,14 @@ from dexterm.clock import now_ms
 from dexterm.core.book import DAY_MS
 from dexterm.core.events import Usage
 from dexterm.home import folder, home, write_private
+from dexterm.home.config import load_config
 from dexterm.home.documents import load_or_default
 
 if TYPE_CHECKING:
     from dexterm.engines.session import Session
+
+# The least that a turn holds until its cost is known, by its purpose.
+RESERVES_USD = {"autotrade": 0.02, "analyst": 0.05, "agent": 0.25, "pipeline": 0.50}
 
 
 class Spending(BaseModel):
@@ -26,6 +30,19 @@ class Spending(BaseModel):
 
     def add_usd(self, usd: float) -> None:
         self.usd = max(0.0, round(self.usd + usd, 6))
+
+    def reserve_usd(self, purpose: str, least_usd: float = 0) -> float:
+        return max(least_usd or RESERVES_USD.get(purpose, 0), self.dearest_usd.get(purpose, 0))
+
+    def counts(self, *, turn: bool, session: bool) -> dict[str, int]:
+        """By the name of each cap that a new turn, or a new session, must be under."""
+        turns = {"max_turns_per_day": self.turns} if turn else {}
+        return turns | {"max_sessions_per_day": self.sessions} if session else turns
+
+
+def assumed_usd(read: int | None, written: int | None) -> float | None:
+    """What these tokens would cost on a dear model, for a server that may charge and does not say."""
+    return None if read is None or written is None else (read * 5 + written * 25) / 10**6
 
 
 def spent_today() -> Spending:
@@ -48,4 +65,7 @@ def usage(session: "Session", t: int) -> Usage:
         return Usage(t)
     plan, today = session.plan, spent_today()
     plan_pct = plan.used_pct if plan and (plan.resets_ms is None or plan.resets_ms > now_ms()) else 0
-    return Usage(t, today.usd, plan_pct, today.turns, today.sessions)
+    usd, cap_usd = today.usd, load_config().runner.max_usd_per_day
+    if usd < cap_usd <= usd + today.reserve_usd(session.purpose):
+        usd = cap_usd  # what is left cannot pay for an ask, so the core must make none
+    return Usage(t, usd, plan_pct, today.turns, today.sessions)

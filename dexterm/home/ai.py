@@ -99,15 +99,20 @@ def change_settings(**changes: Any) -> AiSettings:
     return settings
 
 
-def host_notice(url: str) -> str | None:
-    """What the user must be told wherever a host on another machine answers. No name is looked up."""
-    parts = urlsplit(url)
+def is_here(url: str) -> bool:
+    """Whether it names this machine. No name is looked up."""
+    host = None
     try:
-        address = ip_address(parts.hostname or "")
-        here = address.is_loopback or address.is_unspecified
+        address = ip_address(host := urlsplit(url).hostname or "")
     except ValueError:
-        here = parts.hostname == "localhost"
-    if here:
+        return host == "localhost"
+    return address.is_loopback or address.is_unspecified
+
+
+def host_notice(url: str) -> str | None:
+    """What the user must be told wherever a host on another machine answers."""
+    if is_here(url):
         return None
+    parts = urlsplit(url)
     bare = ", unencrypted" if parts.scheme == "http" else ""
     return f"The model's server is on another machine ({parts.netloc}): prompts cross the network{bare}."

@@ -13,9 +13,8 @@ from dexterm.core.state import Rules
 from dexterm.core.strategy import Question, Strategy
 from dexterm.core.text import CoinText
 from dexterm.engines.choose import model_session
-from dexterm.engines.guard import admit, check_caps, until_killed
+from dexterm.engines.guard import until_killed
 from dexterm.engines.session import ModelSession, Session
-from dexterm.engines.spending import usage
 from dexterm.errors import DextermError
 from dexterm.measure.cases import Case, following
 from dexterm.measure.labels import Label, Labels
@@ -155,14 +154,14 @@ class Evaluation:
             self.reused += len(trial.outcomes)
             self.outcomes += trial.outcomes
             return trial
-        self._check_allowance(opens_session=by_core)
+        self.session.check_allowance(opens_session=by_core)
         if self._warm is not session:
             await session.warm()
             self._warm = session
         trial = await run()
         self.outcomes += trial.outcomes
         if by_core:  # which stops asking at a cap, and that would pass for the model's doing
-            self._check_allowance()
+            self.session.check_allowance()
         if trial.outcomes:
             self._file(name, trial)
         return trial
@@ -176,8 +175,3 @@ class Evaluation:
         elif len(self._in_doubt) >= MAX_BROKEN_IN_A_ROW:
             cause = f"The engine failed {MAX_BROKEN_IN_A_ROW} times in a row: {trial.outcomes[-1].detail}"
             raise DextermError(cause, "Put it right, and run the same command to go on.")
-
-    def _check_allowance(self, *, opens_session: bool = False) -> None:
-        admit(self.session.purpose)
-        if self.session.hosted:
-            check_caps(opens_session=opens_session, plan_pct=usage(self.session, 0).plan_used_pct)

@@ -12,7 +12,6 @@ from dexterm.core.prompts import question_card
 from dexterm.core.records import Ask
 from dexterm.core.strategy import Question, Strategy
 from dexterm.core.text import CoinText
-from dexterm.engines.guard import check_caps
 from dexterm.engines.session import Session
 from dexterm.runner.turn import take_turn
 
@@ -78,8 +77,7 @@ async def try_questions(
     failures = 0
     for number in range(1, len(strategy.questions) + 1):
         for text, mint in sample.items():
-            if session.hosted:
-                check_caps()
+            session.check_allowance()
             tried = await _try(strategy, session, number, mint, text)
             yield tried
             failures = failures + 1 if tried.failure else 0

@@ -51,7 +51,7 @@ async def take_turn(
         ) as bill:
             async with asyncio.timeout(window_ms / 1000 if session.timed else None):
                 answer = await session.decide(ask, evidence)
-            bill.cost_usd = answer.cost_usd or 0
+            bill.cost_usd = answer.cost_usd
     except TimeoutError:
         return reply_to(ask, window_ms + 1, unpaid, error="no answer within the decision window"), None
     except EngineError as failure:

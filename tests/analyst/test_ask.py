@@ -46,8 +46,7 @@ def test_every_engine_gets_the_same_results_and_errors_and_its_tape_passes_parit
 
 
 def test_three_refusals_stop_the_turn_before_the_next_call(model, ask, home):
-    # Codex answers a call to an unknown tool by itself and never reports it, so there the model repeats one.
-    refused = [HOLDERS] * 4 if model.name == "codex" else [("Bash", {"command": "ls"})] * 3
+    refused = [("Bash", {"command": "ls"})] * 3
     write = ("edit_watchlist", {"mint": OTTER})
     if model.name in ("ollama", "openai"):
         model.fake.script(Reply(tool_calls=[ToolCall(*call) for call in [*refused, write]]))
@@ -56,6 +55,15 @@ def test_three_refusals_stop_the_turn_before_the_next_call(model, ask, home):
     asked = ask("Go on")
     assert (asked.code, "3 of the model's tool calls were refused" in asked.err) == (1, True)
     assert not (home / "watchlist.json").exists()
+
+
+@pytest.mark.parametrize("model", ["claude", "codex"], indirect=True)
+def test_a_call_that_a_program_refuses_by_itself_is_taped_and_passes_parity(model, ask, dexterm):
+    model.will(("Ba\nsh", {"command": "ls"}), HOLDERS, say="Done.")
+    assert ask("Go on", "--out", "chat.tape").code == 0
+    lines = dexterm("tape", "show", "chat.tape", "--json").json["lines"]
+    steps = [line.get("tool") or line["status"] for line in lines if line["kind"] in ("call", "result")]
+    assert (steps, dexterm("parity", "chat.tape").code) == (["Ba\nsh", "refused", "top_holders", "ok"], 0)
 
 
 def test_a_tool_above_the_profile_is_neither_offered_nor_run(local, ask, home):

@@ -10,7 +10,7 @@ import pytest
 from dexterm.core.prompts import Briefing
 from dexterm.core.records import Ask
 from dexterm.engines.guard import POLICIES
-from dexterm.engines.spending import spent_today
+from dexterm.engines.spending import RESERVES_USD, spent_today
 from dexterm.home import folder, kill_switch
 from dexterm.runner.turn import take_turn
 from dexterm_fakes import Fault, Reply, Turn
@@ -72,8 +72,31 @@ async def test_asks_under_way_or_cut_off_hold_the_dearest_cost_so_far(claude_shi
         turns = await asyncio.gather(
             *(take_turn(session, Ask(0, A, "candidate", 1, 50, "x")) for _ in range(4))
         )
-    assert sum("max_usd_per_day" in reply.error for reply, _ in turns) == 2
-    assert (spent_today().turns, spent_today().usd) == (3, 1.2)
+    assert sum("max_usd_per_day" in reply.error for reply, _ in turns) == 3
+    assert (spent_today().turns, spent_today().usd) == (2, 0.8)
+
+
+def test_no_ask_starts_that_would_pass_the_dollar_cap(claude_shim, claude, autotrade):
+    set_caps(max_usd_per_day=1)
+    claude_shim.respond_with(lambda _: Turn('DECISION {"action": "skip"}', cost_usd=0.4))
+    assert autotrade(claude, THREE_DAYS).reasons == ["skip", "skip", "max_usd_per_day"]
+    assert spent_today().usd == 0.8
+
+
+def test_an_agent_is_told_what_is_left_and_needs_its_reserve_to_start(dexterm, claude_shim, market):
+    set_caps(max_usd_per_day=1)
+    claude_shim.respond_with(lambda _: Turn("Done.", cost_usd=0.6))
+    first, second = (dexterm("ai", "agent", "Trade", *ON_A_FILE) for _ in range(2))
+    [request] = claude_shim.requests
+    assert (first.code, "--max-budget-usd=0.8750" in request.argv) == (0, True)
+    assert "have cost $0.60 today, and this may cost $0.60" in second.err
+
+
+@pytest.mark.parametrize(("key", "usd"), [("", 0), ("sk-mine", 0.02)])
+def test_codex_is_charged_its_reserve_where_a_key_pays_for_it(codex, autotrade, monkeypatch, key, usd):
+    monkeypatch.setenv("CODEX_API_KEY", key)
+    codex.will_decide(action="skip")
+    assert (autotrade(codex).reasons, spent_today().usd) == (["skip"], usd)
 
 
 def test_parity_spends_nothing_and_needs_no_allowance(dexterm, claude, autotrade):
@@ -96,4 +119,4 @@ def test_the_docs_give_each_policy_as_it_is():
     for purpose, policy in POLICIES.items():
         row = re.search(rf"^\| {purpose} \|.*", page, re.MULTILINE | re.IGNORECASE)[0].split(" | ")
         assert [cell == "yes" for cell in row[2:5]] == [policy.killable, policy.capped, policy.counted]
-        assert row[5] == f"${policy.reserve_usd:.2f}" or not policy.reserve_usd
+        assert purpose not in RESERVES_USD or row[5] == f"${RESERVES_USD[purpose]:.2f}"

@@ -16,7 +16,7 @@ from dexterm.home.ai import Confirmed, change_settings, load_settings
 from dexterm_fakes import FakeOllama, Model
 from dexterm_fakes import Reply as FakeReply
 from dexterm_fakes import ToolCall as FakeCall
-from tests.engines.conftest import Engine
+from tests.engines.conftest import ONE_COIN, Engine
 from tests.engines.servers import WINDOW, chunk, compatible_server, saying
 
 KINDS = ["llama.cpp", "vllm", "lm studio"]
@@ -144,12 +144,47 @@ def test_only_a_server_elsewhere_that_is_sent_a_key_may_charge(host, key, billed
 
 @pytest.fixture
 def paid_server(serve, monkeypatch):
-    """On loopback, but taken to be elsewhere."""
-    server = serve()
+    """A gateway on this machine: it wants a key, and says nothing of any weights."""
+    server = serve("gateway")
     server.key, server.respond = "sk-mine", lambda _: saying(ENTER)
     monkeypatch.setenv(KEY_VARIABLE, "sk-mine")
-    monkeypatch.setattr("dexterm.engines.openai.host_notice", lambda _: "On another machine.")
     return server
+
+
+@pytest.mark.parametrize(("kind", "billed"), [("llama.cpp", False), ("gateway", True)])
+async def test_on_this_machine_only_a_gateway_may_charge_and_that_is_said(serve, kind, billed):
+    serve(kind)
+    async with OpenAICompatible(load_settings(), env={KEY_VARIABLE: "k"}) as engine:
+        assert (engine.billed, "assumed price" in (engine.notice or "")) == (billed, billed)
+
+
+@pytest.mark.parametrize(
+    ("usage", "usd"), [({"cost": 0.3}, 0.3), ({"prompt_tokens": 1_000, "completion_tokens": 40}, 0.006)]
+)
+async def test_a_request_that_may_be_paid_for_adds_its_cost_or_an_assumed_one(paid_server, usage, usd):
+    paid_server.respond = lambda _: [*saying("Hi."), {"usage": usage}]
+    await complete()
+    assert spent_today().usd == usd
+
+
+def test_a_warm_up_counts_against_the_dollar_cap(paid_server, autotrade):
+    (folder() / "config.json").write_text(json.dumps({"runner": {"max_usd_per_day": 0.001}}))
+    run = autotrade(OPENAI)
+    assert (run.outcome.code, "max_usd_per_day" in run.said, paid_server.bodies) == (1, True, [])
+
+
+def test_a_paid_tool_loop_stops_short_of_the_dollar_cap(paid_server, dexterm, tmp_path):
+    (folder() / "config.json").write_text(json.dumps({"runner": {"max_usd_per_day": 1}}))
+    (tmp_path / "market.csv").write_text(ONE_COIN)
+
+    def search(_):
+        words = json.dumps({"words": str(len(paid_server.bodies))})
+        call = {"id": "1", "function": {"name": "search_coins", "arguments": words}}
+        return [chunk(reason="tool_calls", tool_calls=[call]), {"usage": {"cost": 0.3}}]
+
+    paid_server.respond = search
+    worked = dexterm("ai", "agent", "Look", "--market", "market.csv")
+    assert (worked.code, "max_usd_per_day" in worked.err, spent_today().usd) == (1, True, 0.9)
 
 
 @pytest.mark.parametrize("cap", ["max_turns_per_day", "max_sessions_per_day"])
@@ -157,7 +192,7 @@ def test_a_server_that_may_charge_comes_under_the_days_caps(paid_server, autotra
     (folder() / "config.json").write_text(json.dumps({"runner": {cap: 1}}))
     first, second = autotrade(OPENAI), autotrade(OPENAI)
     assert (len(first.buys), second.reasons) == (1, [cap])
-    assert "cost not reported" in first.said and "$0" not in first.said
+    assert "cost not reported" in first.said and "$0" not in first.said + second.said
 
 
 def test_a_server_that_may_charge_is_counted_in_a_chat_and_keeps_its_profile(paid_server, dexterm, autotrade):

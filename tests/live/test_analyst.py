@@ -101,7 +101,7 @@ def test_codexs_default_model_is_offered_only_our_tools(dexterm, model, market):
 
 @each_cli
 def test_a_real_cli_is_stopped_after_three_refusals(dexterm, model, market, cli):
-    refused = ToolCall("Bash", {"command": "echo hi"}) if cli == "claude" else ToolCall("list_mcp_resources")
+    refused = ToolCall("Bash", {"command": "echo hi"})
     model.respond_with(lambda _: Reply(tool_calls=[refused]))
     worked = dexterm("ai", "agent", "Go", "--engine", cli, "--model", "m", "--market", market)
     assert (worked.code, "3 of the model's tool calls were refused" in worked.err) == (1, True)

@@ -68,7 +68,9 @@ def say_summary(summary: dict[str, Any], agent: str | None, model: str | None) -
     cost = summary["cost_usd"]
     price = "cost not reported" if cost is None else f"${cost:.4f}"
     if cost is not None and not (agent in ENGINES and engine_class(agent).hosted):
-        price = "local $0"
+        # Only an answer shows that a server was free: one that may charge leaves its cost unknown.
+        answered = summary["median_decision_ms"] is not None or summary["questions"]["answered"]
+        price = "local $0" if answered or agent not in ENGINES else "no answer"
     failures = _counted(summary["failures"]) + (
         f" (last: {summary['last_failure']})" if summary["failures"] else ""
     )

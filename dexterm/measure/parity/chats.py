@@ -22,7 +22,6 @@ from dexterm.analyst.turn import Chat, Turn
 from dexterm.analyst.verdict import MARK
 from dexterm.core.firewall import WRAPPER
 from dexterm.engines.engine import EngineError
-from dexterm.engines.process import ProgramEngine
 from dexterm.home.ai import Profile
 from dexterm.tape.format import encode
 from dexterm.tape.read import Tape
@@ -49,7 +48,7 @@ class ChatExchange:
         return self.answer.text.raw.rpartition(f"{MARK} ")[2]
 
     def offered_calls(self) -> list[tuple[Call, Result]]:
-        """A CLI answers the others by itself and in its own words, and Codex never reports them."""
+        """A CLI answers the others by itself and in its own words."""
         tools = offered(self.question.profile)
         return [(call, result) for call, result in self.calls if call.tool.raw in tools]
 
@@ -146,29 +145,29 @@ class _Again:
         return next(exchanges(self._lines))
 
 
-def _calls(calls: list[tuple[Call, Result]]) -> str:
-    return "\n".join(encode([c.tool, c.arguments, r.status, r.text]).decode() for c, r in calls)
+def _calls(exchange: ChatExchange) -> str:
+    """Codex does not report the arguments of a call to a tool that was not offered."""
+    tools = offered(exchange.question.profile)
+    return "\n".join(
+        encode(
+            [call.tool, call.arguments if call.tool.raw in tools else None, result.status, result.text]
+        ).decode()
+        for call, result in exchange.calls
+    )
 
 
-def _ending(exchange: ChatExchange, *, with_reason: bool) -> str:
+def _ending(exchange: ChatExchange) -> str:
     """Time, cost and an engine's own words for its failure differ by nature."""
     answer = exchange.answer
-    by_refusals = answer.failure == "refusals" and with_reason
-    failure = answer.failure if exchange.text is not None or by_refusals else "engine"
+    failure = answer.failure if exchange.text is not None or answer.failure == "refusals" else "engine"
     same = structs.replace(answer, t=0, caption="", cost_usd=None, failure=failure, cause="", fix="")
     return encode(same).decode()
 
 
-def _against_the_tape(
-    taped: ChatExchange, again: ChatExchange, *, sees_all: bool
-) -> dict[str, tuple[str, str]]:
-    """`sees_all` is false for Codex, which cannot count a call that it never reports."""
-    sees_all = sees_all or taped.calls == taped.offered_calls()
+def _against_the_tape(taped: ChatExchange, again: ChatExchange) -> dict[str, tuple[str, str]]:
     if not taped.answer.unknown:  # 0.1.0 did not list them
         again = replace(again, answer=structs.replace(again.answer, unknown={}))
-    calls = [_calls(each.calls if sees_all else each.offered_calls()) for each in (taped, again)]
-    endings = [_ending(each, with_reason=sees_all) for each in (taped, again)]
-    return {"the tool calls": (calls[0], calls[1]), "the answer": (endings[0], endings[1])}
+    return {"the tool calls": (_calls(taped), _calls(again)), "the answer": (_ending(taped), _ending(again))}
 
 
 def _unexplained(taped: ChatExchange, prompt: Prompt, heard: "Heard") -> str:
@@ -207,15 +206,14 @@ async def replay_chat(tape: Tape, stand_in: "StandIn | None" = None) -> ChatPari
     finding, direct = ChatParityResult(), _TapedChat()
     async with stand_in.engine() if stand_in else nullcontext() as engine:
         first, second = _Again(direct), _Again(chat_on(engine) if engine else direct)
-        sees_all = not isinstance(engine, ProgramEngine) or engine.reports_unknown_tools
         for taped in exchanges(tape.lines(ChatLine)):
             direct.exchange = taped
-            checks = [_against_the_tape(taped, await first.put(taped), sees_all=True)]
+            checks = [_against_the_tape(taped, await first.put(taped))]
             if stand_in:
                 stand_in.will_play(taped)
                 again = await second.put(taped)
                 checks.append(_against_the_far_end(taped, direct.prompt, stand_in.take_heard()))
-                checks.append(_against_the_tape(taped, again, sees_all=sees_all))
+                checks.append(_against_the_tape(taped, again))
             for what, (expected, actual) in (pair for check in checks for pair in check.items()):
                 if expected != actual:
                     finding.difference = ChatDifference(taped.question.t, what, expected, actual)

@@ -8,7 +8,6 @@ from anyio.from_thread import BlockingPortal, start_blocking_portal
 from dexterm.core.events import Reply
 from dexterm.core.records import Ask
 from dexterm.core.strategy import Question
-from dexterm.engines.guard import admit, check_caps
 from dexterm.engines.session import Session
 from dexterm.errors import DextermError
 from dexterm.measure.sweep.saved import Saved, name_of
@@ -59,9 +58,7 @@ class Asker(Answers):
 
     def _ask(self, name: str, ask: Ask, questions: Sequence[Question]) -> Reply:
         session, asked = self._session, tuple(map(_as_asked, questions))
-        admit(session.purpose)
-        if session.hosted:
-            check_caps()
+        session.check_allowance()
         if asked != self._warm_for:
             session.briefing, self._warm_for = session.briefing._replace(questions=asked), asked
             self._portal.call(session.warm)

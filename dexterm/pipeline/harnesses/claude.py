@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from msgspec import structs
 
-from dexterm.engines.claude import STREAM_FLAGS, Claude, ClaudeTranscript
+from dexterm.engines.claude import STREAM_FLAGS, Claude, ClaudeTranscript, budget
 from dexterm.engines.ollama_host import DEFAULT_CTX
 from dexterm.engines.process import inherited
 from dexterm.home.ai import AiSettings
@@ -44,6 +44,7 @@ async def ask(job: Job) -> HarnessReply:
         "--setting-sources",
         "",
         "--disable-slash-commands",
+        *budget(job.max_usd),
         *([f"--model={job.model}"] if job.model else []),
     ]
     reply = job.reply(ClaudeTranscript(), await _run(job, flags, login, fixed))

@@ -12,7 +12,7 @@ from pydantic import AfterValidator, Field, model_validator
 
 from dexterm.core.strategy import Closed
 from dexterm.engines.programs import missing
-from dexterm.home.ai import OLLAMA_PORT, ModelName, host_notice
+from dexterm.home.ai import OLLAMA_PORT, ModelName, is_here
 from dexterm.pipeline.definition import (
     AgentStep,
     Name,
@@ -42,10 +42,6 @@ _OWN_VARIABLES: dict[Kind, tuple[str, ...]] = {
     "opencode": ("OPENCODE_CONFIG_CONTENT",),
     "goose": ("GOOSE_MODEL", "GOOSE_PROVIDER", "GOOSE_MODE"),
 }
-
-
-def is_here(url: str) -> bool:
-    return host_notice(url) is None
 
 
 def _base_url(text: str) -> str:

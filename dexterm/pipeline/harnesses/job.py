@@ -11,11 +11,12 @@ from dexterm.core.firewall import Untrusted
 from dexterm.engines.engine import Done, Json
 from dexterm.engines.process import Failed, Transcript, inherited, json_objects
 from dexterm.errors import DextermError
+from dexterm.home.ai import is_here
 from dexterm.net import bypassing_proxies
 from dexterm.pipeline.child import run_child, tail
 from dexterm.pipeline.definition import AgentStep
 from dexterm.pipeline.environment import Secrets
-from dexterm.pipeline.harnesses.harness import Harness, is_here
+from dexterm.pipeline.harnesses.harness import Harness
 from dexterm.pipeline.lines import TokenUsage
 from dexterm.pipeline.worktree import Worktree
 
@@ -43,6 +44,7 @@ class Job:
     env: Mapping[str, str]  # the variables that the user gave this step
     secrets: Secrets
     log_start: int = 0  # what comes before this in the log answered an earlier prompt
+    max_usd: float | None = None  # what the day's cap leaves it
 
     @property
     def model(self) -> str:

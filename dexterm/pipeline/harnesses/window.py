@@ -9,7 +9,7 @@ from contextlib import suppress
 from dexterm.engines.engine import EngineError, PromptTooLong
 from dexterm.engines.local import estimate_tokens
 from dexterm.engines.ollama_host import OllamaHost
-from dexterm.pipeline.harnesses.harness import is_here
+from dexterm.home.ai import is_here
 
 SERVER_FIX = "Start Ollama with a wider window:  OLLAMA_CONTEXT_LENGTH=32768 ollama serve"
 _SHORTEN = "Shorten the prompt with | truncate:CHARACTERS."

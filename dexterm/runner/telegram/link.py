@@ -9,6 +9,7 @@ from pydantic import ConfigDict, Field, field_validator
 from dexterm.core.strategy import Closed
 from dexterm.errors import DextermError
 from dexterm.home import folder, home, write_private
+from dexterm.home.ai import is_here
 from dexterm.home.documents import load
 
 TELEGRAM_API = "https://api.telegram.org"
@@ -28,7 +29,7 @@ class BotAccount(Closed):
     @classmethod
     def _hides_the_token(cls, url: str) -> str:
         parts = urlsplit(url := url.strip())  # reading `port` checks its range
-        local = parts.scheme == "http" and parts.hostname in ("127.0.0.1", "::1", "localhost")
+        local = parts.scheme == "http" and is_here(url)
         if not (local or (parts.scheme == "https" and parts.hostname)) or parts.port == 0:
             raise ValueError("must be https://HOST, or http:// on this machine, as the token is sent to it")
         return url.rstrip("/")

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import sys
+import time
 
 from .codex_options import OPTIONS, VERSION, codex_home, configured_file, read_command_line, read_config
 from .link import Json, Link, count_tokens, new_id, print_event, read_file, refuse
@@ -117,6 +118,9 @@ class Run:
         name = self.servers.full_name(asked) if self.servers else asked
         if not self.servers or name not in self.servers.tools:
             link.record(name, f"unsupported call: {name}", True)
+            now = time.strftime("%Y-%m-%dT%H:%M:%S.000000Z", time.gmtime())
+            logged = f"{now} ERROR codex_core::tools::router: error=unsupported call: {name}\n"
+            os.write(sys.stderr.fileno(), logged.encode(errors="replace"))
             return
         server, tool = self.servers.tools[name]
         item = self.item(
