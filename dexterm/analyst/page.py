@@ -117,9 +117,14 @@ async def _text(response: httpx.Response) -> Untrusted:
     async for chunk in response.aiter_bytes():
         if len(body := body + chunk) >= MAX_PAGE_BYTES:
             break
+    # In a thread: a page can be written to take seconds, and the app may be minding exits.
+    return await asyncio.to_thread(_words, body[:MAX_PAGE_BYTES], response.encoding or "utf-8")
+
+
+def _words(body: bytes, encoding: str) -> Untrusted:
     parser = _Words()
     try:
-        parser.feed(body[:MAX_PAGE_BYTES].decode(response.encoding or "utf-8", errors="replace") + "<p>")
-    except (AssertionError, LookupError):  # the parser's way of refusing markup, and a codec that is not text
+        parser.feed(body.decode(encoding, errors="replace") + "<p>")
+    except (AssertionError, LookupError, UnicodeError):  # markup or a codec that is refused
         raise PageError("The page cannot be read.") from None
     return Untrusted(" ".join(parser.words)[: MAX_CHARS["page"] + 1])

@@ -128,7 +128,7 @@ class BotApi:
                 return msgspec.convert(answer.result, shape)
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
             raise TelegramError(f"Telegram's answer (HTTP {status}) cannot be read.") from None
-        if any(words in answer.description for words in NEEDLESS):
+        if shape is Any and any(words in answer.description for words in NEEDLESS):
             return None
         raise self._refusal(status, answer)
 
