@@ -97,7 +97,7 @@ def revoke(id: str | None = None, /) -> None:
     """Revoke the armed mandate or, given a draft's id, drop that draft."""
     armed = asyncio.run(Client().book()).mandate
     if armed and id in (None, armed.id):
-        asyncio.run(Client().revoke())
+        asyncio.run(Client().control("revoke"))
         say(f"Revoked {armed.id}. Open positions stay, under their exits.")
     elif id:
         mandates.discard(mandates.find_draft(id).id)

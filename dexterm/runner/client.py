@@ -89,10 +89,6 @@ class Client:
             spent_usd=spent_today().usd,
         )
 
-    async def coins(self, limit: int = 200) -> list[CoinView]:
-        """The most lately traded first."""
-        return await self._call(messages.GetCoins(limit=limit), list[CoinView])
-
     async def mints(self) -> list[str]:
         """Of every coin that the owner watches, the most lately traded first."""
         return await self._call(messages.GetMints(), list[str])
@@ -168,9 +164,6 @@ class Client:
             if self.by != "user":
                 raise
             await store.amend(Arm(now_ms(), _valid(mandate)))
-
-    async def revoke(self) -> None:
-        await self.control("revoke")
 
     async def start(
         self,

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Raw, Struct
 
 from dexterm.core.book import Book
-from dexterm.core.events import Action, Address, Amount, Line, Mandate, Percent, Side, Trade, Trader, Venue
+from dexterm.core.events import Action, Address, Line, Mandate, Percent, Side, Trade, Trader, Venue
 from dexterm.core.facts import Facts
 from dexterm.core.firewall import Untrusted
 from dexterm.core.records import Approval, Clamp, Fill, Refusal, Screening
@@ -25,8 +25,7 @@ class GetStatus(Message):
 
 
 class GetCoins(Message):
-    mints: list[Address] | None = None
-    limit: Amount = 200  # without `mints`
+    mints: list[Address]
 
 
 class GetMints(Message):

@@ -75,8 +75,8 @@ class CallHandler:
         match call.what:
             case messages.GetStatus():
                 result = views.status(owner)
-            case messages.GetCoins(mints=mints, limit=limit):
-                result = views.coins(owner, views.mints(owner)[:limit] if mints is None else mints)
+            case messages.GetCoins(mints=mints):
+                result = views.coins(owner, mints)
             case messages.GetMints():
                 result = views.mints(owner)
             case messages.GetDetail(mint=mint):

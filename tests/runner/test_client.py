@@ -51,7 +51,7 @@ async def test_coins_come_with_their_facts_and_trades(rig, reach):
     await live.advance(3_000)
     live.trade(OTHER)
     client = reach(live)
-    assert [coin.mint for coin in await client.coins()] == [OTHER, MINT]
+    assert await client.mints() == [OTHER, MINT]
     coin = await client.coin(MINT)
     assert (coin.name, coin.facts["age_s"], coin.facts["liquidity_sol"]) == (Untrusted("<b>Frog"), 3, 12)
     assert [trade.sol for trade in await client.trades(MINT)] == [31 * SOL, 42 * SOL]
@@ -152,7 +152,7 @@ async def test_a_mandate_reaches_the_stored_book_with_no_owner(rig):
     book = (await Client().status()).book
     assert (book.mandate, book.cash_lamports) == (mandate(), 50 * SOL)
     await live.close()
-    await Client().revoke()
+    await Client().control("revoke")
     assert (await Client().book_status()).book.mandate is None
 
 

@@ -168,7 +168,7 @@ async def test_a_sale_that_a_restart_interrupts_still_happens(rig, cause):
     else:
         first.emit(Trade(0, MINT, 40 * SOL, CURVE_K // (40 * SOL), "sell", 1, 1, CREATOR))
     await first.close()
-    await Client().revoke()
+    await Client().control("revoke")
     await (await rig()).close()
     last = await rig()
     last.trade()
