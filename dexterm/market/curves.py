@@ -30,6 +30,7 @@ class _Curve(Struct, gc=False):
     last: Trade | None = None
     slot: int = 0  # of its latest price
     priced_at: float | None = None  # None once a gap has made the last price stale
+    to_check: bool = False  # a sale is on its way
 
 
 class Curves:
@@ -47,6 +48,10 @@ class Curves:
         if mints - self._watched:
             self._wake.set()
         self._watched = mints
+
+    def check(self, mint: str) -> None:
+        self._coin(mint).to_check = True
+        self._wake.set()
 
     def place(self, mint: str) -> Place:
         return coin.place if (coin := self._coins.get(mint)) else "unread"
@@ -122,13 +127,15 @@ class Curves:
             await rest(self._wake, self._pace.poll_s)
 
     def _is_due(self, coin: _Curve) -> bool:
-        return coin.place != "elsewhere" and (not self._streaming or self._is_stale(coin))
+        return coin.place != "elsewhere" and (coin.to_check or not self._streaming or self._is_stale(coin))
 
     def _is_stale(self, coin: _Curve) -> bool:
         return coin.priced_at is None or monotonic() - coin.priced_at > self._pace.quiet_s
 
     async def _read(self, rpc: Rpc, mints: list[str]) -> None:
         before = [self._coin(mint).last for mint in mints]
+        for mint in mints:
+            self._coin(mint).to_check = False
         addresses = [curve_address(mint) for mint in mints]
         try:
             slot, accounts = await rpc.accounts(addresses)

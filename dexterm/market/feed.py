@@ -63,6 +63,10 @@ class MarketFeed:
         self._curves.watch(watched)
         self._pools.watch(watched)
 
+    def check(self, mint: str) -> None:
+        """Read a watched coin's curve now. The stream does not tell of an account that has gone."""
+        self._curves.check(mint)
+
     async def run(self) -> None:
         """Until cancelled. No fault of a service ends it; an error raised by `emit` does."""
         async with (

@@ -55,9 +55,10 @@ class Driver:
     def step(self, event: Event) -> None:
         if self.stopped:
             return
+        orders = len(self.core.state.orders)
         records = self.core.step(event)
         self.journal.write((event, *records))
-        if records:
+        if records or len(self.core.state.orders) != orders:  # a sale is sent with no record
             self._caused(records)
         if self.core.due_ms != self._alarm_ms:
             self._set_alarm()

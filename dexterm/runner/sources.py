@@ -19,6 +19,9 @@ class Feed(Protocol):
     def watch(self, mints: Iterable[str]) -> None:
         """Replace the set of coins that must keep getting prices."""
 
+    def check(self, mint: str) -> None:
+        """A sale of this watched coin is on its way, so make sure of its price."""
+
 
 Source = Callable[[Emit], Feed]
 
@@ -31,6 +34,9 @@ class Playback:
 
     def watch(self, mints: Iterable[str]) -> None:
         """A recording has only the prices that it has."""
+
+    def check(self, mint: str) -> None:
+        """Nor can it be asked again."""
 
     async def run(self) -> None:
         shift_ms = None

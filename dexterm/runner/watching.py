@@ -12,6 +12,7 @@ class Watching:
         self.feed, self._driver = feed, driver
         self.mints: set[str] = set()
         self._wanted: list[str] = []  # by clients, oldest first
+        self._sales: set[tuple[str, str]] = set()  # each order and its coin
 
     def add(self, mints: Iterable[str]) -> None:
         wanted = dict.fromkeys(mints)
@@ -25,3 +26,7 @@ class Watching:
         if (mints := {*self._wanted, *core.book.positions, *ordered}) != self.mints:
             self.mints = mints
             self.feed.watch(mints)
+        sales = {(order.id, order.mint) for order in core.state.orders.values() if order.side == "sell"}
+        for _, mint in sales - self._sales:
+            self.feed.check(mint)
+        self._sales = sales

@@ -48,6 +48,16 @@ async def test_a_watched_coin_whose_curve_is_gone_has_no_price(market):
         await heard.next(Unpriced, mint=MINT)
 
 
+async def test_a_curve_that_is_gone_is_noticed_as_soon_as_it_is_checked(market):
+    async with running(market.urls, watch=[MINT], quiet_s=600) as heard:
+        await until(lambda: market.subscribers)
+        market.push(trade(40))
+        await heard.next(Trade, side="buy")
+        market.delist(MINT)
+        heard.feed.check(MINT)
+        await heard.next(Unpriced, mint=MINT)
+
+
 async def test_repeated_stale_and_never_landed_frames_are_dropped():
     lines = list(simulate(3, 30, traits={}))
     with FakeMarket(lines, speed=inf, quirks=Quirks(stray_share=1)) as market:

@@ -118,6 +118,9 @@ class Live:
     def watch(self, mints):
         self.watched = set(mints)
 
+    def check(self, mint):
+        self.checked = mint
+
     def trade(self, mint=MINT, sol=40):
         """A trade that leaves a standard curve holding this much SOL."""
         reserve = round(sol * SOL)

@@ -30,6 +30,13 @@ async def buy(live, mint=MINT, **options):
     return await live.settle(live.client.order(mint, "buy", lamports=SOL // 10, **options))
 
 
+async def test_a_stop_has_its_coins_price_checked_before_it_fills(rig):
+    live = await rig()
+    await buy(live)
+    live.trade(sol=31)
+    assert (live.checked, MINT in (await live.client.status()).book.positions) == (MINT, True)
+
+
 async def test_an_ask_that_times_out_gets_one_reply_and_frees_its_slot(rig, tmp_path):
     model = Model()
     live = await rig(model, out=tmp_path / "run.tape")
