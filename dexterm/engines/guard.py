@@ -59,15 +59,21 @@ def admit(purpose: Purpose, profile: Profile | None = None) -> None:
 
 
 def check_caps(today: Spending, reserve_usd: float, **used: int) -> None:
-    """Refuse if the reserve would reach the day's cap on dollars, or if any cap in `used` is reached."""
+    """Refuse if the reserve does not fit under the cap on dollars, or if any cap in `used` is reached."""
     caps = load_config().runner
-    for cap, amount in {"max_usd_per_day": today.usd + reserve_usd, **used}.items():
-        if amount >= (limit := getattr(caps, cap)):
-            why = "hosted models have used up today's allowance"
-            if cap == "max_usd_per_day" and today.usd < limit:
-                why = f"hosted models have cost ${today.usd:.2f} today, and this may cost ${reserve_usd:.2f}"
-            fix = f"Try again later, raise runner.{cap} in config.json, or use a local model."
-            raise DextermError(f"The cap {cap} ({limit:g}) is reached: {why}.", fix)
+
+    def reached(cap: str, why: str) -> DextermError:
+        return DextermError(
+            f"The cap {cap} ({getattr(caps, cap):g}) is reached: hosted models have {why}.",
+            f"Try again later, raise runner.{cap} in config.json, or use a local model.",
+        )
+
+    if not today.has_room(reserve_usd, caps.max_usd_per_day):
+        more = f", and this may cost ${reserve_usd:.2f}" if reserve_usd else ""
+        raise reached("max_usd_per_day", f"cost ${today.usd:.2f} today{more}")
+    for cap, amount in used.items():
+        if amount >= getattr(caps, cap):
+            raise reached(cap, "used up today's allowance")
 
 
 def guarded_turn(

@@ -34,6 +34,9 @@ class Spending(BaseModel):
     def reserve_usd(self, purpose: str, least_usd: float = 0) -> float:
         return max(least_usd or RESERVES_USD.get(purpose, 0), self.dearest_usd.get(purpose, 0))
 
+    def has_room(self, reserve_usd: float, cap_usd: float) -> bool:
+        return self.usd < cap_usd and round(self.usd + reserve_usd, 6) <= cap_usd
+
     def counts(self, *, turn: bool, session: bool) -> dict[str, int]:
         """By the name of each cap that a new turn, or a new session, must be under."""
         turns = {"max_turns_per_day": self.turns} if turn else {}
@@ -66,6 +69,6 @@ def usage(session: "Session", t: int) -> Usage:
     plan, today = session.plan, spent_today()
     plan_pct = plan.used_pct if plan and (plan.resets_ms is None or plan.resets_ms > now_ms()) else 0
     usd, cap_usd = today.usd, load_config().runner.max_usd_per_day
-    if usd < cap_usd <= usd + today.reserve_usd(session.purpose):
-        usd = cap_usd  # what is left cannot pay for an ask, so the core must make none
+    if not today.has_room(today.reserve_usd(session.purpose), cap_usd):
+        usd = max(usd, cap_usd)  # what is left cannot pay for an ask, so the core must make none
     return Usage(t, usd, plan_pct, today.turns, today.sessions)

@@ -40,7 +40,11 @@ async def take_turn(
 ) -> tuple[Reply, asyncio.Task[str] | None]:
     """The reply, timed from the ask, and the comment that may still be coming."""
     window_ms, started = ask.deadline_ms - ask.t, time.perf_counter()
-    unpaid = None if session.hosted else 0.0
+
+    def cost(reported_usd: float | None = None) -> float | None:
+        if not session.hosted:
+            return reported_usd or 0.0
+        return reported_usd if session.priced else None
 
     def elapsed_ms() -> int:
         return round((time.perf_counter() - started) * 1000)
@@ -53,16 +57,17 @@ async def take_turn(
                 answer = await session.decide(ask, evidence)
             bill.cost_usd = answer.cost_usd
     except TimeoutError:
-        return reply_to(ask, window_ms + 1, unpaid, error="no answer within the decision window"), None
+        return reply_to(ask, window_ms + 1, cost(), error="no answer within the decision window"), None
     except EngineError as failure:
-        cost_usd = unpaid if failure.cost_usd is None else failure.cost_usd
-        return reply_to(ask, elapsed_ms(), cost_usd, error=f"{failure.cause} {failure.fix}"), None
+        return reply_to(
+            ask, elapsed_ms(), cost(failure.cost_usd), error=f"{failure.cause} {failure.fix}"
+        ), None
     except DextermError as refusal:
         return reply_to(ask, elapsed_ms(), 0.0, error=refusal.cause), None
     except OSError as failure:  # a full disk, or a temporary folder that the system cleared
         return reply_to(ask, elapsed_ms(), 0.0, error=f"the engine could not be run: {failure}"), None
     latency_ms = elapsed_ms() if answer.latency_ms is None else answer.latency_ms
-    cost_usd = None if session.hosted and not session.priced else answer.cost_usd
+    cost_usd = cost(answer.cost_usd)
     if len(answer.text) > MAX_REPLY_CHARS:
         return reply_to(ask, latency_ms, cost_usd, error="the reply is too long"), None
     reply = reply_to(ask, latency_ms, cost_usd, answer.text)

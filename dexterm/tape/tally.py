@@ -36,6 +36,7 @@ class Tally:
     buys_cut: int = 0
     cost_usd: float = 0.0
     unpriced_replies: int = 0
+    unpriced_failures: int = 0  # which leave the total unknown only if it would pass for free
     latencies_ms: list[int] = field(default_factory=list)
     decisions: Counter[str] = field(default_factory=Counter)
     questions: Counter[str] = field(default_factory=Counter)
@@ -88,9 +89,11 @@ class Tally:
 
     def _pay(self, reply: Reply) -> None:
         self.cost_usd += reply.cost_usd or 0
+        self.unpriced_failures += reply.cost_usd is None and reply.error is not None
         self.unpriced_replies += reply.cost_usd is None and reply.error is None
 
     def summary(self, book: Book) -> dict[str, Any]:
+        unknown = self.unpriced_replies or (self.unpriced_failures and not self.cost_usd)
         return {
             **self.stops.summary(),
             "trades": self.trades,
@@ -100,7 +103,7 @@ class Tally:
             "failures": dict(self.failures.most_common()),
             "last_failure": self.last_failure or None,
             "median_decision_ms": round(median(self.latencies_ms)) if self.latencies_ms else None,
-            "cost_usd": None if self.unpriced_replies else round(self.cost_usd, 6),
+            "cost_usd": None if unknown else round(self.cost_usd, 6),
             "sizes_cut": self.buys_cut,
             "refusals": dict(self.refusals.most_common()),
             "buys": self.fills["buy"],

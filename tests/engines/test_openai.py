@@ -167,6 +167,11 @@ async def test_a_request_that_may_be_paid_for_adds_its_cost_or_an_assumed_one(pa
     assert spent_today().usd == usd
 
 
+def test_asks_that_fail_on_a_server_that_may_charge_are_not_called_free(paid_server, autotrade):
+    paid_server.respond = lambda body: saying("{") if body["max_tokens"] == 1 else [{"error": "No."}]
+    assert "cost not reported" in autotrade(OPENAI).said
+
+
 def test_a_warm_up_counts_against_the_dollar_cap(paid_server, autotrade):
     (folder() / "config.json").write_text(json.dumps({"runner": {"max_usd_per_day": 0.001}}))
     run = autotrade(OPENAI)
