@@ -190,11 +190,11 @@ def test_a_missing_model_is_found_before_any_is_asked(evaluate, fake_ollama):
 @pytest.mark.parametrize("size", [{"cases": 3, "coins": 0}, {"cases": 0, "coins": 5}])
 def test_hosted_spending_counts_against_the_day_and_stops_at_its_cap(evaluate, claude_shim, home, size):
     (home / "config.json").write_text('{"runner": {"max_usd_per_day": 1}}')
-    claude_shim.script(*[Turn('DECISION {"action": "skip"}', cost_usd=0.6)] * 2)
+    claude_shim.script(*[Turn('DECISION {"action": "skip"}', cost_usd=0.4)] * 2)
     outcome = evaluate("--json", "--engine", "claude", "--model", "haiku", **size)
-    assert (outcome.code, only(outcome)["replies"]["cost_usd"]) == (1, 1.2)
+    assert (outcome.code, only(outcome)["replies"]["cost_usd"]) == (1, 0.8)
     assert "max_usd_per_day" in outcome.err
-    assert json.loads((home / "spending.json").read_text())["usd"] == 1.2
+    assert json.loads((home / "spending.json").read_text())["usd"] == 0.8
 
 
 def test_a_hosted_default_model_is_never_resumed_since_it_may_change(evaluate, claude_shim, home):
