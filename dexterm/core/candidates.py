@@ -25,7 +25,7 @@ def spent(context: Context, coin: Coin) -> str | None:
     caps, today, state = context.rules.caps, context.book.today, context.state
     if max(today.turns, state.hosted_turns) >= caps.max_turns_per_day:
         return "max_turns_per_day"
-    if state.spent_usd >= caps.max_usd_per_day:
+    if state.out_of_usd or state.spent_usd >= caps.max_usd_per_day:
         return "max_usd_per_day"
     if not coin.asks and max(today.sessions, state.hosted_sessions) >= caps.max_sessions_per_day:
         return "max_sessions_per_day"
@@ -39,7 +39,7 @@ def _spent_for_questions(context: Context) -> str | None:
     caps, state = context.rules.caps, context.state
     if state.hosted_turns >= caps.max_turns_per_day:
         return "max_turns_per_day"
-    if state.spent_usd >= caps.max_usd_per_day:
+    if state.out_of_usd or state.spent_usd >= caps.max_usd_per_day:
         return "max_usd_per_day"
     return "usage_guard" if state.plan_used_pct >= caps.max_plan_pct else None
 

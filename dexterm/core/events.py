@@ -158,6 +158,7 @@ class Usage(Line, frozen=True):
     plan_used_pct: int = 0
     turns: int = 0  # hosted asks, by every run in the home
     sessions: int = 0
+    out_of_usd: bool = False  # what is left under the cap cannot pay for an ask
 
 
 class Control(Line, frozen=True):

@@ -154,6 +154,7 @@ class Core:
             case Usage():
                 state.spent_usd, state.plan_used_pct = event.spent_usd, event.plan_used_pct
                 state.hosted_turns, state.hosted_sessions = event.turns, event.sessions
+                state.out_of_usd = event.out_of_usd
             case Control():
                 self._control(event.action)
             case Request():

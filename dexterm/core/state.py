@@ -87,6 +87,7 @@ class State(Struct):
     gaps: list[Venue] = []
     latencies_ms: list[int] = []
     spent_usd: float = 0.0
+    out_of_usd: bool = False
     plan_used_pct: int = 0
     hosted_turns: int = 0
     hosted_sessions: int = 0

@@ -68,7 +68,5 @@ def usage(session: "Session", t: int) -> Usage:
         return Usage(t)
     plan, today = session.plan, spent_today()
     plan_pct = plan.used_pct if plan and (plan.resets_ms is None or plan.resets_ms > now_ms()) else 0
-    usd, cap_usd = today.usd, load_config().runner.max_usd_per_day
-    if not today.has_room(today.reserve_usd(session.purpose), cap_usd):
-        usd = max(usd, cap_usd)  # what is left cannot pay for an ask, so the core must make none
-    return Usage(t, usd, plan_pct, today.turns, today.sessions)
+    has_room = today.has_room(today.reserve_usd(session.purpose), load_config().runner.max_usd_per_day)
+    return Usage(t, today.usd, plan_pct, today.turns, today.sessions, out_of_usd=not has_room)
