@@ -24,7 +24,7 @@ def server(dexterm):
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             found = self.path == "/v1/models"
-            self.answer(200 if found else 404, {"data": [{"id": "b"}, {"id": "a"}]})
+            self.answer(200 if found else 404, {"data": [{"id": "b", "max_model_len": 3_000}, {"id": "a"}]})
 
         def do_POST(self):
             http.posts.append(
@@ -104,6 +104,28 @@ def test_a_declared_window_is_checked_before_sending(project, dexterm, server):
     assert server.posts == []
     assert dexterm("harness", "add", "studio", "--model", "").code == 0
     assert dexterm("harness", "list", "--json").json[-1]["model"] is None
+
+
+def test_a_server_that_could_cut_a_prompt_is_held_to_the_window_that_is_known(project, dexterm, server):
+    assert "--ctx TOKENS" in project.run(agent("studio", LONG)).failure
+    assert "3,000-token window" in project.run(agent("studio", LONG, model="b")).failure
+    assert server.posts == []
+    server.reply = (200, completion("Hello", read=2_047))
+    assert "2,049 tokens with its answer" in project.run(agent("studio")).failure
+    dexterm("harness", "add", "studio", "--ctx", "32768")
+    server.reply = (200, completion("Hello", read=14_400))
+    assert project.run(agent("studio", LONG)).status == "passed"
+
+
+@pytest.mark.parametrize("harness", ["claude", "codex"])
+def test_a_hosted_program_on_such_a_server_is_held_to_its_window_too(
+    project, dexterm, server, install, harness
+):
+    program = install(harness)
+    dexterm("harness", "add", harness, "--url", f"http://127.0.0.1:{server.server_port}/v1")
+    assert "--ctx TOKENS" in project.run(agent(harness, model="a")).failure
+    assert "3,000-token window" in project.run(agent(harness, LONG, model="b")).failure
+    assert not program.started
 
 
 def test_ollama_gets_one_window_no_thinking_and_feedback(project, ollama):

@@ -1,11 +1,11 @@
 """One prompt and one answer, from Ollama or from anything that speaks OpenAI's chat API."""
 
 from collections.abc import AsyncGenerator, Mapping
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 
 import httpx
 
-from dexterm.engines.engine import Done, Json, ModelRequest, Piece, Said
+from dexterm.engines.engine import Done, EngineError, Json, ModelRequest, Piece, Said
 from dexterm.engines.host import Fixes
 from dexterm.engines.ollama import Ollama
 from dexterm.engines.openai import BROKEN_OFF, OpenAIHost
@@ -25,6 +25,7 @@ from dexterm.pipeline.harnesses.window import (
 from dexterm.pipeline.lines import TokenUsage
 from dexterm.pipeline.log import writing
 
+_SMALLEST_WINDOW = 2_048  # assumed of a server that does not say, since it may cut a prompt without a word
 _WIDEN = "Widen the server's window, or shorten the prompt with | truncate:CHARACTERS."
 
 
@@ -44,11 +45,12 @@ async def ask_ollama(job: Job) -> HarnessReply:
 async def ask_compatible(job: Job) -> HarnessReply:
     harness = job.harness
     assert harness.url
-    if harness.ctx:
-        require_room(
-            job.prompt, harness.ctx, f"Or raise it:  dexterm harness add {harness.name} --ctx TOKENS"
-        )
-    window = await window_if_ollama(harness.url, job.model)
+    window, limit = await window_if_ollama(harness.url, job.model), harness.ctx
+    widen = f"If the server's window is wider, give it:  dexterm harness add {harness.name} --ctx TOKENS"
+    if not window and is_self_hosted(harness.url):
+        limit = await known_window(job) or _SMALLEST_WINDOW
+    if limit:
+        require_room(job.prompt, limit, widen)
     body: Json = {"model": job.model, "messages": [{"role": "user", "content": job.prompt}]}
     if harness.max_output_tokens:
         # OpenAI's newer models refuse the old name, and Ollama ignores the new one.
@@ -65,8 +67,23 @@ async def ask_compatible(job: Job) -> HarnessReply:
     if read and is_self_hosted(harness.url) and read < (words := len(job.prompt.split())):
         cause = f"{harness.name} cut the prompt: it read {read:,} tokens of {words:,} words."
         raise DextermError(cause, _WIDEN)
+    # A server may also make room for a long answer by dropping the prompt's start.
+    if limit and (used := (read or 0) + (done.output_tokens or 0)) > limit:
+        raise too_long(f"{used:,} tokens with its answer", limit, widen)
     # Ollama leaves the reason out when it breaks off a reply that repeats itself.
     return _reply(job, done.text, done.reason or ("no reason" if window else ""), usage)
+
+
+async def known_window(job: Job) -> int | None:
+    """The narrower of the window that a server other than Ollama reports and the one that the user gave."""
+    assert job.harness.url
+    at_root = job.harness.model_copy(update={"url": job.harness.url.removesuffix("/v1")})
+    listed: Json = {}
+    async with api_of(at_root, job.env, "/v1") as api:
+        with suppress(EngineError):  # a server need not list its models
+            listed = (await api.models()).get(job.model, {})
+        told = (await api.describe(job.model, listed)).window
+    return min(filter(None, (told, job.harness.ctx)), default=None)
 
 
 async def _logged(job: Job, pieces: AsyncGenerator[Piece]) -> Done:

@@ -10,6 +10,7 @@ from dexterm.engines.ollama_host import DEFAULT_CTX
 from dexterm.engines.process import inherited
 from dexterm.home.ai import AiSettings
 from dexterm.pipeline.harnesses.job import OPENING, HarnessReply, Job
+from dexterm.pipeline.harnesses.server import WIDEN, window_elsewhere
 from dexterm.pipeline.harnesses.window import SERVER_FIX, require_room, window_if_ollama
 
 OWN_TOKENS = 2_500
@@ -34,8 +35,9 @@ async def ask(job: Job) -> HarnessReply:
             "ANTHROPIC_AUTH_TOKEN": token,
             "ANTHROPIC_API_KEY": "",
         }
-    if window := await window_if_ollama(job.harness.server(job.env), job.model):
-        require_room(job.prompt, window, SERVER_FIX, OWN_TOKENS)
+    on_ollama = await window_if_ollama(job.harness.server(job.env), job.model)
+    if window := on_ollama or await window_elsewhere(job):
+        require_room(job.prompt, window, SERVER_FIX if on_ollama else WIDEN, OWN_TOKENS)
         # It keeps room for its longest answer, and with its default of 32,000 would compact at every turn.
         fixed["CLAUDE_CODE_MAX_OUTPUT_TOKENS"] = str(job.harness.output_tokens_within(window))
         fixed["CLAUDE_CODE_MAX_CONTEXT_TOKENS"] = str(window)
@@ -48,7 +50,7 @@ async def ask(job: Job) -> HarnessReply:
         *([f"--model={job.model}"] if job.model else []),
     ]
     reply = job.reply(ClaudeTranscript(), await _run(job, flags, login, fixed))
-    return _free(reply) if window else reply
+    return _free(reply) if on_ollama else reply
 
 
 async def ask_through_launcher(job: Job) -> HarnessReply:

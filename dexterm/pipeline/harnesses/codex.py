@@ -6,6 +6,7 @@ from pathlib import Path
 from dexterm.engines.codex import Codex, Settings
 from dexterm.home.ai import AiSettings
 from dexterm.pipeline.harnesses.job import OPENING, HarnessReply, Job
+from dexterm.pipeline.harnesses.server import WIDEN, window_elsewhere
 from dexterm.pipeline.harnesses.window import SERVER_FIX, require_room, window_if_ollama
 
 OWN_TOKENS = 5_000
@@ -15,8 +16,9 @@ _PROVIDER = "model_providers.dexterm"
 
 async def ask(job: Job) -> HarnessReply:
     prompt = OPENING + job.prompt + ("" if "shell" in job.step.allow else await _shown_files(job))
-    if window := await window_if_ollama(job.harness.server(job.env), job.model):
-        require_room(prompt, window, SERVER_FIX, OWN_TOKENS)
+    on_ollama = await window_if_ollama(job.harness.server(job.env), job.model)
+    if window := on_ollama or await window_elsewhere(job):
+        require_room(prompt, window, SERVER_FIX if on_ollama else WIDEN, OWN_TOKENS)
 
     async with Codex(AiSettings(), job.harness.model) as codex:
         if not job.step.read_only:

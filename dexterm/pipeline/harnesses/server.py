@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from dexterm.engines.engine import Json
 from dexterm.engines.ollama_host import OllamaHost
 from dexterm.errors import DextermError
-from dexterm.pipeline.harnesses.api import api_of
+from dexterm.pipeline.harnesses.api import api_of, known_window
 from dexterm.pipeline.harnesses.harness import Harness
 from dexterm.pipeline.harnesses.job import Job
+from dexterm.pipeline.harnesses.window import is_self_hosted
 
 WIDEN = "Or start the server with a wider window."
 
@@ -54,14 +55,20 @@ async def list_models(harness: Harness, env: Mapping[str, str]) -> list[str]:
 
 
 async def compatible_server(job: Job) -> CompatibleServer | None:
-    if not (found := await compatible_models(job.harness, job.env)):
-        return None
-    url, models = found
-    async with api_of(job.harness, job.env) as api:
-        told = (await api.describe(job.model, models.get(job.model, {}))).window
-    if windows := [tokens for tokens in (told, job.harness.ctx) if tokens]:
-        return CompatibleServer(url, min(windows))
+    found = await compatible_models(job.harness, job.env)
+    return CompatibleServer(found[0], await _required_window(job)) if found else None
+
+
+async def window_elsewhere(job: Job) -> int | None:
+    """For Claude Code or Codex, when they are given a model on the user's own server that is not Ollama."""
+    is_own = job.model and job.harness.url and is_self_hosted(job.harness.url)
+    return await _required_window(job) if is_own else None
+
+
+async def _required_window(job: Job) -> int:
+    if window := await known_window(job):
+        return window
     raise DextermError(
-        f"The server at {url} does not say how wide the window of {job.model} is.",
+        f"The server at {job.harness.url} does not say how wide the window of {job.model} is.",
         f"Give it:  dexterm harness add {job.harness.name} --ctx TOKENS",
     )
