@@ -170,7 +170,7 @@ class Analyst(Vertical):
         from dexterm.analyst.tool import World
 
         def tell(line: ChatLine) -> None:
-            transcript.tell(line)
+            transcript.tell(line, self._link.picture.name)
             if isinstance(line, Answer) and chat is self._chat:
                 self._caption = line.caption
 

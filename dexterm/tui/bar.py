@@ -6,12 +6,11 @@ from rich.text import Text
 
 from dexterm.runner.messages import Status
 from dexterm.tape.describe import sol_figure
-from dexterm.tui.frame import spread
+from dexterm.tui.frame import WIDE, spread
 from dexterm.tui.link import Connection
 from dexterm.tui.words import ACCENT, BAD, DIM, GOOD, WARN, plain, profit
 
 SCREENS = ("Coins", "Book", "Autotrade", "Review")
-WIDE = 130
 
 
 def _states(status: Status) -> Iterator[Text]:

@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from math import floor, log10
 from operator import itemgetter
 
@@ -10,6 +11,7 @@ from textual.widget import Widget
 
 from dexterm.core.records import Fill
 from dexterm.tape.describe import clock
+from dexterm.tape.report.equity import DRAWN_PAUSE_MS, LONG_PAUSE_MS
 from dexterm.tui.faults import trouble
 from dexterm.tui.series import Point
 from dexterm.tui.words import BAD, DIM, FAINT, GOOD, stack, time_of_day
@@ -45,9 +47,38 @@ def _axis(low: float, high: float, rows: int) -> list[str]:
     return [format(value, form) if row in labelled else "" for row, value in enumerate(values)]
 
 
-def draw(points: Sequence[Point], now_ms: int, fills: Iterable[Fill], width: int, height: int) -> Text:
+def _without_pauses(points: Sequence[Point]) -> list[Point]:
+    """As a report draws equity, or days of standing still would squeeze the trading into a column."""
+    drawn = [points[0]]
+    for (before_ms, _), (t, value) in pairwise(points):
+        pause_ms = t - before_ms
+        drawn.append((drawn[-1][0] + (DRAWN_PAUSE_MS if pause_ms > LONG_PAUSE_MS else pause_ms), value))
+    return drawn
+
+
+def _times(start_ms: int, end_ms: int, note: str, width: int) -> str:
+    first, last = (
+        clock(t)[:10] if end_ms - start_ms > TWO_DAYS_MS else time_of_day(t) for t in (start_ms, end_ms)
+    )
+    room = width - len(first) - len(last)
+    return first + (note if len(note) + 2 <= room else "").center(room) + last if room > 0 else ""
+
+
+def draw(
+    points: Sequence[Point],
+    now_ms: int,
+    fills: Iterable[Fill],
+    width: int,
+    height: int,
+    *,
+    is_equity: bool = False,
+) -> Text:
     """What lies after `now_ms` is grey."""
-    rows, start_ms, end_ms = height - 1, points[0][0], max(now_ms, points[-1][0])
+    rows, start_ms = height - 1, points[0][0]
+    end_ms = true_end_ms = max(now_ms, points[-1][0])
+    if is_equity:
+        points = _without_pauses([*points, (end_ms, points[-1][1])])
+        now_ms = end_ms = points[-1][0]
     low, high = min(value for _, value in points), max(value for _, value in points)
     if high - low <= high * 1e-9:  # flat, so it lies along the lowest label
         high = high * 1.01 or 1
@@ -84,30 +115,28 @@ def draw(points: Sequence[Point], now_ms: int, fills: Iterable[Fill], width: int
     )
     plot.highlight_regex("B", f"bold reverse {GOOD}")
     plot.highlight_regex("S", f"bold reverse {BAD}")
-    first, last = (
-        clock(t)[:10] if end_ms - start_ms > TWO_DAYS_MS else time_of_day(t) for t in (start_ms, end_ms)
-    )
-    times = " " * (margin + 1) + (
-        first + last.rjust(columns - len(first)) if columns > 2 * len(first) else ""
-    )
-    return stack([plot, Text(times, DIM)])
+    times = _times(start_ms, true_end_ms, "long pauses left out" if end_ms < true_end_ms else "", columns)
+    return stack([plot, Text(" " * (margin + 1) + times, DIM)])
 
 
 class Chart(Widget):
     """B and S mark the book's own buys and sales."""
 
-    _shown: tuple[list[Point], int, list[Fill]] = ([], 0, [])
+    empty = "No price yet."
+    _shown: tuple[list[Point], int, list[Fill], bool] = ([], 0, [], False)
 
-    def plot(self, points: Iterable[Point], now_ms: int, fills: Iterable[Fill] = ()) -> None:
-        if (shown := (list(points), now_ms, list(fills))) != self._shown:
+    def plot(
+        self, points: Iterable[Point], now_ms: int, fills: Iterable[Fill] = (), *, is_equity: bool = False
+    ) -> None:
+        if (shown := (list(points), now_ms, list(fills), is_equity)) != self._shown:
             self._shown = shown
             self.refresh()
 
     def render(self) -> Text:
-        (points, now_ms, fills), (width, height) = self._shown, self.size
+        (points, now_ms, fills, is_equity), (width, height) = self._shown, self.size
         if not points or height < 3:
-            return Text("" if points else "No price yet.", DIM)
+            return Text("" if points else self.empty, DIM)
         try:
-            return draw(points, now_ms, fills, width, height)
+            return draw(points, now_ms, fills, width, height, is_equity=is_equity)
         except Exception as failure:
             return trouble(failure)

@@ -26,6 +26,7 @@ from dexterm.tui.panes import Words
 from dexterm.tui.typing_pauses import TypingPauses
 from dexterm.tui.words import ACCENT, BAD, DIM, prose, stack
 
+WIDE = 130  # columns
 FLASH_S = 6
 READ_CHARS_A_S = 15
 COLLECT_EVERY_S = 0.5
@@ -79,7 +80,7 @@ class KeyBar(Widget):
 class Frame(App[DextermError]):
     CSS_PATH = "look.tcss"
     ENABLE_COMMAND_PALETTE = False
-    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (130, "-wide")]  # noqa: RUF012 (Textual's own declaration)
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (WIDE, "-wide")]  # noqa: RUF012 (Textual's own declaration)
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("ctrl+k", "kill", "kill", show=False, priority=True),
         Binding("question_mark", "help", "help", show=False),

@@ -14,6 +14,12 @@ from dexterm.tui.dialogs import Form
 from dexterm.tui.words import GOOD, WARN
 
 _AMOUNT = re.compile(r"(\d{1,9}\.?\d{0,9}|\.\d{1,9})( ?sol)?", re.IGNORECASE | re.ASCII)
+# Most reasons are the name of a setting. These are not.
+_IN_WORDS = {
+    "killed": "the kill switch is on. R releases it",
+    "no_trades": "no price of it has been seen",
+    "feed_gap": "the market feed is down",
+}
 _SHARE = re.compile(r"(\d{1,3}) ?%?", re.ASCII)
 
 
@@ -47,5 +53,6 @@ def told(name: str, outcome: Outcome) -> Text:
     if outcome.fill:
         return Text.assemble((f"✓ {name}: {describe(outcome.fill)}.", GOOD), (cuts, WARN))
     if outcome.refusal:
-        return Text(f"✗ {name}: refused, {describe(outcome.refusal)}.{cuts}", WARN)
+        reason = _IN_WORDS.get(outcome.refusal.reason) or describe(outcome.refusal)
+        return Text(f"✗ {name}: refused, {reason}.{cuts}", WARN)
     return Text(f"{name}: still pending.", WARN)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from dexterm.core.events import Listing, Trade
 from dexterm.core.pool import CURVE_SUPPLY, LAMPORTS_PER_SOL
+from dexterm.core.records import Balance
 from dexterm.errors import DextermError
 from dexterm.tape.read import Tape
 from dexterm.tape.report.equity import EquityCurve
@@ -23,6 +24,8 @@ class Recording:
         self.strategy = core.rules.strategy
         for line in self.tape.without_trades():
             self.episodes.add(line)
+            if type(line) is Balance and self.episodes.all:  # the last step has the report's equity
+                self.episodes.all.append(Episode("", [line]))
         if not self.episodes.all:
             fix = f"See what it holds:  dexterm tape show {path}"
             raise DextermError(f"{path} has no ask, order or fill to step through.", fix)

@@ -11,6 +11,7 @@ from textual.containers import Container
 
 from dexterm.analyst import lines
 from dexterm.core.firewall import Untrusted
+from dexterm.tape.describe import short
 from dexterm.tape.format import decoder
 from dexterm.tape.read import UNREADABLE
 from dexterm.tui import story
@@ -57,7 +58,7 @@ class Thoughts:
             self.said.append(f"{before}{line.text.raw}"[-SPEECH_CHARS:])
         elif isinstance(line, lines.Question):
             self.said.append(Text(f"› {lines.describe(line)}", f"bold {ACCENT}"))
-        elif words := aside(line):
+        elif words := aside(line, short):
             self.said.append(words)
 
 

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from contextlib import suppress
 from datetime import time
+from math import ceil
 from typing import ClassVar
 
 from rich.text import Text
@@ -16,12 +17,13 @@ from dexterm.core.prompts import Cards
 from dexterm.core.records import Fill, Refusal
 from dexterm.errors import UsageError
 from dexterm.tape.describe import clock, sol_figure
+from dexterm.tape.report.equity import LONG_PAUSE_MS
 from dexterm.tui import story
 from dexterm.tui.chart import Chart
 from dexterm.tui.dialogs import Form, TextDialog
 from dexterm.tui.episodes import Episode
 from dexterm.tui.faults import contained
-from dexterm.tui.frame import Frame, KeyBar, spread
+from dexterm.tui.frame import WIDE, Frame, KeyBar, spread
 from dexterm.tui.help import STEPPER_KEYS
 from dexterm.tui.panes import Page, set_title
 from dexterm.tui.recording import Recording
@@ -52,6 +54,7 @@ class Stepper(Frame):
         Binding("r", "find('refusal', 1)", "refusal"),
         Binding("R", "find('refusal', -1)", "earlier refusal", show=False),
         Binding("a", "hindsight", "after"),
+        Binding("v", "swap", "equity"),
         Binding("right_square_bracket", "leap(1)", "seek", key_display="[]"),
         Binding("left_square_bracket", "leap(-1)", "seek back", show=False),
         Binding("t", "time", "time"),
@@ -62,7 +65,7 @@ class Stepper(Frame):
     def __init__(self, recording: Recording) -> None:
         super().__init__()
         self._run, self._steps = recording, list(recording.episodes.all)
-        self._hindsight = True
+        self._hindsight, self._wants_equity = True, False
         self._table = Table(story.columns(recording.name), id, id="steps")
         self._price, self._equity, self._story = Chart(id="price"), Chart(id="equity"), Page(id="story")
 
@@ -86,30 +89,47 @@ class Stepper(Frame):
     def _step(self) -> Episode:
         return self._steps[self._table.cursor]
 
+    @property
+    def _is_narrow(self) -> bool:
+        return self.size.width < WIDE
+
     def on_table_moved(self) -> None:
         with contained(self.flash):
             self._draw_charts()
             self._draw_words()
 
     def _draw_charts(self) -> None:
-        run, step = self._run, self._step
-        now_ms, equity = step.lines[-1].t, run.equity_until(step)
-        title = f"EQUITY {sol_figure(run.equity_after[step.lines[-1]])} SOL"
-        self._equity.plot(equity, now_ms)
-        set_title(self._equity, title)
-        if not step.mint:
-            self._price.plot(equity, now_ms)
-            set_title(self._price, title)
-            return
+        self._draw_equity(self._equity)
+        if self._is_narrow and (self._wants_equity or not self._step.mint):
+            self._draw_equity(self._price)
+        else:
+            self._draw_price()
+
+    def _draw_equity(self, chart: Chart) -> None:
+        last = self._step.lines[-1]
+        chart.plot(self._run.equity_until(self._step), last.t, is_equity=True)
+        set_title(chart, f"EQUITY {sol_figure(self._run.equity_after[last])} SOL")
+
+    def _draw_price(self) -> None:
+        run, step, now_ms = self._run, self._step, self._step.lines[-1].t
+        self._price.empty = Chart.empty if step.mint else "This step is about the whole run."
         fills = [fill for fill in run.episodes.fills if fill.mint == step.mint and fill.t <= now_ms]
         caps = run.caps[step.mint].until(now_ms)
         later = run.caps[step.mint].until(now_ms + HINDSIGHT_MS)[len(caps) :] if self._hindsight else []
         self._price.plot([*caps, *later], now_ms, fills)
         followed = _what_followed(caps[-1][1], later) if caps and self._hindsight else ""
-        set_title(self._price, f"{run.name(step.mint)} · cap, SOL", followed)
+        set_title(self._price, f"{run.name(step.mint)} · cap, SOL" if step.mint else "", followed)
 
     def action_hindsight(self) -> None:
         self._hindsight = not self._hindsight
+        self.on_table_moved()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "swap" or self._is_narrow
+
+    def action_swap(self) -> None:
+        """A narrow screen has room for only one chart."""
+        self._wants_equity = not self._wants_equity
         self.on_table_moved()
 
     def _draw_words(self) -> None:
@@ -152,21 +172,30 @@ class Stepper(Frame):
         return bisect_left(self._steps, t, key=lambda step: step.t)
 
     def action_leap(self, by: int) -> None:
-        index = self._index_at(self._step.t + by * (self._steps[-1].t - self._steps[0].t) // 10)
-        self._table.action_go(index + by if index == self._table.cursor else index)
+        self._table.action_move(by * ceil(len(self._steps) / 10))
 
     def action_time(self) -> None:
-        about = f"The run goes from {time_of_day(self._steps[0].t)} to {time_of_day(self._steps[-1].t)}."
+        about = f"The run goes from {clock(self._steps[0].t)[:19]} to {clock(self._steps[-1].t)[:19]}."
         self.offer(Form("GO TO", about, "go", {"Time, UTC": time_of_day(self._step.t)}, self._go_to))
+
+    def _next_at(self, of_day_ms: int) -> int:
+        """The step at a time of day, on the nearest day on which the run was busy about then."""
+
+        def pauses_away(t: int) -> int:
+            index = self._index_at(t)
+            either_side = self._steps[max(0, index - 1) : index + 1]
+            return min(abs(step.t - t) for step in either_side) // LONG_PAUSE_MS
+
+        today = self._step.t // DAY_MS
+        days = sorted({step.t // DAY_MS for step in self._steps}, key=lambda day: abs(day - today))
+        return self._index_at(min((day * DAY_MS + of_day_ms for day in days), key=pauses_away))
 
     def _go_to(self, typed: str) -> None:
         with suppress(ValueError):
             hours, _, rest = typed.partition(":")
-            wanted, start_ms = time.fromisoformat(f"{hours:0>2}:{rest or '00'}"), self._steps[0].t
-            midnight_ms = start_ms - start_ms % DAY_MS
-            t = midnight_ms + ((wanted.hour * 60 + wanted.minute) * 60 + wanted.second) * 1000
-            after_midnight = t < start_ms - 1000 and t + DAY_MS <= self._steps[-1].t
-            return self._table.action_go(self._index_at(t + DAY_MS if after_midnight else t))
+            wanted = time.fromisoformat(f"{hours:0>2}:{rest or '00'}")
+            of_day_ms = ((wanted.hour * 60 + wanted.minute) * 60 + wanted.second) * 1000
+            return self._table.action_go(self._next_at(of_day_ms))
         raise UsageError("That is not a time of day.", "Type one such as 12:05 or 12:05:30.")
 
     def action_briefing(self) -> None:

@@ -5,11 +5,12 @@ from collections.abc import Callable
 from rich.text import Text
 
 from dexterm.core import decision
-from dexterm.core.events import Arm, Comment, Control, Gap, Line, Reply, Request
+from dexterm.core.events import Action, Arm, Comment, Control, Gap, Line, Reply, Request
 from dexterm.core.records import (
     Add,
     Approval,
     Ask,
+    Balance,
     Clamp,
     Decision,
     Fill,
@@ -18,7 +19,7 @@ from dexterm.core.records import (
     Screening,
     Withdrawal,
 )
-from dexterm.tape.describe import describe, share, sol_figure
+from dexterm.tape.describe import describe, shares_apart, sol_figure
 from dexterm.tape.replay import kind
 from dexterm.tui.episodes import Episode
 from dexterm.tui.table import Column
@@ -26,6 +27,16 @@ from dexterm.tui.tickers import TICKER_CELLS
 from dexterm.tui.words import ACCENT, BAD, DIM, GOOD, MODEL, WARN, plain, prose, stack, time_of_day, tone
 
 MAX_REPLY_CHARS = 8_000
+_CONTROLS: dict[Action, str] = {
+    "kill": "kill switch thrown",
+    "release": "kill switch released",
+    "pause": "entries paused",
+    "resume": "entries resumed",
+    "flatten": "flatten: selling all",
+    "agent_on": "agent trading on",
+    "agent_off": "agent trading off",
+    "revoke": "mandate revoked",
+}
 
 
 def asked(episode: Episode) -> Text:
@@ -80,13 +91,15 @@ def outcome(episode: Episode) -> Text:
         case Clamp() | Request():
             return Text("pending…", DIM)
         case Control(action=action):
-            return Text(action, WARN)
+            return Text(_CONTROLS[action], WARN)
         case Halt(reason=reason):
             return Text(f"halt: {plain(reason)}", BAD)
         case Gap(venue=venue, open=lost):
             return Text(f"{venue} feed {'lost' if lost else 'back'}", WARN if lost else GOOD)
         case Arm():
             return Text("mandate armed", WARN)
+        case Balance(positions=positions):
+            return Text(f"the end, with {positions:,} open", DIM)
     return Text("")
 
 
@@ -96,7 +109,8 @@ def _took(episode: Episode) -> Text:
 
 def _comment(episode: Episode) -> Text:
     if found := episode.last(Screening):
-        return Text(f"confidence {share(found.confidence)}, needs {share(found.min_confidence)}", DIM)
+        confidence, needed = shares_apart(found.confidence, found.min_confidence)
+        return Text(f"confidence {confidence}, needs {needed}", DIM)
     comment, reply = episode.last(Comment), episode.last(Reply)
     words = (
         comment.text.raw if comment else decision.split(reply.text.raw[:MAX_REPLY_CHARS])[0] if reply else ""

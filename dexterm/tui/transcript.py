@@ -1,5 +1,7 @@
 """A conversation's lines as text for a person."""
 
+from collections.abc import Callable
+
 from rich.text import Text
 
 from dexterm.analyst import lines
@@ -9,8 +11,8 @@ from dexterm.tui.words import BAD, DIM, WARN, prose, stack
 _STYLES = {"quiet": DIM, "warning": WARN, "alarm": BAD, "notice": WARN, "error": BAD}
 
 
-def aside(line: lines.ChatLine) -> Text:
-    return stack(prose(text, _STYLES[tone]) for text, tone in asides(line))
+def aside(line: lines.ChatLine, name: Callable[[str], str]) -> Text:
+    return stack(prose(text, _STYLES[tone]) for text, tone in asides(line, name))
 
 
 class ChatText:
@@ -23,10 +25,10 @@ class ChatText:
             self.text.append("\n")
         self.text.append_text(words).append("\n")
 
-    def tell(self, line: lines.ChatLine) -> None:
+    def tell(self, line: lines.ChatLine, name: Callable[[str], str]) -> None:
         if isinstance(line, lines.Text):
             self.text.append_text(prose(line.text.raw))
         elif isinstance(line, lines.Result) and line.status == "ok":
             self.say(Text(f"  ✓ {len(line.text):,} characters", DIM))
-        elif words := aside(line):
+        elif words := aside(line, name):
             self.say(words)

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from dexterm.cli.main import run as dexterm
-from dexterm.core.records import Fill
+from dexterm.core.records import Balance, Fill
 from dexterm.home import kill_switch
 from dexterm.tape.read import Tape, tape_files
 from dexterm.tui.recording import Recording
@@ -42,18 +42,18 @@ def recording(tmp_path):
 
 async def test_each_step_shows_the_card_the_reply_and_what_the_core_did(recording, snapshot):
     async with using(Stepper(recording)) as user:
-        assert await user.sees("1 of 4") == snapshot(name="first")
+        assert await user.sees("1 of 5") == snapshot(name="first")
         await user.press("f")
-        assert await user.sees("2 of 4") == snapshot(name="stopped out")
+        assert await user.sees("2 of 5") == snapshot(name="stopped out")
         await user.press("r")
-        await user.sees("4 of 4", "No answer")
+        await user.sees("4 of 5", "No answer")
         await user.press("t")
         await user.enter("12:00:30")
-        await user.sees("3 of 4")
+        await user.sees("3 of 5")
         await user.press("left_square_bracket", "left", "b")
         await user.sees("THE BRIEFING ─", "You help a trader")
         await user.press("ctrl+k")
-        await user.sees("kill switch is on", "1 of 4")
+        await user.sees("kill switch is on", "1 of 5")
     assert kill_switch.killed()
 
 
@@ -63,6 +63,7 @@ def test_a_failure_is_never_shown_as_a_skip_nor_a_stop_as_the_models_doing(recor
         ("by rule", "stop"),
         ("skip", "skip"),
         ("no decision", "engine_error"),
+        ("", "open"),
     ]
 
 
@@ -105,6 +106,29 @@ async def test_the_price_after_a_sale_is_shown_until_it_is_hidden(tmp_path):
     path = run(events, [says("enter", size_pct=20)]).save(tmp_path / "run.tape")
     async with using(Stepper(Recording(path))) as user:
         await user.press("f")
-        await user.sees("2 of 2", "next 5m: ▲+100% ▼0.0%", "56.0┤")
+        await user.sees("2 of 3", "next 5m: ▲+100% ▼0.0%", "56.0┤")
         await user.press("a")
         assert not any(words in user.screen for words in ("next 5m", "56.0┤"))
+
+
+async def test_a_run_with_days_of_silence_is_charted_sought_and_closed_as_its_report_has_it(tmp_path):
+    later = 3 * 86_400 - 3_600  # 11:00, on the fourth day
+    events = [listing(0, A, "Otter"), quote(0, 40), quote(5, 40), quote(20, 28), quote(22, 28)]
+    for mint, start in ((B, later), (C, later + 30)):
+        events += [listing(start, mint, mint[:4]), quote(start, 50, mint), quote(start + 5, 50, mint)]
+    played = run([*events, quote(later + 40, 55, C)], [says("enter", size_pct=20)] * 3)
+    closing = next(line for line in played.lines if type(line) is Balance)
+    async with using(Stepper(Recording(played.save(tmp_path / "run.tape"))), (160, 30)) as user:
+        await user.press("t")
+        await user.enter("11:00:20")
+        assert "11:00:30" in user.rows[0]
+        await user.press("G")
+        screen = await user.sees("the end, with 2 open", "long pauses left out", "about the whole run")
+        assert screen.count(f"{closing.equity_lamports / 10**9:.4f} SOL") == 3  # the header, chart and story
+
+
+async def test_a_narrow_stepper_shows_the_equity_on_request(recording):
+    async with using(Stepper(recording)) as user:
+        assert "EQUITY" not in await user.sees("1 of 5")
+        await user.press("v")
+        await user.sees("EQUITY")

@@ -13,6 +13,7 @@ from dexterm.home.ai import host_notice, load_settings
 from dexterm.home.engine_table import RunEngine
 from dexterm.home.strategies import strategy_files
 from dexterm.runner.messages import Status
+from dexterm.tape.describe import counted
 from dexterm.tape.report import wording
 from dexterm.tape.report.funnel import FunnelStep
 from dexterm.tui import story
@@ -58,6 +59,7 @@ class AutotradeView(View):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("r", "run", "run"),
         Binding("p", "pause", "pause"),
+        Binding("p", "resume", "resume"),
         Binding("x", "stop", "stop"),
         Binding("f", "app.flatten", "flatten"),
         Binding("v", "swap", "funnel/caps"),
@@ -97,7 +99,9 @@ class AutotradeView(View):
         table.fill(list(reversed(picture.episodes.all)))
         engine = " ".join(filter(None, [status.agent, status.model])) or "no model"
         queued = ", ".join(picture.name(turn.mint) for turn in status.queue[:4])
-        caption = f"{len(status.queue)} queued{': ' if queued else ''}{queued} · {status.coins:,} watched"
+        caption = (
+            f"{len(status.queue)} queued{': ' if queued else ''}{queued} · {counted(status.coins, 'coin')}"
+        )
         set_title(
             table, plain(f"{status.strategy['name']} · {engine}") if status.running else "idle", caption
         )
@@ -122,9 +126,17 @@ class AutotradeView(View):
         self._story.show(story.story(self._table.current) if self._table.current else Text())
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        running = self.picture.ready and self.picture.status.running
-        works = {"run": not running, "stop": running, "swap": self.screen.has_class("-narrow")}
-        return works.get(action, True) and self.picture.ready
+        if not self.picture.ready:
+            return False
+        status = self.picture.status
+        works = {
+            "run": not status.running,
+            "stop": status.running,
+            "pause": not status.paused,
+            "resume": status.paused,
+            "swap": self.screen.has_class("-narrow"),
+        }
+        return works.get(action, True)
 
     def action_swap(self) -> None:
         """A narrow screen has room for only one of them."""
@@ -152,10 +164,10 @@ class AutotradeView(View):
         self.terminal.attempt(start)
 
     def action_pause(self) -> None:
-        if self.picture.status.paused:
-            self.terminal.control("resume", "Entries are allowed again.")
-        else:
-            self.terminal.control("pause", "Paused: no new entries, and exits go on. Press p to resume.")
+        self.terminal.control("pause", "Paused: no new entries, and exits go on. Press p to resume.")
+
+    def action_resume(self) -> None:
+        self.terminal.control("resume", "Entries are allowed again.")
 
     def action_stop(self) -> None:
         async def stop() -> str:

@@ -18,6 +18,7 @@ from dexterm.tui.tickers import TICKER_CELLS
 from dexterm.tui.views.view import View
 from dexterm.tui.words import ACCENT, DIM, change, gain, pairs, plain, profit, span, time_of_day
 
+TOTAL_CELLS = 17
 TRADERS = {"user": "you", "agent": "agent", "session": "runner"}
 
 
@@ -87,17 +88,19 @@ class BookView(View):
     def redraw(self) -> None:
         picture, book = self.picture, self.picture.status.book
         equity = book.equity_lamports
-        self._chart.plot(picture.equity.points, picture.status.now_ms)
+        self._chart.plot(picture.equity.points, picture.status.now_ms, is_equity=True)
         self._positions.fill(list(book.positions.values()))
         set_title(self._positions, "POSITIONS", f"{len(book.positions):,} open" if book.positions else "")
         self._fills.fill(list(reversed(picture.episodes.fills)))
-        rows: list[tuple[str, Text | str]] = [
-            ("equity", Text(f" {sol_figure(equity)}", "bold")),
-            ("cash", f" {sol_figure(book.cash_lamports)}"),
-            ("today", profit(equity - book.today.opening_lamports)),
-            ("realised", profit(book.realised_lamports)),
-            ("unrealised", profit(book.unrealised_lamports)),
-            ("fees", f" {sol_figure(book.fee_lamports)}"),
-            ("off peak", change(min(0, equity * 100 / max(1, book.peak_lamports) - 100))),
-        ]
-        self._totals.show(pairs(rows, 12))
+        totals = {
+            "equity": Text(sol_figure(equity), "bold"),
+            "cash": Text(sol_figure(book.cash_lamports)),
+            "today": profit(equity - book.today.opening_lamports),
+            "realised": profit(book.realised_lamports),
+            "unrealised": profit(book.unrealised_lamports),
+            "fees": Text(sol_figure(book.fee_lamports)),
+            "off peak": change(min(0, equity * 100 / max(1, book.peak_lamports) - 100)),
+        }
+        for total in totals.values():
+            total.align("right", TOTAL_CELLS)
+        self._totals.show(pairs(totals.items()))
