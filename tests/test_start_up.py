@@ -5,6 +5,8 @@ import sys
 
 import pytest
 
+from dexterm.engines.choose import engine_class
+from dexterm.home.engine_table import ENGINES, HOSTED
 from tests.parity.scenarios import TAPES
 
 SHOW_MODULES = """
@@ -20,6 +22,7 @@ HEAVY = {"aiohttp", "asyncio", "click", "duckdb", "httpx", "liquid", "mcp", "pyd
     [
         (["--help"], {"rich"}),
         (["replay", TAPES / "rug.tape"], {"pydantic"}),
+        (["tape", "show", TAPES / "rug.tape"], {"pydantic"}),
         (["pipeline", "runs"], {"asyncio", "httpx", "pydantic"}),
         (["ai", "status"], {"asyncio", "httpx", "pydantic"}),
     ],
@@ -28,3 +31,7 @@ def test_a_light_command_loads_only_the_libraries_it_needs(dexterm, fake_ollama,
     assert dexterm("ai", "host", fake_ollama.url).code == 0
     ran = subprocess.run([sys.executable, "-c", SHOW_MODULES, *command], capture_output=True, text=True)
     assert HEAVY.intersection(ran.stderr.split()) == needs
+
+
+def test_the_table_tells_which_engines_are_hosted_without_loading_them():
+    assert [name for name in ENGINES if engine_class(name).hosted] == list(HOSTED)

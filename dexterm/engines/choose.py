@@ -21,7 +21,7 @@ from dexterm.engines.session import ModelSession, Session
 from dexterm.errors import DextermError, UsageError
 from dexterm.home.ai import AiSettings, Profile, Surface, load_settings
 from dexterm.home.config import load_config
-from dexterm.home.engine_table import AUTO, ENGINES, RULES
+from dexterm.home.engine_table import AUTO, ENGINES, LOCAL, RULES
 
 ANALYST_VARIABLE = "DEXTERM_ANALYST_ENGINE"
 
@@ -60,7 +60,7 @@ def engine_class(name: str) -> type[Engine]:
 
 def is_local(name: str | None) -> bool:
     """Whether it is a model on the user's own server, which a profile limits."""
-    return name in ENGINES and not engine_class(name).hosted
+    return name in LOCAL
 
 
 def every_engine(settings: AiSettings) -> Iterator[Engine]:

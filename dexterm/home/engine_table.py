@@ -2,13 +2,9 @@
 
 from typing import TYPE_CHECKING, Literal
 
-# `auto` is the first that is installed.
-ENGINES = {
-    "claude": "dexterm.engines.claude:Claude",
-    "codex": "dexterm.engines.codex:Codex",
-    "ollama": "dexterm.engines.ollama:Ollama",
-    "openai": "dexterm.engines.openai:OpenAICompatible",
-}
+HOSTED = {"claude": "dexterm.engines.claude:Claude", "codex": "dexterm.engines.codex:Codex"}
+LOCAL = {"ollama": "dexterm.engines.ollama:Ollama", "openai": "dexterm.engines.openai:OpenAICompatible"}
+ENGINES = HOSTED | LOCAL  # `auto` is the first that is installed
 AUTO, RULES = "auto", "rules"
 
 if TYPE_CHECKING:

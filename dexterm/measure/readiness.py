@@ -3,15 +3,14 @@
 import shutil
 from dataclasses import dataclass
 
-from dexterm.engines.choose import NoEngine, engine_class, engine_for, local_engine, on_engine
+from dexterm.engines.choose import NoEngine, engine_for, local_engine, on_engine
 from dexterm.engines.profiles import allows, effective_profile
 from dexterm.engines.programs import missing
 from dexterm.home.ai import SURFACES, AiSettings, Profile, Surface, host_notice, load_settings
-from dexterm.home.engine_table import ENGINES
+from dexterm.home.engine_table import HOSTED
 from dexterm.measure.checks import Check
 from dexterm.measure.probe.quick import Quick, quick_probe, unconfirmed_warning
 
-HOSTED = [name for name in ENGINES if engine_class(name).hosted]
 # The least profile at which a local model has a feature, and what is left of it without tool calling.
 _FEATURES: dict[str, tuple[Profile, str]] = {
     "analyst, skills and verdicts": ("observe", "from the dossier"),
@@ -33,7 +32,7 @@ class Readiness:
 
     def features(self) -> dict[str, dict[str, str]]:
         """What runs on which engine."""
-        hosted = {str(name): "yes" if shutil.which(name) else "not installed" for name in HOSTED}
+        hosted = {name: "yes" if shutil.which(name) else "not installed" for name in HOSTED}
         name = local_engine(self.settings).name
         return {feature: hosted | {name: self._locally(*needs)} for feature, needs in _FEATURES.items()}
 

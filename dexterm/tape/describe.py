@@ -49,6 +49,10 @@ def counted(count: int, noun: str, plural: str = "") -> str:
     return f"1 {noun}" if count == 1 else f"{count:,} {plural or noun + 's'}"
 
 
+def question_outcomes(counts: dict[str, int]) -> str:
+    return f"{counted(counts['reused'], 'answer')} reused, {counted(counts['kept_out'], 'coin')} kept out"
+
+
 def short(mint: str) -> str:
     return f"{mint[:4]}…{mint[-4:]}"
 

@@ -57,13 +57,13 @@ def test_a_run_buys_what_its_question_lets_through_and_replays(engine, autotrade
     run = autotrade(engine, MARKET, ANIMALS)
     assert [fill.mint for fill in run.buys] == [A, C, "F" * 40]
     assert run.reasons == ["question_1", "no_text"]
-    assert "3 asked, 1 answers reused, 1 coins kept out" in run.said
+    assert "3 asked, 1 answer reused, 1 coin kept out" in run.said
     assert dexterm("replay", "0.tape", "--guarantees").code == 0
     why = dexterm("tape", "show", "0.tape", "--why", "Quantum Bank").out
     assert "question 1 keeps it out" in why
     assert "It was not traded: question_1 (Is this coin about an animal?)." in why
     assert "asks none, since rules decide: 3 enter" in run.said
-    assert "Questions 3 · 1 answers reused, 1 coins kept out" in words(dexterm("report", "0.tape"))
+    assert "Questions 3 · 1 answer reused, 1 coin kept out" in words(dexterm("report", "0.tape"))
 
 
 def test_a_tape_gives_the_fake_its_probabilities_and_its_cut(ollama, autotrade, tmp_path):

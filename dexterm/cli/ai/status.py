@@ -7,7 +7,8 @@ from dexterm.cli.output.screen import AsJson, say, say_json, say_pairs, say_tabl
 from dexterm.engines.choose import choice_for, local_engine
 from dexterm.engines.ollama_host import DEFAULT_CTX
 from dexterm.home.ai import SURFACES
-from dexterm.measure.readiness import HOSTED, readiness
+from dexterm.home.engine_table import HOSTED
+from dexterm.measure.readiness import readiness
 
 
 def status(*, parity: bool = False, as_json: AsJson = False) -> int:

@@ -6,6 +6,7 @@ from functools import partial
 import msgspec
 
 from dexterm.cli.output.screen import say, say_table
+from dexterm.cli.output.story import counts_text
 from dexterm.core.firewall import Untrusted
 from dexterm.measure.reading import QuestionScore
 from dexterm.measure.scores import Score
@@ -32,10 +33,6 @@ def _sol(each: Score, estimate: Estimate) -> str:
     return f"{value}\n{low} to {high}" if each.profit.coins else "-"
 
 
-def _counts(counts: dict[str, int]) -> str:
-    return ", ".join(f"{count:,} {name}" for name, count in counts.items()) or "none"
-
-
 def _cost(each: Score) -> str:
     cost = each.replies.cost_usd
     return "not reported" if cost is None else f"${cost:.4f}" if cost else "$0"
@@ -48,7 +45,7 @@ def _interval(ends: tuple[float, float]) -> str:
 def _reply_rows(window_s: int) -> Rows:
     return [
         ("valid replies", lambda s: _share(s.replies.valid, s.replies.asks)),
-        ("failures", lambda s: _counts(s.replies.failures)),
+        ("failures", lambda s: counts_text(s.replies.failures)),
         (f"within {window_s} s", lambda s: _share(s.replies.in_window, s.replies.asks)),
         ("decision time, median", lambda s: _seconds(s.replies.median_ms, window_s)),
         ("decision time, p95", lambda s: _seconds(s.replies.p95_ms, window_s)),

@@ -5,8 +5,8 @@ from typing import Any
 from dexterm.cli.output.screen import say, say_pairs
 from dexterm.core.events import Gap, Line, Listing, Reply
 from dexterm.core.records import Refusal
-from dexterm.home.engine_table import ENGINES
-from dexterm.tape.describe import clock, describe, short, sol
+from dexterm.home.engine_table import ENGINES, HOSTED
+from dexterm.tape.describe import clock, counted, describe, question_outcomes, short, sol
 from dexterm.tape.replay import kind
 from dexterm.tape.stops import stop_sentences
 from dexterm.tape.tally import unpriced_sentences
@@ -45,33 +45,34 @@ class Story:
         say(*self.row(line))
 
 
-def _counted(counts: dict[str, int]) -> str:
+def counts_text(counts: dict[str, int]) -> str:
     return ", ".join(f"{count:,} {name}" for name, count in counts.items()) or "none"
 
 
 def _questions(counts: dict[str, int]) -> list[tuple[str, str]]:
-    told = "{asked:,} asked, {reused:,} answers reused, {kept_out:,} coins kept out".format(**counts)
-    return [("questions", told)] if any(counts.values()) else []
+    return (
+        [("questions", f"{counts['asked']:,} asked, {question_outcomes(counts)}")]
+        if any(counts.values())
+        else []
+    )
 
 
 def _asks(summary: dict[str, Any]) -> str:
     if not summary["asks"] and summary["decisions"]:
-        return f"none, since rules decide: {_counted(summary['decisions'])}"
+        return f"none, since rules decide: {counts_text(summary['decisions'])}"
     median_ms = summary["median_decision_ms"]
     pace = f", median {median_ms / 1000:.1f} s" if median_ms else ""
-    return f"{summary['asks']:,}{pace}: {_counted(summary['decisions'])}"
+    return f"{summary['asks']:,}{pace}: {counts_text(summary['decisions'])}"
 
 
 def say_summary(summary: dict[str, Any], agent: str | None, model: str | None) -> None:
-    from dexterm.engines.choose import engine_class  # which commands that only read a tape need not load
-
     cost = summary["cost_usd"]
     price = "cost not reported" if cost is None else f"${cost:.4f}"
-    if cost is not None and not (agent in ENGINES and engine_class(agent).hosted):
+    if cost is not None and agent not in HOSTED:
         # Only an answer shows that a server was free: one that may charge leaves its cost unknown.
         answered = summary["median_decision_ms"] is not None or summary["questions"]["answered"]
         price = "local $0" if answered or agent not in ENGINES else "no answer"
-    failures = _counted(summary["failures"]) + (
+    failures = counts_text(summary["failures"]) + (
         f" (last: {summary['last_failure']})" if summary["failures"] else ""
     )
     realised, unrealised = (
@@ -82,11 +83,11 @@ def say_summary(summary: dict[str, Any], agent: str | None, model: str | None) -
     say_pairs(
         [
             ("engine", f"{agent}{f' · {model}' if model else ''} · {price}"),
-            ("market", f"{summary['trades']:,} trades"),
+            ("market", counted(summary["trades"], "trade")),
             *_questions(summary["questions"]),
             ("asks", _asks(summary)),
             ("no decision", failures),
-            ("not traded", _counted(summary["refusals"])),
+            ("not traded", counts_text(summary["refusals"])),
             (
                 "fills",
                 f"{summary['buys']} bought ({summary['sizes_cut']} cut to size), {summary['sells']} sold",

@@ -4,7 +4,7 @@ from typing import Any
 
 from dexterm.core.book import DAY_MS
 from dexterm.core.facts import ALL_FACTS
-from dexterm.tape.describe import clock, sol, sol_figure
+from dexterm.tape.describe import clock, question_outcomes, sol, sol_figure
 from dexterm.tape.report.breakdowns import FactRow
 from dexterm.tape.report.equity import EquityCurve
 from dexterm.tape.report.funnel import FunnelStep
@@ -127,8 +127,7 @@ def figures(report: RunReport) -> list[tuple[str, str, str]]:
 
 def _question_figures(report: RunReport) -> list[tuple[str, str, str]]:
     counts = report.tally.questions
-    note = f"{counts['reused']:,} answers reused, {counts['kept_out']:,} coins kept out"
-    return [("Questions", f"{counts['asked']:,}", note)] if counts else []
+    return [("Questions", f"{counts['asked']:,}", question_outcomes(counts))] if counts else []
 
 
 def notices(report: RunReport) -> list[str]:
