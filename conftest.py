@@ -83,6 +83,12 @@ def pytest_collection_finish():
     gc.freeze()
 
 
+def pytest_sessionfinish():
+    """One search finds what was left unclosed. pytest would then repeat it on all that survived."""
+    gc.collect()
+    gc.freeze()
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item):
     """A live test that is skipped has shown nothing, so it fails."""

@@ -78,7 +78,7 @@ def test_a_place_where_a_value_cannot_be_data_is_refused(command):
     ],
 )
 def test_a_place_where_bash_would_run_a_value_is_refused(command, tmp_path):
-    script = "v='a[$(touch ran)]'\n" + command.replace("{{v}}", '"$v"')
+    script = "v='z[$(touch ran)]'\n" + command.replace("{{v}}", '"$v"')
     subprocess.run(["bash", "--posix", "-c", script], capture_output=True, cwd=tmp_path)
     assert (tmp_path / "ran").exists()
     with pytest.raises(TemplateError, match="arithmetic"):

@@ -5,6 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from dexterm.measure.cases import OPPOSITES, cases
+from dexterm.measure.labels import bundled_labels
 from dexterm_fakes import READY_MADE, Model, Reply, ToolCall
 from tests.measure.readers import fits, reader, saying
 
@@ -26,6 +27,13 @@ def able(right=12):
         return saying("enter" if fits(request) == (number < right) else "skip")
 
     return respond
+
+
+@pytest.fixture
+def two_names(monkeypatch):
+    """For tests of the other checks, since most of a probe's requests go on its question."""
+    few = {question: [labels[0], labels[-1]] for question, labels in bundled_labels().items()}
+    monkeypatch.setattr("dexterm.measure.probe.decisions.bundled_labels", lambda: few)
 
 
 def test_an_able_model_passes_with_the_runner_s_own_request(dexterm, local):
@@ -86,6 +94,7 @@ def test_the_probe_reports_what_the_model_really_does(dexterm, local, replies, w
         (Model("m", context_length=16_384), 11, "full"),
     ],
 )
+@pytest.mark.usefixtures("two_names")
 def test_each_profile_has_its_bar(dexterm, local, model, right, best):
     local.add(model)
     local.respond_with(able(right))
@@ -103,6 +112,7 @@ def test_one_answer_to_everything_gets_half_and_is_advised_to_leave_deciding_to_
 
 
 @pytest.mark.parametrize(("times_s", "cached"), [((9, 0.6), True), ((9, 8), False), ((0.05, 0.04), None)])
+@pytest.mark.usefixtures("two_names")
 def test_two_asks_show_whether_the_prefix_is_cached(dexterm, local, monkeypatch, times_s, cached):
     clock = SimpleNamespace(perf_counter=iter([0, times_s[0], 0, times_s[1]]).__next__)
     monkeypatch.setattr("dexterm.measure.probe.caching.time", clock)
@@ -114,6 +124,7 @@ def test_two_asks_show_whether_the_prefix_is_cached(dexterm, local, monkeypatch,
     assert first[:-1] == second[:-1] and first[-1] != second[-1]
 
 
+@pytest.mark.usefixtures("two_names")
 def test_a_model_that_ignores_the_schema_gives_no_decision(dexterm, local):
     local.add(Model("fake-tools", ignores_format=True))
     local.respond_with(lambda _: "I would skip it.")
@@ -122,6 +133,7 @@ def test_a_model_that_ignores_the_schema_gives_no_decision(dexterm, local):
 
 
 @pytest.mark.parametrize(("strategy", "warned"), [("scalp", True), ("swing", False)])
+@pytest.mark.usefixtures("two_names")
 def test_a_decision_slower_than_the_window_is_warned_of(dexterm, local, monkeypatch, strategy, warned):
     monkeypatch.setattr("dexterm.runner.turn.time", SimpleNamespace(perf_counter=count(step=25).__next__))
     local.respond_with(able())

@@ -19,7 +19,7 @@ GRID = ("--set", "exits.stop_pct=10,30", "--set", "entry.min_holders=5,12,20")
 
 @pytest.fixture(scope="module")
 def market(tmp_path_factory):
-    return as_tape(tmp_path_factory.mktemp("sweep") / "market.tape", simulated(1, 240))
+    return as_tape(tmp_path_factory.mktemp("sweep") / "market.tape", simulated(1, 240, launches_per_min=12))
 
 
 @pytest.fixture

@@ -42,13 +42,14 @@ class Scratch:
             }
         )
         opened.callback(self._database.close)
+        self._thread = ThreadPoolExecutor(1)
+        opened.callback(self._thread.shutdown, wait=False)
         self.run("SET allowed_directories = ?", [str(folder)])
         self.run("SET enable_external_access = false; SET enable_progress_bar = false; SET TimeZone = 'UTC'")
 
     def _wait_for(self, connection: duckdb.DuckDBPyConnection, work: Callable[[], Result]) -> Result:
         """In a thread, because after a Ctrl-C DuckDB would wait for its running tasks and not stop them."""
-        thread = ThreadPoolExecutor(1)
-        future = thread.submit(work)
+        future = self._thread.submit(work)
         try:
             return future.result()
         except (duckdb.OutOfMemoryException, duckdb.IOException) as error:
@@ -58,7 +59,6 @@ class Scratch:
             while not future.done():
                 connection.interrupt()
                 wait([future], timeout=0.05)
-            thread.shutdown()
 
     def run(self, query: str, *parameters: object) -> list[Row]:
         return self._wait_for(self._database, lambda: self._database.execute(query, parameters).fetchall())
