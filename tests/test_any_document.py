@@ -10,7 +10,7 @@ import pytest
 from dexterm.errors import DextermError
 from dexterm.home.ai import AiSettings
 from dexterm.home.config import Config
-from dexterm.home.documents import load
+from dexterm.home.documents import check, load
 from dexterm.home.strategies import PRESETS, read_strategy
 from dexterm.pipeline.definition import Pipeline
 from dexterm.pipeline.example import example
@@ -57,6 +57,11 @@ def test_what_is_taken_can_be_stored_and_read_back(tmp_path, name, count):
         with attempt:
             found = read(path)
             assert found.model_validate_json(found.model_dump_json(exclude_unset=True)) == found
+
+
+def test_a_step_that_follows_a_blank_is_refused():
+    with pytest.raises(DextermError, match='step "a" names ""'):
+        check(Pipeline, {"steps": [{"id": "a", "type": "shell", "command": "true", "after": [""]}]}, "It")
 
 
 @pytest.mark.parametrize("count", COUNTS)

@@ -1,6 +1,5 @@
 """ai.json: which engine answers, and how far a local model is trusted. Only the user changes it."""
 
-import os
 import re
 from ipaddress import ip_address
 from typing import Annotated, Any, Literal, get_args
@@ -9,9 +8,8 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, Field
 
 from dexterm.core.strategy import Closed
-from dexterm.errors import DextermError
 from dexterm.home import folder, home, write_private
-from dexterm.home.documents import check, load
+from dexterm.home.documents import check, load_or_default
 from dexterm.home.engine_table import EngineSetting
 
 Profile = Literal["observe", "propose", "paper", "full"]
@@ -81,12 +79,7 @@ class AiSettings(Closed):
 
 
 def load_settings() -> AiSettings:
-    """Only a missing file means the defaults. A broken link is not missing: `auto` may be a hosted engine."""
-    path = home() / "ai.json"
-    try:
-        return load(AiSettings, path) if os.path.lexists(path) else AiSettings()
-    except OSError as error:
-        raise DextermError(f"{path} cannot be read: {error.strerror}.", "Restore it, or remove it.") from None
+    return load_or_default(AiSettings, home() / "ai.json")
 
 
 def change_settings(**changes: Any) -> AiSettings:

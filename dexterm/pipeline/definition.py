@@ -135,7 +135,7 @@ class Pipeline(Closed):
         for step in self.steps:
             if ids.count(step.id) > 1:
                 raise ValueError(f'two steps have the id "{step.id}"')
-            for other in filter(None, (*step.after, step.on_fail)):
+            for other in (*step.after, step.on_fail or step.id):
                 if other not in ids:
                     raise ValueError(f'step "{step.id}" names "{other}", and the steps are {", ".join(ids)}')
             if "max_loops" in step.model_fields_set and not step.on_fail:
