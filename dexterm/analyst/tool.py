@@ -4,6 +4,7 @@ import re
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from inspect import cleandoc
 from typing import Annotated, Any, ClassVar, NamedTuple
 
@@ -59,6 +60,7 @@ class Tool(Closed):
         return " ".join(cleandoc(cls.__doc__ or "").split())
 
     @classmethod
+    @cache
     def parameters(cls) -> dict[str, Any]:
         whole = cls.model_json_schema()
         properties = {

@@ -70,7 +70,6 @@ def autotrade(dexterm, tmp_path, market_tape):
     """`dexterm autotrade run` on a small file. The run's tape is given back, with the command's outcome."""
 
     def run(engine, market=ONE_COIN, strategy=""):
-        (tmp_path / "market.csv").write_text(market)
         (tmp_path / "mine.toml").write_text(strategy or "size_pct = 3")
         out = tmp_path / f"{len(list(tmp_path.glob('*.tape')))}.tape"
         flags = ("--paper", "--engine", engine.name, "--market", market_tape(market), "--out", out)

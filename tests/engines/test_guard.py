@@ -21,7 +21,7 @@ from tests.scripted import A, B, C, at
 THREE_DAYS = "time,mint,market_cap_sol\n" + "".join(
     f"{at(day * 86_400 + s)},{mint},50\n" for day, mint in enumerate([A, B, C]) for s in (0, 30)
 )
-ON_A_FILE = ("--engine", "claude", "--market", "market.csv")
+ON_A_FILE = ("--engine", "claude", "--market", "market.tape")
 
 
 def set_caps(**caps):
@@ -29,8 +29,8 @@ def set_caps(**caps):
 
 
 @pytest.fixture
-def market(tmp_path):
-    (tmp_path / "market.csv").write_text(ONE_COIN)
+def market(tmp_path, market_tape):
+    (tmp_path / "market.tape").symlink_to(market_tape(ONE_COIN))
     (tmp_path / "mine.toml").write_text("size_pct = 3")
 
 

@@ -178,9 +178,8 @@ def test_a_warm_up_counts_against_the_dollar_cap(paid_server, autotrade):
     assert (run.outcome.code, "max_usd_per_day" in run.said, paid_server.bodies) == (1, True, [])
 
 
-def test_a_paid_tool_loop_stops_short_of_the_dollar_cap(paid_server, dexterm, tmp_path):
+def test_a_paid_tool_loop_stops_short_of_the_dollar_cap(paid_server, dexterm, market_tape):
     (folder() / "config.json").write_text(json.dumps({"runner": {"max_usd_per_day": 1}}))
-    (tmp_path / "market.csv").write_text(ONE_COIN)
 
     def search(_):
         words = json.dumps({"words": str(len(paid_server.bodies))})
@@ -188,7 +187,7 @@ def test_a_paid_tool_loop_stops_short_of_the_dollar_cap(paid_server, dexterm, tm
         return [chunk(reason="tool_calls", tool_calls=[call]), {"usage": {"cost": 0.3}}]
 
     paid_server.respond = search
-    worked = dexterm("ai", "agent", "Look", "--market", "market.csv")
+    worked = dexterm("ai", "agent", "Look", "--market", market_tape(ONE_COIN))
     assert (worked.code, "max_usd_per_day" in worked.err, spent_today().usd) == (1, True, 0.9)
 
 
@@ -200,10 +199,12 @@ def test_a_server_that_may_charge_comes_under_the_days_caps(paid_server, autotra
     assert "cost not reported" in first.said and "$0" not in first.said + second.said
 
 
-def test_a_server_that_may_charge_is_counted_in_a_chat_and_keeps_its_profile(paid_server, dexterm, autotrade):
+def test_a_server_that_may_charge_is_counted_in_a_chat_and_keeps_its_profile(
+    paid_server, dexterm, autotrade, market_tape
+):
     assert autotrade(OPENAI).buys
     before = spent_today().turns
-    asked = dexterm("ai", "ask", "Safe?", "--market", "market.csv")
+    asked = dexterm("ai", "ask", "Safe?", "--market", market_tape(ONE_COIN))
     assert (spent_today().turns, "small · cost not reported" in asked.out) == (before + 1, True)
     change_settings(restrictions="propose")
     assert "may not run autotrade sessions" in autotrade(OPENAI).said
@@ -264,10 +265,9 @@ def test_lm_studios_200_on_a_wrong_route_is_a_wrong_address(serve, dexterm):
         [chunk("Buy.\n"), chunk("</think>\n\nAvoid.")],
     ],
 )
-def test_thoughts_are_never_shown_however_they_come(serve, dexterm, tmp_path, chunks):
+def test_thoughts_are_never_shown_however_they_come(serve, dexterm, market_tape, chunks):
     serve("vllm").respond = lambda _: [*chunks, chunk(reason="stop")]
-    (tmp_path / "m.csv").write_text(f"time,mint,market_cap_sol\n1757000000,{'A' * 40}pump,50\n")
-    done = dexterm("ai", "ask", "Well?", "--market", "m.csv")
+    done = dexterm("ai", "ask", "Well?", "--market", market_tape(ONE_COIN))
     assert (done.code, "Avoid." in done.out, "Buy" in done.out + done.err) == (0, True, False)
 
 
