@@ -45,6 +45,7 @@ def branches(remote):
         ("path", "cd . && CI=1 PYTHONPATH=. {bin}/python"),
         ("import hook", """sh -c 'PYTHONPATH=. python "$@"' script"""),
         ("path", """sh -c 'PYTHONPATH=. {bin}/python "$@"' script"""),
+        ("path", "python -I"),
     ],
 )
 def test_the_tests_import_the_worktree_despite_an_editable_install(
@@ -66,7 +67,7 @@ def test_the_tests_import_the_worktree_despite_an_editable_install(
     work = shell("work", "echo 'def add(:' > src/sums.py", once=True)
     run = project.run(shell("tests", tests), work, env={"PYTHONDONTWRITEBYTECODE": 1})
     assert (run.status, list(run.worktree.rglob("*.pyc"))) == ("failed", [])
-    if python.startswith("sh") and "{bin}" in python:  # nothing can turn this one, so it is caught
+    if python.endswith(("-I", """{bin}/python "$@"' script""")):  # nothing can turn these, so they are caught
         assert f"imported {source} from your own checkout" in run.failure
     else:
         assert (run.steps, "SyntaxError" in run.output) == (["tests", "work", "tests"], True)

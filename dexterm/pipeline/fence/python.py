@@ -80,10 +80,15 @@ def _imports_from(environment: Path, checkout: Path) -> bool:
 
 
 def _wrap_programs(programs: Path, wrappers: Path, site: Path) -> Path:
-    """A Makefile or a script may replace PYTHONPATH too, so these put our folder back as Python starts."""
+    """A Makefile or a script may replace PYTHONPATH too, so these put our folder back as Python starts.
+
+    With -I or -E Python ignores every variable, so there they can only make it leave its trace.
+    """
+    trace = shlex.quote(f"pycache_prefix={site.with_name(_STRAYS)}")
     write_program(
         wrapper := wrappers / ".wrapper",
         f'#!/bin/sh\nexport PYTHONPATH={shlex.quote(str(site))}"${{PYTHONPATH:+:$PYTHONPATH}}"\n'
+        f'case "${{0##*/}} $1" in python*" -"[IE]* | python*" -"?[IE]*) set -- -X {trace} "$@";; esac\n'
         f'exec {shlex.quote(str(programs))}/"${{0##*/}}" "$@"\n',
     )
     for program in programs.glob("*"):
