@@ -22,7 +22,7 @@ class Priced(Struct, kw_only=True):
                 return False
             self.migrating = False
         price, last = trade.sol / trade.tokens, self.price
-        if trade.side is None and price > last * ABSURD_JUMP > 0 and not self.suspect:
+        if price > last * ABSURD_JUMP and last and trade.side is None and not self.suspect:
             self.suspect = True
             return False
         # A collapse is believed at once, since exits never wait, but nothing is bought on it.
