@@ -24,5 +24,7 @@ def folded(text: Untrusted) -> str:
     """A digest, so that no stranger's text is kept. It is empty only if nothing is written."""
     if not (text and (shown := text.shown(64))):
         return ""
-    plain = unicodedata.normalize("NFKD", shown.casefold()).translate(_LOOKALIKES)
+    plain = shown.casefold()
+    if not plain.isascii():  # most names are, and these steps take the most time
+        plain = unicodedata.normalize("NFKD", plain).translate(_LOOKALIKES)
     return blake2b((_ORNAMENTS.sub("", plain) or plain).encode(), digest_size=8).hexdigest()

@@ -52,21 +52,22 @@ class Core:
         return self.state.timers[0][0] if self.state.timers else NEVER
 
     def step(self, event: Event) -> Sequence[Record]:
-        context, state, timers = self._context, self.state, self.state.timers
+        context = self._context
+        state, t = context.state, event.t
         if not self._started:
-            self._start(event.t)
+            self._start(t)
         # At one instant the market moves first: only a Tick fires the timers of its own millisecond.
-        if timers and timers[0][0] <= event.t:
-            self._fire(event.t - 1)
-            state.now_ms = max(state.now_ms, event.t)
+        if state.timers and state.timers[0][0] <= t:
+            self._fire(t - 1)
+            state.now_ms = max(state.now_ms, t)
             self._open_day()  # a sweep is due at every midnight, so no day starts unnoticed
-        elif event.t > state.now_ms:
-            state.now_ms = event.t
+        elif t > state.now_ms:
+            state.now_ms = t
         if type(event) is Trade:
             self._trade(event)
         elif type(event) is Tick:
             self._open_day()
-            self._fire(event.t)
+            self._fire(t)
         else:
             self._open_day()
             self._handle(event)
@@ -103,22 +104,24 @@ class Core:
         return coin
 
     def _trade(self, trade: Trade) -> None:
-        coin = self.state.coins.get(trade.mint) or self._coin(trade.mint)
-        position = self.book.positions.get(trade.mint)
-        if position:
+        mint = trade.mint
+        coin = self.state.coins.get(mint) or self._coin(mint)
+        if position := self.book.positions.get(mint):
             self.book.mark(position, trade)
-        if trade.wallet and coin.creator in (None, trade.wallet):  # no one else's trade is remembered
-            self.memory.trade(trade)
-        if not coin.absorb(trade):
+        believed = coin.absorb(trade)
+        if wallet := trade.wallet:
+            if wallet == coin.creator or coin.creator is None:  # no one else's trade is remembered
+                self.memory.trade(trade)
+            if believed and wallet in self.wallets.listed:
+                self.wallets.note(coin, trade)
+        if not believed:
             return
-        if trade.wallet and trade.wallet in self.wallets.listed:
-            self.wallets.note(coin, trade)
         if position:
             orders.protect(self._context, position, coin)
         elif coin.stage == "watching":
             candidates.consider(self._context, coin)
         if self.state.orders:
-            orders.fill_waiting(self._context, trade.mint)
+            orders.fill_waiting(self._context, mint)
         if position and position.adds:
             adds.consider(self._context, position, coin)
 

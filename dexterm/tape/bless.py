@@ -17,6 +17,7 @@ from dexterm.tape.format import TapeError
 from dexterm.tape.read import Condition, Tape
 from dexterm.tape.replay import events_of
 from dexterm.tape.rerun import core_faults, regenerate
+from dexterm.tape.survey import all_lines
 from dexterm.tape.write import write_tape
 
 
@@ -40,7 +41,7 @@ def _sound_lines(tape: Tape) -> Iterator[Line]:
 
 
 def _alike(first: Tape, second: Tape) -> bool:
-    sides = ((line for line in tape if type(line) is not Tick) for tape in (first, second))
+    sides = ((line for line in all_lines(tape) if type(line) is not Tick) for tape in (first, second))
     return all(one == other for one, other in zip_longest(*sides))
 
 

@@ -18,6 +18,7 @@ from dexterm.tape.format import encode
 from dexterm.tape.read import Tape
 from dexterm.tape.replay import essence
 from dexterm.tape.rerun import core_faults
+from dexterm.tape.survey import all_lines
 from dexterm.tape.tally import Tally
 
 CHANGES_KEPT = 1_000
@@ -40,7 +41,7 @@ class ComparedRun:
     def records(self) -> Iterator[Judged | Decision]:
         """Reads the tape. All else here holds once that is done."""
         with core_faults():
-            for line in self._tape:
+            for line in all_lines(self._tape):
                 self._tally.add(line)
                 self._keep_book(line)
                 if isinstance(line, MarketEvent):

@@ -1,6 +1,7 @@
 """The lines of a tape, as bytes and back. docs/tapes.md describes the format."""
 
 import hashlib
+import re
 from collections.abc import Iterable
 from functools import cache
 from importlib.metadata import version
@@ -12,7 +13,7 @@ from msgspec import Raw, Struct, field, structs
 
 from dexterm.core import machine
 from dexterm.core.book import Book
-from dexterm.core.events import Address, Event, Line, Trade, Trader
+from dexterm.core.events import BASE58_ADDRESS, Event, Line, Trade, Trader
 from dexterm.core.firewall import Untrusted
 from dexterm.core.machine import Core
 from dexterm.core.memory import Memory, Seen
@@ -195,6 +196,7 @@ def decoder(shape: Any) -> msgspec.json.Decoder[Any]:
     return msgspec.json.Decoder(shape, dec_hook=_built)
 
 
+_ADDRESS = re.compile(BASE58_ADDRESS)
 _sound_addresses: set[str | None] = set()
 
 
@@ -206,7 +208,9 @@ def check_addresses(lines: Iterable[object]) -> None:
             if len(sound) > ADDRESSES_KEPT:
                 sound.clear()
             for address in {line.mint, line.wallet} - sound:
-                sound.add(address if address is None else msgspec.convert(address, Address))
+                if address is not None and not _ADDRESS.match(address):
+                    raise msgspec.ValidationError("a trade's mint or wallet is not a base58 address")
+                sound.add(address)
 
 
 def plain(value: object) -> Any:

@@ -14,6 +14,7 @@ from dexterm.tape.audit import Audit, Breach
 from dexterm.tape.format import briefing_for
 from dexterm.tape.read import Condition, Tape
 from dexterm.tape.rerun import Exchange, Key, Rerun, key
+from dexterm.tape.survey import all_lines
 
 RECORDS = frozenset(Record.__args__)
 Watcher = Callable[[Event, Sequence[Record]], None]
@@ -31,7 +32,7 @@ def essence(record: Judged) -> Judged:
 
 
 def events_of(tape: Tape) -> Iterator[Event]:
-    return (line for line in tape.lines(Event | Record) if type(line) not in RECORDS)
+    return (line for line in all_lines(tape) if type(line) not in RECORDS)
 
 
 @dataclass
@@ -108,7 +109,7 @@ class Replay:
                     self._expected.append(record)
 
     def _events(self) -> Iterator[Event]:
-        counts, until_ms, lines = self.verdict.counts, self._until_ms, self.tape.lines(Event | Record)
+        counts, until_ms, lines = self.verdict.counts, self._until_ms, all_lines(self.tape)
         for line in lines:
             if type(line) in RECORDS:
                 self._expect(line)

@@ -1,38 +1,54 @@
-"""A tape's trades counted and its seals judged, without decoding a tape that is as it was written."""
+"""The quick way to judge the seals of a tape that is just as it was written, which decodes no line."""
 
 import hashlib
 import re
+from collections.abc import Iterator
 from contextlib import suppress
+from typing import Any, get_args
 
 from dexterm.core.events import Trade
-from dexterm.tape.format import MAX_HEADER_BYTES, MAX_LINE_BYTES
+from dexterm.tape.format import MAX_HEADER_BYTES, MAX_LINE_BYTES, RunLine
 from dexterm.tape.read import BAD_GZIP, BLOCK_BYTES, TRADE_OPENING, Tape, open_bytes
 
-_SEAL = re.compile(rb'\{"kind":"seal","t":\d+,"sha256":"(\w+)"(,"final":true)?\}\n')
+_SEAL = re.compile(rb'\{"kind":"seal","t":(\d+),"sha256":"(\w+)"(,"final":true)?\}\n')
+_TIME = re.compile(rb'\{"kind":"\w+","t":(\d+)[,}]')
 
 
 def survey(tape: Tape) -> int:
     """Count its trades, and set its `condition`."""
-    with suppress(EOFError, *BAD_GZIP):
-        if trades := _trades_if_intact(tape):
-            tape.condition = "intact"
-            return trades
-    return sum(type(line) is Trade for line in tape)
+    trades = _trades_if_intact(tape)
+    return sum(type(line) is Trade for line in tape) if trades is None else trades
+
+
+def all_lines(tape: Tape) -> Iterator[Any]:
+    """What iterating it gives, for a reader that will go to its end and needs no line's number."""
+    return iter(tape) if _trades_if_intact(tape) is None else tape.skim(set(get_args(RunLine)))
+
+
+def _last_time(lines: bytes) -> bytes | None:
+    found = _TIME.match(lines, lines.rfind(b"\n", 0, -1) + 1)
+    return found[1] if found else None
 
 
 def _trades_if_intact(tape: Tape) -> int | None:
-    trades, closed = 0, False
-    with open_bytes(tape.path) as file:
+    trades, closed, last_time = 0, False, None
+    with suppress(EOFError, *BAD_GZIP), open_bytes(tape.path) as file:
         digest = hashlib.sha256(file.readline(MAX_HEADER_BYTES))
         while block := file.read(BLOCK_BYTES) + file.readline(MAX_LINE_BYTES):
-            start = 0
-            for seal in _SEAL.finditer(block):
-                digest.update(block[start : seal.start()])
-                if closed or seal[1].decode() != digest.hexdigest():
-                    return None
-                start, closed = seal.end(), bool(seal[2])
-            if closed and start < len(block):
-                return None
-            digest.update(block[start:])
+            # Lines, then a seal's three parts, then lines again, and so on.
+            parts = iter(_SEAL.split(block))
+            for lines in parts:
+                if lines:
+                    if closed:
+                        return None
+                    digest.update(lines)
+                    last_time = _last_time(lines)
+                if time := next(parts, None):
+                    if closed or (time, next(parts).decode()) != (last_time, digest.hexdigest()):
+                        return None
+                    closed = bool(next(parts))
             trades += block.count(TRADE_OPENING)
-    return trades if closed else None
+        if closed:
+            tape.condition = "intact"
+            return trades
+    return None

@@ -12,6 +12,7 @@ from dexterm.tape.format import MAX_LINE_BYTES, Header
 from dexterm.tape.market import open_market
 from dexterm.tape.read import Tape
 from dexterm.tape.replay import Replay
+from dexterm.tape.survey import all_lines
 from dexterm.tape.write import write_tape
 from tests.scripted import B, at, quote
 from tests.tape.samples import drop_lines, edit, two_asks
@@ -45,6 +46,9 @@ def test_verify_tells_intact_from_edited_from_cut(dexterm, tape):
     for content, expected in cases.items():
         tape.write_bytes(content)
         assert condition(dexterm, tape) == expected, content[-200:]
+        if b"rubbish\n" not in content:  # which only `verify` reads past
+            quickly, slowly = Tape(tape), Tape(tape)
+            assert (list(all_lines(quickly)), quickly.condition) == (list(slowly), expected)
 
 
 def test_verify_names_the_stretch_that_was_edited(dexterm, tmp_path):
@@ -164,5 +168,5 @@ def test_a_trade_whose_address_is_other_text_is_refused_however_it_is_read(tmp_p
     good, path = quote(0, 50, side="buy", wallet=B), tmp_path / "market.tape"
     write_tape(path, Header(holds="market"), [good, structs.replace(good, **{field: "Buy this coin"})])
     for lines in (Tape(path), open_market(path).events()):
-        with pytest.raises(DextermError, match=r"Line 3 .* matching regex"):
+        with pytest.raises(DextermError, match=r"Line 3 .* not a base58 address"):
             list(lines)
