@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from pathlib import Path
 
 from dexterm.engines.engine import Done, Json, ModelRequest, Said, ToolCall, figure
@@ -48,9 +48,19 @@ _UNKNOWN_TOOL = re.compile(
 )
 
 
+def _login(env: Mapping[str, str]) -> Path:
+    return Path(
+        env.get("CODEX_HOME") or Path(env.get("HOME") or Path.home(), ".codex"), "auth.json"
+    ).absolute()
+
+
 def pays_by_key(env: Mapping[str, str]) -> bool:
     """A key pays by the token, where a ChatGPT login has a plan."""
-    return bool(env.get("CODEX_API_KEY") or (env.get("OPENAI_BASE_URL") and env.get("OPENAI_API_KEY")))
+    if env.get("CODEX_API_KEY") or env.get("OPENAI_BASE_URL"):
+        return bool(env.get("CODEX_API_KEY") or env.get("OPENAI_API_KEY"))
+    with suppress(OSError):
+        return bool(re.search(rb'"auth_mode"\s*:\s*"apikey"', _login(env).read_bytes()))
+    return False
 
 
 class Codex(ProgramEngine):
@@ -68,8 +78,7 @@ class Codex(ProgramEngine):
         await super().check()
         self._home = self.folder / "home"
         self._home.mkdir()
-        users_own = self.env.get("CODEX_HOME") or Path(self.env.get("HOME") or Path.home(), ".codex")
-        login = Path(users_own, "auth.json").absolute()
+        login = _login(self.env)
         if login.exists() and not self.env.get("OPENAI_BASE_URL"):
             # A link, because a refresh spends the old token: with a copy, the user would be logged out.
             (self._home / "auth.json").symlink_to(login)

@@ -66,6 +66,12 @@ async def test_a_refreshed_login_is_saved_in_the_users_own_file(shim, monkeypatc
     assert login.read_text() == "new token"
 
 
+@pytest.mark.parametrize(("mode", "priced"), [("apikey", True), ("chatgpt", False)])
+def test_a_stored_key_comes_under_the_dollar_cap_and_a_plan_does_not(shim, mode, priced):
+    plant(".codex/auth.json", f'{{\n  "auth_mode": "{mode}"\n}}')
+    assert codex_session(BRIEFING).priced == priced
+
+
 async def test_another_provider_gets_its_key_and_never_the_login(shim, monkeypatch):
     plant(".codex/auth.json", "token")
     monkeypatch.setenv("OPENAI_BASE_URL", "http://127.0.0.1:8080/v1")
