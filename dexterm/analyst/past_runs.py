@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -57,13 +58,8 @@ def _trade(trade: RoundTrip) -> str:
     return f"{trade.mint} {wrap(Untrusted(trade.name), 'name')} {figures}"
 
 
-def _worst(report: RunReport) -> list[str]:
-    trades = sorted(report.trades, key=lambda trade: trade.profit_lamports)
-    return [_trade(trade) for trade in trades[:MAX_ROWS]] or ["Nothing was traded."]
-
-
-def _best(report: RunReport) -> list[str]:
-    trades = sorted(report.trades, key=lambda trade: -trade.profit_lamports)
+def _extremes(report: RunReport, *, best: bool) -> list[str]:
+    trades = sorted(report.trades, key=lambda trade: trade.profit_lamports, reverse=best)
     return [_trade(trade) for trade in trades[:MAX_ROWS]] or ["Nothing was traded."]
 
 
@@ -71,8 +67,8 @@ _PARTS: dict[str, Callable[[RunReport], list[str]]] = {
     "summary": _summary,
     "facts": _facts,
     "funnel": _funnel,
-    "worst": _worst,
-    "best": _best,
+    "worst": partial(_extremes, best=False),
+    "best": partial(_extremes, best=True),
 }
 
 

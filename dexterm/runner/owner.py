@@ -13,14 +13,14 @@ from contextlib import AsyncExitStack
 from pathlib import Path
 from typing import Self
 
-from dexterm.core.events import End, Gap, Line, MarketEvent, Usage
+from dexterm.core.events import Control, End, Gap, Line, MarketEvent, Usage
 from dexterm.core.machine import Core
 from dexterm.core.records import Record
 from dexterm.core.state import Rules
 from dexterm.core.strategy import Strategy
 from dexterm.engines.session import Session
 from dexterm.engines.spending import usage
-from dexterm.home import folder, home
+from dexterm.home import folder, home, kill_switch
 from dexterm.home.config import load_config
 from dexterm.runner import store
 from dexterm.runner.budget import Budget
@@ -33,10 +33,12 @@ from dexterm.runner.recent import RecentLines
 from dexterm.runner.run import LiveRun
 from dexterm.runner.sources import Source
 from dexterm.runner.tasks import Tasks
-from dexterm.runner.upkeep import Upkeep
 from dexterm.runner.watching import Watching
 from dexterm.tape.format import Header
 from dexterm.tape.write import TapeWriter
+
+BEAT_S = 0.2
+CHORES_EVERY_MS = 2_000
 
 
 class Owner:
@@ -66,6 +68,8 @@ class Owner:
         self._loading: asyncio.Task[None] | None = None
         self._ending = asyncio.Event()
         self._failure: BaseException | None = None
+        self._budget = Budget(home() / "book", self._config.tapes.budget_mb, self.news.notify)
+        self._chores_ms = 0
         self.closed = False
 
     @property
@@ -134,17 +138,49 @@ class Owner:
             )
 
     def _set_to_work(self) -> None:
-        budget = Budget(home() / "book", self._config.tapes.budget_mb, self.news.notify)
-        self.upkeep = Upkeep(self.driver, self.run, self.watching, self.recent, budget, self.news)
         self.journal.seek_room()
-        self.upkeep.beat()
-        self.tasks.spawn(self.upkeep.keep_beating())
+        self.beat()
+        self.tasks.spawn(self._keep_beating())
         if self.stored:
-            self.tasks.spawn(budget.run())
+            self.tasks.spawn(self._budget.run())
         if self.run.session:
             self._loading = self.tasks.spawn(self._load())
         else:
             self.tasks.spawn(self.watching.feed.run())
+
+    async def _keep_beating(self) -> None:
+        while True:
+            await asyncio.sleep(BEAT_S)
+            self.beat()
+
+    def beat(self) -> None:
+        """All that must be done even when the market is silent."""
+        driver, journal, run, state = self.driver, self.journal, self.run, self.core.state
+        # Deleting the file releases nothing here: that takes `kill --release`.
+        if not state.killed and kill_switch.killed():
+            driver.feed(Control(0, "kill"))
+        driver.ring()
+        journal.commit()
+        now_ms = driver.clock.now_ms()
+        if run.asking:
+            run.asking.beat(now_ms)
+        # A reply to an ask in an earlier part could not be replayed, so rotation waits for the model.
+        if journal.parts and journal.parts.is_due(now_ms) and not (state.asked or journal.trouble):
+            journal.rotate(run.header(driver.core, run.session))
+            self._budget.check_soon()
+        if now_ms >= self._chores_ms:
+            self._chores_ms = now_ms + CHORES_EVERY_MS
+            self.recent.keep_only(state.coins)
+            self.watching.refresh()
+            if driver.blind:
+                journal.seek_room()
+        if journal.trouble and not driver.blind:
+            error = unwritable(journal.trouble)
+            self.news.notify(f"{error.cause} Entries are stopped, and exits go on. {error.fix}")
+            driver.set_blind("the tape cannot be written")
+        elif driver.blind and not journal.trouble:
+            self.news.notify("The tape can be written again, so entries are allowed.")
+            driver.set_blind(None)
 
     async def close(self) -> None:
         """End the run and seal the tapes. The lock is held until the `with` block is left."""

@@ -155,7 +155,7 @@ class CallHandler:
         owner.watching.add([place.mint])
         if place.side == "buy":
             await self._until(lambda: place.mint in owner.recent.trades, FIRST_PRICE_S)
-        owner.upkeep.beat()  # so that a kill a moment ago counts
+        owner.beat()  # so that a kill a moment ago counts
         owner.driver.feed(Request(0, order, call.by, place.mint, place.side, place.lamports, place.sell_pct))
 
     async def _outcome(self, order: str, wait_s: float) -> Outcome:

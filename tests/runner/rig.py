@@ -130,7 +130,7 @@ class Live:
         """Let waiting tasks run, move the clock, and let them run again."""
         await _breathe()
         self.clock.ms += ms
-        self.owner.upkeep.beat()
+        self.owner.beat()
         await _breathe()
 
     async def settle(self, call, step_ms=100):
