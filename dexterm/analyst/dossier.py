@@ -7,7 +7,7 @@ from decimal import Decimal
 from msgspec import Struct
 
 from dexterm.core.events import Address
-from dexterm.core.facts import ALL_FACTS
+from dexterm.core.facts import ALL_FACTS, Doubts
 from dexterm.core.firewall import NO_TEXT, Untrusted, wrap
 
 Figures = Mapping[str, float | None]
@@ -37,7 +37,7 @@ _ALWAYS_STATED = (
 )
 _IN_A_ROW = (
     *("age_s", "market_cap_sol", "market_cap_usd", "liquidity_sol", "liquidity_usd"),
-    *("momentum_pct", "change_h1_pct", "holders", "top10_pct"),
+    *("momentum_pct", "change_h1_pct", "holders", "top10_pct", "top10_pct_at_least"),
 )
 _OFTEN_CLAIMED = (*_ALWAYS_STATED, "creator_sells", "creator_dumps")
 _STATEMENT = re.compile(
@@ -59,7 +59,11 @@ class Dossier(Struct, frozen=True, omit_defaults=True):
 
     @property
     def red_flags(self) -> tuple[str, ...]:
-        return tuple(flag for fact, limit, flag in RED_FLAGS if self.facts.get(fact, 0) >= limit)
+        return tuple(
+            flag if _at_least(self.facts, fact) >= limit else f"trades are missing, so it may be that {flag}"
+            for fact, limit, flag in RED_FLAGS
+            if self.facts.get(fact, 0) >= limit
+        )
 
     def as_text(self) -> str:
         lines = [
@@ -89,18 +93,30 @@ def known(figures: Figures) -> dict[str, float]:
     return {name: float(value) for name, value in figures.items() if value is not None}
 
 
+def _at_least(facts: dict[str, float], fact: str) -> float:
+    return facts.get(f"{fact}_at_least", facts.get(fact, 0))
+
+
 def merged(*sources: dict[str, float]) -> dict[str, float]:
-    """A later source outranks an earlier one, but cannot lower a fact below its red flag."""
-    facts = {fact: value for source in sources for fact, value in source.items()}
+    """A later source outranks an earlier one, but cannot lower a fact below a red flag that is certain."""
+    facts: dict[str, float] = {}
+    for source in sources:
+        for fact in source:
+            facts.pop(f"{fact}_at_least", None)
+        facts |= source
     for fact, limit, _ in RED_FLAGS:
-        if (worst := max(source.get(fact, 0) for source in sources)) >= limit > facts.get(fact, 0):
+        if (worst := max(_at_least(source, fact) for source in sources)) >= limit > facts.get(fact, 0):
             facts[fact] = worst
     return facts
 
 
-def from_core(facts: Figures) -> dict[str, float]:
-    """The core counts the two authorities together, which tells them apart only if they agree."""
+def from_core(facts: Figures, doubts: Doubts) -> dict[str, float]:
+    """Where trades are missing, the core gives the most that a share could be, so the least goes with it."""
     figures = known(facts)
+    figures |= {
+        f"{fact}_at_least": least for fact, (least, _) in doubts.items() if least < figures.get(fact, 0)
+    }
+    # The core counts the two authorities together, which tells them apart only if they agree.
     match figures.pop("authorities", None):
         case 0 | 2 as count:
             figures |= {"mint_authority": count / 2, "freeze_authority": count / 2}
@@ -126,11 +142,14 @@ def flagged(coins: Iterable[Dossier]) -> dict[str, tuple[str, ...]]:
 
 
 def unknown_in(text: str) -> dict[str, tuple[str, ...]]:
-    """For each coin with a dossier or a row in what a model was given, the facts that it was not told."""
+    """For each coin with a dossier or a row in what a model was given, the facts that were left open."""
     told: dict[str, set[str]] = {}
     for of_dossier, facts, of_row, row in _STATEMENT.findall(text):
         told.setdefault(of_dossier or of_row, set()).update(re.findall(r"(\w+)=-?\d", facts or row))
-    return {mint: tuple(f for f in _OFTEN_CLAIMED if f not in facts) for mint, facts in told.items()}
+    return {
+        mint: tuple(fact for fact in _OFTEN_CLAIMED if fact not in facts or f"{fact}_at_least" in facts)
+        for mint, facts in told.items()
+    }
 
 
 def in_words(fact: str) -> str:

@@ -110,7 +110,7 @@ class LiveSource(Source):
             named.name,
             named.symbol,
             merged(
-                from_core(seen.facts if seen else {}),
+                from_core(seen.facts, seen.doubts) if seen else {},
                 known(_trading(pair) if pair else {}),
                 known(_safety(report) if report else {}),
             ),

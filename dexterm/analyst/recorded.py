@@ -11,7 +11,7 @@ from dexterm.analyst.dossier import Dossier, Figures, from_core, known
 from dexterm.analyst.source import MAX_ROWS, Period, Ranking, Source
 from dexterm.core.coin import Coin
 from dexterm.core.events import Gap, Hole, Listing, Lookup, MarketEvent, Migration, Trade
-from dexterm.core.facts import all_facts
+from dexterm.core.facts import all_facts, doubts
 from dexterm.core.memory import Memory
 from dexterm.core.pool import LAMPORTS_PER_SOL
 from dexterm.errors import DextermError
@@ -109,9 +109,8 @@ class RecordedSource(Source):
             if last and last.venue == "dex"
             else None,
         }
-        return Dossier(
-            coin.mint, coin.name, coin.symbol, from_core(all_facts(coin, self._now_ms)) | known(more)
-        )
+        facts = from_core(all_facts(coin, self._now_ms), doubts(coin, self._now_ms))
+        return Dossier(coin.mint, coin.name, coin.symbol, facts | known(more))
 
     def _first(self, stories: Iterable[_Story], rank: Callable[[Coin], object]) -> list[Dossier]:
         best = nlargest(MAX_ROWS, stories, key=lambda story: (rank(story.coin), story.coin.mint))

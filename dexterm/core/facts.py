@@ -1,6 +1,7 @@
 """The one table of facts. Gates, preferences, cards, the app, the analyst and reports all draw on it."""
 
 from collections.abc import Callable
+from math import inf
 from typing import Literal, NamedTuple
 
 from dexterm.core import counts
@@ -9,6 +10,7 @@ from dexterm.core.counts import Span
 from dexterm.core.launch import SNIPING_MS
 
 Facts = dict[str, float | None]
+Doubts = dict[str, tuple[float, float | None]]  # the least that a fact can be, and the most if it has one
 Reader = Callable[[Coin, int], float | None]
 
 _FULL_TRADES = "each trade's side, size and wallet from the coin's launch"
@@ -310,3 +312,14 @@ def facts(coin: Coin, now_ms: int) -> Facts:
 def all_facts(coin: Coin, now_ms: int) -> Facts:
     """With those made from text, for people and the analyst."""
     return {name: fact.read(coin, now_ms) for name, fact in ALL_FACTS.items()}
+
+
+def doubts(coin: Coin, now_ms: int) -> Doubts:
+    """The facts that missing trades leave open by enough to show."""
+    found: Doubts = {}
+    for fact in _TABLE:
+        if fact.span and (ends := fact.span(coin, now_ms)):
+            least, most = ends
+            if least != most and fact.shown(least) != fact.shown(most):
+                found[fact.name] = least, None if most == inf else most
+    return found

@@ -6,7 +6,7 @@ from msgspec import Meta, Raw, Struct
 
 from dexterm.core.book import Book
 from dexterm.core.events import Action, Address, Line, Mandate, Percent, Side, Trade, Trader, Venue
-from dexterm.core.facts import Facts
+from dexterm.core.facts import Doubts, Facts
 from dexterm.core.firewall import Untrusted
 from dexterm.core.records import Approval, Clamp, Fill, Refusal, Screening
 from dexterm.core.state import Order, PendingAsk
@@ -146,17 +146,18 @@ class CoinView(Struct, kw_only=True):
     price: float  # lamports a token unit
     seen_ms: int
     stale: str | None
-    stage: str
-    obstacle: str
+    mayhem: bool
     gate: str | None  # the first of the strategy's gates that it fails
     facts: Facts
+    doubts: Doubts
 
 
 class CoinDetail(Struct):
     """What only a coin's own page shows."""
 
     holders: dict[str, float] = {}  # the largest wallets' percentages, if every balance is known
-    answers: list[Screening] = []  # to the strategy's questions, about the text that it has now
+    answers: list[Screening] = []  # the latest to each of the strategy's questions
+    still_valid: int = 0  # how many of them are about the text that the coin has now
     awaits_answer: bool = False
 
 

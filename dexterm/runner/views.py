@@ -4,7 +4,7 @@ import os
 from heapq import nlargest
 from operator import attrgetter
 
-from dexterm.core.facts import all_facts
+from dexterm.core.facts import all_facts, doubts
 from dexterm.core.gates import Gates
 from dexterm.core.state import Progress
 from dexterm.runner.journal import unwritable
@@ -56,7 +56,8 @@ def mints(owner: Owner) -> list[str]:
 
 def coins(owner: Owner, wanted: list[str]) -> list[CoinView]:
     core, now_ms = owner.core, owner.driver.clock.now_ms()
-    gates, known = Gates(core.rules.strategy.entry), core.state.coins
+    entry = core.rules.strategy.entry
+    gates, known = Gates(entry), core.state.coins
     chosen = (known[mint] for mint in wanted if mint in known)
     return [
         CoinView(
@@ -68,10 +69,10 @@ def coins(owner: Owner, wanted: list[str]) -> list[CoinView]:
             price=coin.price,
             seen_ms=coin.seen_ms,
             stale=coin.stale,
-            stage=coin.stage,
-            obstacle=coin.obstacle,
-            gate=gates.failed(coin, now_ms),
+            mayhem=coin.mayhem,
+            gate="mayhem" if coin.mayhem and entry.mayhem == "refuse" else gates.failed(coin, now_ms),
             facts=all_facts(coin, now_ms),
+            doubts=doubts(coin, now_ms),
         )
         for coin in chosen
     ]
@@ -83,10 +84,10 @@ def detail(owner: Owner, mint: str) -> CoinDetail:
         return CoinDetail()
     balances, progress = coin.holdings or {}, state.progress.get(mint) or Progress()
     largest = nlargest(HOLDERS_SHOWN, balances, key=balances.__getitem__)
-    answered = progress.passed + progress.vetoed
     return CoinDetail(
         {wallet: balances[wallet] * 100 / coin.supply for wallet in largest},
-        [found for number, found in owner.recent.answers.get(mint, {}).items() if number <= answered],
+        list(owner.recent.answers.get(mint, {}).values()),
+        progress.passed + progress.vetoed,
         progress.asking,
     )
 

@@ -153,7 +153,7 @@ class Analyst(Vertical):
         except DextermError as error:
             return self._transcript.say(trouble(error))
         self._chat.questions.put_nowait(TypedQuestion(text, skill, () if self.mint else self.in_view))
-        self._since_s = monotonic()
+        self._since_s, self._caption = monotonic(), ""
         self._page.scroll_end(immediate=True)
         return self._ticker.resume()
 
@@ -202,6 +202,8 @@ class Analyst(Vertical):
         except asyncio.CancelledError:
             if chat is not self._chat:
                 raise
+            if not self._caption:  # it was still looking coins up, so the conversation has said nothing
+                self._transcript.say(Text("Cancelled.", DIM))
         chat.answering = self._since_s = None
 
     def action_back(self) -> None:

@@ -61,12 +61,12 @@ def brief(value: float) -> str:
     return "huge"
 
 
-def figure(value: float | None, unit: str = "") -> Text:
-    return UNKNOWN if value is None else Text(brief(value) + unit)
+def figure(value: float | None) -> Text:
+    return UNKNOWN if value is None else Text(brief(value))
 
 
-def count(value: float | None, unit: str = "") -> Text:
-    return figure(value, unit) if value is None or value >= 1000 else Text(f"{value:.0f}{unit}")
+def count(value: float | None) -> Text:
+    return figure(value) if value is None or value >= 1000 else Text(f"{value:.0f}")
 
 
 def change(pct: float | None) -> Text:

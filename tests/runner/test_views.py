@@ -33,7 +33,7 @@ async def test_a_running_funnel_says_what_keeps_each_coin_out_and_ends_the_same(
     assert (await live.client.funnel())[-1].coins == 0
 
 
-async def test_an_answer_is_given_only_while_the_coin_has_the_text_that_it_was_about(rig):
+async def test_an_answer_is_valid_only_while_the_coin_has_the_text_that_it_was_about(rig):
     model, strategy = Model(), {"questions": [{"ask": "Is it an animal?"}, {"ask": "Is it kind?"}]}
     model.briefing = Cards(Strategy(**strategy)).briefing()
     live = await rig(model, strategy)
@@ -47,7 +47,7 @@ async def test_an_answer_is_given_only_while_the_coin_has_the_text_that_it_was_a
         True,
     )
     live.emit(Listing(live.clock.ms, MINT, Untrusted("Bank")))
-    assert (await live.client.detail(MINT)).answers == []
+    assert (detail.still_valid, (await live.client.detail(MINT)).still_valid) == (1, 0)
 
 
 async def test_a_second_run_judges_the_coins_that_were_listed_before_it(rig):

@@ -1,7 +1,10 @@
 """The analyst's panel, on a recorded market, against the fake Ollama and the scripted `claude`."""
 
+import asyncio
+
 import pytest
 
+from dexterm.analyst.recorded import RecordedSource
 from dexterm.core.events import Listing, Trade
 from dexterm.core.firewall import Untrusted
 from dexterm.home import kill_switch
@@ -53,6 +56,23 @@ async def test_an_answer_streams_shows_its_tools_and_can_be_cancelled(fake_ollam
     assert (MINT in chats(fake_ollama)[0].text, OTHER in chats(fake_ollama)[0].text) == (True, False)
     assert (home / "ai.json").read_bytes() == settings
     assert not kill_switch.killed(), "a recorded market touches no stored book"
+
+
+async def test_a_question_that_is_cancelled_during_its_look_ups_says_so(fake_ollama, monkeypatch):
+    change_settings(engine="ollama", model="fake-tools", host=fake_ollama.url)
+    looking_up = asyncio.Event()
+
+    async def never(source, mint):
+        looking_up.set()
+        await asyncio.Future()
+
+    monkeypatch.setattr(RecordedSource, "dossier", never)
+    async with using(Terminal(MARKET)) as user:
+        await user.sees("OTTER")
+        await user.press("a")
+        await user.until(looking_up.is_set)
+        await user.press("escape")
+        await user.sees("Cancelled.")
 
 
 async def test_with_no_engine_the_panel_says_how_to_get_one(snapshot):

@@ -2,6 +2,9 @@
 
 from functools import partial
 
+from dexterm.analyst.dossier import Dossier, merged, unknown_in
+from dexterm.core.events import Hole, Listing
+from dexterm.core.firewall import Untrusted
 from dexterm.core.prompts import Cards
 from dexterm.core.records import Fill
 from dexterm.core.strategy import Strategy
@@ -22,14 +25,51 @@ async def test_each_questions_answer_is_shown_and_every_pane_scrolls_by_keyboard
     async with using(Terminal(), (80, 16)) as user:
         await user.sees("OTTER")
         await user.press("enter")
-        screen = await user.sees(
-            "✓ An animal? Yes: yes at 1.00, needs 0.50", "✗ A scam? Kept out: no at 0.00"
-        )
-        assert not any(words in screen for words in ("copies of its name", "Funny"))
+        screen = await user.sees("✓ Yes (yes at 1.00, needs 0.50): An animal?", "✗ Kept out (no at 0.00")
+        assert not any(words in screen for words in ("name copies", "Funny"))
         await user.press("tab", "tab", "G")
-        await user.sees("copies of its name")
+        await user.sees("name copies")
         await user.press("tab", "down")
-        await user.sees("· Funny? Not asked.")
+        await user.sees("· Not asked: Funny?")
+
+
+async def test_the_answer_that_a_coin_was_bought_on_outlasts_the_arrival_of_its_description(rig):
+    asks, model = [{"ask": "An animal?"}], Model()
+    model.briefing = Cards(Strategy(questions=asks)).briefing()
+    live = await rig(model, {"questions": asks, "decision": {"by": "rules"}})
+    model.answers.put_nowait("yes")
+    launch(live, MINT, "Otter", "OTTER", 40)
+    async with using(Terminal(), (160, 40)) as user:
+        await user.until(lambda: live.owner.core.book.positions, partial(live.advance, 800))
+        live.emit(Listing(live.clock.ms, MINT, description=Untrusted("It swims.")))
+        await user.sees("OTTER")
+        await user.press("enter")
+        await user.sees("✓ Yes (yes at 1.00, needs 0.50, before its text changed): An animal?")
+
+
+async def test_what_missing_trades_leave_open_is_a_range_and_no_certain_red_flag(rig):
+    live = await rig(resident=True)
+    launch(live, MINT, "Otter", "OTTER", 31)  # its creator buys 3.5% of the supply
+    live.emit(Hole(live.clock.ms, MINT, "buy", 220_000_000 * 10**6))  # 22%
+    async with using(Terminal(), (160, 40)) as user:
+        await user.sees("OTTER", "≤25%", "≥1")
+        await user.press("enter")
+        await user.sees(
+            "creator's share      3–25%", "trades are missing, so it may be that its creator holds"
+        )
+        dossier = await user.app.link.source.dossier(MINT)
+    assert "creator_pct_at_least=3.461" in dossier.as_text()
+    assert "creator_pct" in unknown_in(dossier.as_text())[MINT]
+    for looked_up, flags in ((3, ()), (30, ("its creator holds 20% or more",))):
+        assert Dossier(MINT, facts=merged(dossier.facts, {"creator_pct": looked_up})).red_flags == flags
+
+
+async def test_a_mayhem_coin_that_a_run_would_refuse_does_not_pass_the_gates(rig):
+    live = await rig("rules", {"entry": {"min_market_cap_sol": 40}})
+    live.emit(Listing(live.clock.ms, MINT, Untrusted("Otter"), mayhem=True))
+    live.trade(MINT, 50)
+    async with using(Terminal(), (160, 40)) as user:
+        assert "passes" not in await user.sees("gate mayhem", "! a mayhem coin")
 
 
 async def test_an_avoided_holder_keeps_its_coins_out_of_the_strategys_next_run(rig):

@@ -98,8 +98,8 @@ class CoinPage(Container):
             Column("", 8, lambda each: self._role(each.wallet, each.role), left=True),
         ]
         known: list[Column[tuple[str, Text]]] = [
-            Column("", 18, lambda row: Text(row[0], DIM), left=True, grows=20),
-            Column("", 7, lambda row: row[1]),
+            Column("", 16, lambda row: Text(row[0], DIM), left=True, grows=20),
+            Column("", 9, lambda row: row[1]),
         ]
         self._chart, self._checks = Chart(id="price"), Page(id="checks")
         self._facts = Table(known, lambda row: row[0], id="facts", kind="aside")

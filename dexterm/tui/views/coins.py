@@ -18,7 +18,7 @@ from dexterm.tui.picture import Listed
 from dexterm.tui.table import Column, Table
 from dexterm.tui.tickers import TICKER_CELLS
 from dexterm.tui.views.coin import CoinPage
-from dexterm.tui.views.coin_words import fact_text, has_gates, red_flags
+from dexterm.tui.views.coin_words import fact_text, has_gates, listed_fact, red_flags
 from dexterm.tui.views.view import View
 from dexterm.tui.words import ACCENT, BAD, DIM, GOOD, UNKNOWN, WARN, change, count, figure, label, tone
 
@@ -84,8 +84,8 @@ class CoinsView(View):
             Column("TREND", 7, lambda c: change(c.fact("momentum_pct"))),
             Column("", SPARK_WIDTH, _spark, left=True, spare=5),
             Column("TX/M", 5, lambda c: count(c.pace_at(self._now_ms) if c.pace else None)),
-            Column("HOLD", 5, lambda c: count(c.fact("holders")), spare=2),
-            Column("TOP10", 6, lambda c: count(c.fact("top10_pct"), "%"), spare=3),
+            Column("HOLD", 5, lambda c: listed_fact(c, "holders"), spare=2),
+            Column("TOP10", 6, lambda c: listed_fact(c, "top10_pct"), spare=3),
             *self._sorted_fact(),
             Column("⚑", 2, lambda c: Text(f"⚑{n}" if (n := len(red_flags(c))) else "", BAD)),
             Column("GATES", 18, self._gates, left=True),
@@ -94,7 +94,7 @@ class CoinsView(View):
     def _sorted_fact(self) -> list[Column[Listed]]:
         if (name := MORE_FACTS.get(self._sort)) is None:
             return []
-        return [Column(self._sort, max(6, len(self._sort) + 1), lambda c: fact_text(name, c.fact(name)))]
+        return [Column(self._sort, max(6, len(self._sort) + 1), lambda c: listed_fact(c, name))]
 
     @property
     def _now_ms(self) -> int:
