@@ -60,6 +60,11 @@ class Briefing(NamedTuple):
     notes: str = ""  # the user's guidance, escaped; empty where no model decides
     spread: tuple[str, ...] = ()  # made-up candidates, on which a model's leaning can be measured
     size_pct: int = 1  # the size that it advises
+    only_questions: bool = False
+
+    def rules_with(self, decision_format: str) -> str:
+        """A model that is asked only for yes or no must not be told to write a decision."""
+        return self.rules if self.only_questions else f"{self.rules}\n\n{decision_format}"
 
     def turns(self) -> list[Example]:
         """The examples follow other notes, so the user's come last."""
@@ -71,7 +76,7 @@ class Briefing(NamedTuple):
         for question in self.questions:
             for word, names in (("yes", question.yes), ("no", question.no)):
                 examples += [Example(example_card(question, name), None, word) for name in names]
-        parts = [self.rules, _AS_TEXT, "Examples:", *(example.as_text() for example in examples)]
+        parts = [self.rules_with(_AS_TEXT), "Examples:", *(example.as_text() for example in examples)]
         if self.notes:
             parts.append(f"The examples end here. The trader's own notes, to follow: {self.notes}")
         return "\n\n".join(parts)
@@ -156,7 +161,7 @@ class Cards:
             rules.append(_ON_QUESTIONS)
             examples += _question_examples()
         if strategy.decision.by == "rules":
-            return Briefing("\n\n".join(rules), tuple(examples), strategy.questions)
+            return Briefing("\n\n".join(rules), tuple(examples), strategy.questions, only_questions=True)
         legend = "\n".join(f"- {FACTS[name].on_card}: {FACTS[name].meaning}" for name in self.scales)
         size = {"size_pct": strategy.advised_pct, "exactly": _exact_size(strategy)}
         rules.append(_ON_DECISIONS.format(legend=legend, **size))

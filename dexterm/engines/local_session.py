@@ -49,7 +49,7 @@ class LocalSession(ModelSession):
         self._p_yes_of_example: dict[str, float | None] = {}
         self._leaning_unknown = bool(briefing.spread)
         self._notes_cut: float | None = None
-        self._prefix = [{"role": "system", "content": f"{briefing.rules}\n\n{_AS_JSON}"}]
+        self._prefix = [{"role": "system", "content": briefing.rules_with(_AS_JSON)}]
         for example in briefing.turns():
             self._prefix.append({"role": "user", "content": example.card})
             self._prefix.append({"role": "assistant", "content": as_answered(example)})

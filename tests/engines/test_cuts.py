@@ -98,3 +98,13 @@ def test_what_the_cut_decided_is_on_the_tape_and_replays(dexterm, fake_ollama):
     fake_ollama.load_tape("run.tape")
     again = dexterm("autotrade", "run", "s.toml", "--paper", "--market", "m.tape", "--json")
     assert again.json["buys"] == 1
+
+
+async def test_a_model_that_only_answers_questions_is_not_told_how_to_write_a_decision(fake_ollama):
+    question = Question(ask="A pet?")
+    briefing = Cards(Strategy(questions=(question,), decision={"by": "rules"})).briefing()
+    async with ollama_session(briefing, "fake-tools", fake_ollama.url) as session:
+        await session.answer(question, "Question: A pet?")
+    for told in (fake_ollama.requests[-1].chat.messages[0].content, briefing.as_text()):
+        assert "yes or no" in told
+        assert "decision" not in told.lower()

@@ -123,7 +123,7 @@ class OllamaStandIn:
 
     def expected(self, briefing: Briefing, ask: Ask) -> Received:
         """Written apart from the session's own code, so that a change there shows."""
-        turns = [("system", f"{briefing.rules}\n\n{_AS_JSON}")]
+        turns = [("system", briefing.rules if briefing.only_questions else f"{briefing.rules}\n\n{_AS_JSON}")]
         for example in briefing.turns():
             answer = json.dumps(
                 {"decision": example.decision, "comment": example.comment}, separators=(",", ":")
