@@ -67,7 +67,7 @@ async def coins() -> None:
 async def replay() -> None:
     app = Stepper(Recording(TAPE))
     async with app.run_test(size=SIZE) as pilot:
-        await pilot.press("G", "up", "up", "up")
+        await pilot.press("G", "up", "up", "up", "up")
         await pilot.pause(0.2)
         save(app, "screenshot-replay.svg", "dexterm demo --tui")
 
