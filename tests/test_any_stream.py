@@ -10,7 +10,7 @@ import httpx
 import pytest
 
 from dexterm.analyst import verdict
-from dexterm.analyst.lines import ChatLine, Question
+from dexterm.analyst.lines import ChatLine, ChatQuestion
 from dexterm.analyst.page import PageError, _text
 from dexterm.analyst.recorded import RecordedSource
 from dexterm.analyst.tool import World
@@ -131,7 +131,10 @@ CALLS = {
 
 
 async def test_a_models_tool_call():
-    toolbox, question = Toolbox(World(RecordedSource()), "full"), Question(0, Untrusted("?"), "agent", "full")
+    toolbox, question = (
+        Toolbox(World(RecordedSource()), "full"),
+        ChatQuestion(0, Untrusted("?"), "agent", "full"),
+    )
     for chance, attempt in tries(60):
         name, told = chance.choice(list(CALLS)), []
         with attempt:

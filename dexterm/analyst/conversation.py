@@ -14,7 +14,7 @@ from msgspec import structs
 
 from dexterm.analyst import verdict
 from dexterm.analyst.dossier import Dossier, flagged, unknown_in
-from dexterm.analyst.lines import Answer, ChatLine, Failure, Question, Text
+from dexterm.analyst.lines import Answer, ChatLine, ChatQuestion, Failure, Text
 from dexterm.analyst.local import LocalChat
 from dexterm.analyst.prompt import ChatHistory, Prompt, findings
 from dexterm.analyst.reading import ReadPage, dossiers
@@ -54,7 +54,7 @@ class Conversation:
         self.chat, self._toolbox, self._tell, self._role = chat, toolbox, tell, role
         self._purpose: Purpose = purpose or role
         self._history = ChatHistory()
-        self._last: Question | None = None
+        self._last: ChatQuestion | None = None
         self._busy = asyncio.Lock()
 
     async def ask(
@@ -80,7 +80,7 @@ class Conversation:
         )
         profile = await self._toolbox.profile() if self.chat.has_tools else None
         return await self.put(
-            Question(
+            ChatQuestion(
                 now_ms(), Untrusted(text), self._role, profile, skill, wants_verdict, dossier, screen, page
             )
         )
@@ -108,7 +108,7 @@ class Conversation:
             with suppress(EngineError):  # the next question will meet the same fault, and report it
                 await self.chat.warm(self._history.opening(self._last, "Question:"), self._last.profile)
 
-    async def put(self, question: Question) -> Answer:
+    async def put(self, question: ChatQuestion) -> Answer:
         """Ask with all the data given, as a replay does."""
         chat = self.chat
         async with self._busy, guarded_turn(self._purpose, hosted=chat.billed, priced=chat.priced) as bill:

@@ -17,7 +17,7 @@ Failure = Literal["refusals", "bad_verdict", "engine", "timeout", "cancelled"]
 RedFlags = dict[str, tuple[str, ...]]  # by mint
 
 
-class Question(Line, frozen=True):
+class ChatQuestion(Line, frozen=True, tag="question"):
     """The user's words, with all that dexterm fetched for them. With no `profile`, no tool is offered."""
 
     text: Untrusted
@@ -71,13 +71,13 @@ class Answer(Line, frozen=True):
     unknown: dict[str, tuple[str, ...]] = field(default_factory=dict)  # by mint, facts that it was not told
 
 
-ChatLine = Question | Text | Call | Result | Notice | Answer
+ChatLine = ChatQuestion | Text | Call | Result | Notice | Answer
 
 
 def describe(line: ChatLine) -> str:
     """One line of plain text, never markup."""
     match line:
-        case Question() | Text():
+        case ChatQuestion() | Text():
             words = line.text.raw
         case Call():
             words = f"{line.tool.shown(64)} {json.dumps(line.arguments, ensure_ascii=False)}"

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from dexterm.analyst import verdict
-from dexterm.analyst.lines import Call, Question, Result, Status
+from dexterm.analyst.lines import Call, ChatQuestion, Result, Status
 from dexterm.analyst.skills import SKILLS
 from dexterm.core.firewall import Untrusted, wrap
 
@@ -62,7 +62,7 @@ def findings(calls: Iterable[tuple[Call, Result]], kept: tuple[Status, ...] = ("
     return [f"{call.tool.raw} gave:\n{result.text}" for call, result in calls if result.status in kept]
 
 
-def rules(question: Question) -> str:
+def rules(question: ChatQuestion) -> str:
     return _RULES.format(
         role=_ROLES[question.role], tools=_WITH_TOOLS if question.profile else _WITHOUT_TOOLS
     )
@@ -72,11 +72,11 @@ class ChatHistory:
     """One coin's conversation. A question about another coin starts it afresh."""
 
     def __init__(self) -> None:
-        self._opening: Question | None = None  # the first that came with a dossier
+        self._opening: ChatQuestion | None = None  # the first that came with a dossier
         self._earlier: list[str] = []
         self.given: list[str] = []  # what came from dexterm, where a cited figure may be found
 
-    def prompt(self, question: Question) -> Prompt:
+    def prompt(self, question: ChatQuestion) -> Prompt:
         dossier, opening = question.dossier, self._opening
         if dossier and not (opening and opening.dossier and opening.dossier.mint == dossier.mint):
             self._opening, self._earlier, self.given = question, [], [dossier.as_text()]
@@ -91,11 +91,11 @@ class ChatHistory:
         asked += [verdict.REQUEST] if question.wants_verdict else []
         return self.opening(question, "\n\n".join([*data, "\n".join(asked)]))
 
-    def opening(self, question: Question, then: str) -> Prompt:
+    def opening(self, question: ChatQuestion, then: str) -> Prompt:
         first = self._opening and self._opening.dossier
         return Prompt(rules(question), first.as_text() if first else "", tuple(self._earlier), then)
 
-    def _news(self, question: Question) -> list[str]:
+    def _news(self, question: ChatQuestion) -> list[str]:
         """The dossier again, once the first is old or its red flags have changed."""
         if not (self._opening and (first := self._opening.dossier) and (now := question.dossier)):
             return []

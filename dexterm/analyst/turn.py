@@ -6,7 +6,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 
-from dexterm.analyst.lines import Call, ChatLine, Notice, Question, Result, Text
+from dexterm.analyst.lines import Call, ChatLine, ChatQuestion, Notice, Result, Text
 from dexterm.analyst.prompt import Prompt, untagged
 from dexterm.analyst.toolbox import Toolbox, not_offered, offered
 from dexterm.clock import now_ms
@@ -30,7 +30,7 @@ class TooManyRefusals(DextermError):
 
 
 class Turn:
-    def __init__(self, question: Question, toolbox: Toolbox, tell: Tell, bill: Bill) -> None:
+    def __init__(self, question: ChatQuestion, toolbox: Toolbox, tell: Tell, bill: Bill) -> None:
         self.question, self._toolbox, self._tell, self.bill = question, toolbox, tell, bill
         self.tools = offered(question.profile)
         self.calls: list[tuple[Call, Result]] = []

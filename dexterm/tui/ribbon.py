@@ -56,7 +56,7 @@ class Thoughts:
         if isinstance(line, lines.Text):
             before = self.said.pop() if self.said and isinstance(self.said[-1], str) else ""
             self.said.append(f"{before}{line.text.raw}"[-SPEECH_CHARS:])
-        elif isinstance(line, lines.Question):
+        elif isinstance(line, lines.ChatQuestion):
             self.said.append(Text(f"› {lines.describe(line)}", f"bold {ACCENT}"))
         elif words := aside(line, short):
             self.said.append(words)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from dexterm.analyst.asides import asides
-from dexterm.analyst.lines import Answer, ChatLine, Question, Result, Text, describe
+from dexterm.analyst.lines import Answer, ChatLine, ChatQuestion, Result, Text, describe
 from dexterm.cli.output.screen import say, say_json
 from dexterm.tape.describe import counted
 from dexterm.tape.format import plain
@@ -26,7 +26,7 @@ class Narrator:
         if isinstance(line, Text):
             say(line.text.raw, end="")
             self._mid_line = not line.text.raw.endswith("\n")
-        elif not isinstance(line, Question):
+        elif not isinstance(line, ChatQuestion):
             say(end=("\n" if self._mid_line else ""))
             self._mid_line = False
         for text, tone in asides(line):
@@ -56,7 +56,7 @@ def show(path: Path, *, as_json: bool) -> None:
         about = {"holds": header.holds, "agent": header.agent, "model": header.model}
         return say_json(about | {"condition": tape.condition, "lines": lines})
     for line in tape.lines(ChatLine):
-        if isinstance(line, Question):
+        if isinstance(line, ChatQuestion):
             say(f"\n> {describe(line)}", "bold")
         elif isinstance(line, Result) and line.status == "ok":
             say("\n".join(f"  {each}" for each in line.text.split("\n")), "dim")

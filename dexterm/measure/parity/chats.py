@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from msgspec import structs
 
 from dexterm.analyst.conversation import Conversation, chat_on
-from dexterm.analyst.lines import Answer, Call, ChatLine, Question, Result
+from dexterm.analyst.lines import Answer, Call, ChatLine, ChatQuestion, Result
 from dexterm.analyst.prompt import Prompt, findings, recalled
 from dexterm.analyst.recorded import RecordedSource
 from dexterm.analyst.tool import Tool, World
@@ -34,7 +34,7 @@ _VERDICT_NOW = "Now give only the verdict's JSON object."
 
 @dataclass
 class ChatExchange:
-    question: Question
+    question: ChatQuestion
     calls: list[tuple[Call, Result]]
     answer: Answer
 
@@ -77,7 +77,7 @@ def exchanges(lines: Iterable[ChatLine]) -> Iterator[ChatExchange]:
     calls: list[tuple[Call, Result]] = []
     for line in lines:
         match line:
-            case Question():
+            case ChatQuestion():
                 question, call, calls = line, None, []
             case Call():
                 call = line
