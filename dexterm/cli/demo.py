@@ -72,10 +72,10 @@ def demo(*, tui: bool = False) -> int:
     say()
     say_summary(tally.summary(book), tape.header.agent, tape.header.model)
 
-    say("\n3. The same replies go through each engine's real adapter, against its fake.", "bold")
+    say("\n3. That run's replies go through each engine's real adapter, against its fake.", "bold")
     from dexterm.cli.parity import check
 
-    code = check([HOSTILE_TAPE, TAPE], ENGINES, as_json=False)
+    code = check([TAPE], ENGINES, as_json=False)
     say("\nWhat to try next", "bold")
     say(NEXT)
     return code

@@ -45,7 +45,8 @@ def momentum_pct(coin: Coin, now_ms: int) -> float | None:
 
 
 def buy_ratio(coin: Coin, now_ms: int) -> float | None:
-    if coin.last is None or coin.last.side is None or len(coin.history) < 2 or coin.gap_ms is not None:
+    has_sides = coin.last is not None and (coin.last.side is not None or coin.is_counted)
+    if not has_sides or len(coin.history) < 2 or coin.gap_ms is not None:
         return coin.looked_up.get("buy_ratio")
     _, _, buys, sells = coin.history[coin.window_start(now_ms)]
     return (coin.buys - buys) / max(1, coin.sells - sells)

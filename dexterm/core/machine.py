@@ -32,6 +32,7 @@ from dexterm.core.state import Alarm, Context, Rules, State
 from dexterm.core.wallet_lists import WalletLists
 
 SWEEP_MS = 60_000
+TRIM_MS = 5 * 60_000  # old prices change no result, and only take memory
 FORGET_MS = 30 * 60_000
 NEVER = 2**62
 
@@ -235,12 +236,13 @@ class Core:
         busy = {*self.book.positions, *(each.mint for each in (*state.queue, *state.asked))}
         busy.update(order.mint for order in state.orders.values())
         forgotten_before_ms = state.now_ms - FORGET_MS
-        for coin in list(state.coins.values()):
-            if coin.seen_ms < forgotten_before_ms and coin.mint not in busy:
+        for coin in [each for each in state.coins.values() if each.seen_ms < forgotten_before_ms]:
+            if coin.mint not in busy:
                 candidates.leave(context, coin)
                 del state.coins[coin.mint]
                 state.progress.pop(coin.mint, None)
-            elif len(coin.history) > 1 or coin.flow:
+        if state.now_ms % TRIM_MS < SWEEP_MS:
+            for coin in state.coins.values():
                 coin.forget(state.now_ms)
         if state.coins:
             self._plan_sweep()

@@ -238,11 +238,11 @@ def test_old_trades_are_let_go():
     for event in (listing(0, launch=True), read):
         core.step(event)
     assert facts(core.state.coins[A], at(1))["buyers"] == 1
-    for event in (unread, Tick(at(200))):
+    for event in (unread, Tick(at(400))):
         core.step(event)
     flow = core.state.coins[A].flow
     assert (flow.bought_ms, flow.buy_times, flow.lamports.times, flow.waiting) == ({}, [], [], [])
-    assert facts(core.state.coins[A], at(200))["volume_sol"] == 0
+    assert facts(core.state.coins[A], at(400))["volume_sol"] == 0
 
 
 def test_a_fact_made_from_text_is_only_a_ceiling_and_reaches_no_decision():
@@ -253,3 +253,13 @@ def test_a_fact_made_from_text_is_only_a_ceiling_and_reaches_no_decision():
     assert "name_copies" not in facts(copied.core.state.coins[A], at(2))
     assert [ask.card for ask in copied.asks] == [ask.card for ask in fresh.asks] != []
     assert run(market, entry={"max_name_copies": 0}).reasons.count("max_name_copies") == 1
+
+
+def test_a_quote_that_agrees_with_the_last_trade_leaves_the_buy_ratio_known():
+    core, seen = watcher(), trades((B, 1), (C, 1), (B, 1), (C, -1))
+    for event in (listing(0, launch=True), *(structs.replace(each, t=at(1)) for each in seen)):
+        core.step(event)
+    core.step(Trade(at(2), A, seen[-1].sol, seen[-1].tokens))
+    assert facts(core.state.coins[A], at(2))["buy_ratio"] == 2  # counted from the first trade's mark
+    core.step(quote(3, 31))
+    assert facts(core.state.coins[A], at(3))["buy_ratio"] is None

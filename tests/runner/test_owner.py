@@ -105,7 +105,7 @@ async def test_a_hosted_turn_is_charged_before_the_next_is_asked(rig):
     await until(lambda: live.of(Reply))
     assert [ask.mint for ask in live.of(Ask)] == [MINT]
     assert (await live.client.status()).spent_usd == spent_today().usd == 1.25
-    assert (await live.client.coin(OTHER)).obstacle == "max_usd_per_day"
+    assert live.owner.core.state.coins[OTHER].obstacle == "max_usd_per_day"
 
 
 async def test_after_the_machine_sleeps_a_due_exit_waits_for_a_fresh_price(rig):
@@ -150,7 +150,7 @@ async def test_a_restart_keeps_the_days_turns_spent(rig):
     await first.close()
     second = await rig(Model(), caps={"max_turns_per_day": 1})
     second.trade(OTHER)
-    assert (await second.client.coin(OTHER)).obstacle == "max_turns_per_day"
+    assert second.owner.core.state.coins[OTHER].obstacle == "max_turns_per_day"
 
 
 async def test_a_timer_that_rings_late_is_taped_before_the_trade_that_overtook_it(rig):
