@@ -15,6 +15,7 @@ CHANGES: dict[int, tuple[str, ...]] = {
         "A coin that is sold and bought again is reviewed only on its new position's timer.",
         "A position that stays without a price for 10 minutes gives up its place under max_positions.",
         "A drawdown halt ends with its UTC day, and drawdown is then measured from the new day's equity.",
+        "A quote that agrees with the last trade leaves buy_ratio known.",
     ),
 }
 RULES_NUMBER = max(CHANGES)
