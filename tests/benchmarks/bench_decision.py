@@ -24,6 +24,7 @@ from dexterm.core.prompts import Cards
 from dexterm.engines.ollama_host import OllamaHost
 from dexterm.home.strategies import load_strategy
 from dexterm.measure.labelled_names import LABELLED_NAMES
+from dexterm.runner.turn import hear_out
 from dexterm.tape.market import open_market
 from tests.benchmarks import usual_request
 from tests.benchmarks.real_model import CTX, add_model_options, real_model, report, timed
@@ -77,9 +78,16 @@ async def main(url, arguments):
         ollama_session(Cards(strategy).briefing(), arguments.model, url, CTX) as session,
         OllamaHost(url) as host,
     ):
+        comments = []
 
         async def ours(case):
-            return parse(Untrusted((await session.ask("candidate", case.card)).text), "candidate").action
+            reply = await session.ask("candidate", case.card)
+            comments.append(reply.comment)
+            return parse(Untrusted(reply.text), "candidate").action
+
+        async def until_idle():
+            if comments[-1]:
+                await hear_out(comments[-1])
 
         async def usual(case):
             body = usual_request.decision(arguments.model, CTX, strategy, next(NAMES), case.facts)
@@ -87,14 +95,15 @@ async def main(url, arguments):
             return json.loads(reply["message"]["content"])["decision"]["action"]
 
         await session.warm()
-        ours_s = report("dexterm", await timed(ours, real))
-        await session._stop_comments()
+        queued_s = report("queued", await timed(ours, real))  # each ask cuts off the comment before it
+        idle_s = report("idle", await timed(ours, real, before_each=until_idle))
+        await until_idle()
         floor = median([await floor_s(host, session, case) for case in real])
-        print(f"floor    median {floor:.2f} s; dexterm takes {ours_s / floor:.2f}x")
+        print(f"floor    median {floor:.2f} s; dexterm takes {idle_s / floor:.2f}x when idle")
         if not arguments.ours_only:
             await timed(usual, real[-1:])  # so that it too starts with its prefix cached
             usual_s = report("usual", await timed(usual, real))
-            print(f"dexterm decides {usual_s / ours_s:.1f}x as fast")
+            print(f"dexterm decides {usual_s / idle_s:.1f}x as fast, and {usual_s / queued_s:.1f}x if queued")
 
 
 if __name__ == "__main__":

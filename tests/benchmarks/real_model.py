@@ -30,9 +30,11 @@ def real_model(arguments):
         yield url, folder
 
 
-async def timed(ask, some):
+async def timed(ask, some, before_each=None):
     results = []
     for each in some:
+        if before_each:
+            await before_each()
         started = time.perf_counter()
         try:
             answer = await ask(each)
