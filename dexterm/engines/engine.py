@@ -47,6 +47,8 @@ class ModelRequest:
     tool_server: ToolServer | None = None
     max_usd: float | None = None  # at which a program that knows its costs stops its tool loop
     top_logprobs: int = 0  # how many rivals to report for each token, where the server can
+    raw: str = ""  # a whole prompt, sent in place of the messages, to an engine that gave a `Frame`
+    stop: str = ""  # what ends the reply to a raw prompt, and is left out of it
 
 
 def messages(system: str, user: str) -> list[Json]:

@@ -7,7 +7,7 @@ from abc import abstractmethod
 from collections.abc import AsyncGenerator, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, aclosing
 from dataclasses import replace
-from typing import ClassVar, TypeVar
+from typing import ClassVar, NamedTuple, TypeVar
 
 from dexterm.engines.engine import Engine, Json, ModelRequest, Piece
 from dexterm.engines.thinking import Raw, Sieve
@@ -20,6 +20,13 @@ MESSAGE_TOKENS = 12  # what a template puts round each message
 # Errs on the high side: a digit, a mark or a byte of another script is a token, and so are four letters.
 _TOKEN = re.compile(rb"[A-Z]?[a-z]{1,4}|[^ ]")
 Server = TypeVar("Server", bound=AbstractAsyncContextManager[object])
+
+
+class Frame(NamedTuple):
+    """What a model's chat template puts round the last message, up to where the reply begins."""
+
+    before: str
+    after: str
 
 
 def estimate_tokens(text: str) -> int:
@@ -37,7 +44,7 @@ def prompt_tokens(messages: Sequence[Json], tools: Sequence[Json]) -> int:
 
 def is_exact(request: ModelRequest) -> bool:
     """Whether it asks for one of a few fixed words, which a penalty on repeats would steer."""
-    return bool(request.schema or request.top_logprobs)
+    return bool(request.schema or request.top_logprobs or request.raw)
 
 
 def given(fields: Json) -> Json:
@@ -103,6 +110,10 @@ class LocalEngine(Engine):
         """Have the prompt read into the server's cache."""
         async for _ in self.generate(replace(request, schema=None, max_tokens=1)):
             pass
+
+    async def frame(self, request: ModelRequest) -> Frame | None:
+        """For raw prompts, if the server takes them and its last reply was slow enough to gain by them."""
+        return None
 
     async def identity(self) -> list[object] | None:
         digest = await self.digest()

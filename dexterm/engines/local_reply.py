@@ -9,6 +9,7 @@ from dexterm.core.prompts import Example
 from dexterm.core.strict_json import read_json
 from dexterm.engines.engine import Json
 
+COMMENT_SCHEMA = {"type": "string", "maxLength": 120}
 _OPENING = re.compile(r'\s*\{\s*"decision"\s*:\s*(?=\{)')
 _DECODER = json.JSONDecoder()
 

@@ -2,25 +2,31 @@
 
 import asyncio
 import json
-from collections.abc import AsyncIterator
+from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import aclosing, asynccontextmanager, suppress
 from dataclasses import replace
 from typing import Any
 
-from dexterm.core.decision import MARK, Malformed, grammar, parse
+from dexterm.core.decision import MARK, Choice, Malformed, grammar, parse
 from dexterm.core.events import Phase
 from dexterm.core.firewall import Untrusted
 from dexterm.core.prompts import Briefing, example_card
 from dexterm.core.strategy import Question
 from dexterm.engines.confidence import cut_between, cut_for_notes, probability
-from dexterm.engines.engine import MAX_REPLY_CHARS, Done, EngineError, ModelRequest, Said, TokenOdds
-from dexterm.engines.local import LocalEngine
-from dexterm.engines.local_reply import as_answered, closed_decision, comment_in, without_opening
+from dexterm.engines.engine import MAX_REPLY_CHARS, Done, EngineError, ModelRequest, Piece, Said, TokenOdds
+from dexterm.engines.jump_forward import jump_forward
+from dexterm.engines.local import Frame, LocalEngine
+from dexterm.engines.local_reply import (
+    COMMENT_SCHEMA,
+    as_answered,
+    closed_decision,
+    comment_in,
+    without_opening,
+)
 from dexterm.engines.session import ModelSession, RawReply
 
 WARM_TIMEOUT_S = 300
 REPLY_TOKENS = 96
-COMMENT_CHARS = 120
 ANSWER_TOKENS = 8
 RIVALS = 20
 _YES_OR_NO = {"type": "string", "enum": ["yes", "no"]}
@@ -32,9 +38,9 @@ class _TooSlow(EngineError):
     pass
 
 
-def _action_of(reply: RawReply) -> str | None:
+def _choice_in(reply: RawReply, phase: Phase = "candidate") -> Choice | None:
     with suppress(Malformed):
-        return parse(Untrusted(reply.text), "candidate").action
+        return parse(Untrusted(reply.text), phase)
     return None
 
 
@@ -49,15 +55,15 @@ class LocalSession(ModelSession):
         self._p_yes_of_example: dict[str, float | None] = {}
         self._leaning_unknown = bool(briefing.spread)
         self._notes_cut: float | None = None
+        self._frame: Frame | None = None  # known once jumping forward has been seen to work
         self._prefix = [{"role": "system", "content": briefing.rules_with(_AS_JSON)}]
         for example in briefing.turns():
             self._prefix.append({"role": "user", "content": example.card})
             self._prefix.append({"role": "assistant", "content": as_answered(example)})
-        comment_schema = {"type": "string", "maxLength": COMMENT_CHARS}
         self._formats = {
             phase: {
                 "type": "object",
-                "properties": {"decision": grammar(phase), "comment": comment_schema},
+                "properties": {"decision": grammar(phase), "comment": COMMENT_SCHEMA},
                 "required": ["decision", "comment"],
                 "additionalProperties": False,
             }
@@ -85,6 +91,8 @@ class LocalSession(ModelSession):
             card = self.briefing.examples[0].card if self.briefing.examples else "."
             async with self._patience():
                 await self.engine.warm(self.request("candidate", card))
+            if self._leaning_unknown:  # the server answers after all, and a backtest warms only once
+                await self._measure_leaning()
         for question in self.briefing.questions:
             await self._cut(question)
 
@@ -103,7 +111,9 @@ class LocalSession(ModelSession):
         for card in self.briefing.spread:
             try:
                 async with self._patience():
-                    reply = await self._decide(self.request("candidate", card), weigh=True)
+                    reply = await self._decide("candidate", card, weigh=True)
+                    if not found:
+                        await self._try_jumping(card, reply)
             except _TooSlow:
                 raise
             except EngineError:
@@ -116,13 +126,22 @@ class LocalSession(ModelSession):
         self._leaning_unknown, self._notes_cut = False, cut_for_notes(found)
         return True
 
+    async def _try_jumping(self, card: str, whole: RawReply) -> None:
+        """Jump forward from now on, if that gives this card the decision that the whole request gave."""
+        request, wanted = self.request("candidate", card), _choice_in(whole)
+        with suppress(EngineError):
+            if wanted and (frame := await self.engine.frame(request)):
+                trial = await self._hear(jump_forward(self.engine, frame, request, "candidate"))
+                self._frame = frame if _choice_in(trial) == wanted else None
+
     async def ask(self, phase: Phase, card: str) -> RawReply:
         cut = self._notes_cut if phase == "candidate" else None
-        reply = await self._decide(self.request(phase, card), weigh=cut is not None)
+        reply = await self._decide(phase, card, weigh=cut is not None)
         if cut is None or reply.p_yes is None:
             return reply
         action = "enter" if reply.p_yes >= cut else "skip"
-        if _action_of(reply) in (action, "wait", None):
+        said = _choice_in(reply)
+        if said is None or said.action in (action, "wait"):
             return replace(reply, cut=cut)
         await self._stop_comments()  # it would argue for the word that was overruled
         decision: dict[str, str | int] = {"action": action}
@@ -130,13 +149,20 @@ class LocalSession(ModelSession):
             decision["size_pct"] = self.briefing.size_pct
         return RawReply(f"{MARK} {json.dumps(decision)}", cost_usd=0.0, p_yes=reply.p_yes, cut=cut)
 
-    async def _decide(self, request: ModelRequest, *, weigh: bool) -> RawReply:
+    async def _decide(self, phase: Phase, card: str, *, weigh: bool) -> RawReply:
         """With `weigh`, the reply has the probability of enter against skip."""
+        request = replace(self.request(phase, card), top_logprobs=RIVALS if weigh else 0)
+        if self._frame:
+            reply = await self._hear(jump_forward(self.engine, self._frame, request, phase))
+            if _choice_in(reply, phase):
+                return reply
+        return await self._hear(self.engine.stream(request))
+
+    async def _hear(self, pieces: AsyncGenerator[Piece]) -> RawReply:
+        """A reply as soon as its decision has closed. The comment goes on until the next ask."""
         await self._stop_comments()
-        if weigh:
-            request = replace(request, top_logprobs=RIVALS)
         decided: asyncio.Future[RawReply] = asyncio.get_running_loop().create_future()
-        talking = asyncio.create_task(self._talk(request, decided))
+        talking = asyncio.create_task(self._talk(pieces, decided))
         either: list[asyncio.Future[Any]] = [talking, decided]
         try:
             await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
@@ -171,11 +197,11 @@ class LocalSession(ModelSession):
                     _, self._p_yes_of_example[card] = await self._yes_or_no(card)
         return [p_yes for card in cards if (p_yes := self._p_yes_of_example[card]) is not None]
 
-    async def _talk(self, request: ModelRequest, decided: asyncio.Future[RawReply]) -> str:
+    async def _talk(self, pieces: AsyncGenerator[Piece], decided: asyncio.Future[RawReply]) -> str:
         """Stream one reply. Gives the comment if a decision came first, and otherwise all that was said."""
         content, odds = "", list[TokenOdds]()
         try:
-            async with aclosing(self.engine.stream(request)) as pieces:
+            async with aclosing(pieces):
                 async for piece in pieces:
                     match piece:
                         case Said(text):

@@ -41,6 +41,7 @@ class _Message(msgspec.Struct):
 
 class _Chunk(msgspec.Struct):
     message: _Message | None = None
+    response: str | None = None
     done: bool = False
 
 
@@ -110,9 +111,17 @@ class OllamaHost(Host):
             shown.template or "",
         )
 
+    async def render(self, body: Json) -> str:
+        """The prompt that a chat would become. It is empty where the server will not show it."""
+        match await self.call("/api/chat", body | {"stream": False, "_debug_render_only": True}):
+            case {"_debug_info": {"rendered_template": str(prompt)}}:
+                return prompt
+        return ""
+
     async def chat(self, body: Json) -> AsyncGenerator[Json]:
         """The chunks of a reply, through the one marked `done`. Closing this stops the generation."""
-        async with aclosing(self._read("/api/chat", body, GENERATING)) as chunks:
+        path = "/api/generate" if body.get("raw") else "/api/chat"
+        async with aclosing(self._read(path, body, GENERATING)) as chunks:
             async for line in lines(chunks):
                 chunk = self._object(line, body)
                 done = self._typed(chunk, _Chunk).done

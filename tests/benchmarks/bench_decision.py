@@ -11,7 +11,6 @@ import json
 from collections import defaultdict
 from itertools import cycle
 from pathlib import Path
-from statistics import median
 from typing import NamedTuple
 
 from dexterm.core.coin import Coin
@@ -60,50 +59,61 @@ def real_candidates(strategy, path, count):
     )
 
 
-async def floor_s(host, session, case):
-    """The server's own time for the uncached part of the prompt and for the decision's tokens."""
-    content, tokens = "", 0
-    body = session.engine.body(session.request("candidate", case.card))
-    async for chunk in host.chat(body):
-        tokens += "}" not in content
-        content += chunk["message"]["content"]
-    return (chunk["prompt_eval_duration"] + chunk["eval_duration"] * tokens / chunk["eval_count"]) / 1e9
+class Asker:
+    """One session's asks, with the text of each reply kept."""
+
+    def __init__(self, session):
+        self.session, self.said, self._comment = session, [], None
+
+    async def decide(self, case):
+        reply = await self.session.ask("candidate", case.card)
+        self._comment = reply.comment
+        self.said.append(reply.text)
+        return parse(Untrusted(reply.text), "candidate").action
+
+    async def until_idle(self):
+        if self._comment:
+            await hear_out(self._comment)
+
+    async def timed_when_idle(self, cases):
+        self.said.clear()
+        results = await timed(self.decide, cases, before_each=self.until_idle)
+        await self.until_idle()
+        return results
 
 
 async def main(url, arguments):
     strategy = load_strategy("scalp")
+    briefing = Cards(strategy).briefing()
     real = real_candidates(strategy, arguments.trades, arguments.count)
     print(f"{arguments.model}: {len(real)} candidates from real trades, scalp")
     async with (
-        ollama_session(Cards(strategy).briefing(), arguments.model, url, CTX) as session,
+        ollama_session(briefing, arguments.model, url, CTX) as warmed,
+        # Only a warm-up turns jump-forward decoding on. This one finds the prefix cached by the other.
+        ollama_session(briefing, arguments.model, url, CTX) as never_warmed,
         OllamaHost(url) as host,
     ):
-        comments = []
-
-        async def ours(case):
-            reply = await session.ask("candidate", case.card)
-            comments.append(reply.comment)
-            return parse(Untrusted(reply.text), "candidate").action
-
-        async def until_idle():
-            if comments[-1]:
-                await hear_out(comments[-1])
 
         async def usual(case):
             body = usual_request.decision(arguments.model, CTX, strategy, next(NAMES), case.facts)
             [reply] = [chunk async for chunk in host.chat(body)]
             return json.loads(reply["message"]["content"])["decision"]["action"]
 
-        await session.warm()
-        queued_s = report("queued", await timed(ours, real))  # each ask cuts off the comment before it
-        idle_s = report("idle", await timed(ours, real, before_each=until_idle))
-        await until_idle()
-        floor = median([await floor_s(host, session, case) for case in real])
-        print(f"floor    median {floor:.2f} s; dexterm takes {idle_s / floor:.2f}x when idle")
+        await warmed.warm()
+        ours, whole = Asker(warmed), Asker(never_warmed)
+        times_s = {
+            "queued": report(
+                "queued", await timed(ours.decide, real)
+            ),  # each cuts off the last one's comment
+            "idle": report("idle", await ours.timed_when_idle(real)),
+            "whole": report("whole", await whole.timed_when_idle(real)),
+        }
+        same = sum(one == other for one, other in zip(ours.said, whole.said, strict=True))
+        print(f"{same} of {len(real)} decisions are those of the whole request, under the server's grammar")
         if not arguments.ours_only:
             await timed(usual, real[-1:])  # so that it too starts with its prefix cached
             usual_s = report("usual", await timed(usual, real))
-            print(f"dexterm decides {usual_s / idle_s:.1f}x as fast, and {usual_s / queued_s:.1f}x if queued")
+            print(", ".join(f"{arm} is {usual_s / each:.1f}x as fast" for arm, each in times_s.items()))
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ from dexterm.core.strategy import Question, Strategy
 from dexterm.engines.confidence import cut_between, cut_for_notes
 from dexterm.home.ai import change_settings
 from dexterm.tape.read import Tape
-from dexterm_fakes import Reply
+from dexterm_fakes import Fault, Reply
 from tests.engines.sessions import ollama_session
 from tests.measure.markets import STRATEGY, coin, mint, write_market
 from tests.measure.readers import saying
@@ -108,3 +108,11 @@ async def test_a_model_that_only_answers_questions_is_not_told_how_to_write_a_de
     for told in (fake_ollama.requests[-1].chat.messages[0].content, briefing.as_text()):
         assert "yes or no" in told
         assert "decision" not in told.lower()
+
+
+async def test_one_failed_card_does_not_leave_a_backtest_without_its_cut(fake_ollama):
+    fake_ollama.respond_with(leaning("skip", 0.3, 0.005))
+    fake_ollama.script(Reply(fault=Fault.http(500, "the model is still loading")))
+    async with ollama_session(Cards(CROWD).briefing(), "fake-tools", fake_ollama.url) as session:
+        await session.warm()
+        assert (await session.ask("candidate", MANY)).text == ENTER
