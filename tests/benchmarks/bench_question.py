@@ -1,6 +1,6 @@
 """Time to answer a question about a coin's name on real Ollama: dexterm's request beside the usual one.
 
-    python -m tests.benchmarks.bench_question MARKET [--model smollm2:1.7b] [--count 30] [--host URL]
+    python -m tests.benchmarks.bench_question MARKET [--model smollm2:1.7b] [--count 100] [--host URL]
 
 The names come from the market. It then counts the asks of a run in which many coins share each name.
 """
@@ -28,6 +28,8 @@ from tests.engines.sessions import ollama_session
 from tests.measure.markets import coin, write_market
 
 NAMES, COPIES = 4, 10
+SENTENCE_WORDS = 3
+WITH_SENTENCE = " with a sentence"
 
 
 async def compare(url, model, texts):
@@ -45,13 +47,19 @@ async def compare(url, model, texts):
         async def usual(text):
             body = usual_request.question(model, CTX, question.ask, text)
             [reply] = [chunk async for chunk in host.chat(body)]
-            return json.loads(reply["message"]["content"])["answer"]
+            said = json.loads(reply["message"]["content"])
+            # A small model often gives "No." as its reason.
+            return said["answer"] + WITH_SENTENCE * (len(said["reason"].split()) >= SENTENCE_WORDS)
 
         await session.warm()
         ours_s = report("dexterm", await timed(ours, texts))
         await timed(usual, texts[-1:])  # so that it too starts with its prefix cached
-        usual_s = report("usual", await timed(usual, texts))
-        print(f"dexterm answers {usual_s / ours_s:.1f}x as fast")
+        replies = await timed(usual, texts)
+        usual_s = report("usual", replies)
+        reasoned_s = report("reasoned", [each for each in replies if each[1].endswith(WITH_SENTENCE)])
+        print(
+            f"dexterm answers {usual_s / ours_s:.1f}x as fast; {reasoned_s / ours_s:.1f}x beside a sentence"
+        )
 
 
 def count_asks(folder, texts):
@@ -67,7 +75,7 @@ def count_asks(folder, texts):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("market", type=Path)
-    parser.add_argument("--count", type=int, default=30)
+    parser.add_argument("--count", type=int, default=100)
     parser.add_argument("--symbols", action="store_true", help="show both arms the symbol too")
     add_model_options(parser, "smollm2:1.7b")
     given = parser.parse_args()
