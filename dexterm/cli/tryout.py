@@ -19,6 +19,7 @@ from dexterm.errors import INTERRUPTED, DextermError, UsageError
 from dexterm.home.strategies import load_strategy
 from dexterm.home.strategies.overrides import with_flags
 from dexterm.measure.tryout import Tried, distinct_texts, doubtful_first, draw, let_through, try_questions
+from dexterm.tape.describe import counted
 from dexterm.tape.format import plain
 from dexterm.tape.market import named, open_market
 from dexterm.tape.time_range import TimeRange
@@ -64,7 +65,7 @@ def try_(
     sample, answers = draw(texts, coins, seed), list[Tried]()
     if session.notice:
         say(session.notice, "yellow", stderr=True)
-    drawn = f"{len(sample):,} of the {len(texts):,} distinct coins in {named(market)}"
+    drawn = f"{len(sample):,} of the {counted(len(texts), 'distinct coin')} in {named(market)}"
     say(f"{chosen.name} on {drawn}, with {session.model or session.agent}", "bold", stderr=True)
     try:
         finished = asyncio.run(until_killed(session.purpose, _ask(chosen, session, sample, answers)))

@@ -120,7 +120,7 @@ def test_a_try_shows_each_coin_on_every_engine(engine, try_):
     reads_names(engine)
     outcome = try_("--engine", engine.name)
     [row] = [line for line in outcome.out.splitlines() if "Quantum Bank" in line]
-    assert "kept out" in row and "2 of 3 coins pass every question" in outcome.out
+    assert "kept out" in row and "2 of 3 coins passed every question" in outcome.out
 
 
 def test_a_try_draws_the_same_coins_again(ollama, try_):
@@ -181,7 +181,7 @@ def test_a_try_stops_at_a_cap_and_keeps_the_answers_that_were_paid_for(codex, tr
     (folder() / "config.json").write_text('{"runner": {"max_turns_per_day": 1}}')
     outcome = try_("--engine", "codex")
     assert (outcome.code, len(codex.fake.requests)) == (1, 1)
-    assert "of 1 coins pass every question. That leaves out 2 with an answer missing." in words(outcome)
+    assert "of 1 coin passed every question. That leaves out 2 with an answer missing." in words(outcome)
     assert "raise runner.max_turns_per_day" in outcome.err and "stopped answering" not in outcome.err
 
 

@@ -5,7 +5,7 @@ from dexterm.core.firewall import Untrusted
 from dexterm.core.strategy import Question, Strategy
 from dexterm.core.text import CoinText
 from dexterm.measure.tryout import Tried, against_its_example, answered, doubtful_first, let_through
-from dexterm.tape.describe import share, shares_apart
+from dexterm.tape.describe import counted, share, shares_apart
 
 _TUNE_THE_CUT = (
     "Where the order is right and the cut is not, set min_confidence, or add names to yes and no, "
@@ -20,7 +20,7 @@ def say_tried(strategy: Strategy, answers: list[Tried], coins: int) -> None:
             _say_question(number, question, rows)
     questions = len(strategy.questions)
     known = answered(answers, questions)
-    total = f"{let_through(answers, questions):,} of {known:,} coins pass every question."
+    total = f"{let_through(answers, questions):,} of {counted(known, 'coin')} passed every question."
     if known < coins:
         total += f" That leaves out {coins - known:,} with an answer missing."
     say(f"\n{total}", "bold")
