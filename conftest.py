@@ -6,8 +6,10 @@ Sockets are held to loopback by pytest-socket, switched on in pyproject.toml.
 import asyncio
 import gc
 import os
+import shutil
 import signal
 import sys
+import tempfile
 from itertools import count
 from pathlib import Path
 
@@ -25,9 +27,28 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 # By default, a third of the collection goes on searching fresh imports for garbage.
 gc.set_threshold(100_000)
 
+# The tests' children write bytecode in any case. Without it, each worker compiles every test on every run.
+sys.dont_write_bytecode = False
+
 KEPT_VARIABLES = ("PYTEST_", "DEXTERM_LIVE_", "PYTHONPYCACHEPREFIX")
 SHARED_DATA = Path(__file__).parent.parent / "shared" / "data"
 USERS = count()
+MEMORY = Path("/dev/shm")
+
+
+def pytest_configure():
+    """The tests' many small files go to memory, where it has room for them and lets programs run."""
+    if "TMPDIR" not in os.environ and MEMORY.is_dir():
+        is_roomy = shutil.disk_usage(MEMORY).free > 2**31
+        if is_roomy and not os.statvfs(MEMORY).f_flag & os.ST_NOEXEC:
+            tempfile.tempdir = str(MEMORY)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, to use the time in which a test waits for a child or a timeout."""
+    cores = yield
+    return cores if "PYTEST_XDIST_AUTO_NUM_WORKERS" in os.environ else cores + 1
 
 
 @pytest.fixture(autouse=True)
@@ -58,10 +79,12 @@ def children_start_unwatched():
         yield
 
 
-@pytest.fixture(autouse=True)
-def no_wait_for_the_disk(monkeypatch):
+@pytest.fixture(autouse=True, scope="session")
+def no_wait_for_the_disk():
     """Only a power cut could tell."""
-    monkeypatch.setattr(os, "fsync", lambda _: None)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(os, "fsync", lambda _: None)
+        yield
 
 
 @pytest.fixture

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import pytest
 
+from dexterm.home.ai import change_settings
 from dexterm.tape.read import Tape
 from dexterm_fakes import Reply, Turn
 from tests.scripted import A, Run, at
@@ -40,8 +41,7 @@ class Engine:
 
 @pytest.fixture
 def ollama(dexterm, fake_ollama):
-    for setting in (("host", fake_ollama.url), ("model", "fake-tools"), ("restrictions", "paper")):
-        assert dexterm("ai", *setting).code == 0
+    change_settings(host=fake_ollama.url, model="fake-tools", restrictions="paper")
     return Engine("ollama", fake_ollama)
 
 

@@ -7,7 +7,6 @@ import subprocess
 import sys
 import time
 
-import distributed
 import psutil
 import pytest
 
@@ -24,9 +23,15 @@ def market():
 
 @pytest.fixture
 def cluster():
-    with distributed.LocalCluster(
-        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
-    ) as local:
+    """Dask is slow to import, so only this file's tests do it, and the workers fork from one import."""
+    import dask
+    import distributed
+
+    loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with (
+        dask.config.set({"distributed.worker.multiprocessing-method": "forkserver"}),
+        distributed.LocalCluster(n_workers=2, threads_per_worker=1, **loopback) as local,
+    ):
         yield local
 
 

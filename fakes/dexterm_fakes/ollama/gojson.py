@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NoReturn
 
 from dexterm_fakes.ollama.errors import Rejected
@@ -137,6 +138,11 @@ class Shape:
     custom: bool = False
     prepare: Callable[[Any], Any] | None = None
 
+    @cached_property
+    def names(self) -> dict[str, str]:
+        """Each field's name, by its lower case."""
+        return {name.lower(): name for name in self.fields}
+
 
 def struct(go: str, /, **fields: Shape) -> Shape:
     return Shape(go, (dict,), fields)
@@ -182,11 +188,10 @@ def bind(value: Any, shape: Shape, owner: str = "", path: str = "") -> Any:
         if not part.fields:
             return value
         holder = "" if part.go.startswith("struct") else part.go.rpartition(".")[2]
-        names = {name.lower(): name for name in part.fields}
         return {
             name: visit(each, part.fields[name], holder, f"{path}.{name}")
             for key, each in value.items()
-            if each is not None and (name := names.get(key.lower()))
+            if each is not None and (name := part.names.get(key.lower()))
         }
 
     bound = visit(value, shape, owner, path)

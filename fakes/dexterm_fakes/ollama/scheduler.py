@@ -5,7 +5,7 @@ import time
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
-from itertools import takewhile
+from operator import eq
 from typing import Any
 
 from dexterm_fakes.ollama.models import Model
@@ -40,8 +40,8 @@ class Slot:
 
     def shared_with(self, prompt: list[str]) -> int:
         # The last token is always read again, to have something to sample from.
-        pairs = zip(self.tokens, prompt[:-1], strict=False)
-        return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
+        alike = map(eq, self.tokens, prompt[:-1])
+        return [*alike, False].index(False)
 
 
 @dataclass

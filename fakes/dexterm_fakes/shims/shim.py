@@ -62,7 +62,7 @@ class Shim:
         )
         self.path = self.bin_dir / self.name
         command = shlex.join([sys.executable, "-I", "-S", "-X", "utf8", "-c", start])
-        self.path.write_text(f'#!/bin/sh\nexec {command} "$@"\n', encoding="utf-8")
+        self.path.write_text(f'#!/bin/sh\n{self._fixed_answers()}exec {command} "$@"\n', encoding="utf-8")
         self.path.chmod(0o755)
         self._listener = socket.create_server(self._address, family=socket.AF_UNIX)
         self._acceptor = threading.Thread(target=self._accept, daemon=True)
@@ -81,6 +81,10 @@ class Shim:
                 link.shutdown(socket.SHUT_RDWR)
             thread.join()
         shutil.rmtree(self.bin_dir)
+
+    def _fixed_answers(self) -> str:
+        """Shell lines for the calls whose answer never changes, which then need not wait for Python."""
+        return ""
 
     def _accept(self) -> None:
         while not self._closing:
@@ -135,3 +139,7 @@ class CodexShim(Shim):
     """Stands in for `codex exec`."""
 
     name = "codex"
+
+    def _fixed_answers(self) -> str:
+        catalog = (Path(__file__).parent / "programs" / "codex_models.json").read_text(encoding="utf-8")
+        return f'[ "$1 $2" = "debug models" ] && printf %s {shlex.quote(catalog)} && exit\n'

@@ -10,15 +10,6 @@ from .codex_options import OPTIONS, VERSION, codex_home, configured_file, read_c
 from .link import Json, Link, count_tokens, new_id, print_event, read_file, refuse
 from .options import CommandLine
 
-BUNDLED_MODELS = [
-    {
-        "slug": "gpt-6.3-astra",
-        "tool_mode": "code_mode_only",
-        "apply_patch_tool_type": "freeform",
-        "experimental_supported_tools": ["send_message_to_user_async"],
-        "supports_search_tool": True,
-    }
-]
 FEATURE_TOOLS = {"shell_tool": "exec_command", "view_image": "view_image"}
 SERVER_VARIABLES = ("HOME", "LANG", "PATH", "TMPDIR")
 FAILURES = {
@@ -35,7 +26,8 @@ class Run:
         self.config = read_config(line)
         self.system = configured_file(self.config, "model_instructions_file", "model instructions file")
         catalog = configured_file(self.config, "model_catalog_json", "model catalog")
-        models = json.loads(catalog)["models"] if catalog else BUNDLED_MODELS
+        bundled = read_file(os.path.dirname(__file__), "codex_models.json") or ""
+        models = json.loads(catalog or bundled)["models"]
         self.model = line.last("--model", self.config.get("model", models[0]["slug"]))
         self.metadata: Json = next((model for model in models if model["slug"] == self.model), {})
         self.items = 0
@@ -187,8 +179,6 @@ def main(address: str, argv: list[str]) -> None:
     match argv:
         case ["--version" | "-V"]:
             print(f"codex-cli {VERSION}")
-        case ["debug", "models", *_]:
-            print(json.dumps({"models": BUNDLED_MODELS}))
         case ["exec" | "e", *rest]:
             _execute(address, rest)
         case _:

@@ -4,8 +4,8 @@ import json
 import os
 import select
 import signal
-import socket
 import sys
+from _socket import AF_UNIX, socket  # The module that wraps it takes a tenth of a turn to import.
 from collections import deque
 from collections.abc import Callable
 from typing import Any, NoReturn
@@ -53,9 +53,9 @@ class Link:
 
     def __init__(self, address: str, stdin: bytes, wait: Wait = wait_quietly, **request: Any) -> None:
         self._wait = wait
-        self._socket = socket.socket(socket.AF_UNIX)
+        self._socket = socket(AF_UNIX)
         self._socket.connect(address)
-        self._lines = self._socket.makefile("rb")
+        self._lines = open(self._socket.fileno(), "rb", closefd=False)  # noqa: SIM115
         process = {"argv": sys.argv[1:], "env": dict(os.environ), "cwd": os.getcwd(), "pid": os.getpid()}
         self._send({**process, "stdin": stdin.decode("latin-1"), **request})
         # A queued turn is always fetched, however early the interrupt. Only a slow function is left waiting.
