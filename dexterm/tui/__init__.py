@@ -1,5 +1,6 @@
 """The terminal app. It shows what the book's owner says, and passes on what the user wants."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -7,6 +8,9 @@ from dexterm.errors import UsageError
 from dexterm.home.engine_table import EngineSetting
 from dexterm.tape.market import open_market
 from dexterm.tape.time_range import WHOLE, TimeRange
+
+# Textual reads this on import. At its usual 60, a key that came just after a frame would wait 16 ms.
+os.environ.setdefault("TEXTUAL_FPS", "500")
 
 
 def open_app(

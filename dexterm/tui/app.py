@@ -8,7 +8,6 @@ from typing import ClassVar, TypeVar
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Horizontal
 
 from dexterm.core.events import Action, Side
 from dexterm.errors import DextermError, explained
@@ -28,6 +27,7 @@ from dexterm.tui.following import Following
 from dexterm.tui.frame import Frame, KeyBar
 from dexterm.tui.help import APP_KEYS
 from dexterm.tui.link import Connection
+from dexterm.tui.panes import Group
 from dexterm.tui.ribbon import Ribbon
 from dexterm.tui.views.autotrade import AutotradeView
 from dexterm.tui.views.book import BookView
@@ -75,7 +75,7 @@ class Terminal(Frame):
             zip(SCREENS, (self._coins, BookView(), AutotradeView(), ReviewView()), strict=True)
         )
         self._analyst = Analyst(self.link, engine)
-        self._main, self._ribbon = Horizontal(id="main"), Ribbon(thoughts) if thoughts else None
+        self._main, self._ribbon = Group(id="main"), Ribbon(thoughts) if thoughts else None
         self._tasks = Tasks(self._failed)
 
     @property
@@ -90,7 +90,7 @@ class Terminal(Frame):
         yield self.bar
         with self._main:
             for view in self._views.values():
-                view.set_class(view is self.view, "current")
+                view.set_current(view is self.view)
                 yield view
             yield self._analyst
         if self._ribbon:
@@ -182,11 +182,11 @@ class Terminal(Frame):
         return action not in ABOUT_A_COIN or self.view.mint is not None
 
     def action_show(self, name: str) -> None:
-        self.view.remove_class("current")
+        self.view.set_current(False)
         self._current = name
         self.link.wants_funnel = isinstance(self.view, AutotradeView)
         self.link.hurry()
-        self.view.add_class("current")
+        self.view.set_current(True)
         if self.screen.has_class("-narrow"):
             self._main.remove_class("asking")
         self.view.enter()

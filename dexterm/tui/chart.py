@@ -1,22 +1,24 @@
 """A line chart in Braille dots, quick enough to redraw at every key."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from math import floor, log10
 from operator import itemgetter
 
-from rich.text import Text
-from textual.widget import Widget
+from textual.geometry import Size
 
 from dexterm.core.records import Fill
 from dexterm.tape.describe import clock
 from dexterm.tape.report.equity import DRAWN_PAUSE_MS, LONG_PAUSE_MS
+from dexterm.tui.canvas import Canvas, Runs
 from dexterm.tui.faults import trouble
 from dexterm.tui.series import Point
-from dexterm.tui.words import BAD, DIM, FAINT, GOOD, stack, time_of_day
+from dexterm.tui.words import BAD, DIM, FAINT, GOOD, plain, time_of_day
 
 _DOTS = ((0x01, 0x02, 0x04, 0x40), (0x08, 0x10, 0x20, 0x80))  # by column, then by row
+_MARKS = {"B": f"bold reverse {GOOD}", "S": f"bold reverse {BAD}"}
 TWO_DAYS_MS = 2 * 86_400_000
 
 
@@ -64,6 +66,10 @@ def _times(start_ms: int, end_ms: int, note: str, width: int) -> str:
     return first + (note if len(note) + 2 <= room else "").center(room) + last if room > 0 else ""
 
 
+def _marked(cells: Sequence[str], style: str) -> Runs:
+    return [(part, _MARKS.get(part, style)) for part in re.split("([BS])", "".join(cells))]
+
+
 def draw(
     points: Sequence[Point],
     now_ms: int,
@@ -72,7 +78,7 @@ def draw(
     height: int,
     *,
     is_equity: bool = False,
-) -> Text:
+) -> list[Runs]:
     """What lies after `now_ms` is grey."""
     rows, start_ms = height - 1, points[0][0]
     end_ms = true_end_ms = max(now_ms, points[-1][0])
@@ -97,29 +103,27 @@ def draw(
     for x, (least, most) in enumerate(heights):
         for y in range(level(most), level(least) + 1):
             cells[y // 4][x // 2] |= _DOTS[x % 2][y % 4]
-    canvas = [[chr(0x2800 + dots) if dots else " " for dots in row] for row in cells]
+    grid = [[chr(0x2800 + dots) if dots else " " for dots in row] for row in cells]
     for fill in fills:
         if start_ms <= fill.t <= end_ms:
             row = level(_value_at(points, fill.t)) // 4
-            canvas[row][place(fill.t) // 2] = "B" if fill.side == "buy" else "S"
+            grid[row][place(fill.t) // 2] = "B" if fill.side == "buy" else "S"
     colour = GOOD if _value_at(points, now_ms) >= points[0][1] else BAD
     past = columns if now_ms == end_ms else max(0, place(now_ms) // 2 + 1)
-    plot = stack(
-        Text.assemble(
+    plot = [
+        [
             (label.rjust(margin), DIM),
             ("┤" if label else "│", FAINT),
-            ("".join(row[:past]), colour),
-            ("".join(row[past:]), DIM),
-        )
-        for label, row in zip(labels, canvas, strict=True)
-    )
-    plot.highlight_regex("B", f"bold reverse {GOOD}")
-    plot.highlight_regex("S", f"bold reverse {BAD}")
+            *_marked(row[:past], colour),
+            *_marked(row[past:], DIM),
+        ]
+        for label, row in zip(labels, grid, strict=True)
+    ]
     times = _times(start_ms, true_end_ms, "long pauses left out" if end_ms < true_end_ms else "", columns)
-    return stack([plot, Text(" " * (margin + 1) + times, DIM)])
+    return [*plot, [(" " * (margin + 1) + times, DIM)]]
 
 
-class Chart(Widget):
+class Chart(Canvas):
     """B and S mark the book's own buys and sales."""
 
     empty = "No price yet."
@@ -130,13 +134,17 @@ class Chart(Widget):
     ) -> None:
         if (shown := (list(points), now_ms, list(fills), is_equity)) != self._shown:
             self._shown = shown
-            self.refresh()
+            self.repaint()
 
-    def render(self) -> Text:
-        (points, now_ms, fills, is_equity), (width, height) = self._shown, self.size
+    def draw(self, places: Sequence[int], size: Size) -> list[Runs]:
+        lines = self._plotted(*size)
+        return [lines[y] if y < len(lines) else [("", "")] for y in places]
+
+    def _plotted(self, width: int, height: int) -> list[Runs]:
+        points, now_ms, fills, is_equity = self._shown
         if not points or height < 3:
-            return Text("" if points else self.empty, DIM)
+            return [[("" if points else self.empty, DIM)]]
         try:
             return draw(points, now_ms, fills, width, height, is_equity=is_equity)
         except Exception as failure:
-            return trouble(failure)
+            return [[(plain(line), BAD)] for line in trouble(failure).plain.splitlines()]

@@ -9,7 +9,9 @@ from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
+from textual.geometry import Region
 from textual.screen import ModalScreen
+from textual.strip import Strip
 from textual.widget import Widget
 from textual.widgets import Input
 
@@ -31,6 +33,13 @@ class Dialog(ModalScreen[None]):
 
     def compose(self) -> ComposeResult:
         yield self._box
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        """The screen below shows through as it is. Textual would tint every line of it, by nothing."""
+        below = self.app.screen_stack[0]._compositor
+        if below.size != self.size:  # the terminal is being resized
+            return super().render_lines(crop)
+        return [strip.crop(crop.x, crop.right) for strip in below.render_strips()[crop.y : crop.bottom]]
 
     def action_close(self) -> None:
         if self.is_active:

@@ -4,6 +4,7 @@ import asyncio
 import signal
 import sys
 from collections.abc import Awaitable, Callable, Iterable
+from functools import lru_cache
 from time import monotonic
 from typing import Any, ClassVar
 
@@ -11,9 +12,9 @@ from rich.text import Text
 from textual import events, work
 from textual.app import App
 from textual.binding import Binding, BindingType
+from textual.screen import Screen
 from textual.theme import Theme
 from textual.timer import Timer
-from textual.widget import Widget
 from textual.widgets import Input
 
 from dexterm.errors import DextermError, UsageError
@@ -57,24 +58,33 @@ def _hints(keys: Iterable[tuple[str, str]]) -> Text:
     return Text().join(Text.assemble((f" {key}", f"bold {ACCENT}"), (f" {does} ", DIM)) for key, does in keys)
 
 
+@lru_cache(64)
+def _key_line(keys: tuple[tuple[str, str], ...], width: int) -> Text:
+    always = _hints([("^k", "kill"), ("?", "help")])
+    while keys and _hints(keys).cell_len + always.cell_len > width:
+        keys = keys[:-1]
+    return spread(_hints(keys), always, width)
+
+
 def _key_list(keys: dict[str, str]) -> Text:
     return stack(Text.assemble((f"  {key:14}", ACCENT), does) for key, does in keys.items())
 
 
-class KeyBar(Widget):
+class KeyBar(Words):
     """The keys that work here, nearest first, for as many as fit."""
 
     def on_mount(self) -> None:
-        self.screen.bindings_updated_signal.subscribe(self, lambda _: self.refresh())
+        self.screen.bindings_updated_signal.subscribe(self, lambda _: self.on_resize())
 
-    def render(self) -> Text:
+    def on_resize(self) -> None:
         by_action: dict[str, tuple[str, str]] = {}
         for binding in (each.binding for each in self.screen.active_bindings.values() if each.binding.show):
             by_action.setdefault(binding.action, (self.app.get_key_display(binding), binding.description))
-        keys, always = list(by_action.values()), _hints([("^k", "kill"), ("?", "help")])
-        while keys and _hints(keys).cell_len + always.cell_len > self.size.width:
-            keys.pop()
-        return spread(_hints(keys), always, self.size.width)
+        self.show(_key_line(tuple(by_action.values()), self.size.width))
+
+
+class _Ground(Screen[None]):
+    BLANK = True  # widgets cover all of it
 
 
 class Frame(App[DextermError]):
@@ -98,6 +108,9 @@ class Frame(App[DextermError]):
         self._opening: Awaitable[None] | None = None
         self.pauses = TypingPauses()
         self._collector = Collector(self.pauses)
+
+    def get_default_screen(self) -> Screen[None]:
+        return _Ground(id="_default")
 
     def open(self) -> None:
         """Run until the user leaves or the terminal goes. What stopped the app is raised."""

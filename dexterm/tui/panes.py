@@ -3,7 +3,7 @@
 from typing import TypeVar
 
 from rich.text import Text
-from textual.containers import VerticalScroll
+from textual.containers import Container, VerticalScroll
 from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Static
@@ -11,6 +11,12 @@ from textual.widgets import Static
 from dexterm.tui.words import prose
 
 Shown = TypeVar("Shown", bound=Widget)
+
+
+class Group(Container):
+    """It only places other widgets, so Textual need not work out lines for it."""
+
+    BLANK = True
 
 
 def set_title(widget: Widget, title: Text | str, caption: Text | str = "") -> None:
@@ -27,6 +33,7 @@ class Words(Static):
     def __init__(self, text: Text | None = None, *, id: str | None = None, sizes: bool = False) -> None:
         self._text, self._sizes = text or Text(), sizes
         super().__init__(self._text, id=id, markup=False)
+        self.auto_links = False
 
     def show(self, text: Text) -> None:
         if (text, text.style) != (self._text, self._text.style):

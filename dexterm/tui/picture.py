@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from math import exp, inf, log
 
 from dexterm.core.events import Line, Listing, MarketEvent, Trade
-from dexterm.core.facts import Facts
+from dexterm.core.facts import ALL_FACTS, Facts
 from dexterm.core.firewall import NO_TEXT, Untrusted
 from dexterm.core.machine import FORGET_MS
 from dexterm.core.pool import LAMPORTS_PER_SOL
@@ -58,6 +58,8 @@ class Picture:
     def __init__(self) -> None:
         self.coins: dict[str, Listed] = {}
         self.changed: dict[str, None] = {}  # since the owner was last asked
+        # For each fact, what ranks the coins that have it. Reading it from each coin is far slower.
+        self.ranks: dict[str, dict[Listed, float]] = {name: {} for name in ALL_FACTS}
         self.episodes, self.equity = Episodes(EPISODES_KEPT), Series(limit=1_000)
         self.funnel: list[FunnelStep] = []
         self._tickers = Tickers()
@@ -109,6 +111,7 @@ class Picture:
     def learn(self, mint: str, view: CoinView | None) -> None:
         coin = self.listed(mint)
         coin.view, coin.facts, coin.told_ms = view, view.facts if view else {}, self.status.now_ms
+        self._rank(coin)
         if view is None:
             return
         if (view.name or view.symbol) and (coin.name, coin.symbol) != (view.name, view.symbol):
@@ -117,6 +120,16 @@ class Picture:
             coin.prices.add(view.last.t, view.price)
         coin.traded_ms = coin.traded_ms or view.seen_ms
 
+    def _rank(self, coin: Listed) -> None:
+        for name, ranks in self.ranks.items():
+            if (value := coin.facts.get(name)) is None:
+                ranks.pop(coin, None)
+            else:  # each age was told at its own time, so ages rank by birth
+                ranks[coin] = coin.told_ms - 1000 * value if name == "age_s" else value
+
     def forget_the_dead(self) -> None:
         since_ms = self.status.now_ms - FORGET_MS
-        self.coins = {mint: c for mint, c in self.coins.items() if max(c.traded_ms, c.told_ms) > since_ms}
+        for coin in [c for c in self.coins.values() if c.traded_ms <= since_ms and c.told_ms <= since_ms]:
+            del self.coins[coin.mint]
+            for ranks in self.ranks.values():
+                ranks.pop(coin, None)

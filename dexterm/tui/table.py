@@ -1,22 +1,18 @@
 """A table that words only the rows on screen, so that its length costs nothing."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
 from itertools import zip_longest
 from typing import ClassVar, Generic, Literal, TypeVar
 
 from rich.cells import cell_len, set_cell_size
-from rich.segment import Segment
-from rich.style import Style
 from rich.text import Text
 from textual import events
 from textual.binding import Binding, BindingType
-from textual.geometry import Region
+from textual.geometry import Size
 from textual.message import Message
-from textual.strip import Strip
-from textual.widget import Widget
 
+from dexterm.tui.canvas import Canvas, Runs
 from dexterm.tui.faults import trouble
 from dexterm.tui.words import ACCENT, BAD, DIM, RAISED, WARN, plain
 
@@ -38,9 +34,7 @@ class Column(Generic[Row]):
     spare: int = 0
 
 
-@cache
-def _style(base: Style, words: str) -> Style:
-    return base + Style.parse(words or "none")
+Widths = list[tuple[Column[Row], int, int]]  # each column that fits, its width and the gap after it
 
 
 def _fit(words: str, width: int, *, left: bool) -> str:
@@ -54,7 +48,22 @@ def _gaps(columns: Sequence[Column[Row]]) -> list[int]:
     return [2 if after and after.left and not c.left else 1 for c, after in zip_longest(columns, columns[1:])]
 
 
-class Table(Widget, Generic[Row], can_focus=True):
+def _share_out(cells: int, columns: Sequence[Column[Row]], marked: str) -> Widths[Row]:
+    def left_over(kept: list[Column[Row]]) -> int:
+        return cells - 1 - sum(column.width for column in kept) - sum(_gaps(kept))
+
+    kept = list(columns)
+    while kept and left_over(kept) < 0:
+        kept.remove(max(reversed(kept), key=lambda c: 0 if marked == c.title != "" else c.spare))
+    widths, spare_cells = [], left_over(kept)
+    for column, gap in zip(kept, _gaps(kept), strict=True):
+        more = min(column.grows, spare_cells)
+        widths.append((column, column.width + more, gap))
+        spare_cells -= more
+    return widths
+
+
+class Table(Canvas, Generic[Row], can_focus=True):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("down,j", "move(1)", "down", show=False),
         Binding("up,k", "move(-1)", "up", show=False),
@@ -77,13 +86,12 @@ class Table(Widget, Generic[Row], can_focus=True):
         kind: Kind = "list",
     ) -> None:
         super().__init__(id=id)
-        self.columns, self.empty, self._key, self._kind = columns, empty, key, kind
+        self._columns, self.empty, self._key, self._kind = columns, empty, key, kind
         self.rows: Sequence[Row] = ()
-        self.marked: tuple[str, str] = ("", "")  # a column's title, and the arrow to put by it
+        self._marked = ("", "")
         self.cursor = self._top = 0
-        self._base, self._width = Style(), 0
         self.holds_on = False  # to the row under the cursor; until then the cursor keeps to the first
-        self._widths: list[tuple[Column[Row], int, int]] = []  # and the gap after each
+        self._widths: Widths[Row] = []  # as last drawn
 
     @property
     def current(self) -> Row | None:
@@ -104,6 +112,11 @@ class Table(Widget, Generic[Row], can_focus=True):
     def width_of(self, title: str) -> int:
         return next((width for column, width, _ in self._widths if column.title == title), 0)
 
+    def set_columns(self, columns: Sequence[Column[Row]], marked: tuple[str, str]) -> None:
+        """`marked` is a column's title, and the arrow to put by it."""
+        self._columns, self._marked = columns, marked
+        self.repaint()
+
     def fill(self, rows: Sequence[Row]) -> None:
         place = self.cursor if self.holds_on else 0
         if self.holds_on and (current := self.current) is not None:
@@ -113,7 +126,7 @@ class Table(Widget, Generic[Row], can_focus=True):
             self._top += place - self.cursor  # the list moves round the cursor, not it round the screen
         self.rows = rows
         self._place(place)
-        self.refresh()
+        self.repaint()
 
     def _place(self, index: int) -> None:
         self.cursor = max(0, min(index, len(self.rows) - 1))
@@ -125,8 +138,10 @@ class Table(Widget, Generic[Row], can_focus=True):
         top, left = self._top, self.cursor
         self._place(index)
         self.holds_on = self.cursor > 0
-        changed = (Region(0, row - top + 1, self.size.width, 1) for row in (left, self.cursor))
-        self.refresh(*changed if top == self._top else ())
+        if top == self._top:
+            self.repaint(left - top + 1, self.cursor - top + 1)
+        else:
+            self.repaint()
         self.post_message(self.Moved())
 
     def action_move(self, by: int) -> None:
@@ -146,57 +161,40 @@ class Table(Widget, Generic[Row], can_focus=True):
     def on_mouse_scroll_up(self) -> None:
         self.action_move(-1)
 
-    def on_resize(self) -> None:
-        def left_over(kept: list[Column[Row]]) -> int:
-            return self.size.width - 1 - sum(column.width for column in kept) - sum(_gaps(kept))
-
-        kept = list(self.columns)
-        while kept and left_over(kept) < 0:
-            kept.remove(max(reversed(kept), key=lambda c: 0 if self.marked[0] == c.title != "" else c.spare))
-        self._widths, spare_cells = [], left_over(kept)
-        for column, gap in zip(kept, _gaps(kept), strict=True):
-            more = min(column.grows, spare_cells)
-            self._widths.append((column, column.width + more, gap))
-            spare_cells -= more
-        self._place(self.cursor)
-        self.refresh()
-
     def _heading(self, column: Column[Row]) -> Text:
-        title, arrow = self.marked
+        title, arrow = self._marked
         return (
             Text(arrow + title, f"bold {ACCENT}")
             if title == column.title
             else Text(column.title, f"bold {DIM}")
         )
 
-    def render_lines(self, crop: Region) -> list[Strip]:
-        self._base, self._width = self.rich_style, self.size.width  # Textual works each out afresh
-        return super().render_lines(crop)
+    def draw(self, places: Sequence[int], size: Size) -> Iterator[Runs]:
+        self._widths = _share_out(size.width, self._columns, self._marked[0])
+        self._place(self.cursor)  # the room may have changed
+        pinned = PINNED_ROWS if self._top and self._pins else 0
+        for y in places:
+            index = self._top + y - 1
+            if y == 0:
+                yield self._line([self._heading(column) for column, _, _ in self._widths])
+            elif y <= pinned:
+                yield self._row(0) if y == 1 else [(f" ⋮ {index:,} more · g goes to the newest", WARN)]
+            elif index < len(self.rows):
+                yield self._row(index)
+            else:
+                yield [(f" {self.empty}" if y == 1 else "", DIM)]
 
-    def render_line(self, y: int) -> Strip:
-        index = self._top + y - 1
-        if y == 0:
-            return self._line([self._heading(column) for column, _, _ in self._widths])
-        if self._pins and self._top and y <= PINNED_ROWS:
-            return self._row(0) if y == 1 else self._note(f"⋮ {index:,} more · g goes to the newest", WARN)
-        if index < len(self.rows):
-            return self._row(index)
-        return self._note(self.empty if y == 1 else "", DIM)
-
-    def _note(self, words: str, style: str) -> Strip:
-        base = self._base
-        return Strip([Segment(f" {words}", _style(base, style))]).adjust_cell_length(self.size.width, base)
-
-    def _row(self, index: int) -> Strip:
+    def _row(self, index: int) -> Runs:
         try:
             cells = [column.cell(self.rows[index]) for column, _, _ in self._widths]
         except Exception as failure:
-            return self._note(plain(trouble(failure).plain), BAD)
-        return self._line(cells, chosen=index == self.cursor and (self.has_focus or self._kind != "aside"))
+            return [(f" {plain(trouble(failure).plain)}", BAD)]
+        if index == self.cursor and (self.has_focus or self._kind != "aside"):
+            return [(words, f"bold on {RAISED} {style}") for words, style in self._line(cells, "▌")]
+        return self._line(cells)
 
-    def _line(self, cells: Sequence[Text | str], *, chosen: bool = False) -> Strip:
-        base = _style(self._base, f"bold on {RAISED}") if chosen else self._base
-        runs = [("▌", ACCENT) if chosen else (" ", "")]  # as few as can be, since each costs at every stage
+    def _line(self, cells: Sequence[Text | str], mark: str = " ") -> Runs:
+        runs = [(mark, ACCENT)]  # as few as can be, since each costs at every stage
         for cell, (column, width, gap) in zip(cells, self._widths, strict=True):
             words, style = (cell, "") if isinstance(cell, str) else (cell.plain, str(cell.style))
             fitted = _fit(words, width, left=column.left) + " " * gap
@@ -204,6 +202,4 @@ class Table(Widget, Generic[Row], can_focus=True):
                 runs[-1] = runs[-1][0] + fitted, runs[-1][1]
             else:
                 runs.append((fitted, style))
-        used = 1 + sum(width + gap for _, width, gap in self._widths)
-        runs[-1] = runs[-1][0] + " " * (self._width - used), runs[-1][1]
-        return Strip([Segment(words, _style(base, style)) for words, style in runs], max(used, self._width))
+        return runs

@@ -71,7 +71,8 @@ async def test_every_real_odd_name_keeps_its_row(rig, real_data):
 @settings(max_examples=30)
 @given(st.lists(st.floats(0, 1e30), min_size=1, max_size=20), st.integers(30, 120), st.integers(3, 12))
 def test_a_chart_of_any_figures_fits_its_pane(values, width, height):
-    rows = draw(list(enumerate(values)), len(values), [], width, height).plain.split("\n")
+    lines = draw(list(enumerate(values)), len(values), [], width, height)
+    rows = ["".join(words for words, _ in runs) for runs in lines]
     assert len(rows) == height
     assert max(map(cell_len, rows)) <= width
 
@@ -88,5 +89,5 @@ def test_a_trade_heard_after_a_later_price_breaks_neither_the_series_nor_its_cha
     series = Series([(9_000, 2.0)], limit=4)
     for t in (1_000, 8_996, 8_997, 8_999, 9_001):
         series.add(t, 1.0)
-        assert len(draw(series.points, 9_001, [], 40, 5).plain.split("\n")) == 5
+        assert len(draw(series.points, 9_001, [], 40, 5)) == 5
     assert series.points[-1] == (9_001, 1.0)

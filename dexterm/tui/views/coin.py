@@ -12,7 +12,6 @@ from rich.text import Text
 from textual import work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Container
 
 from dexterm.analyst.dossier import Dossier
 from dexterm.core.events import Trade
@@ -25,7 +24,7 @@ from dexterm.tui import words
 from dexterm.tui.chart import Chart
 from dexterm.tui.faults import as_error, contained
 from dexterm.tui.link import Connection
-from dexterm.tui.panes import Page, pane, set_title
+from dexterm.tui.panes import Group, Page, pane, set_title
 from dexterm.tui.picture import Listed
 from dexterm.tui.series import Point
 from dexterm.tui.table import Column, Table
@@ -69,7 +68,7 @@ def _size(trade: Trade) -> Text | str:
     return size if len(size) <= 5 else figure(trade.lamports / LAMPORTS_PER_SOL)
 
 
-class CoinPage(Container):
+class CoinPage(Group):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("f", "list_wallet('follow')", "follow"),
         Binding("x", "list_wallet('avoid')", "avoid"),

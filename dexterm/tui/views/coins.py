@@ -1,19 +1,19 @@
 """Coins: four lists of them, sorted and filtered, and the page of the one under the cursor."""
 
 from collections.abc import Sequence
-from operator import attrgetter, itemgetter
+from itertools import filterfalse
+from operator import attrgetter
 from time import monotonic
 from typing import ClassVar
 
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Vertical
 from textual.widgets import Input
 
 from dexterm.core.facts import ALL_FACTS
 from dexterm.market.fields import address
-from dexterm.tui.panes import set_title
+from dexterm.tui.panes import Group, set_title
 from dexterm.tui.picture import Listed
 from dexterm.tui.table import Column, Table
 from dexterm.tui.tickers import TICKER_CELLS
@@ -64,10 +64,10 @@ class CoinsView(View):
         super().__init__()
         self._list, self._sort, self._reversed = "trending", "TX/M", False
         self._still_until_s, self._has_gates = 0.0, False
-        self._table = Table(self._columns(), lambda coin: coin.mint, id="coins", empty="Opening the book…")
-        self._table.marked = self._marked
+        self._table = Table[Listed]((), lambda coin: coin.mint, id="coins", empty="Opening the book…")
+        self._table.set_columns(self._columns(), self._marked)
         self._filter = Input(placeholder="a name, a symbol or an address", id="filter", compact=True)
-        self._listing, self.page = Vertical(self._table, self._filter, id="listing"), CoinPage()
+        self._listing, self.page = Group(self._table, self._filter, id="listing"), CoinPage()
 
     def compose(self) -> ComposeResult:
         yield self._listing
@@ -128,14 +128,9 @@ class CoinsView(View):
         """A coin whose figure is unknown comes last either way. No function is called for each of them."""
         if self._sort == "TX/M":
             return sorted(coins, key=attrgetter("heat"), reverse=not self._reversed)
-        fact = (FACTS | MORE_FACTS)[self._sort]
-        figures = [coin.facts.get(fact) for coin in coins]
-        unknown = [coin for coin, value in zip(coins, figures, strict=True) if value is None]
-        known = [(value, coin) for coin, value in zip(coins, figures, strict=True) if value is not None]
-        if fact == "age_s":  # each was told at its own time, so rank by birth
-            known = [(coin.told_ms - 1000 * age_s, coin) for age_s, coin in known]
-        known.sort(key=itemgetter(0), reverse=not self._reversed)
-        return [coin for _, coin in known] + unknown
+        ranks = self.picture.ranks[(FACTS | MORE_FACTS)[self._sort]]
+        known = sorted(filter(ranks.__contains__, coins), key=ranks.__getitem__, reverse=not self._reversed)
+        return [*known, *filterfalse(ranks.__contains__, coins)]
 
     def _chosen(self) -> list[Listed]:
         picture, typed = self.picture, self._filter.value.strip()
@@ -156,7 +151,7 @@ class CoinsView(View):
         table, typed = self._table, self._filter.value.strip()
         self._has_gates = has_gates(self.picture.status)
         if monotonic() < self._still_until_s:
-            table.refresh()
+            table.repaint()
         elif not self.page.is_open:
             table.empty = "No coin matches." if typed else LISTS[self._list][1]
             table.fill(self._in_order(self._chosen()))
@@ -182,8 +177,7 @@ class CoinsView(View):
 
     def _start_again(self) -> None:
         self._table.holds_on, self._still_until_s = False, 0
-        self._table.columns, self._table.marked = self._columns(), self._marked
-        self._table.on_resize()
+        self._table.set_columns(self._columns(), self._marked)
         self.terminal.redraw()
 
     def enter(self) -> None:
@@ -242,7 +236,7 @@ class CoinsView(View):
 
     def _can_sort_by(self, title: str) -> bool:
         name = MORE_FACTS.get(title)
-        return name is None or any(coin.facts.get(name) is not None for coin in self._table.rows)
+        return name is None or not self.picture.ranks[name].keys().isdisjoint(self._table.rows)
 
     def action_reverse(self) -> None:
         self._reversed = not self._reversed

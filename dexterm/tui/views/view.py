@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, cast
 
-from textual.containers import Container
-
 from dexterm.tui.faults import contained
+from dexterm.tui.panes import Group
 from dexterm.tui.picture import Picture
 from dexterm.tui.table import Table
 
@@ -13,7 +12,7 @@ if TYPE_CHECKING:
     from dexterm.tui.app import Terminal
 
 
-class View(Container):
+class View(Group):
     @property
     def terminal(self) -> "Terminal":
         return cast("Terminal", self.app)
@@ -31,6 +30,10 @@ class View(Container):
     def mints(self) -> Sequence[str]:
         """The coins on screen."""
         return ()
+
+    def set_current(self, is_current: bool) -> None:
+        """A class would have every widget inside styled and drawn again."""
+        self.styles.display = None if is_current else "none"
 
     def redraw(self) -> None:
         """Show the picture as it is now."""
