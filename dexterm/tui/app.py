@@ -10,9 +10,10 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
 from dexterm.core.events import Action, Side
+from dexterm.engines.choose import engine_class
 from dexterm.errors import DextermError, explained
 from dexterm.home import watchlist
-from dexterm.home.engine_table import EngineSetting
+from dexterm.home.engine_table import ENGINES, EngineSetting
 from dexterm.home.strategies import proposals
 from dexterm.runner import mandates
 from dexterm.runner.tasks import Tasks
@@ -103,6 +104,8 @@ class Terminal(Frame):
         self.call_after_refresh(self._connect)  # the first frame does not wait for the book
 
     def _connect(self) -> None:
+        for name in ENGINES:  # or the key that opens the analyst would wait for their imports
+            engine_class(name)
         self._tasks.spawn(self.link.run())
         self._read_lists()
         self.set_interval(LISTS_EVERY_S, self._read_lists)
@@ -188,7 +191,7 @@ class Terminal(Frame):
         self.link.hurry()
         self.view.set_current(True)
         if self.screen.has_class("-narrow"):
-            self._main.remove_class("asking")
+            self._set_asking(False)
         self.view.enter()
         self.redraw()
 
@@ -214,13 +217,18 @@ class Terminal(Frame):
             self._analyst.begin(self.view.mint if on_a_page else None)
         self._show_analyst()
 
+    def _set_asking(self, asking: bool) -> None:
+        """The class only shows and hides these, where Textual would style every widget again."""
+        self._main.set_class(asking, "asking", update=False)
+        self.stylesheet.update_nodes([*self._views.values(), self._coins.page, self._analyst])
+
     def _show_analyst(self) -> None:
         self._analyst.in_view = self.view.mints
-        self._main.add_class("asking")
+        self._set_asking(True)
         self._analyst.enter()
 
     def action_close_analyst(self) -> None:
-        self._main.remove_class("asking")
+        self._set_asking(False)
         self.view.enter()
         self.redraw()
 

@@ -58,7 +58,7 @@ class Canvas(Widget):
 
     def render_line(self, y: int) -> Strip:
         """Textual is left to draw the border alone."""
-        return Strip.blank(0)
+        return Strip([], 0)
 
     def render_lines(self, crop: Region) -> list[Strip]:
         outer = self.region.size

@@ -15,7 +15,7 @@ from dexterm.tape.report.equity import DRAWN_PAUSE_MS, LONG_PAUSE_MS
 from dexterm.tui.canvas import Canvas, Runs
 from dexterm.tui.faults import trouble
 from dexterm.tui.series import Point
-from dexterm.tui.words import BAD, DIM, FAINT, GOOD, plain, time_of_day
+from dexterm.tui.words import BAD, DIM, FAINT, GOOD, time_of_day
 
 _DOTS = ((0x01, 0x02, 0x04, 0x40), (0x08, 0x10, 0x20, 0x80))  # by column, then by row
 _MARKS = {"B": f"bold reverse {GOOD}", "S": f"bold reverse {BAD}"}
@@ -147,4 +147,4 @@ class Chart(Canvas):
         try:
             return draw(points, now_ms, fills, width, height, is_equity=is_equity)
         except Exception as failure:
-            return [[(plain(line), BAD)] for line in trouble(failure).plain.splitlines()]
+            return [[(line.plain, BAD)] for line in trouble(failure).wrap(self.app.console, width)]

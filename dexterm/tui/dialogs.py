@@ -25,6 +25,7 @@ QUIET_S = 0.25  # a terminal that does not mark a paste sends it as keys, far qu
 
 class Dialog(ModalScreen[None]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "close", "close")]
+    HORIZONTAL_BREAKPOINTS = []  # noqa: RUF012 (Textual's own declaration; with none, it is styled once less)
 
     def __init__(self, title: str, keys: str, *parts: Widget) -> None:
         super().__init__()

@@ -14,7 +14,7 @@ from rich.text import Text
 
 from dexterm.analyst.recorded import RecordedSource
 from dexterm.analyst.source import Source
-from dexterm.core.events import Line, MarketEvent
+from dexterm.core.events import Line, MarketEvent, Trade
 from dexterm.core.pool import LAMPORTS_PER_SOL
 from dexterm.errors import DextermError
 from dexterm.home.config import load_config
@@ -127,6 +127,8 @@ class Connection:
         if isinstance(line, RunNotice):
             self._notify(line.text)
             return
+        if type(line) is Trade and not self.picture.coins:  # an empty list does not wait for the next poll
+            self.hurry()
         self.picture.hear(line)
         if self.market and isinstance(line, MarketEvent):
             self._heard.absorb(line)
