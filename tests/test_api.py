@@ -7,11 +7,13 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from pathlib import Path
 
 import pytest
 
 import dexterm as api
+from dexterm.api.blocking import wait_for
 from dexterm.core.events import Trade
 from dexterm.home import kill_switch
 from dexterm.home.ai import change_settings
@@ -175,6 +177,25 @@ async def test_an_interrupt_inside_a_running_loop_seals_the_tape():
     released.set()
     signal.signal(signal.SIGINT, before)
     assert api.replay("run.tape").condition == "intact"
+
+
+async def test_an_interrupt_waits_for_the_clearing_up_though_a_thread_is_slow_to_start(monkeypatch):
+    start, cleared = threading.Thread.start, []
+    monkeypatch.setattr(threading.Thread, "start", lambda thread: start(thread) or time.sleep(0.05))
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+
+    async def work():
+        try:
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+            await asyncio.Event().wait()
+        finally:
+            await asyncio.sleep(0.02)
+            cleared.append(True)
+
+    with pytest.raises(KeyboardInterrupt):
+        wait_for(work())
+    signal.signal(signal.SIGINT, before)
+    assert cleared
 
 
 def test_a_file_is_an_engine_whose_prints_leave_the_json_whole(dexterm):

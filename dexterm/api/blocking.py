@@ -28,6 +28,7 @@ def wait_for(work: Coroutine[Any, Any, Result]) -> Result:
             return loop.run_until_complete(task)
 
     with ThreadPoolExecutor(1) as thread:
+        thread.submit(lambda: None)  # the pool would not wait for a thread whose start was interrupted
         try:
             return thread.submit(run).result()
         except KeyboardInterrupt:
