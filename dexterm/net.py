@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator, Mapping
 from functools import cache
-from ssl import SSLContext
+from ssl import PROTOCOL_TLS_CLIENT, SSLContext
 from urllib.parse import urlsplit
 
 import httpx
@@ -25,6 +25,12 @@ async def body_within(response: Response, max_bytes: int, too_large: Exception) 
 def trusted() -> SSLContext:
     """Loaded once a process, since loading holds the event loop up, exits and all."""
     return httpx.create_ssl_context(trust_env=False)
+
+
+@cache
+def trusting_nobody() -> SSLContext:
+    """For plain HTTP, where httpx would still make a context of its own for each client."""
+    return SSLContext(PROTOCOL_TLS_CLIENT)
 
 
 def bypassing_proxies(url: str, env: Mapping[str, str]) -> dict[str, str]:

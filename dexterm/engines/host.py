@@ -12,7 +12,7 @@ import msgspec
 
 from dexterm.core.firewall import Untrusted
 from dexterm.engines.engine import EngineError, Json, PromptTooLong
-from dexterm.net import body_within, chunks_within
+from dexterm.net import body_within, chunks_within, trusted, trusting_nobody
 
 MAX_RESPONSE_BYTES = 2**24
 # No read timeout: loading and reading a prompt are silent, and the caller owns the deadline.
@@ -48,7 +48,7 @@ class Host(ABC):
             headers={"Authorization": f"Bearer {key}"} if key else None,
             trust_env=False,
             follow_redirects=False,
-            verify=url.startswith("https:"),
+            verify=trusted() if url.startswith("https:") else trusting_nobody(),
             timeout=httpx.Timeout(10, connect=5),
         )
 

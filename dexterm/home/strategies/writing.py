@@ -103,5 +103,5 @@ def save_strategy(strategy: Strategy, name: str, comment: str = "") -> Path:
     """Keep it as one of the user's own, with every field written out."""
     path = new_strategy_path(name)
     opening = "".join(f"# {line}\n" for line in comment.splitlines())
-    write_private(path, opening + with_values(filled_in(strategy), {"name": path.stem}))
+    write_private(path, opening + filled_in(strategy.model_copy(update={"name": path.stem})))
     return path

@@ -56,9 +56,11 @@ class Exchange:
         return json.dumps(asdict(self)) + "\n"
 
 
+_EXCHANGE = TypeAdapter(Exchange)
+
+
 def read_exchanges(path: Path) -> list[Exchange]:
-    adapter = TypeAdapter(Exchange)
-    return [checked(adapter, fields, place) for place, fields in read_lines(path)]
+    return [checked(_EXCHANGE, fields, place) for place, fields in read_lines(path)]
 
 
 def check_replaceable(path: Path) -> None:
@@ -67,7 +69,7 @@ def check_replaceable(path: Path) -> None:
         return
     try:
         for place, fields in islice(read_lines(path), 1):
-            checked(TypeAdapter(Exchange), fields, place)
+            checked(_EXCHANGE, fields, place)
     except BadFile:
         raise BadFile(
             f"{path} is not a cassette, so it is left as it is. Remove it, or use another name"
