@@ -12,6 +12,7 @@ import sys
 import tempfile
 from itertools import count
 from pathlib import Path
+from random import Random
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -101,9 +102,27 @@ def real_data():
     return SHARED_DATA
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(collector):
+    """Each worker takes the files in its own order, so that in a fresh clone they share the compiling."""
+    report = yield
+    if isinstance(collector, pytest.Directory) and hasattr(collector.config, "workerinput"):
+        Random().shuffle(report.result)
+    return report
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_collection_modifyitems(config, items):
+    """The workers must end with one order, which pytest-randomly then shuffles."""
+    if hasattr(config, "workerinput"):
+        items.sort(key=lambda item: item.path)
+    return (yield)
+
+
 def pytest_collection_finish():
     """The modules and the tests last to the end, and each search of them for garbage takes 0.4 s."""
     gc.freeze()
+    gc.set_threshold(10_000, 50, 100)  # young garbage is freed fastest while it is in the processor's cache
 
 
 def pytest_sessionfinish():

@@ -1,6 +1,7 @@
 """The requests that the fake's tests share."""
 
 import json
+import ssl
 import time
 from contextlib import closing, contextmanager
 from http.client import HTTPConnection
@@ -21,7 +22,7 @@ TOOLS = [
     }
 ]
 # Loading certificates would cost more than all the rest of a test.
-PLAIN_HTTP = {"trust_env": False, "verify": False}
+PLAIN_HTTP = {"trust_env": False, "verify": ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)}
 
 
 def body(text="Hi", **more):

@@ -296,7 +296,8 @@ def test_unrecorded(ask):
 
 def test_the_marker_gives_each_test_that_passes_its_own_cassette(fake_ollama, tmp_path):
     def run_pytest(*arguments):
-        command = [sys.executable, "-m", "pytest", "-q", "--tb=no", "-p", "dexterm_fakes.plugin", *arguments]
+        options = ["-q", "--tb=no", "--assert=plain", "-p", "dexterm_fakes.plugin", *arguments]
+        command = [sys.executable, "-m", "pytest", *options]
         alone = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
         return subprocess.run(command, cwd=tmp_path, env=alone, capture_output=True, text=True).stdout
 

@@ -1,9 +1,9 @@
 """The habits of model families, as a client of Ollama's own API meets them."""
 
-import httpx
 import pytest
 
 from dexterm_fakes import FakeOllama, Model, Reply, ToolCall
+from tests.fakes.talk import send
 
 TOOL = {"type": "function", "function": {"name": "add", "parameters": {"type": "object"}}}
 
@@ -12,7 +12,7 @@ def message_from(family, reply, **fields):
     with FakeOllama(version="0.33", models=[Model("m", family=family)]) as fake:
         fake.respond_with(lambda _: reply)
         body = {"model": "m", "messages": [{"role": "user", "content": "Hi"}], "stream": False, **fields}
-        message = httpx.post(f"{fake.url}/api/chat", json=body).json()["message"]
+        message = send(fake, "/api/chat", body).json()["message"]
     return message.get("thinking"), message["content"], message.get("tool_calls")
 
 
