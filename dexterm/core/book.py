@@ -7,11 +7,23 @@ from functools import cached_property
 
 from msgspec import Struct, field
 
-from dexterm.core.events import Arm, Control, Gap, Line, Listing, Mandate, Migration, Trade, Unpriced, Venue
+from dexterm.core.events import (
+    Arm,
+    Control,
+    Gap,
+    Line,
+    Listing,
+    Mandate,
+    Migration,
+    Reply,
+    Trade,
+    Unpriced,
+    Venue,
+)
 from dexterm.core.firewall import Untrusted
 from dexterm.core.pool import CURVE_START_SOL, Pool
 from dexterm.core.price import Priced
-from dexterm.core.records import Add, Ask, Day, Decision, Fill, Halt, KnownFacts, Refusal, Trigger
+from dexterm.core.records import Add, Ask, Clamp, Day, Decision, Fill, Halt, KnownFacts, Refusal, Trigger
 from dexterm.core.strategy import PAST_DAYS, Exits
 
 DAY_MS = 86_400_000
@@ -212,7 +224,7 @@ class Book(Struct, dict=True):
             case Listing():
                 if line.mayhem and (position := self.positions.get(line.mint)):
                     position.mayhem = True
-            case Refusal():
+            case Refusal() | Reply() | Clamp():
                 pass
             case Unpriced() if position := self.positions.get(line.mint):
                 position.interrupted = True

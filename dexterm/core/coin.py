@@ -115,10 +115,13 @@ class Coin(Priced):
             self._bridge(trade)
         if trade.side is not None:
             self._count(trade)
-        if self.price > self.peak_price:
-            self.peak_price = self.price
-        self.last, self.interrupted = trade, False
-        self.history.append((trade.t, self.price, self.buys, self.sells))
+        price = self.price
+        if price > self.peak_price:
+            self.peak_price = price
+        if self.interrupted:  # a struct's field is several times slower to set than to read
+            self.interrupted = False
+        self.last = trade
+        self.history.append((trade.t, price, self.buys, self.sells))
         return True
 
     def _trade_on_dex(self, trade: Trade) -> None:

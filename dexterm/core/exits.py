@@ -25,9 +25,9 @@ def tightened(exits: Exits, position: Position) -> float:
 
 def seller_since(exits: Exits, coin: Coin, since_ms: int) -> str | None:
     """The exit that someone's sale has set off. It also stops a buy that is on its way."""
-    if exits.creator_sell and (coin.creator_sold_ms or 0) > since_ms:
+    if (coin.creator_sold_ms or 0) > since_ms and exits.creator_sell:
         return "creator_sell"
-    return "followed_sell" if exits.followed_sell and (coin.followed_sold_ms or 0) > since_ms else None
+    return "followed_sell" if (coin.followed_sold_ms or 0) > since_ms and exits.followed_sell else None
 
 
 def _trail_has_started(exits: Exits, position: Position) -> bool:
@@ -36,8 +36,8 @@ def _trail_has_started(exits: Exits, position: Position) -> bool:
 
 
 def _is_trailed_out(exits: Exits, position: Position, price: float) -> bool:
-    started = _trail_has_started(exits, position)
-    return started and price * 100 <= position.peak_price * (100 - fall_to_sell(exits.trail_pct))
+    has_fallen = price * 100 <= position.peak_price * (100 - fall_to_sell(exits.trail_pct))
+    return has_fallen and _trail_has_started(exits, position)
 
 
 def next_stop(exits: Exits, position: Position) -> tuple[float, str] | None:
@@ -69,7 +69,7 @@ def due(exits: Exits, position: Position, coin: Coin, now_ms: int) -> Sale | Non
         return Sale("stop")
     if _is_trailed_out(exits, position, price):
         return Sale("trail")
-    if exits.time_stop_s != "off" and now_ms - position.opened_ms >= exits.time_stop_s * 1000:
+    if (limit_s := exits.time_stop_s) != "off" and now_ms - position.opened_ms >= limit_s * 1000:
         return Sale("time_stop")
     return _take_profit(exits, position, price)
 

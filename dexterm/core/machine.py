@@ -45,6 +45,7 @@ class Core:
         self.memory = memory or Memory()
         self.wallets = WalletLists(rules.strategy.wallets.follow, rules.strategy.wallets.avoid)
         self._context = Context(rules, book, self.state)
+        self._window_ms = rules.strategy.entry.window_s * 1000
         self._started = checkpoint is not None
 
     @property
@@ -99,7 +100,7 @@ class Core:
         if not state.coins:
             self._open_day()
             self._plan_sweep()
-        coin = state.coins[mint] = Coin(mint, state.now_ms, self.rules.strategy.entry.window_s * 1000)
+        coin = state.coins[mint] = Coin(mint, state.now_ms, self._window_ms)
         self.wallets.enrol(coin)
         coin.recall(self.memory)
         return coin
@@ -121,7 +122,7 @@ class Core:
             orders.protect(self._context, position, coin)
         elif coin.stage == "watching":
             candidates.consider(self._context, coin)
-        if self.state.orders:
+        if mint in self._context.orders_by_coin:
             orders.fill_waiting(self._context, mint)
         if position and position.adds:
             adds.consider(self._context, position, coin)
@@ -235,15 +236,16 @@ class Core:
         check_losses(context)
         busy = {*self.book.positions, *(each.mint for each in (*state.queue, *state.asked))}
         busy.update(order.mint for order in state.orders.values())
-        forgotten_before_ms = state.now_ms - FORGET_MS
-        for coin in [each for each in state.coins.values() if each.seen_ms < forgotten_before_ms]:
-            if coin.mint not in busy:
+        forgotten_before_ms, trims = state.now_ms - FORGET_MS, state.now_ms % TRIM_MS < SWEEP_MS
+        for coin in list(state.coins.values()):
+            if coin.seen_ms < forgotten_before_ms and coin.mint not in busy:
                 candidates.leave(context, coin)
                 del state.coins[coin.mint]
                 state.progress.pop(coin.mint, None)
-        if state.now_ms % TRIM_MS < SWEEP_MS:
-            for coin in state.coins.values():
+            elif trims:
                 coin.forget(state.now_ms)
+            elif coin.flow and coin.flow.waiting:  # whole trades, which take the most memory
+                coin.flow.forget(state.now_ms - coin.window_ms)
         if state.coins:
             self._plan_sweep()
 

@@ -7,7 +7,7 @@ and the fields of `Seen` and `Past` are part of the format: add one only with a 
 from collections import OrderedDict
 from collections.abc import Hashable, Iterable
 from copy import copy
-from typing import Literal
+from typing import Literal, get_args
 
 from msgspec import Struct
 
@@ -37,10 +37,21 @@ class Seen(Struct, gc=False, omit_defaults=True):
     dump: Dump = "no"
 
 
+class _Tally(dict[Hashable, int]):
+    """How many coins have each key. One that none has takes no room."""
+
+    def add(self, key: Hashable, by: int) -> None:
+        if count := self.get(key, 0) + by:
+            self[key] = count
+        else:
+            del self[key]
+
+
 class Memory:
     def __init__(self, coins: Iterable[Seen] = ()) -> None:
         self.coins = OrderedDict((seen.mint, copy(seen)) for seen in coins)  # oldest first
-        self._counts: dict[Hashable, int] = {}
+        self._launches = {dump: _Tally() for dump in get_args(Dump)}  # by creator
+        self._names, self._symbols, self._both = _Tally(), _Tally(), _Tally()
         for seen in self.coins.values():
             self._tally(seen, 1)
 
@@ -110,23 +121,23 @@ class Memory:
         self._tally(seen, 1)
 
     def _past(self, creator: str) -> Past:
-        count = self._counts.get
-        maybe, dumps = count(("maybe", creator), 0), count(("yes", creator), 0)
-        return Past(count(("no", creator), 0) + maybe + dumps, dumps, maybe)
+        launches = self._launches
+        maybe, dumps = launches["maybe"].get(creator, 0), launches["yes"].get(creator, 0)
+        return Past(launches["no"].get(creator, 0) + maybe + dumps, dumps, maybe)
 
     def _copies(self, seen: Seen) -> int:
-        count, name, symbol = self._counts.get, seen.name, seen.symbol
-        return count(("name", name), 0) + count(("symbol", symbol), 0) - count(("both", name, symbol), 0)
+        name, symbol = seen.name, seen.symbol
+        return self._names.get(name, 0) + self._symbols.get(symbol, 0) - self._both.get((name, symbol), 0)
 
     def _tally(self, seen: Seen, by: int) -> None:
-        counts, name, symbol = self._counts, seen.name, seen.symbol
-        for key in ((seen.dump, seen.creator), ("name", name), ("symbol", symbol), ("both", name, symbol)):
-            if not all(key):
-                continue
-            if count := counts.get(key, 0) + by:
-                counts[key] = count
-            else:
-                del counts[key]
+        if seen.creator:
+            self._launches[seen.dump].add(seen.creator, by)
+        if seen.name:
+            self._names.add(seen.name, by)
+        if seen.symbol:
+            self._symbols.add(seen.symbol, by)
+        if seen.name and seen.symbol:
+            self._both.add((seen.name, seen.symbol), by)
 
     def _forget(self, until_ms: int, *, room: bool) -> None:
         coins = self.coins

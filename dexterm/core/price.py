@@ -22,10 +22,13 @@ class Priced(Struct, kw_only=True):
                 return False
             self.migrating = False
         price, last = trade.sol / trade.tokens, self.price
-        if price > last * ABSURD_JUMP and last and trade.side is None and not self.suspect:
+        if self.suspect:
+            self.suspect = False
+        elif price > last * ABSURD_JUMP and last and trade.side is None:
             self.suspect = True
             return False
         # A collapse is believed at once, since exits never wait, but nothing is bought on it.
-        self.suspect = price * ABSURD_JUMP < last and trade.side is None
+        if price * ABSURD_JUMP < last and trade.side is None:
+            self.suspect = True
         self.price = price
         return True

@@ -119,7 +119,7 @@ class Context:
         self.records: list[Record] = []
         # The orders again, so that no step has to search them all.
         self._buys: dict[str, Order] = {}
-        self._by_coin: dict[str, dict[str, Order]] = {}
+        self.orders_by_coin: dict[str, dict[str, Order]] = {}
         for order in state.orders.values():
             self.add_order(order)
 
@@ -147,19 +147,20 @@ class Context:
         return position.exits or self.strategy.exits
 
     def add_order(self, order: Order) -> None:
-        self.state.orders[order.id] = self._by_coin.setdefault(order.mint, {})[order.id] = order
+        self.state.orders[order.id] = order
+        self.orders_by_coin.setdefault(order.mint, {})[order.id] = order
         if order.side == "buy":
             self._buys[order.id] = order
 
     def remove_order(self, order: Order) -> None:
-        del self.state.orders[order.id], self._by_coin[order.mint][order.id]
+        del self.state.orders[order.id], self.orders_by_coin[order.mint][order.id]
         self._buys.pop(order.id, None)
-        if not self._by_coin[order.mint]:
-            del self._by_coin[order.mint]
+        if not self.orders_by_coin[order.mint]:
+            del self.orders_by_coin[order.mint]
 
     def pending_buys(self) -> list[Order]:
         return list(self._buys.values())
 
     def orders_in(self, mint: str) -> list[Order]:
-        orders = self._by_coin.get(mint)
+        orders = self.orders_by_coin.get(mint)
         return list(orders.values()) if orders else []

@@ -63,7 +63,7 @@ def test_a_flood_of_launches_is_kept_in_bounds(monkeypatch):
     for number in range(100):
         kept.apply(listing(number, f"mint {number}", f"name {number}", creator=CREATOR))
     assert (len(kept.coins), kept.coins["mint 99"].past.launches) == (10, 9)
-    assert len(kept._counts) == 11
+    assert (len(kept._names), sum(map(len, kept._launches.values()))) == (10, 1)
 
 
 def next_coin_after(events):
