@@ -5,8 +5,10 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
 import pytest
 
 from dexterm.tape.read import Tape
@@ -39,7 +41,9 @@ def test_a_signal_during_an_ask_leaves_a_sealed_tape_and_no_program(
 
 
 def is_running(pid):
-    return subprocess.getoutput(f"ps -o stat= -p {pid}").strip()[:1] not in ("", "Z")
+    with suppress(psutil.NoSuchProcess):
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    return False
 
 
 @pytest.mark.parametrize(
