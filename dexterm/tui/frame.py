@@ -75,12 +75,13 @@ class KeyBar(Words):
 
     def on_mount(self) -> None:
         self.screen.bindings_updated_signal.subscribe(self, lambda _: self.on_resize())
+        self.on_resize()
 
     def on_resize(self) -> None:
         by_action: dict[str, tuple[str, str]] = {}
         for binding in (each.binding for each in self.screen.active_bindings.values() if each.binding.show):
             by_action.setdefault(binding.action, (self.app.get_key_display(binding), binding.description))
-        self.show(_key_line(tuple(by_action.values()), self.size.width))
+        self.show(_key_line(tuple(by_action.values()), self.app.size.width))
 
 
 class _Ground(Screen[None]):

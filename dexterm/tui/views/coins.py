@@ -194,7 +194,7 @@ class CoinsView(View):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "back":
             return self.page.is_open or self._filter.display
-        return not self.page.is_open and self.picture.ready
+        return self.picture.ready and not self.page.is_open and self.screen.focused is not self._filter
 
     def action_open(self) -> None:
         if self.mint:
