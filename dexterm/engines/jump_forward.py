@@ -24,7 +24,7 @@ _NUMBER_TOKENS = 16  # with its key
 @cache
 def _fixed_texts(phase: Phase) -> dict[str, str]:
     """For each action, all that must follow the opening, up to the model's next choice."""
-    texts = {}
+    texts: dict[str, str] = {}
     for choice in grammar(phase)["anyOf"]:
         action, *others = choice["properties"]
         after = '"}'
