@@ -4,7 +4,10 @@ python -m tests.benchmarks.bench_share
 """
 
 import asyncio
+import os
+import re
 import subprocess
+import tempfile
 import time
 from http.client import HTTPConnection
 from statistics import median, quantiles
@@ -12,7 +15,7 @@ from statistics import median, quantiles
 from dexterm.core.events import Reply
 from dexterm.core.prompts import Cards
 from dexterm.core.records import Clamp
-from dexterm.measure.parity.fakes import stand_ins
+from dexterm.measure.parity.fakes import OllamaStandIn, stand_ins
 from dexterm.runner.turn import hear_out, take_turn
 from tests.scripted import quote, run
 
@@ -23,15 +26,18 @@ def bare_request(stand_in):
     request, link = stand_in.fake.requests[-1], HTTPConnection(stand_in.fake.url.removeprefix("http://"))
 
     def send():
-        link.request("POST", "/api/chat", request.body, {"Content-Type": "application/json"})
-        assert b'"done":true' in link.getresponse().read()
+        link.request("POST", request.path, request.body, {"Content-Type": "application/json"})
+        assert re.search(rb'"done":true|\[DONE\]', link.getresponse().read())
 
     return send
 
 
 def bare_program(stand_in):
-    request = stand_in.shim.requests[-1]
-    command = [stand_in.shim.path, *request.argv]
+    """dexterm has removed that turn's instructions by now, so the bare run gets a copy."""
+    request, copy = stand_in.shim.requests[-1], stand_in.shim.bin_dir / "instructions.md"
+    copy.write_text(request.system)
+    arguments = (re.sub(r'[^"]*/instructions\.md', str(copy), each) for each in request.argv)
+    command = [stand_in.shim.path, *arguments]
     return lambda: subprocess.run(
         command, input=request.stdin, env=request.env, capture_output=True, check=True
     )
@@ -59,7 +65,7 @@ async def compare(name, stand_in):
     ours, bare = [], []
     async with stand_in.session(Cards(sample.header.rules().strategy).briefing()) as session:
         await decide(session, sample.header)
-        send = (bare_request if name == "ollama" else bare_program)(stand_in)
+        send = (bare_request if isinstance(stand_in, OllamaStandIn) else bare_program)(stand_in)
         for _ in range(REPEATS):
             ours.append(await decide(session, sample.header))
             started = time.perf_counter()
@@ -71,6 +77,7 @@ async def compare(name, stand_in):
 
 
 if __name__ == "__main__":
-    with stand_ins() as every:
+    with tempfile.TemporaryDirectory() as home, stand_ins() as every:
+        os.environ["DEXTERM_HOME"] = home  # or these turns would count against the user's caps
         for each in every.items():
             asyncio.run(compare(*each))
