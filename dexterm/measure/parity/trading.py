@@ -15,7 +15,7 @@ from dexterm.core.events import NO_RECORDED_REPLY, Reply
 from dexterm.core.firewall import WRAPPER
 from dexterm.core.prompts import Briefing, Cards
 from dexterm.core.records import Ask
-from dexterm.measure.parity.fakes import OllamaStandIn, Received, ShimStandIn, StandIn
+from dexterm.measure.parity.fakes import Received, StandIn
 from dexterm.runner.turn import hear_out, take_turn
 from dexterm.tape.read import Tape
 from dexterm.tape.replay import Difference, Replay
@@ -113,13 +113,8 @@ class Parity:
 
     async def through(self, stand_ins: Collection[StandIn]) -> list[ParityResult]:
         briefing = Cards(self._tape.header.rules().strategy).briefing()
-        asked: dict[StandIn, _Asked] = {}
-        # Programs go apart from servers, since each fork slows whatever else this process is doing.
-        for kind in (ShimStandIn, OllamaStandIn):
-            group = [each for each in stand_ins if isinstance(each, kind)]
-            answers = await gather(*(_ask_again(each, briefing, self._exchanges) for each in group))
-            asked.update(zip(group, answers, strict=True))
-        return [self._judge(asked[each]) for each in stand_ins]
+        asked = await gather(*(_ask_again(each, briefing, self._exchanges) for each in stand_ins))
+        return [self._judge(each) for each in asked]
 
     def _judge(self, asked: _Asked) -> ParityResult:
         """The core is pure, so replies that read as ones it has already had need no second replay."""
