@@ -130,7 +130,10 @@ class Shrinker:
                 [e for e in events[:-1] if getattr(e, "mint", None) in kept] + [*events[-1:]]
             )
 
-        _thin(list(dict.fromkeys(m for e in self.case.events if (m := getattr(e, "mint", None)))), enough)
+        named = [mint for event in self.case.events if (mint := getattr(event, "mint", None))]
+        # The run ends where the condition showed, so its last coin is often the only one that matters.
+        mints = named[-1:] if enough(named[-1:]) else list(dict.fromkeys(named))
+        _thin(mints, enough)
 
     def _simplify_header(self) -> None:
         """A checkpoint carries every coin of its day, and gates need many trades to pass."""
