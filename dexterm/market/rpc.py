@@ -6,7 +6,8 @@ is put in our own words.
 
 import asyncio
 from collections.abc import AsyncGenerator, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from time import monotonic
 
 import aiohttp
 import msgspec
@@ -20,6 +21,7 @@ from dexterm.market.pump import PROGRAM
 
 MAX_ACCOUNTS = 100
 MAX_MESSAGE_BYTES = 2**20
+_DATA = (aiohttp.WSMsgType.TEXT, aiohttp.WSMsgType.BINARY)
 
 
 class Transaction(Struct, gc=False):
@@ -92,6 +94,43 @@ def _in_our_words(silence_s: float) -> Iterator[None]:
         raise MarketError("the RPC node sent an answer that cannot be read") from None
 
 
+class _Watchdog:
+    """Hangs up on a socket that brings no news. A timer for each frame would cost a fifth of reading it."""
+
+    def __init__(self, socket: aiohttp.ClientWebSocketResponse, silence_s: float) -> None:
+        self._socket, self._silence_s = socket, silence_s
+        self._deadline = self._hangs_up_at = monotonic() + silence_s
+        self._has_hung_up = False
+        self._task = asyncio.create_task(self._watch())
+
+    async def _watch(self) -> None:
+        while (left_s := self._hangs_up_at - monotonic()) > 0:  # noqa: ASYNC110 (it sleeps until the moment)
+            await asyncio.sleep(left_s)
+        self._has_hung_up = True
+        await self._socket.close()
+
+    async def receive(self) -> str | bytes:
+        # A floor, so that frames which queued up while this process was busy are not silence.
+        self._hangs_up_at = max(self._deadline, monotonic() + self._silence_s / 10)
+        message = await self._socket.receive()
+        if self._has_hung_up:
+            raise TimeoutError
+        if message.type not in _DATA:
+            raise HungUp("the RPC node closed the connection")
+        data: str | bytes = message.data
+        return data
+
+    def reset(self) -> None:
+        self._deadline = monotonic() + self._silence_s
+
+    @property
+    def has_run_out(self) -> bool:
+        return monotonic() > self._deadline
+
+    def close(self) -> None:
+        self._task.cancel()
+
+
 class Rpc:
     def __init__(self, settings: MarketSettings, http: aiohttp.ClientSession, pace: Pace) -> None:
         self._settings, self._http, self._silence_s = settings, http, pace.silence_s
@@ -99,7 +138,6 @@ class Rpc:
 
     async def transactions(self) -> AsyncGenerator[Notification | None]:
         """One subscription, which ends in a `MarketError`. None stands for a frame that cannot be read."""
-        clock = asyncio.get_running_loop().time
         with _in_our_words(self._silence_s):
             async with asyncio.timeout(self._silence_s):
                 socket = await self._http.ws_connect(
@@ -111,23 +149,18 @@ class Rpc:
                 await socket.send_json(
                     _call("logsSubscribe", {"mentions": [PROGRAM]}, {"commitment": "confirmed"})
                 )
-                deadline = clock() + self._silence_s
-                while True:
-                    # A floor, so that frames which queued up while this process was busy are not silence.
-                    async with asyncio.timeout_at(max(deadline, clock() + self._silence_s / 10)):
-                        message = await socket.receive()
-                    if message.type not in (aiohttp.WSMsgType.TEXT, aiohttp.WSMsgType.BINARY):
-                        raise HungUp("the RPC node closed the connection")
-                    frame = _read_frame(message.data)
-                    if frame.params:
-                        deadline = clock() + self._silence_s
-                        yield frame.params.result
-                    elif frame.error:
-                        raise MarketError("the RPC node refused logsSubscribe")
-                    elif clock() > deadline:
-                        raise TimeoutError
-                    elif frame.result is None:
-                        yield None
+                with closing(_Watchdog(socket, self._silence_s)) as watchdog:
+                    while True:
+                        frame = _read_frame(await watchdog.receive())
+                        if frame.params:
+                            watchdog.reset()
+                            yield frame.params.result
+                        elif frame.error:
+                            raise MarketError("the RPC node refused logsSubscribe")
+                        elif watchdog.has_run_out:
+                            raise TimeoutError
+                        elif frame.result is None:
+                            yield None
 
     async def accounts(self, addresses: Sequence[str]) -> tuple[int, dict[str, ChainAccount]]:
         """The slot at which they were read, and each account by its address."""

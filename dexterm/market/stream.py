@@ -102,7 +102,7 @@ class Stream:
 
     def _refuse_if_late(self, events: list[CurveEvent]) -> None:
         """Frames that queued up, at the node or while this process stood still, hold old prices."""
-        if chain_ms := max((event.t for event in events), default=0):
+        if events and (chain_ms := max(event.t for event in events)):
             late_s = self._lateness.of(chain_ms / 1000, monotonic())
             if late_s > self._pace.late_s:
                 raise MarketError(f"the RPC node's trades came {late_s:.0f} s late")
