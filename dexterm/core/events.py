@@ -32,6 +32,10 @@ class Line(Struct, frozen=True, gc=False, omit_defaults=True, tag_field="kind", 
     t: Time
 
 
+def kind(line: Line) -> str:
+    return str(line.__struct_config__.tag)
+
+
 class Past(Struct, frozen=True, gc=False, omit_defaults=True):
     """A creator's earlier coins, as they stood when it launched another."""
 

@@ -7,7 +7,7 @@ from itertools import takewhile
 
 from msgspec import structs
 
-from dexterm.core.events import Event, Line, Tick
+from dexterm.core.events import Event, Line, Tick, kind
 from dexterm.core.records import Ask, Fill, Judged, Record, Refusal
 from dexterm.core.revisions import changes_since
 from dexterm.tape.audit import Audit, Breach
@@ -18,10 +18,6 @@ from dexterm.tape.survey import all_lines
 
 RECORDS = frozenset(Record.__args__)
 Watcher = Callable[[Event, Sequence[Record]], None]
-
-
-def kind(line: Line) -> str:
-    return str(line.__struct_config__.tag)
 
 
 def essence(record: Judged) -> Judged:

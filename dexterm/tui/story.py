@@ -5,7 +5,7 @@ from collections.abc import Callable
 from rich.text import Text
 
 from dexterm.core import decision
-from dexterm.core.events import Action, Arm, Comment, Control, Gap, Line, Reply, Request
+from dexterm.core.events import Action, Arm, Comment, Control, Gap, Line, Reply, Request, kind
 from dexterm.core.records import (
     Add,
     Approval,
@@ -20,7 +20,6 @@ from dexterm.core.records import (
     Withdrawal,
 )
 from dexterm.tape.describe import describe, shares_apart, sol_figure
-from dexterm.tape.replay import kind
 from dexterm.tui.episodes import Episode
 from dexterm.tui.table import Column
 from dexterm.tui.tickers import TICKER_CELLS

@@ -7,14 +7,14 @@ from itertools import count
 from pathlib import Path
 from random import Random
 
-from dexterm.core.events import End, Reply, Tick
+from dexterm.core.events import End, Reply, Tick, kind
 from dexterm.core.firewall import Untrusted
 from dexterm.core.records import Approval, Ask
 from dexterm.tape.audit import Audit
 from dexterm.tape.conditions import BrokenGuarantee, Crash
 from dexterm.tape.format import Header, decoder, encode, run_header
 from dexterm.tape.read import Tape
-from dexterm.tape.replay import RECORDS, Replay, kind
+from dexterm.tape.replay import RECORDS, Replay
 from dexterm.tape.shrink import Condition, Excerpt, Shrinker, save
 from dexterm.tape.write import write_tape
 from tests.simulation import generators

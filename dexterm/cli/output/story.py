@@ -3,11 +3,10 @@
 from typing import Any
 
 from dexterm.cli.output.screen import say, say_pairs
-from dexterm.core.events import Gap, Line, Listing, Reply
+from dexterm.core.events import Gap, Line, Listing, Reply, kind
 from dexterm.core.records import Refusal
 from dexterm.home.engine_table import ENGINES, HOSTED
 from dexterm.tape.describe import clock, counted, describe, question_outcomes, short, sol
-from dexterm.tape.replay import kind
 from dexterm.tape.stops import stop_sentences
 from dexterm.tape.tally import unpriced_sentences
 
