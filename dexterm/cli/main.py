@@ -117,7 +117,9 @@ def _open_app(
 
 
 @cache
-def build() -> App:
+def build(first: str = "") -> App:
+    """Given the first word of some commands, it holds only those, and so starts sooner."""
+    chosen = [command for command in COMMANDS if command[0].split()[0] == first]
     app = App(
         name="dexterm",
         help="Paper-trade Solana memecoins. A model can only ask, and every run is a tape.\n\n"
@@ -127,8 +129,9 @@ def build() -> App:
         result_action="return_value",
     )
     app.default(_open_app)
-    app.register_install_completion_command(add_to_startup=False)
-    for words, function, summary in COMMANDS:
+    if not chosen:
+        app.register_install_completion_command(add_to_startup=False)
+    for words, function, summary in chosen or COMMANDS:
         group, _, name = words.rpartition(" ")
         if group and group not in app:
             app.command(App(name=group, help=GROUPS[group]))
@@ -147,7 +150,7 @@ def run(arguments: list[str]) -> int:
     try:
         with warnings.catch_warnings(action="always", category=CutShortWarning):
             warnings.showwarning = lambda message, *where, **more: say(f"! {message}", "yellow", stderr=True)
-            return int(build()(arguments, exit_on_error=False, print_error=False) or 0)
+            return int(build(*arguments[:1])(arguments, exit_on_error=False, print_error=False) or 0)
     except CycloptsError as error:
         failure: DextermError = UsageError(
             _plainly(error), "See:  dexterm --help, or add --help to the command"
@@ -161,8 +164,7 @@ def run(arguments: list[str]) -> int:
 def _import_command(arguments: list[str]) -> None:
     """Imports are most of a short command's time."""
     sys.modules["httpx._main"] = None  # type: ignore[assignment]  # its optional CLI loads rich and click
-    gc.set_threshold(100_000)
-    build().parse_commands(arguments)
+    build(*arguments[:1]).parse_commands(arguments)
     gc.freeze()  # modules are never garbage
 
 

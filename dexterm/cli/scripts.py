@@ -1,5 +1,6 @@
 """The console scripts. Imports are most of start-up, so they wait until Ctrl-C can be caught."""
 
+import gc
 import sys
 from importlib import import_module
 
@@ -17,6 +18,7 @@ def _start(module: str) -> None:
 
 
 def dexterm() -> None:
+    gc.set_threshold(100_000)  # imports make many objects and no garbage
     _start("dexterm.cli.main")
 
 
