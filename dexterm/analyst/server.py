@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -16,6 +15,7 @@ from dexterm.analyst.lines import Result
 from dexterm.analyst.toolbox import offered
 from dexterm.errors import DextermError
 from dexterm.home.ai import Profile
+from dexterm.version import VERSION
 
 NAME = "dexterm"
 MAX_MESSAGE_BYTES = 2**20
@@ -52,7 +52,7 @@ def mcp_server(door: Door) -> Server[Any]:
         content: list[types.ContentBlock] = [types.TextContent(type="text", text=result.text)]
         return types.CallToolResult(content=content, is_error=result.status != "ok")
 
-    return Server(NAME, version=version(NAME), on_list_tools=list_tools, on_call_tool=call_tool)
+    return Server(NAME, version=VERSION, on_list_tools=list_tools, on_call_tool=call_tool)
 
 
 async def serve(door: Door, lines: Any = None) -> None:

@@ -66,7 +66,7 @@ class Listing(Line, frozen=True):
 class Trade(Line, frozen=True):
     """A pool's reserves after a trade. With no `side` it is only a quote.
 
-    Matching its addresses would take most of the time of decoding it, so `tape.format.check_addresses` does.
+    Matching its addresses would take most of the time of decoding it, so `tape.lines.check_addresses` does.
     """
 
     mint: str

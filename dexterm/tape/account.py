@@ -1,11 +1,11 @@
 """What reading files of trades found, and what it put right."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from dexterm.core.coin import Coin
 from dexterm.core.events import Listing, MarketEvent, Past, Trade
-from dexterm.core.facts import all_facts
+from dexterm.core.facts import ALL_FACTS
 from dexterm.core.group import Group
 from dexterm.core.memory import Memory
 
@@ -29,7 +29,7 @@ class Account:
     unknown_facts: list[str] = field(default_factory=list)
 
 
-def facts_told(events: Iterable[MarketEvent]) -> Iterator[str]:
+def facts_told(events: Iterable[MarketEvent], asked: Collection[str]) -> Iterator[str]:
     """Ask the core itself what it can tell from one coin's first events, given any lists and any window."""
     coin, memory = Coin("", 0, window_ms=1, followed=Group(), avoided=Group()), Memory()
     for event in events:
@@ -41,4 +41,4 @@ def facts_told(events: Iterable[MarketEvent]) -> Iterator[str]:
             coin.past = coin.past and Past(launches=1)  # a first coin has no dumps, whatever the file tells
         elif type(event) is Trade:
             coin.absorb(event)
-        yield from (fact for fact, value in all_facts(coin, event.t).items() if value is not None)
+        yield from (fact for fact in asked if ALL_FACTS[fact].read(coin, event.t) is not None)

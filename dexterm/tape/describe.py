@@ -5,7 +5,7 @@ from decimal import Decimal
 from math import floor, log10
 from typing import cast
 
-from dexterm.core import decision, events, records
+from dexterm.core import events, records
 from dexterm.core.firewall import Untrusted
 from dexterm.core.pool import LAMPORTS_PER_SOL
 
@@ -58,12 +58,14 @@ def short(mint: str) -> str:
 
 
 def _reply(reply: events.Reply) -> str:
+    from dexterm.core.decision import split  # which loads pydantic
+
     if reply.error is not None:
         return f"no answer after {reply.latency_ms:,} ms: {reply.error}"
     if reply.phase == "question":
         odds = "" if reply.p_yes is None else f", yes at {share(reply.p_yes)}"
         return f"answered {reply.text.shown(200) or 'nothing'} in {reply.latency_ms:,} ms{odds}"
-    comment, decided = decision.split(reply.text.raw)
+    comment, decided = split(reply.text.raw)
     odds = ""
     if reply.p_yes is not None and reply.cut is not None:
         odds = f", enter at {share(reply.p_yes)} against a cut of {share(reply.cut)}"

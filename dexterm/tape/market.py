@@ -10,7 +10,7 @@ from dexterm.core.events import MarketEvent, Trade
 from dexterm.errors import CutShortWarning, DextermError, UsageError
 from dexterm.tape.account import Account
 from dexterm.tape.describe import clock
-from dexterm.tape.format import TapeError
+from dexterm.tape.lines import TapeError
 from dexterm.tape.parts import joined, market_in, parts_in
 from dexterm.tape.read import Tape, is_tape
 from dexterm.tape.silence import with_gaps

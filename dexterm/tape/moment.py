@@ -4,12 +4,11 @@ import re
 from contextlib import suppress
 from datetime import UTC, datetime, time
 
-from dexterm.core.book import DAY_MS
 from dexterm.core.events import MAX_TIME_MS
 from dexterm.core.firewall import Untrusted
 from dexterm.errors import UsageError
 
-_UNIT_MS = {"s": 1_000, "m": 60_000, "h": 3_600_000, "d": DAY_MS}
+_UNIT_MS = {"s": 1_000, "m": 60_000, "h": 3_600_000, "d": 86_400_000}
 _FORMS = (
     "Give +90s, +5m or +2h from the start, a UTC time such as 12:30:05 or 2026-01-01T12:30, or a line's t."
 )
@@ -25,7 +24,7 @@ def _parse(text: str, start_ms: int) -> int:
         return round(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() * 1000)
     of_day = time.fromisoformat(re.sub(r"^(\d):", r"0\1:", text))
     on_day_one = _parse(f"1970-01-01T{of_day.isoformat()}", start_ms)
-    return start_ms + (on_day_one - start_ms) % DAY_MS
+    return start_ms + (on_day_one - start_ms) % _UNIT_MS["d"]
 
 
 def moment_ms(text: str, start_ms: int, *, or_earlier: bool = False) -> int:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import get_args
 
 from dexterm.core.events import MarketEvent
-from dexterm.tape.format import TapeError
+from dexterm.tape.lines import TapeError
 from dexterm.tape.read import Tape
 from dexterm.tape.silence import gap_between
 

@@ -11,27 +11,28 @@ from functools import partial
 from io import BufferedIOBase
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 import msgspec
 
-from dexterm.core.book import Book
 from dexterm.core.events import Trade
 from dexterm.core.firewall import Untrusted
-from dexterm.core.machine import Core
-from dexterm.tape.format import (
+from dexterm.tape.lines import (
     FORMAT,
     MAX_HEADER_BYTES,
     MAX_LINE_BYTES,
-    Header,
     RunLine,
     Seal,
     TapeError,
     check_addresses,
     decoder,
-    read_header,
 )
 from dexterm.tape.unzip import open_gzip
+
+if TYPE_CHECKING:
+    from dexterm.core.book import Book
+    from dexterm.core.machine import Core
+    from dexterm.tape.format import Header
 
 Condition = Literal["intact", "cut", "edited"]
 MAX_BLANK_LINES = 1_000  # in a row
@@ -87,7 +88,9 @@ class Tape:
         self.sealed_to = 0  # the number of the last seal's line
         self.header = self._read_header()
 
-    def _read_header(self) -> Header:
+    def _read_header(self) -> "Header":
+        from dexterm.tape.format import read_header  # which loads the rules, of no use to a file of trades
+
         if not is_tape(self.path):
             raise TapeError(f"{self.path} is not a tape.", NOT_A_TAPE)
         try:
@@ -107,11 +110,11 @@ class Tape:
             raise self._damaged(1, error) from None
         return header
 
-    def core(self) -> Core:
+    def core(self) -> "Core":
         """A core as it stood when the tape began. A tape that holds no run is refused by its name."""
         return self.header.core(str(self.path))
 
-    def opening_book(self) -> Book:
+    def opening_book(self) -> "Book":
         return self.header.opening_book(str(self.path))
 
     def _damaged(self, number: int, why: object) -> TapeError:

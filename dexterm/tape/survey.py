@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any, get_args
 
 from dexterm.core.events import Trade
-from dexterm.tape.format import MAX_HEADER_BYTES, MAX_LINE_BYTES, RunLine
+from dexterm.tape.lines import MAX_HEADER_BYTES, MAX_LINE_BYTES, RunLine
 from dexterm.tape.read import BAD_GZIP, BLOCK_BYTES, TRADE_OPENING, Tape, open_bytes
 
 _SEAL = re.compile(rb'\{"kind":"seal","t":(\d+),"sha256":"(\w+)"(,"final":true)?\}\n')

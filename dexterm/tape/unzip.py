@@ -5,7 +5,7 @@ import io
 from pathlib import Path
 from typing import Any
 
-from dexterm.tape.format import TapeError
+from dexterm.tape.lines import TapeError
 
 MAX_EXPANSION = 100  # trades and tapes shrink about tenfold
 ANY_EXPANSION_BYTES = 2**21

@@ -13,7 +13,7 @@ from isal import isal_zlib
 from dexterm.core.events import Line
 from dexterm.core.records import Fill
 from dexterm.home import naming, replacing
-from dexterm.tape.format import Header, Seal, TapeError, encode, encode_lines
+from dexterm.tape.lines import FirstLine, Seal, TapeError, encode, encode_lines
 
 SEAL_EVERY_LINES = 1_000
 GZIP_WBITS = 31
@@ -33,7 +33,7 @@ class TapeWriter:
     What the disk refuses is kept and tried again, so a tape is still whole after a spell without space.
     """
 
-    def __init__(self, path: Path, header: Header, *, durable: bool = True) -> None:
+    def __init__(self, path: Path, header: FirstLine, *, durable: bool = True) -> None:
         require_new(path)
         self._descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
         self.path = path
@@ -125,7 +125,7 @@ class TapeWriter:
         self.close(whole=failure is None)
 
 
-def write_tape(path: Path, header: Header, lines: Iterable[Line], *, replace: bool = False) -> None:
+def write_tape(path: Path, header: FirstLine, lines: Iterable[Line], *, replace: bool = False) -> None:
     """Write a whole tape in one go, or leave nothing: half a market would pass for all of it."""
     with replacing(path) if replace else nullcontext(path) as target:
         writer = TapeWriter(target, header, durable=False)

@@ -304,8 +304,9 @@ def test_a_real_file_gives_the_same_market_when_shuffled(real_data, read, name):
     assert read(Random(1).sample(rows + rows[::3], len(rows + rows[::3]))) == read(rows)
 
 
-def test_ctrl_c_in_a_query_is_an_interruption():
-    with closing(Scratch()) as scratch, pytest.raises(KeyboardInterrupt):
+@pytest.mark.parametrize("files_bytes", [0, 10**9], ids=["one thread", "two threads"])
+def test_ctrl_c_in_a_query_is_an_interruption(files_bytes):
+    with closing(Scratch(files_bytes)) as scratch, pytest.raises(KeyboardInterrupt):
         Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
         scratch.run("SELECT sum(hash(range)) FROM range(1000000000000)")
 

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from dexterm.core.events import Listing, Trade
 from dexterm.errors import DextermError
 from dexterm.tape.format import Header, RunLine, decoder, encode
+from dexterm.tape.importing.delimited import LINES_AT_ONCE
 from dexterm.tape.market import open_market
 from dexterm.tape.read import Tape
 from dexterm.tape.write import write_tape
@@ -43,6 +44,19 @@ def test_a_market_cap_becomes_reserves_at_that_price(imported):
     )
     assert [trade.sol * 1e6 / trade.tokens for trade in (big, small)] == pytest.approx([1234.5, 33.7])
     assert small.sol * small.tokens == pytest.approx(30e9 * 1073e12)
+
+
+@pytest.mark.parametrize("rows", [CLEAN.splitlines()[1:], CLEAN.splitlines()[:0:-1]])
+def test_of_two_coins_as_busy_the_one_on_its_curve_shows_which_facts_a_file_gives(tmp_path, rows):
+    (tmp_path / "trades.csv").write_text("\n".join(["time,mint,market_cap_sol,name", *rows, ""]))
+    assert "curve_pct" in open_market(tmp_path / "trades.csv").account.facts
+
+
+def test_lines_are_counted_through_a_cell_that_runs_from_one_batch_into_the_next(imported):
+    plain = [f"{T + number},{A},33.7,Otter\n" for number in range(3 * LINES_AT_ONCE)]
+    plain.insert(LINES_AT_ONCE - 1, f'{T},{B},33.7,"Plum\nJam"\n')
+    error = imported("".join(["time,mint,market_cap_sol,name\n", *plain, f"{T},{B},33.7,Plum,Jam\n"]))
+    assert f"line {3 * LINES_AT_ONCE + 4}, has 5 cells under 4 headings" in error
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from dexterm.cli.paths import typed
 from dexterm.core.events import Gap, MarketEvent
 from dexterm.tape.account import Account
 from dexterm.tape.describe import counted
-from dexterm.tape.format import Header
+from dexterm.tape.lines import FirstLine
 from dexterm.tape.market import open_market
 from dexterm.tape.time_range import TimeRange
 from dexterm.tape.write import require_new, write_tape
@@ -41,7 +41,7 @@ def import_(
     """
     require_new(out)
     market, gaps = open_market([file, *more], column_map(column), TimeRange(since, until)), list[Gap]()
-    write_tape(out, Header(holds="market", about=market.about), _noting_gaps(market.events(), gaps))
+    write_tape(out, FirstLine(holds="market", about=market.about), _noting_gaps(market.events(), gaps))
     gaps_ms = [end.t - start.t for start, end in pairwise(gaps) if start.open and not end.open]
     if as_json:
         counts = {

@@ -27,7 +27,7 @@ _RATES_BPS = ("0", _STATED_BPS, "100")  # no fees; the rows' own, or today's; an
 
 def settle_amounts(scratch: Scratch) -> int:
     """Refuse dollars, take out any fees, and say from how many rows."""
-    if not scratch.run(f"SELECT 1 FROM rows WHERE {_BY_AMOUNTS} LIMIT 1"):
+    if not scratch.has_rows(_BY_AMOUNTS):
         return 0
     scratch.run(_SAMPLE)
     _forbid_dollars(scratch)

@@ -14,11 +14,14 @@ BLANKS = ("", "-", "na", "n/a", "#n/a", "nan", "null", "none")
 WORDS = ("name", "symbol")  # a coin can be called None
 
 
-def tidy(source: str, ours: str) -> str:
+def tidy(source: str, ours: str, *, may_be_padded: bool = True) -> str:
     """SQL for a cell without its padding, or NULL for a blank. Most cells need neither test."""
-    trimmed = f"regexp_replace({source}, '^[\\s\\pZ]+|[\\s\\pZ]+$', '', 'g')"
     blanks = "('')" if ours in WORDS else BLANKS
-    padded = " OR ".join(f"ends_with({source}, chr({code}))" for code in b" \t\n")
+    if not may_be_padded:
+        is_filled = f"strlen({source}) > 4 OR lower({source}) NOT IN {blanks}"
+        return f'CASE WHEN {is_filled} THEN {source} END AS "{ours}"'
+    trimmed = f"regexp_replace({source}, '^[\\s\\pZ]+|[\\s\\pZ]+$', '', 'g')"
+    padded = " OR ".join(f"ends_with({source}, '{space}')" for space in " \t\n")
     is_ascii = f"strlen({source}) = length({source})"
     return f"""CASE WHEN {source} IS NULL THEN NULL
         WHEN strlen({source}) > 4 AND {source} >= '!' AND {is_ascii} AND NOT ({padded}) THEN {source}
@@ -86,6 +89,8 @@ class Cells:
 
     def drop_furniture(self) -> None:
         """Empty rows, repeated headers, totals, notes and a feed's greetings have no coin, and no time."""
+        if not self.first("mint", "mint IS NULL OR strlen(mint) < 32"):
+            return
         priced = " OR ".join(f"{self[column]} IS NOT NULL" for column in (*PRICES, "sol_amount"))
         timed = rf"""regexp_matches("time", '^\d') OR regexp_matches("time", '\d:\d') AND ({priced})"""
         self.scratch.run(

@@ -39,19 +39,20 @@ def require_agreement(cells: Cells, columns: dict[str, str]) -> None:
         f"{columns[name]} AS {name}" for name in ("kind", "sol", "tokens", "cap", "lamports", "units")
     )
     # Reserves are compared to ten tokens, since some sources round them.
-    priced, fitting, ending, beginning = cells.scratch.one(
-        f"""WITH trades AS MATERIALIZED (
-            SELECT *, if(kind = 'sell', units, -units)::DOUBLE AS moved,
-                lamports / units / coalesce(sol / (tokens - moved), cap / {CURVE_SUPPLY}) AS ratio
+    trades = cells.scratch.run(
+        f"""SELECT lamports / units / coalesce(sol / (tokens - moved), cap / {CURVE_SUPPLY}), mint,
+            round(tokens / 1e7), round((tokens - moved) / 1e7), round((tokens + moved) / 1e7)
+        FROM (
+            SELECT *, if(kind = 'sell', units, -units)::DOUBLE AS moved
             FROM (SELECT mint, {typed} FROM cells LIMIT {SAMPLED_ROWS})
             WHERE kind IN ('buy', 'sell') AND units > 1e9
-        ), reserves AS (SELECT (mint, round(tokens / 1e7)) FROM trades WHERE tokens IS NOT NULL)
-        SELECT count(ratio), count(*) FILTER (ratio BETWEEN 0.8 AND 1.25),
-            count(*) FILTER (tokens > 0 AND (mint, round((tokens - moved) / 1e7)) IN (FROM reserves)),
-            count(*) FILTER (tokens > 0 AND (mint, round((tokens + moved) / 1e7)) IN (FROM reserves))
-        FROM trades"""
+        )"""
     )
-    if priced >= LEAST_ROWS and fitting < priced / 4:
+    fits = [0.8 <= ratio <= 1.25 for ratio, _, _, _, _ in trades if ratio is not None]
+    reserves = {(mint, tokens) for _, mint, tokens, _, _ in trades if tokens is not None}
+    ending = sum((mint, before) in reserves for _, mint, _, before, _ in trades)
+    beginning = sum((mint, after) in reserves for _, mint, _, _, after in trades)
+    if len(fits) >= LEAST_ROWS and sum(fits) < len(fits) / 4:
         raise DextermError(
             f"In {cells.path}, what was paid for the tokens does not fit the reserves or the market cap.",
             "Amounts must be in SOL and not dollars, and reserves the virtual ones and not the real. "

@@ -10,12 +10,14 @@ from typing import TextIO
 
 from dexterm.core.events import BASE58_ADDRESS
 from dexterm.errors import DextermError
-from dexterm.tape.format import MAX_LINE_BYTES
 from dexterm.tape.importing.cells import Cells, tidy
 from dexterm.tape.importing.columns import lacking, locate, missing
 from dexterm.tape.importing.scratch import Scratch
+from dexterm.tape.lines import MAX_LINE_BYTES
 
 HEADER_WITHIN_LINES = 50
+LINES_AT_ONCE = 64
+PLAIN_CHARS = 100_000  # within the limits of a line and of a cell
 SEPARATORS = ",;\t|"
 CUT_FIX = "Download the file again, or remove that line. If the line is whole, end it with a line break."
 
@@ -27,7 +29,9 @@ def read_delimited(scratch: Scratch, path: Path, text: TextIO, given: dict[str, 
     copier = _Copier(path, separator, len(headings), found["mint"], above)
     with scratch.staged.open("w", encoding="utf-8", newline="") as staged:
         copier.copy(lines, staged)
-    cells = ", ".join(tidy(f"c{place}", ours) for ours, place in found.items())
+    cells = ", ".join(
+        tidy(f"c{place}", ours, may_be_padded=copier.may_be_padded) for ours, place in found.items()
+    )
     select = f"row_number() OVER () + {above} AS line, {cells}"
     scratch.load("cells", select, ["VARCHAR"] * len(headings), separator)
     open_column = next((ours for ours, place in found.items() if place == copier.open_place), None)
@@ -65,22 +69,35 @@ class _Copier:
     def __init__(self, path: Path, separator: str, width: int, mint_at: int, above: int) -> None:
         self._path, self._separator, self._width, self._mint_at = path, separator, width, mint_at
         self._number = above
+        self._marks = f"{separator * (width - 1)}\n".encode()  # what is left of a line without its cells
+        self._unmarked = bytes(byte for byte in range(256) if byte not in self._marks)
         self._narrowest = width  # some programs leave out a row's last cells when they are empty
         self.open_place: int | None = None
+        self.may_be_padded = False
 
     def copy(self, lines: Iterator[str], staged: TextIO) -> None:
-        separator, gaps, plain = self._separator, self._width - 1, list[str]()
-        writer = csv.writer(staged, delimiter=separator, lineterminator="\n")
-        for line in lines:
-            is_plain = '"' not in line and line.count(separator) == gaps and line[-1] == "\n"
-            if is_plain and len(line) < 10_000 and len(plain) < 1_000:
-                plain.append(line)
+        writer = csv.writer(staged, delimiter=self._separator, lineterminator="\n")
+        while batch := list(islice(lines, LINES_AT_ONCE)):
+            text = "".join(batch)
+            if not text.isascii() or any(mark in text for mark in ' \t\f"'):
+                self.may_be_padded = True
+            if self._copy_plain(text, len(batch), staged):
                 continue
-            staged.write("".join(plain))
-            self._number += len(plain)
-            plain.clear()
-            writer.writerows(self._rows(chain([line], lines)))
-        staged.write("".join(plain))
+            for line in (rest := iter(batch)):
+                if not self._copy_plain(line, 1, staged):
+                    writer.writerows(self._rows(chain([line], rest, lines)))
+
+    def _copy_plain(self, text: str, count: int, staged: TextIO) -> bool:
+        """Copy `count` lines as they are, if they are short and whole, with every cell and no quote."""
+        is_plain = (
+            '"' not in text
+            and len(text) < PLAIN_CHARS
+            and text.encode().translate(None, self._unmarked) == self._marks * count
+        )
+        if is_plain:
+            staged.write(text)
+            self._number += count
+        return is_plain
 
     def _rows(self, lines: Iterator[str]) -> list[list[str]]:
         """The next row, with an empty one for each further line that it takes up."""

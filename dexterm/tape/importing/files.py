@@ -14,19 +14,25 @@ from dexterm.core.facts import ALL_FACTS
 from dexterm.core.firewall import NO_TEXT, Untrusted
 from dexterm.core.pool import CURVE_SUPPLY
 from dexterm.tape.account import Account, facts_told
-from dexterm.tape.format import decoder, encode
 from dexterm.tape.importing import history, rows
 from dexterm.tape.importing.amounts import settle_amounts
-from dexterm.tape.importing.pools import define_pools, mayhem_mints
-from dexterm.tape.importing.quotes import DROP_REPEATS, swept
+from dexterm.tape.importing.pools import POOLS, find_graduates, mayhem_mints
+from dexterm.tape.importing.quotes import drop_repeats, swept
 from dexterm.tape.importing.scratch import Scratch
 from dexterm.tape.importing.sources import read_cells
+from dexterm.tape.lines import decoder, encode
 
 SAMPLED_EVENTS = 6  # of a coin, to see which facts they give
 SAMPLED_COINS = 10_000
-_DETAILS = "kind, lamports, units, wallet, fee_bps, creator_fee_bps, real_sol, slot"
+_DETAILS = ("kind", "lamports", "units", "wallet", "fee_bps", "creator_fee_bps", "real_sol", "slot")
 _encode_fields, _decode_fields = json.Encoder().encode, json.Decoder().decode
-_QUOTES = "SELECT t, mint, sol, tokens, graduated FROM pools {} ORDER BY t, mint"
+# A coin's number is far quicker to sort and to fetch than its mint.
+_COINS = """CREATE TABLE coins AS
+SELECT row_number() OVER (ORDER BY mint) - 1 AS coin, mint, min(t) AS first_ms FROM rows GROUP BY mint"""
+_QUOTES = f"SELECT t, coin, sol, tokens, graduated FROM {POOLS} JOIN coins USING (mint) {{}} ORDER BY t, coin"
+# Of those that tie, one that is still on its curve gives the most facts.
+_BUSIEST = """SELECT mint FROM (FROM rows LIMIT 10000) LEFT JOIN graduates USING (mint)
+GROUP BY mint ORDER BY count(*) DESC, count(left_ms), mint LIMIT 1"""
 
 
 class Files:
@@ -34,9 +40,10 @@ class Files:
 
     def __init__(self, paths: Sequence[Path], given: dict[str, str]) -> None:
         self.account = Account()
-        self._scratch = Scratch()
+        self._scratch = Scratch(sum(path.stat().st_size for path in paths))
         self._known: set[str] = set()
         self._listings: list[Listing] | None = None  # kept only for a market of bare prices
+        self._mints: list[str] = []  # of that market, by each coin's number
         try:
             self._load(paths, given)
         except BaseException:
@@ -54,18 +61,15 @@ class Files:
             scratch.make_room(count := count + cells.select("count(*)")[0])
             ordered.append(rows.add_rows(cells, len(ordered)))
         rows.define_rows(scratch)
-        (account.repeats,) = scratch.one(DROP_REPEATS)
+        account.repeats = drop_repeats(scratch)
         account.fees_taken_out = settle_amounts(scratch)
-        define_pools(scratch)
-        if self._has_details():
+        find_graduates(scratch)
+        if scratch.has_rows(" OR ".join(f"{detail} IS NOT NULL" for detail in _DETAILS)):
             self._chain(self._labels())
         else:
             self._list_quotes(self._labels(), ordered=ordered == [True])
         account.facts = [fact for fact in ALL_FACTS if fact in self._known]
         account.unknown_facts = [fact for fact in ALL_FACTS if fact not in self._known]
-
-    def _has_details(self) -> bool:
-        return any(self._scratch.one(f"SELECT count(COLUMNS(*)) FROM (SELECT {_DETAILS} FROM rows)"))
 
     def _labels(self) -> dict[str, Listing]:
         """Who each coin is. It was that from the start, whichever of its rows says so."""
@@ -91,21 +95,23 @@ class Files:
     def _list_quotes(self, labels: dict[str, Listing], *, ordered: bool) -> None:
         """Bare prices prove nothing, so they need no pass of their own."""
         scratch, account = self._scratch, self.account
-        firsts = scratch.stream("SELECT min(t), mint FROM rows GROUP BY mint ORDER BY ALL")
+        scratch.run(_COINS)
+        firsts = scratch.stream("SELECT first_ms, mint FROM coins ORDER BY ALL")
         self._listings = [structs.replace(labels.get(mint) or Listing(t, mint), t=t) for t, mint in firsts]
+        self._mints = sorted(listing.mint for listing in self._listings)
         account.trades, account.coins = scratch.one("SELECT count(*) FROM rows")[0], len(self._listings)
         if not ordered:
             before = "lag(place) OVER (PARTITION BY mint ORDER BY t, place)"
             (account.reordered,) = scratch.one(
                 f"SELECT count(*) FROM (SELECT 1 FROM rows QUALIFY place < {before})"
             )
-        busiest = "WHERE mint = (SELECT mode(mint) FROM (FROM rows LIMIT 10000))"
-        self._sample(self._quotes(busiest))
+        self._sample(self._quotes(f"WHERE mint = ({_BUSIEST})"))
         for tells in (attrgetter("creator"), attrgetter("name"), attrgetter("symbol")):
             self._sample(islice(filter(tells, self._listings), 1))
 
     def _quotes(self, where: str = "") -> Iterator[Trade]:
-        for t, mint, sol, tokens, graduated in self._scratch.stream(_QUOTES.format(where)):
+        for t, coin, sol, tokens, graduated in self._scratch.stream(_QUOTES.format(where)):
+            mint = self._mints[coin]
             yield Trade(t, mint, sol, tokens, venue="dex") if graduated else Trade(t, mint, sol, tokens)
 
     def _chain(self, labels: dict[str, Listing]) -> None:
@@ -152,8 +158,8 @@ class Files:
                 self._sample(first)
 
     def _sample(self, events: Iterable[MarketEvent]) -> None:
-        if len(self._known) < len(ALL_FACTS):
-            self._known.update(facts_told(islice(events, SAMPLED_EVENTS)))
+        if unknown := ALL_FACTS.keys() - self._known:
+            self._known.update(facts_told(islice(events, SAMPLED_EVENTS), unknown))
 
     def events(self) -> Iterator[MarketEvent]:
         if self._listings is None:

@@ -12,7 +12,7 @@ from dexterm.core.events import Hole, Listing, MarketEvent, Migration, Side, Tra
 from dexterm.core.pool import CURVE_CREATOR_FEE_BPS, CURVE_FEE_BPS, CURVE_START_TOKENS
 from dexterm.tape.account import Account
 from dexterm.tape.importing.order import USELESS_SLACK, Link, fits, in_order
-from dexterm.tape.importing.pools import CURVE_CONSTANT, GRADUATED_CONSTANT
+from dexterm.tape.importing.pools import CURVE_CONSTANT, GRADUATED_CONSTANT, POOLS
 from dexterm.tape.importing.quotes import swept
 from dexterm.tape.importing.scratch import Row
 
@@ -22,7 +22,7 @@ INSTANTS_AT_ONCE = 50_000  # so that memory does not grow with the longest coin
 ROWS = f"""SELECT mint, t, slot, kind, place, signature, blur, sol, tokens, lamports, units, wallet,
     if(graduated, 'dex', 'curve'), coalesce(fee_bps, {CURVE_FEE_BPS}),
     coalesce(creator_fee_bps, {CURVE_CREATOR_FEE_BPS}), real_sol
-FROM pools ORDER BY mint, t, slot, if(backwards, -place, place)"""
+FROM {POOLS} ORDER BY mint, t, slot, if(backwards, -place, place)"""
 
 
 class History:

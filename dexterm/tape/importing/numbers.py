@@ -49,11 +49,12 @@ class _Extent(NamedTuple):
 
 
 def _extent(cells: Cells, column: str) -> _Extent:
-    normalise(cells, column)
     cell = cells[column]
-    largest, decimals = cells.select(
-        f"max(abs({cell}::DOUBLE)), max(strlen({cell}) - nullif(strpos({cell}, '.'), 0))"
-    )
+    extent = f"max(abs(try_cast({cell} AS DOUBLE))), max(strlen({cell}) - nullif(strpos({cell}, '.'), 0))"
+    largest, decimals, is_plain = cells.select(f"{extent}, bool_and(regexp_full_match({cell}, '{PLAIN}'))")
+    if not is_plain:
+        normalise(cells, column)
+        largest, decimals = cells.select(extent)
     return _Extent(largest or 0, decimals or 0)
 
 

@@ -1,4 +1,4 @@
-"""Each row's pool, as the view `pools`: from its reserves, its market cap or its amounts."""
+"""Each row's pool, as the query `POOLS`: from its reserves, its market cap or its amounts."""
 
 from dexterm.core import pool
 from dexterm.tape.importing.scratch import Scratch
@@ -16,18 +16,15 @@ _PAID_CAP = f"CASE WHEN {_TELLS_A_PRICE} THEN lamports / units * {pool.CURVE_SUP
 _PAST_THE_END = f"(pooled OR tokens < {pool.CURVE_END_TOKENS} OR cap > {CURVE_END_CAP}) IS TRUE"
 _PAID_PAST_THE_END = f"({_PAID_CAP} > {CURVE_END_CAP}) IS TRUE"
 
-# A coin never goes back to its curve, however far it falls. One price from amounts does not show that it
-# has left: a small buy's amount may be mostly an account's rent. So the next must bear it out.
-_GRADUATES = f"""CREATE TABLE graduates AS SELECT mint, min(t) AS left_ms FROM (
-    SELECT mint, t FROM rows WHERE {_PAST_THE_END} OR kind = 'migrate'
-    UNION ALL
-    SELECT mint, t FROM (
-        SELECT DISTINCT mint, t, slot, {_PAID_CAP} AS paid FROM rows
-        WHERE paid IS NOT NULL AND mint IN (SELECT mint FROM rows WHERE {_PAID_PAST_THE_END})
-    )
-    QUALIFY paid > {CURVE_END_CAP}
-        AND lead(paid, 1, paid) OVER (PARTITION BY mint ORDER BY t, slot, paid DESC) > {CURVE_END_CAP // 2}
-) GROUP BY mint"""
+_LEFT = f"SELECT mint, t FROM rows WHERE {_PAST_THE_END} OR kind = 'migrate'"
+# One price from amounts does not show that a coin has left its curve: a small buy's amount may be mostly an
+# account's rent. So the next must bear it out.
+_LEFT_BY_AMOUNTS = f"""SELECT mint, t FROM (
+    SELECT DISTINCT mint, t, slot, {_PAID_CAP} AS paid FROM rows
+    WHERE paid IS NOT NULL AND mint IN (SELECT mint FROM rows WHERE {_PAID_PAST_THE_END})
+)
+QUALIFY paid > {CURVE_END_CAP}
+    AND lead(paid, 1, paid) OVER (PARTITION BY mint ORDER BY t, slot, paid DESC) > {CURVE_END_CAP // 2}"""
 
 
 def tokens_after(constant: str, lamports: str) -> str:
@@ -35,19 +32,23 @@ def tokens_after(constant: str, lamports: str) -> str:
     return f"sqrt(pow(units, 2) / 4 + {constant} * units / {lamports}) + if(kind = 'sell', units, -units) / 2"
 
 
-_POOLS = f"""CREATE VIEW pools AS
-SELECT * EXCLUDE (sol, tokens),
+# Each step is a query of its own. A name used again in the query that defines it is planned again.
+POOLS = f"""(SELECT * EXCLUDE (sol, tokens),
     coalesce(sol, of_cap, try_cast(constant / of_amounts AS BIGINT)) AS sol,
     coalesce(tokens, try_cast(constant / of_cap AS BIGINT), try_cast(of_amounts AS BIGINT)) AS tokens
 FROM (
-    SELECT rows.*,
-        {_PAST_THE_END} OR (t > left_ms OR t = left_ms AND {_PAID_PAST_THE_END}) IS TRUE AS graduated,
-        if(graduated, {float(GRADUATED_CONSTANT)}, {float(CURVE_CONSTANT)}) AS constant,
+    SELECT *,
         floor(sqrt(constant * cap / {pool.CURVE_SUPPLY}))::BIGINT AS of_cap,
-        CASE WHEN lamports > 0 AND units > 0 AND (graduated OR NOT {_PAID_PAST_THE_END})
+        CASE WHEN lamports > 0 AND units > 0 AND (graduated OR NOT paid_past)
             THEN {tokens_after("constant", "lamports")} END AS of_amounts
-    FROM rows LEFT JOIN graduates USING (mint)
-)"""
+    FROM (
+        SELECT *, if(graduated, {float(GRADUATED_CONSTANT)}, {float(CURVE_CONSTANT)}) AS constant
+        FROM (
+            SELECT *, {_PAST_THE_END} OR (t > left_ms OR t = left_ms AND paid_past) IS TRUE AS graduated
+            FROM (SELECT *, {_PAID_PAST_THE_END} AS paid_past FROM rows) LEFT JOIN graduates USING (mint)
+        )
+    )
+))"""
 
 _MAYHEM = f"""SELECT mint FROM rows LEFT JOIN graduates USING (mint)
 WHERE t >= {MAYHEM_BEGAN_MS} AND (t >= left_ms) IS NOT TRUE
@@ -57,9 +58,10 @@ HAVING max(sol::DOUBLE * tokens) > 1.02 * min(sol::DOUBLE * tokens)
     OR min({_PAID_CAP}) < {CURVE_START_CAP}"""
 
 
-def define_pools(scratch: Scratch) -> None:
-    scratch.run(_GRADUATES)
-    scratch.run(_POOLS)
+def find_graduates(scratch: Scratch) -> None:
+    """A coin never goes back to its curve, however far it falls."""
+    left = f"{_LEFT} UNION ALL {_LEFT_BY_AMOUNTS}" if scratch.has_rows(_PAID_PAST_THE_END) else _LEFT
+    scratch.run(f"CREATE TABLE graduates AS SELECT mint, min(t) AS left_ms FROM ({left}) GROUP BY mint")
 
 
 def mayhem_mints(scratch: Scratch) -> set[str]:

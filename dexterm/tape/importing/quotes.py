@@ -4,19 +4,24 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise
 
 from dexterm.core.events import Trade
-from dexterm.tape.format import encode
+from dexterm.tape.importing.scratch import Scratch
+from dexterm.tape.lines import encode
 
 # No amounts tell such a row from its copy. A copy would also confirm a jump that its first only claimed.
 _SAME = "mint, kind, sol, tokens, cap, wallet, signature, if(signature IS NULL, t, 0)"
 _ALIKE = "if(signature IS NULL, hash(t, cap), hash(signature))"  # quick to group, and the same for any copy
 _BARE = "(kind IS NULL OR (units IS NULL AND lamports IS NULL))"
-DROP_REPEATS = f"""DELETE FROM stored WHERE place IN (
+_DROP_REPEATS = f"""DELETE FROM stored WHERE place IN (
     SELECT place FROM rows
     WHERE {_BARE}
         AND {_ALIKE} IN (SELECT {_ALIKE} FROM rows WHERE {_BARE} GROUP BY ALL HAVING count(*) > 1)
     QUALIFY row_number() OVER (PARTITION BY {_SAME} ORDER BY t, place) > 1
 )"""
 _THE_END = Trade(0, "", 1, 1)
+
+
+def drop_repeats(scratch: Scratch) -> int:
+    return int(scratch.one(_DROP_REPEATS)[0]) if scratch.has_rows(_BARE) else 0
 
 
 def _price(trade: Trade) -> float:

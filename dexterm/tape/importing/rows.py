@@ -53,14 +53,15 @@ def define_rows(scratch: Scratch) -> None:
 
 
 def _store(cells: Cells, columns: dict[str, str]) -> None:
+    """Move the cells to the market's table."""
+    queries = []
     for column, (kind, *sources) in _OPTIONAL.items():
         if any(source in cells for source in sources):
-            cells.scratch.run(f"ALTER TABLE stored ADD COLUMN IF NOT EXISTS {column} {kind}")
+            queries.append(f"ALTER TABLE stored ADD COLUMN IF NOT EXISTS {column} {kind}")
         else:
             del columns[column]
-    cells.scratch.run(
-        f"INSERT INTO stored ({', '.join(columns)}) SELECT {', '.join(columns.values())} FROM cells"
-    )
+    insert = f"INSERT INTO stored ({', '.join(columns)}) SELECT {', '.join(columns.values())} FROM cells"
+    cells.scratch.run("; ".join([*queries, insert, "DROP TABLE cells"]))
 
 
 def drop_other_launchpads(cells: Cells) -> int:
@@ -76,9 +77,7 @@ def add_rows(cells: Cells, number: int) -> bool:
     cells.forbid("mint", "mint IS NULL", "is blank")
     for column in ADDRESSES:
         cells.require_address(column)
-    side = f"lower({cells['side']})"
-    cells.require("side", f"{side} IN {_BUYS + _SELLS + _NEWS}", "buy or sell")
-    kind = f"CASE WHEN {side} IN {_BUYS} THEN 'buy' WHEN {side} IN {_SELLS} THEN 'sell' ELSE {side} END"
+    kind = _kind(cells)
     steps = f"SELECT {t} - lag({t}) OVER () AS step FROM cells"
     later, earlier = cells.scratch.one(f"SELECT count_if(step > 0), count_if(step < 0) FROM ({steps})")
     columns = {
@@ -95,10 +94,18 @@ def add_rows(cells: Cells, number: int) -> bool:
     }
     require_whole_ending(cells)
     require_agreement(cells, columns)
+    _add_labels(cells, t, kind)  # first, since storing a long file pushes its cells out to disk
     _store(cells, columns)
-    _add_labels(cells, t, kind)
-    cells.scratch.run("DROP TABLE cells")
     return not earlier
+
+
+def _kind(cells: Cells) -> str:
+    """Several queries repeat this, so it is as short as the file allows."""
+    if "side" not in cells or not cells.first("side", f"side NOT IN {('buy', 'sell', *_NEWS)}"):
+        return cells["side"]
+    side = "lower(side)"
+    cells.require("side", f"{side} IN {_BUYS + _SELLS + _NEWS}", "buy or sell")
+    return f"CASE WHEN {side} IN {_BUYS} THEN 'buy' WHEN {side} IN {_SELLS} THEN 'sell' ELSE {side} END"
 
 
 def _money(cells: Cells, kind: str) -> dict[str, str]:
@@ -109,6 +116,8 @@ def _money(cells: Cells, kind: str) -> dict[str, str]:
     units = numbers.amount(cells, "token_amount", UNITS_PER_TOKEN, 10**9 + 1)
     first_units = numbers.amount(cells, "initial_buy", UNITS_PER_TOKEN, 10**9 + 1)
     exact = f"coalesce({sol.sql} > 0 AND {tokens.sql} > 0, false)"
+    if not cells.first("mint", f"NOT {exact}"):
+        exact = "true"  # which spares the later queries from working it out again
     cap = numbers.market_cap(cells, f"NOT {exact}")
     size = f"abs(coalesce({units.sql}, {first_units.sql}))"  # some exports sign amounts by side
     blank = " AND ".join(f"{cells[column]} IS NULL" for column in PRICES)
@@ -116,7 +125,8 @@ def _money(cells: Cells, kind: str) -> dict[str, str]:
     unpriced = (
         f"({exact} OR {cap.sql} >= {LEAST_CAP} OR {kind} IN {_NEWS} OR ({blank} AND {sized})) IS NOT TRUE"
     )
-    _require_prices(cells, unpriced, sol)
+    if exact != "true":
+        _require_prices(cells, unpriced, sol)
     return {
         "sol": f"CASE WHEN {exact} THEN {sol.sql} END",
         "tokens": f"CASE WHEN {exact} THEN {tokens.sql} END",
@@ -170,10 +180,11 @@ def _add_labels(cells: Cells, t: str, kind: str) -> None:
     """A coin's name and the like may be on any one of its rows."""
     creator = f"coalesce({cells['creator']}, CASE WHEN {kind} = 'create' THEN {cells['wallet']} END)"
     cells.require("mayhem", f"lower(mayhem) IN {_BUYS + _SELLS}", "true or false")
-    mayhem = f"lower({cells['mayhem']}) IN {_BUYS}"
+    mayhem = f"lower(mayhem) IN {_BUYS}" if "mayhem" in cells else "NULL::BOOLEAN"
     texts = [f"{cells[column]}[:{MAX_TEXT_CHARS}]" if column in cells else "NULL" for column in _TEXTS]
+    told = [creator, *(column for column in _TEXTS if column in cells)]
     cells.scratch.run(
         f"""INSERT INTO labels SELECT mint, min({t}), {creator}, {mayhem}, {", ".join(texts)} FROM cells
-        WHERE coalesce({creator}, {", ".join(cells[column] for column in _TEXTS)}) IS NOT NULL OR {mayhem}
+        WHERE coalesce({", ".join(told)}) IS NOT NULL OR {mayhem}
         GROUP BY ALL"""
     )

@@ -8,15 +8,16 @@ from contextlib import ExitStack
 from itertools import chain
 from typing import Any, TypeVar
 
-import duckdb
+import _duckdb as duckdb  # its engine alone; the package round it takes three times as long again to load
 
 from dexterm.errors import DextermError
 from dexterm.home.temporary import temporary_folder
-from dexterm.tape.format import MAX_LINE_BYTES
+from dexterm.tape.lines import MAX_LINE_BYTES
 
 MEMORY_MB = 192
 LARGE_MEMORY_MB = 512  # merging the spilled runs of a long sort takes more
 LARGE_ROWS = 3_000_000
+ONE_THREAD_BYTES = 2**20  # with less to read, handing work to a second thread takes longer than doing it
 FETCH_ROWS = 4_096
 
 Row = tuple[Any, ...]
@@ -26,7 +27,7 @@ Result = TypeVar("Result")
 class Scratch:
     """No query is built from a file's name, headings or cells: it reads a copy, by the columns' positions."""
 
-    def __init__(self) -> None:
+    def __init__(self, files_bytes: int = 0) -> None:
         opened = ExitStack()
         folder = opened.enter_context(temporary_folder("import")).resolve()
         self.close = weakref.finalize(self, opened.close)
@@ -37,7 +38,7 @@ class Scratch:
                 "autoload_known_extensions": False,
                 "python_enable_replacements": False,
                 "memory_limit": f"{MEMORY_MB}MB",
-                "threads": 2,  # each one needs memory of its own
+                "threads": 2 if files_bytes > ONE_THREAD_BYTES else 1,  # each needs memory of its own
                 "temp_directory": str(folder / "spill"),
             }
         )
@@ -65,6 +66,10 @@ class Scratch:
 
     def one(self, query: str, *parameters: object) -> Row:
         return self.run(query, *parameters)[0]
+
+    def has_rows(self, condition: str) -> bool:
+        """Asking costs less than planning a long query that would find none."""
+        return bool(self.run(f"SELECT 1 FROM rows WHERE {condition} LIMIT 1"))
 
     def stream(self, query: str) -> Iterator[Row]:
         return chain.from_iterable(self._batches(query))

@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 from typing import TextIO
 
-import duckdb
+import _duckdb as duckdb
 
 from dexterm.core.firewall import Untrusted
 from dexterm.errors import DextermError

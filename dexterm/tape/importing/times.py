@@ -5,8 +5,6 @@ import warnings
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
-from dateutil import parser as dates
-
 from dexterm.core.events import MAX_TIME_MS
 from dexterm.tape.importing.cells import Cells
 from dexterm.tape.importing.numbers import normalise
@@ -37,9 +35,9 @@ _ISO_MS = """(epoch_us(try_cast("time" AS TIMESTAMPTZ)) + 500) // 1000"""
 
 def times_ms(cells: Cells) -> str:
     """SQL for each row's time, once every cell is known to hold one."""
-    cells.forbid("time", '"time" IS NULL', "is blank")
-    if not cells.first("time", """NOT regexp_full_match("time", '[123]\\d{12}')"""):
+    if not cells.first("time", """regexp_full_match("time", '[123]\\d{12}') IS NOT TRUE"""):
         return '"time"::BIGINT'
+    cells.forbid("time", '"time" IS NULL', "is blank")
     in_seconds = not cells.first("time", """NOT regexp_full_match("time", '[123]\\d{9}')""")
     if in_seconds and cells.first("time", '"time"::BIGINT % 60 <> 0'):
         return '("time"::BIGINT * 1000)'
@@ -65,13 +63,15 @@ def times_ms(cells: Cells) -> str:
 
 
 def _read_written(cells: Cells, written: str) -> Iterator[tuple[str, int | None]]:
+    from dateutil.parser import UnknownTimezoneWarning
+
     day_first = _day_comes_first(cells)
     query = f'SELECT "time" FROM cells WHERE {written} GROUP BY ALL ORDER BY min(line)'
-    with warnings.catch_warnings(action="error", category=dates.UnknownTimezoneWarning):
+    with warnings.catch_warnings(action="error", category=UnknownTimezoneWarning):
         for (cell,) in cells.scratch.stream(query):
             try:
                 yield cell, _written_ms(cell[:80], day_first=day_first)
-            except (ValueError, ArithmeticError, dates.UnknownTimezoneWarning):
+            except (ValueError, ArithmeticError, UnknownTimezoneWarning):
                 return  # it is left without a time, and is the first such
 
 
@@ -93,6 +93,8 @@ def _day_comes_first(cells: Cells) -> bool:
 
 
 def _written_ms(cell: str, *, day_first: bool) -> int:
+    from dateutil import parser as dates
+
     cell = _NAMED_OFFSET.sub(lambda found: f"{found[1]}{found[2]:0>2}:{found[3] or '00'}", cell)
     try:
         moment = datetime.fromisoformat(cell)
