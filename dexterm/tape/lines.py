@@ -25,7 +25,7 @@ from dexterm.version import VERSION
 FORMAT = "dexterm.tape/1"
 MAX_LINE_BYTES = 2**20
 MAX_HEADER_BYTES = 2**27  # it may carry a checkpoint of every live coin
-ADDRESSES_KEPT = 20_000
+ADDRESSES_KEPT = 4_000  # enough for the coins and wallets that are busy
 
 
 class TapeError(DextermError):

@@ -179,7 +179,8 @@ class Tape:
                         self._break(self.line_number)
                     try:
                         line = decode(raw)
-                        check_addresses((line,))
+                        if type(line) is Trade:
+                            check_addresses((line,))
                     except UNREADABLE as error:
                         if not raw.isspace() and raw.endswith(b"\n"):
                             raise self._damaged(self.line_number, error) from None
