@@ -1,10 +1,10 @@
 """What is known of one coin. A fact that its feed cannot tell is None, never zero."""
 
 from bisect import bisect_left, bisect_right, insort
-from operator import itemgetter
+from operator import attrgetter
 from typing import Literal
 
-from msgspec import field, structs
+from msgspec import Struct, field, structs
 
 from dexterm.core.chain import hole_before, same, tokens_before
 from dexterm.core.events import Gap, Hole, Listing, Lookup, Past, Trade
@@ -17,8 +17,17 @@ from dexterm.core.memory import Memory
 from dexterm.core.pool import CURVE_START_SOL, CURVE_START_TOKENS, CURVE_SUPPLY
 from dexterm.core.price import Priced
 
-_TIME = itemgetter(0)
+_TIME = attrgetter("t")
 SHORT_GAP_MS = 15_000  # what a coin missed in a longer one cannot be read as one trade
+
+
+class Mark(Struct, array_like=True, gc=False):
+    """A coin after one trade. Unlike a tuple, it gives the garbage collector nothing to look at."""
+
+    t: int
+    price: float
+    buys: int
+    sells: int
 
 
 class Coin(Priced):
@@ -33,7 +42,7 @@ class Coin(Priced):
 
     last: Trade | None = None
     interrupted: bool = False  # nothing has come since its feed was lost
-    history: list[tuple[int, float, int, int]] = field(default_factory=list)  # time, price, buys, sells
+    history: list[Mark] = field(default_factory=list)
     buys: int = 0
     sells: int = 0
     balances: dict[str, int] | None = None  # None unless it was followed from its launch
@@ -118,10 +127,10 @@ class Coin(Priced):
         price = self.price
         if price > self.peak_price:
             self.peak_price = price
-        if self.interrupted:  # a struct's field is several times slower to set than to read
+        if self.interrupted:  # a struct's field is slower to set than to read
             self.interrupted = False
         self.last = trade
-        self.history.append((trade.t, price, self.buys, self.sells))
+        self.history.append(Mark(trade.t, price, self.buys, self.sells))
         return True
 
     def _trade_on_dex(self, trade: Trade) -> None:

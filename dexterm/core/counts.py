@@ -37,19 +37,19 @@ def momentum_pct(coin: Coin, now_ms: int) -> float | None:
     if coin.gap_ms is not None:
         return None
     history = coin.history
-    if history and history[0][0] <= now_ms - coin.window_ms:
-        return (coin.price / history[coin.window_start(now_ms)][1] - 1) * 100
+    if history and history[0].t <= now_ms - coin.window_ms:
+        return (coin.price / history[coin.window_start(now_ms)].price - 1) * 100
     if len(history) < 2 or "momentum_pct" in coin.looked_up:
         return coin.looked_up.get("momentum_pct")
-    return (coin.price / history[0][1] - 1) * 100
+    return (coin.price / history[0].price - 1) * 100
 
 
 def buy_ratio(coin: Coin, now_ms: int) -> float | None:
     has_sides = coin.last is not None and (coin.last.side is not None or coin.is_counted)
     if not has_sides or len(coin.history) < 2 or coin.gap_ms is not None:
         return coin.looked_up.get("buy_ratio")
-    _, _, buys, sells = coin.history[coin.window_start(now_ms)]
-    return (coin.buys - buys) / max(1, coin.sells - sells)
+    start = coin.history[coin.window_start(now_ms)]
+    return (coin.buys - start.buys) / max(1, coin.sells - start.sells)
 
 
 def holders(coin: Coin, now_ms: int) -> float | None:
@@ -78,7 +78,9 @@ def creator_sells_span(coin: Coin, now_ms: int) -> Span | None:
 
 
 def _share_span(coin: Coin, units: int) -> Span:
-    unseen = coin.unseen or _NOTHING
+    if (unseen := coin.unseen) is None:
+        share = units * 100 / coin.supply
+        return share, share
     least, most = max(0, units - unseen.sold_units), units + unseen.bought_units
     return least * 100 / coin.supply, most * 100 / coin.supply
 

@@ -14,7 +14,8 @@ class Sale(NamedTuple):
 
 
 def hard_stop(exits: Exits, position: Position) -> float:
-    return max(position.stop_price, position.entry_price * (100 - fall_to_sell(exits.stop_pct)) / 100)
+    stop = position.entry_price * (100 - fall_to_sell(exits.stop_pct)) / 100
+    return max(stop, position.stop_price) if position.stop_price else stop
 
 
 def tightened(exits: Exits, position: Position) -> float:

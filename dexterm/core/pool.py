@@ -1,6 +1,7 @@
 """Constant-product pools, with pump.fun's rounding. Amounts are lamports and token units."""
 
 from decimal import Decimal
+from functools import lru_cache
 from math import isqrt
 
 from msgspec import Struct
@@ -16,6 +17,7 @@ CURVE_FEE_BPS = 95
 CURVE_CREATOR_FEE_BPS = 30
 
 
+@lru_cache(maxsize=64)  # the same few caps are converted before every buy
 def lamports(sol: Decimal) -> int:
     return int(sol * LAMPORTS_PER_SOL)
 

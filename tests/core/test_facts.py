@@ -232,6 +232,16 @@ def test_the_largest_of_a_group_are_never_understated(count, units):
     assert group.largest(count) == units >= sum(range(20, max(0, 20 - count), -1))
 
 
+def test_unread_trades_are_let_go_every_minute():
+    core = watcher()
+    for event in (listing(0, launch=True), *sized((B, 1), (C, 1), t=at(1))):
+        core.step(event)
+    flow = core.state.coins[A].flow
+    assert len(flow.waiting) == 2
+    core.step(Tick(at(130)))
+    assert flow.waiting == []
+
+
 def test_old_trades_are_let_go():
     core = watcher()
     read, unread = sized((B, 1), (C, 1), t=at(1))
