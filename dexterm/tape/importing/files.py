@@ -25,7 +25,7 @@ from dexterm.tape.lines import decoder, encode
 SAMPLED_EVENTS = 6  # of a coin, to see which facts they give
 SAMPLED_COINS = 10_000
 _DETAILS = ("kind", "lamports", "units", "wallet", "fee_bps", "creator_fee_bps", "real_sol", "slot")
-_encode_fields, _decode_fields = json.Encoder().encode, json.Decoder().decode
+_encode_fields = json.Encoder().encode
 # A coin's number is far quicker to sort and to fetch than its mint.
 _COINS = """CREATE TABLE coins AS
 SELECT row_number() OVER (ORDER BY mint) - 1 AS coin, mint, min(t) AS first_ms FROM rows GROUP BY mint"""
@@ -163,9 +163,10 @@ class Files:
 
     def events(self) -> Iterator[MarketEvent]:
         if self._listings is None:
-            decode = decoder(MarketEvent).decode
-            for (line,) in self._scratch.stream("SELECT line FROM lines ORDER BY t, slot, number"):
-                yield Trade(*_decode_fields(line)) if line[0] == "[" else decode(line)
+            decode = decoder(list | MarketEvent).decode_lines
+            for batch in self._scratch.batches("SELECT line FROM lines ORDER BY t, slot, number"):
+                for event in decode("\n".join(map(itemgetter(0), batch))):
+                    yield Trade(*event) if type(event) is list else event
             return
         unlisted = {listing.mint: listing for listing in self._listings}
         for quote in swept(self._quotes(), {}):

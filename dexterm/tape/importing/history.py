@@ -1,8 +1,8 @@
 """One coin's rows as its history: no repeats, in order, with exact reserves, and with its holes marked."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain, groupby, islice, pairwise
-from operator import itemgetter
+from itertools import chain, groupby, islice
+from operator import gt, itemgetter
 from typing import Any
 
 from msgspec import structs
@@ -42,7 +42,7 @@ class History:
             Trade(t, mint, sol, tokens, side, paid, units, wallet, venue, fee, cut, real, slot=slot)
             for mint, t, slot, side, _, _, _, sol, tokens, paid, units, wallet, venue, fee, cut, real in head
         ]
-        self._account.reordered += sum(later < earlier for earlier, later in pairwise(row[4] for row in head))
+        self._account.reordered += _steps_back([row[4] for row in head])
         return chain([self._listed(trades[0])], trades)
 
     def _mended(self, rows: Iterable[Row]) -> Iterator[MarketEvent]:
@@ -83,7 +83,7 @@ class History:
             links = list(self._with_proved_repeats(links))
             trades = self._timed(links) + list(swept((trade for _, trade in loose), self._latest))
             for places in ([link.place for link in links], [place for place, _ in loose]):
-                self._account.reordered += sum(later < earlier for earlier, later in pairwise(places))
+                self._account.reordered += _steps_back(places)
             yield from sorted(trades, key=lambda trade: trade.t)
 
     def _links(self, rows: Iterable[Row]) -> list[Link | tuple[int, Trade]]:
@@ -172,6 +172,10 @@ class History:
             link.trade if link.trade.t == t else structs.replace(link.trade, t=t)
             for link, t in zip(settled, times, strict=True)
         ]
+
+
+def _steps_back(places: list[int]) -> int:
+    return sum(map(gt, places, places[1:]))
 
 
 def _need_no_mending(rows: list[Row]) -> bool:

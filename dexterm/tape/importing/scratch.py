@@ -72,9 +72,9 @@ class Scratch:
         return bool(self.run(f"SELECT 1 FROM rows WHERE {condition} LIMIT 1"))
 
     def stream(self, query: str) -> Iterator[Row]:
-        return chain.from_iterable(self._batches(query))
+        return chain.from_iterable(self.batches(query))
 
-    def _batches(self, query: str) -> Iterator[list[Row]]:
+    def batches(self, query: str) -> Iterator[list[Row]]:
         with self._database.cursor() as cursor:
             self._wait_for(cursor, lambda: cursor.execute(query))
             while batch := self._wait_for(cursor, lambda: cursor.fetchmany(FETCH_ROWS)):
