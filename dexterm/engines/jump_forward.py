@@ -5,6 +5,7 @@ valid without the server's grammar is the one that the grammar would have given.
 """
 
 import asyncio
+import json
 from collections.abc import AsyncGenerator
 from dataclasses import replace
 from functools import cache
@@ -13,7 +14,7 @@ from dexterm.core.decision import grammar
 from dexterm.core.events import Phase
 from dexterm.engines.engine import Done, ModelRequest, Said
 from dexterm.engines.local import Frame, LocalEngine
-from dexterm.engines.local_reply import COMMENT_SCHEMA
+from dexterm.engines.local_reply import MAX_COMMENT_CHARS
 
 # A request that is given up holds the server for a few tokens, so a waiting ask gets in before the comment.
 COMMENT_PAUSE_S = 0.05
@@ -58,8 +59,6 @@ async def jump_forward(
     yield Said(written, first.odds)
 
     await asyncio.sleep(COMMENT_PAUSE_S)
-    key = ',"comment":'
-    comment = await go_on(
-        written + key, ModelRequest((), schema=COMMENT_SCHEMA, max_tokens=request.max_tokens)
-    )
-    yield Said(key + comment.text + "}")
+    # The quote is written too: a model knows `":"` as one token, and talks nonsense after half of it.
+    comment = await go_on(written + ',"comment":"', ModelRequest((), max_tokens=request.max_tokens, stop='"'))
+    yield Said(f',"comment":{json.dumps(comment.text[:MAX_COMMENT_CHARS])}}}')

@@ -9,7 +9,8 @@ from dexterm.core.prompts import Example
 from dexterm.core.strict_json import read_json
 from dexterm.engines.engine import Json
 
-COMMENT_SCHEMA = {"type": "string", "maxLength": 120}
+MAX_COMMENT_CHARS = 120
+COMMENT_SCHEMA = {"type": "string", "maxLength": MAX_COMMENT_CHARS}
 _OPENING = re.compile(r'\s*\{\s*"decision"\s*:\s*(?=\{)')
 _DECODER = json.JSONDecoder()
 

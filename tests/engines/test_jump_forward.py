@@ -24,6 +24,7 @@ from tests.measure.markets import STRATEGY, coin, write_market
 
 TURN = re.compile(r"<\|im_start\|>(\w+)\n(.*?)<\|im_end\|>", re.DOTALL)
 OPENING = '{"decision":{"action":"'
+COMMENT = ',"comment":"'
 
 
 def going_on(model):
@@ -36,8 +37,7 @@ def going_on(model):
         reply = as_reply(model(replace(request, chat=replace(request.chat, messages=turns))))
         written = request.prompt.rpartition("<|im_start|>assistant\n")[2]
         whole = reply.text.replace('": ', '":').replace(', "', ',"')
-        rest = whole.removeprefix(written)
-        return replace(reply, text=rest.removesuffix("}") if request.chat.format else rest)
+        return replace(reply, text=whole.removeprefix(written))
 
     return respond
 
@@ -127,11 +127,17 @@ async def test_what_leaves_the_schema_is_asked_again_under_the_servers_grammar(j
 
 async def test_a_failed_request_is_a_failure_and_a_failed_comment_is_none(jumping, fake_ollama):
     broken, working = Reply(fault=Fault.http(500, "out of memory")), going_on(skipping)
-    fake_ollama.respond_with(lambda request: broken if request.chat.format else working(request))
+    fake_ollama.respond_with(lambda request: broken if request.prompt.endswith(COMMENT) else working(request))
     assert await (await jumping.ask("candidate", MANY)).comment == ""
     fake_ollama.respond_with(lambda _: broken)
     with pytest.raises(EngineError, match="out of memory"):
         await jumping.ask("candidate", MANY)
+
+
+async def test_a_comment_is_cut_to_length_and_stays_text(jumping, fake_ollama):
+    rambling, working = "Up\n\\ } " * 20, going_on(skipping)
+    fake_ollama.respond_with(lambda request: rambling if request.prompt.endswith(COMMENT) else working(request))
+    assert await (await jumping.ask("candidate", MANY)).comment == rambling[:120]
 
 
 async def test_a_waiting_ask_gets_in_before_the_comment(jumping, fake_ollama, monkeypatch):

@@ -22,11 +22,12 @@ async def test_both_ways_give_the_same_decisions(real_ollama, monkeypatch, model
         briefing._replace(spread=briefing.spread[:1]), model, real_ollama, 4096
     ) as session:
         whole = [await session.ask(*ask) for ask in asks]
+        comment = await whole[-1].comment
         await session.warm()
         monkeypatch.setattr(session.engine.host, "chat", only_raw(session.engine.host.chat))
         jumped = [await session.ask(*ask) for ask in asks]
         assert [reply.text for reply in jumped] == [reply.text for reply in whole]
-        assert len(await jumped[-1].comment) > 3
+        assert (await jumped[-1].comment).split()[:2] == comment.split()[:2] != []
 
 
 def only_raw(chat):
