@@ -15,7 +15,7 @@ MAX_DOCUMENT_BYTES = 1_000_000
 MAX_DEPTH = 32
 
 # tomllib's time and memory grow with the square of a dotted key's parts, so a long one must not reach it.
-_KEY_PART = r"""[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\."""
+_KEY_PART = r"""[ \t]*+(?:[\w-]++|"(?>[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\."""
 _DEEP_KEY = re.compile(rf"(?:^|[\[{{,])(?:{_KEY_PART}){{{MAX_DEPTH}}}", re.MULTILINE)
 
 Model = TypeVar("Model", bound=BaseModel)

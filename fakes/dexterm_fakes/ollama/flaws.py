@@ -19,12 +19,12 @@ _COUNTS = re.compile(rf"\{{(?:{_COUNT}|(?:{_COUNT})?,(?:{_COUNT})?)\}}")
 _SHORT_REPEATS = {"*": (0, None), "+": (1, None), "?": (0, 1)}
 _GRAMMAR_ESCAPE = r'\\(?:x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|[trn\\"\[\]])'
 _READABLE = {
-    "set": re.compile(rf"(?:{_GRAMMAR_ESCAPE}|[^\\])*+"),
-    "text": re.compile(rf"(?:{_GRAMMAR_ESCAPE}|\\[\^$.()|{{}}*+?]|[^\\])*+"),
+    "set": re.compile(rf"(?>{_GRAMMAR_ESCAPE}|[^\\])*+"),
+    "text": re.compile(rf"(?>{_GRAMMAR_ESCAPE}|\\[\^$.()|{{}}*+?]|[^\\])*+"),
 }
 # The first byte of a UTF-8 character takes those after it, whatever they are.
 _BYTES_AS_CHARACTER = rf"(?:{_GRAMMAR_ESCAPE}|[\xc0-\xdf].|[\xe0-\xef]..|[\xf0-\xff]...|[^\\\]\xc0-\xff])"
-_KEY_SET = re.compile(rf"\[\^?(?:{_BYTES_AS_CHARACTER}(?:-(?!\]){_BYTES_AS_CHARACTER})?)*+\]", re.S)
+_KEY_SET = re.compile(rf"\[\^?(?>{_BYTES_AS_CHARACTER}(?:-(?!\]){_BYTES_AS_CHARACTER})?)*+\]", re.S)
 
 
 class Stage(IntEnum):
@@ -126,7 +126,7 @@ def key_flaws(names: list[str]) -> Iterator[Flaw]:
         depth += 1 if mark == "(" else -1
         if depth < 0:
             break
-    if depth or not re.fullmatch(r"(?:[ |()?]|char[*+])*+", rest):
+    if depth or not re.fullmatch(r"(?>[ |()?]|char[*+])*+", rest):
         yield Flaw(Stage.KILLS_RUNNER, f"additionalProperties beside the names {', '.join(names)}")
 
 

@@ -18,10 +18,10 @@ _WELL_KNOWN = re.compile(
     r"\b(?:sk-[\w-]{20,}|gh[pousr]_\w{30,}|github_pat_\w{30,}|hf_\w{30,}|xox[abprs]-[\w-]{20,}|AKIA[A-Z0-9]{16}"
     r"|AIza[\w-]{35}|[sr]k_(?:live|test)_\w{20,}|gsk_\w{30,})"
     r"|(?<![\w-])eyJ[\w-]{8,}+\.eyJ[\w-]++\.[\w-]++"
-    r"|(?<=PRIVATE KEY-----)\s(?:[^-]|-(?!-))++(?=-----END)",
+    r"|(?<=PRIVATE KEY-----)\s(?>[^-]|-(?!-))++(?=-----END)",
     re.ASCII,
 )
-_JSON_STRING = re.compile(r'"(?P<text>(?:[^"\\\n]|\\.)*+)(?:"(?P<is_key>\s*:)?)?')
+_JSON_STRING = re.compile(r'"(?P<text>(?>[^"\\\n]|\\.)*+)(?:"(?P<is_key>\s*:)?)?')
 _CHARACTER = re.compile(r"\\u[dD][89abAB]\w\w\\u\w{4}|\\u\w{4}|\\.|.", re.S)
 # Token ids and a logprob's bytes spell the text out again.
 _SPELLED_OUT = re.compile(r'("(?:context|bytes)":\s*\[)([\d,\s]*)')
