@@ -277,8 +277,8 @@ class Coin(Priced):
 
     def forget(self, now_ms: int) -> None:
         """Drop what no later window will hold."""
-        if len(self.history) > 1:
-            del self.history[: self.window_start(now_ms)]
+        if len(self.history) > 2:  # with only one mark, a quiet coin would pass for a new one
+            del self.history[: min(self.window_start(now_ms), len(self.history) - 2)]
         if self.flow and self.flow.has_trades:
             self.flow.forget(now_ms - self.window_ms)
 

@@ -16,6 +16,7 @@ CHANGES: dict[int, tuple[str, ...]] = {
         "A position that stays without a price for 10 minutes gives up its place under max_positions.",
         "A drawdown halt ends with its UTC day, and drawdown is then measured from the new day's equity.",
         "A quote that agrees with the last trade leaves buy_ratio known.",
+        "A coin that has gone quiet keeps a buy_ratio of 0, where it became unknown.",
     ),
 }
 RULES_NUMBER = max(CHANGES)

@@ -53,7 +53,7 @@ async def test_a_coin_that_falls_silent_keeps_its_figures_and_lets_go_of_its_tra
     busy = [trade(100 + n, 60, OTTER, "buy", CREATOR, 0) for n in range(100)]
     source = RecordedSource([*EVENTS, *busy, trade(900, 50, RUG, "buy", CREATOR, 1)])
     coin = source._stories[OTTER].coin
-    assert (len(coin.history), coin.flow.waiting) == (1, [])
+    assert (len(coin.history), coin.flow.waiting) == (2, [])
     figures = (await source.dossier(OTTER)).facts
     assert [figures[name] for name in ("buys", "holders", "volume_sol", "buyers")] == [104, 4, 0, 0]
 

@@ -273,3 +273,16 @@ def test_a_quote_that_agrees_with_the_last_trade_leaves_the_buy_ratio_known():
     assert facts(core.state.coins[A], at(2))["buy_ratio"] == 2  # counted from the first trade's mark
     core.step(quote(3, 31))
     assert facts(core.state.coins[A], at(3))["buy_ratio"] is None
+
+
+def test_a_quiet_coins_facts_do_not_change_when_old_prices_are_dropped():
+    core = watcher()
+    for event in (
+        listing(0, launch=True),
+        *(structs.replace(each, t=at(1)) for each in trades((B, 1), (C, 1))),
+    ):
+        core.step(event)
+    coin = core.state.coins[A]
+    before = all_facts(coin, at(400))
+    coin.forget(at(400))
+    assert all_facts(coin, at(400)) == before and before["buy_ratio"] == 0
