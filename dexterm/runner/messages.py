@@ -117,6 +117,7 @@ class Status(Struct, kw_only=True):
     pid: int | None = None  # None when nobody owns the book
     resident: bool = False  # the owner outlasts its run, as the app does
     running: bool = False
+    starting: bool = False  # an idle owner is getting a model ready for a run
     awaits_model: bool = False  # it is loading, or down
     trader: Trader = "session"
     agent: str | None = None

@@ -39,6 +39,10 @@ class LiveRun:
     def awaits_model(self) -> bool:
         return self.session is not None and self.asking is None
 
+    @property
+    def is_starting(self) -> bool:
+        return self._starting is not None and not self._starting.done()
+
     def header(self, core: Core, session: Session | None, *, checkpoint: bool = True) -> Header:
         agent, model = (session.agent, session.model) if session else (store.NO_ENGINE, None)
         state = core.state if checkpoint else None

@@ -9,6 +9,8 @@ from dexterm.tape.tally import unpriced_figures, unpriced_sentences
 def activity(status: Status) -> str:
     if status.pid is None:
         return "no runner" + ("; nothing minds the exits" if status.book.positions else "")
+    if status.starting:
+        return "starting, once its model has read the briefing"
     if not status.running:
         return f"idle, with the caps and exits of {status.strategy['name']}"
     by_agent = ", started by an agent" if status.trader == "agent" else ""
@@ -77,7 +79,7 @@ HOLDING_HEADINGS = ["coin", "mint", "cost", "worth", "gain", "held"]
 def holding(position: Position, now_ms: int) -> list[str]:
     cost, worth = position.cost_lamports, position.value_lamports
     minutes, seconds = divmod(max(0, now_ms - position.opened_ms) // 1000, 60)
-    gain = f"{(worth - cost) / max(1, cost):+.1%}"
+    gain = f"{(worth - cost) / max(1, cost):+z.1%}"
     if position.unpriced:
         gain = "no price"
     name = position.name.shown(20) or "?"

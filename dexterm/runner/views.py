@@ -28,6 +28,7 @@ def status(owner: Owner) -> Status:
         pid=os.getpid(),
         resident=owner.resident,
         running=session is not None,
+        starting=owner.run.is_starting,
         awaits_model=owner.run.awaits_model,
         trader=rules.trader,
         agent=session.agent if session else None,

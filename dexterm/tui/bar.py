@@ -19,7 +19,10 @@ def _states(status: Status) -> Iterator[Text]:
     yield from (Text(f" {word} ", f"bold reverse {BAD}") for word, holds in alarms.items() if holds)
     warnings = {"NO FEED": status.gaps, "NO MODEL": status.awaits_model, "PAUSED": status.paused}
     yield from (Text(f" {word} ", f"bold reverse {WARN}") for word, holds in warnings.items() if holds)
-    yield Text(f"● {plain(status.strategy['name'])[:12]}", GOOD) if status.running else Text("idle", DIM)
+    if status.running:
+        yield Text(f"● {plain(status.strategy['name'])[:12]}", GOOD)
+    else:
+        yield Text("starting", WARN) if status.starting else Text("idle", DIM)
     if status.agent_paper:
         yield Text("agents on", WARN)
 

@@ -20,7 +20,7 @@ class ExitPlan:
         self._coin = picture.listed(held.mint)
 
     def _level(self, price: float, *, with_cap: bool) -> str:
-        move, cap = f"{(price / self._held.price - 1) * 100:+,.0f}%", self._coin.cap_at(price)
+        move, cap = f"{(price / self._held.price - 1) * 100:+z,.0f}%", self._coin.cap_at(price)
         return f"{move} at {brief(cap)}" if with_cap and cap else move
 
     def stop(self, *, with_cap: bool) -> Text:

@@ -1,5 +1,6 @@
 """The app, attached over its socket to a runner whose market and clock are moved by hand."""
 
+import asyncio
 import json
 from functools import partial
 
@@ -13,8 +14,10 @@ from dexterm.runner import mandates
 from dexterm.runner.client import Client
 from dexterm.tui import dialogs
 from dexterm.tui.app import Terminal
+from dexterm.tui.views.autotrade import AS_SET, AutotradeView
 from dexterm_fakes.market import FakeMarket, simulate
 from tests.runner.rig import MINT, OTHER, SOL, THIRD, mandate
+from tests.runner.test_owner import Loading
 from tests.tui.user import launch, using
 
 
@@ -265,3 +268,26 @@ async def test_a_run_under_the_kill_switch_names_the_key_that_releases_it(rig):
         await user.sees("KILLED")
         await user.press("r")
         assert "no run can start. R releases" in user.screen
+
+
+async def test_a_model_that_is_loading_shows_and_can_be_given_up(rig):
+    live = await rig(resident=True)
+    async with using(Terminal()) as user:
+        await user.sees("Waiting")
+        await user.press("3")
+        starting = asyncio.create_task(live.owner.run.start(live.owner.core.rules, Loading()))
+        assert "idle" not in await user.sees("starting", "reading its briefing", "x stop")
+        await user.press("x", "ctrl+y")
+        await user.sees("idle", "r run")
+    assert "stopped while its model loaded" in str(starting.exception())
+
+
+async def test_a_strategy_that_asks_nothing_runs_with_no_engine_installed(rig):
+    await rig(resident=True)
+    (folder() / "strategies").mkdir()
+    (folder() / "strategies/gates.toml").write_text('decision.by = "rules"')
+    async with using(Terminal()) as user:
+        await user.sees("Waiting")
+        await user.press("3")
+        user.app.query_one(AutotradeView)._run("gates", AS_SET)
+        await user.sees("gates is running on rules.")

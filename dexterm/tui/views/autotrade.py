@@ -8,7 +8,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
 from dexterm.core.pool import LAMPORTS_PER_SOL
-from dexterm.engines.choose import engine_for, is_local
+from dexterm.engines.choose import is_local
 from dexterm.home.ai import host_notice, load_settings
 from dexterm.home.engine_table import RunEngine
 from dexterm.home.strategies import strategy_files
@@ -24,6 +24,9 @@ from dexterm.tui.views.view import View
 from dexterm.tui.words import DIM, WARN, gauge, pairs, plain, stack
 
 MAX_REASONS = 6
+IDLE = "Nothing is running. Press r to run a strategy."
+STARTING = "The model is reading its briefing, which can take a minute or two on a CPU."
+NO_CANDIDATE = "No coin has passed the gates yet."
 AS_SET = "as in ai.json"
 ENGINES: dict[str, RunEngine | None] = {AS_SET: None, **{name: name for name in get_args(RunEngine)}}
 
@@ -91,20 +94,17 @@ class AutotradeView(View):
 
     def redraw(self) -> None:
         picture, status, table = self.picture, self.picture.status, self._table
-        table.empty = (
-            "No coin has passed the gates yet."
-            if status.running
-            else "Nothing is running. Press r to run a strategy."
-        )
+        if status.running:
+            engine = " ".join(filter(None, [status.agent, status.model])) or "no model"
+            title, table.empty = plain(f"{status.strategy['name']} · {engine}"), NO_CANDIDATE
+        else:
+            title, table.empty = ("starting", STARTING) if status.starting else ("idle", IDLE)
         table.fill(list(reversed(picture.episodes.all)))
-        engine = " ".join(filter(None, [status.agent, status.model])) or "no model"
         queued = ", ".join(picture.name(turn.mint) for turn in status.queue[:4])
         caption = (
             f"{len(status.queue)} queued{': ' if queued else ''}{queued} · {counted(status.coins, 'coin')}"
         )
-        set_title(
-            table, plain(f"{status.strategy['name']} · {engine}") if status.running else "idle", caption
-        )
+        set_title(table, title, caption)
         for reasons in range(MAX_REASONS, 0, -1):
             if len(rows := list(funnel_rows(picture.funnel, reasons))) <= self._funnel.size.height:
                 break
@@ -130,8 +130,8 @@ class AutotradeView(View):
             return False
         status = self.picture.status
         works = {
-            "run": not status.running,
-            "stop": status.running,
+            "run": not (status.running or status.starting),
+            "stop": status.running or status.starting,
             "pause": not status.paused,
             "resume": status.paused,
             "swap": self.screen.has_class("-narrow"),
@@ -153,11 +153,12 @@ class AutotradeView(View):
         self.terminal.offer(Form("RUN A STRATEGY", about, "run", fields, self._run))
 
     def _run(self, strategy: str, chosen: str) -> None:
-        engine = ENGINES[chosen] or engine_for("autotrade")
+        client = self.terminal.link.client
 
         async def start() -> Text | str:
-            self.terminal.flash(f"Starting {strategy} on {engine}…")
-            await self.terminal.link.client.start(strategy, engine)
+            self.terminal.flash(f"Starting {strategy}…")
+            await client.start(strategy, ENGINES[chosen])
+            engine = (await client.status()).agent
             notice = host_notice(load_settings().host) if is_local(engine) else None
             return Text(notice, WARN) if notice else f"{strategy} is running on {engine}."
 
