@@ -24,8 +24,7 @@ from dexterm.runner import backtest as runner
 from dexterm.tape.format import run_header
 from dexterm.tape.market import Market, cut_to, open_market
 from dexterm.tape.report.run import RunLines, RunReport
-from dexterm.tape.stops import stop_sentences
-from dexterm.tape.tally import Tally, unpriced_sentences
+from dexterm.tape.tally import FAILURES_IN_A_ROW, Tally, leading_sentences
 from dexterm.tape.time_range import WHOLE, Moment, TimeRange
 from dexterm.tape.write import TapeWriter, require_new
 
@@ -98,20 +97,22 @@ class Backtest:
 
     @property
     def failure(self) -> str | None:
-        """Set if every ask failed, which must not pass for a strategy that found nothing to buy."""
-        if self.tally.failures and not (self.tally.decisions or self.tally.questions["answered"]):
-            return f"The engine gave no decision at all. The last failure: {self.tally.last_failure}"
+        """Set if the engine failed for good, which must not pass for a strategy that found little to buy."""
+        tally = self.tally
+        if tally.failures and not (tally.decisions or tally.questions["answered"]):
+            return f"The engine gave no decision at all. The last failure: {tally.last_failure}"
+        if tally.errors_in_a_row >= FAILURES_IN_A_ROW:
+            return (
+                f"The engine stopped answering, and failed the last {tally.errors_in_a_row:,} asks, "
+                f"so these are not the strategy's figures. The last failure: {tally.last_failure}"
+            )
         return None
 
     @property
     def caveats(self) -> list[str]:
-        """What the figures do not show by themselves: caps that bit, prices lost and asks that failed."""
-        summary, tally = self.summary, self.tally
-        found = [*stop_sentences(summary), *unpriced_sentences(summary)]
-        if failed := tally.failures.total():
-            some = f"Asks that got no decision: {failed:,}. The last failure: {tally.last_failure}"
-            found.append(self.failure or some)
-        return found
+        """What the figures do not show by themselves: asks that failed, caps that bit and prices lost."""
+        found = leading_sentences(self.summary)
+        return [self.failure, *found[1:]] if self.failure else found
 
     @property
     def summary(self) -> dict[str, Any]:

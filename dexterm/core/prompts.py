@@ -149,7 +149,7 @@ class Cards:
         stop = "near" if -gain_pct * 2 > fall_to_sell(exits.stop_pct) else "far"
         fall = "large" if fall_pct * 2 > fall_to_sell(exits.trail_pct) else "small"
         return (
-            f"Position held {held_s:.0f}s, gain: {gain_pct:+.0f}%, "
+            f"Position held {held_s:.0f}s, gain: {gain_pct:+z.0f}%, "
             f"fall from peak: {fall} ({fall_pct:.0f}%), stop: {stop}"
         )
 

@@ -14,8 +14,7 @@ from dexterm.core.strategy import Question, Strategy
 from dexterm.core.text import CoinText
 from dexterm.engines.session import Session
 from dexterm.runner.turn import take_turn
-
-FAILURES_IN_A_ROW = 3  # after which the engine is taken to be down
+from dexterm.tape.tally import FAILURES_IN_A_ROW
 
 
 @dataclass(frozen=True)

@@ -68,7 +68,7 @@ def _reply(reply: events.Reply) -> str:
     comment, decided = split(reply.text.raw)
     odds = ""
     if reply.p_yes is not None and reply.cut is not None:
-        odds = f", enter at {share(reply.p_yes)} against a cut of {share(reply.cut)}"
+        odds = ", enter at {} against a cut of {}".format(*shares_apart(reply.p_yes, reply.cut))
     return f"{decided or 'no decision'} in {reply.latency_ms:,} ms{odds}  {comment}"
 
 
@@ -83,7 +83,7 @@ _CONTROLS: dict[events.Action, str] = {
     "revoke": "the mandate was revoked",
 }
 _LOOKED_UP = {
-    "momentum_pct": "price {:+.0f}%",
+    "momentum_pct": "price {:+z.0f}%",
     "buy_ratio": "{:.1f} buys a sell",
     "holders": "{:,} holders",
     "top10_pct": "the top ten hold {:.0f}%",

@@ -7,10 +7,12 @@ from typing import Any
 
 from dexterm.core.book import Book
 from dexterm.core.events import Line, Listing, Reply, Trade
+from dexterm.core.firewall import Untrusted
 from dexterm.core.records import Ask, Clamp, Decision, Fill, Refusal, Screening
 from dexterm.tape.describe import sol
-from dexterm.tape.stops import Stops
+from dexterm.tape.stops import Stops, stop_sentences
 
+FAILURES_IN_A_ROW = 3  # after which the engine is taken to be down
 QUESTION_COUNTS = ("asked", "answered", "reused", "kept_out")
 
 
@@ -29,6 +31,15 @@ def unpriced_sentences(figures: dict[str, Any]) -> list[str]:
     return [f"{which} no current price. Equity and profit count {value} at the last price seen."]
 
 
+def leading_sentences(figures: dict[str, Any]) -> list[str]:
+    """What must be known before a run's figures are read."""
+    sentences = [*stop_sentences(figures), *unpriced_sentences(figures)]
+    if failed := sum(figures["failures"].values()):
+        last = Untrusted(figures["last_failure"]).shown(300)
+        sentences.insert(0, f"Asks that got no decision: {failed:,}. The last failure: {last}")
+    return sentences
+
+
 @dataclass
 class Tally:
     trades: int = 0
@@ -44,6 +55,7 @@ class Tally:
     refusals: Counter[str] = field(default_factory=Counter)
     fills: Counter[str] = field(default_factory=Counter)
     last_failure: str = ""
+    errors_in_a_row: int = 0  # since the engine last answered
     stops: Stops = field(default_factory=Stops)
     _cut_orders: set[str | None] = field(default_factory=set)  # until each is filled or refused
 
@@ -64,9 +76,9 @@ class Tally:
             case Screening():
                 self.questions["reused" if line.reused else "answered"] += 1
             case Reply(phase="question"):
-                self._pay(line)
+                self._hear(line)
             case Reply():
-                self._pay(line)
+                self._hear(line)
                 self.latencies_ms += [line.latency_ms] if line.error is None else []
             case Decision():
                 self.decisions[line.action] += 1
@@ -81,13 +93,16 @@ class Tally:
         if refusal.stage == "reply":
             self.failures[refusal.reason] += 1
             self.last_failure = refusal.detail or refusal.reason
+            self.errors_in_a_row += refusal.reason == "engine_error"
             return
         self.refusals[refusal.reason] += 1
         if refusal.stage == "question":
             self.questions["kept_out"] += 1
         self._cut_orders.discard(refusal.order)
 
-    def _pay(self, reply: Reply) -> None:
+    def _hear(self, reply: Reply) -> None:
+        if reply.error is None:
+            self.errors_in_a_row = 0
         self.cost_usd += reply.cost_usd or 0
         self.unpriced_failures += reply.cost_usd is None and reply.error is not None
         self.unpriced_replies += reply.cost_usd is None and reply.error is None

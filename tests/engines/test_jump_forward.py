@@ -136,7 +136,9 @@ async def test_a_failed_request_is_a_failure_and_a_failed_comment_is_none(jumpin
 
 async def test_a_comment_is_cut_to_length_and_stays_text(jumping, fake_ollama):
     rambling, working = "Up\n\\ } " * 20, going_on(skipping)
-    fake_ollama.respond_with(lambda request: rambling if request.prompt.endswith(COMMENT) else working(request))
+    fake_ollama.respond_with(
+        lambda request: rambling if request.prompt.endswith(COMMENT) else working(request)
+    )
     assert await (await jumping.ask("candidate", MANY)).comment == rambling[:120]
 
 

@@ -4,9 +4,10 @@ import json
 
 import pytest
 
-from dexterm.core.records import Screening
+from dexterm.core.records import Refusal, Screening
 from dexterm.home import folder
-from dexterm_fakes import READY_MADE, Reply
+from dexterm_fakes import READY_MADE, Fault, Reply
+from tests.measure.markets import mint
 from tests.scripted import A, B, C, at
 
 NAMES = {A: "Otter", B: "Quantum Bank", C: "Otter", "F" * 40: "Badger Bank", "G" * 40: ""}
@@ -198,3 +199,25 @@ def test_a_run_says_when_its_notes_speak_of_what_no_decision_sees(ollama, autotr
     ollama.will_decide(action="skip")
     assert "Move that wish to a question" in autotrade(ollama, strategy='notes = "Only animal memes"').said
     assert "Move that wish" not in autotrade(ollama, strategy='notes = "Be early"').said
+
+
+CROWD = "\n".join(["time,mint,market_cap_sol", *(f"{at(n * 2)},{mint(n)},50" for n in range(12))])
+ROOMY = "caps.max_positions = 20\nsize_pct = 1"
+
+
+def test_a_run_says_when_its_model_entered_every_candidate(ollama, autotrade):
+    ollama.fake.respond_with(lambda _: '{"decision": {"action": "enter", "size_pct": 1}}')
+    assert "The model entered all 1" in autotrade(ollama, CROWD, ROOMY).said
+
+
+def test_a_run_whose_server_died_fails_and_its_report_says_so(ollama, autotrade, dexterm):
+    def dying(_):
+        alive = sum(bool(each.chat and each.chat.format) for each in ollama.fake.requests) < 3
+        return '{"decision": {"action": "skip"}}' if alive else Reply(fault=Fault.http(500, "it died"))
+
+    ollama.fake.respond_with(dying)
+    run = autotrade(ollama, CROWD, ROOMY)
+    failed = sum(refusal.reason == "engine_error" for refusal in run.of(Refusal))
+    assert run.outcome.code == 1 and f"stopped answering, and failed the last {failed} asks" in run.said
+    assert run.said.count("it died") == failed + 2  # once for each ask, in the summary, and in the error
+    assert f"Asks that got no decision: {failed}." in dexterm("report", "0.tape").out

@@ -28,6 +28,8 @@ def test_the_preset_is_copied_whole_and_has_no_surprise(dexterm):
     ("text", "words"),
     [
         ('notes = "Only animal memes."', "Move that wish to a question"),
+        ('notes = "If many buy, use a size of 7.5%."', "size_pct = 7.5"),
+        ('notes = "Up 2.5% is flat. Enter with 0.5% of the book."', "size_pct = 0.5"),
         ('notes = "Skip silly Names."', 'notes say "Names"'),
         ('notes = "Be early."\ndecision.by = "rules"', "the notes guide nothing"),
         ('[[questions]]\nask = "Is it?"\nyes = ["Otter"]', "needs examples under both yes and no"),

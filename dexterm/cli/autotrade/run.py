@@ -20,7 +20,7 @@ from dexterm.cli.options import (
 from dexterm.cli.output.screen import AsJson, say
 from dexterm.cli.terminal import require_terminal
 from dexterm.core.strategy import Strategy
-from dexterm.engines.choose import rules_for, trading_session
+from dexterm.engines.choose import is_local, rules_for, trading_session
 from dexterm.engines.session import Session
 from dexterm.errors import DextermError, UsageError
 from dexterm.home import kill_switch
@@ -102,3 +102,7 @@ def _announce(strategy: Strategy, session: Session | None) -> None:
     if session and session.reads:
         for warning in misplaced_notes(strategy):
             say(warning, "yellow", stderr=True)
+    if session and is_local(session.agent):
+        say(
+            "The model first reads its briefing, which can take a minute or two on a CPU.", "dim", stderr=True
+        )

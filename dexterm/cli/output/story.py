@@ -1,5 +1,6 @@
 """A run told on the screen: a row for each line of its tape, and a summary."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from dexterm.cli.output.screen import say, say_pairs
@@ -7,10 +8,10 @@ from dexterm.core.events import Gap, Line, Listing, Reply, kind
 from dexterm.core.records import Refusal
 from dexterm.home.engine_table import ENGINES, HOSTED
 from dexterm.tape.describe import clock, counted, describe, question_outcomes, short, sol
-from dexterm.tape.stops import stop_sentences
-from dexterm.tape.tally import unpriced_sentences
+from dexterm.tape.tally import leading_sentences
 
 NAMES_KEPT = 20_000
+TELLING_ENTRIES = 10
 _STYLES = {"fill": "bold green", "refusal": "yellow", "clamp": "cyan", "halt": "bold red", "ask": "dim"}
 _NEWS = {"reply", "screening", "comment", "add", "clamp", "approval", "refusal", "fill", "halt", "control"}
 
@@ -19,7 +20,7 @@ def is_news(line: Line) -> bool:
     """Whether someone who watches a run wants this line. Coins that never passed the gates are too many."""
     if type(line) is Gap:
         return not line.routine
-    if type(line) is Reply and line.phase == "question":  # what came of it follows
+    if type(line) is Reply and (line.phase == "question" or line.error):  # what came of it follows
         return False
     return kind(line) in _NEWS and not (type(line) is Refusal and line.stage in ("gate", "reentry"))
 
@@ -64,6 +65,16 @@ def _asks(summary: dict[str, Any]) -> str:
     return f"{summary['asks']:,}{pace}: {counts_text(summary['decisions'])}"
 
 
+def _entered_all(summary: dict[str, Any], agent: str | None) -> Iterator[str]:
+    decisions = summary["decisions"]
+    asked = agent in ENGINES and summary["asks"]
+    if asked and decisions.get("enter", 0) >= TELLING_ENTRIES and not decisions.keys() & {"skip", "wait"}:
+        yield (
+            f"The model entered all {decisions['enter']:,} candidates, as the gates alone would have. "
+            "`dexterm eval` shows whether it follows notes at all."
+        )
+
+
 def say_summary(summary: dict[str, Any], agent: str | None, model: str | None) -> None:
     cost = summary["cost_usd"]
     price = "cost not reported" if cost is None else f"${cost:.4f}"
@@ -71,13 +82,10 @@ def say_summary(summary: dict[str, Any], agent: str | None, model: str | None) -
         # Only an answer shows that a server was free: one that may charge leaves its cost unknown.
         answered = summary["median_decision_ms"] is not None or summary["questions"]["answered"]
         price = "local $0" if answered or agent not in ENGINES else "no answer"
-    failures = counts_text(summary["failures"]) + (
-        f" (last: {summary['last_failure']})" if summary["failures"] else ""
-    )
     realised, unrealised = (
         sol(summary[f"{part}_lamports"], signed=True) for part in ("realised", "unrealised")
     )
-    for sentence in (*stop_sentences(summary), *unpriced_sentences(summary)):
+    for sentence in (*leading_sentences(summary), *_entered_all(summary, agent)):
         say(sentence, "yellow")
     say_pairs(
         [
@@ -85,7 +93,7 @@ def say_summary(summary: dict[str, Any], agent: str | None, model: str | None) -
             ("market", counted(summary["trades"], "trade")),
             *_questions(summary["questions"]),
             ("asks", _asks(summary)),
-            ("no decision", failures),
+            ("no decision", counts_text(summary["failures"])),
             ("not traded", counts_text(summary["refusals"])),
             (
                 "fills",

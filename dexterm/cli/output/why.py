@@ -30,7 +30,7 @@ def _figures(line: Line, entry_price: float | None) -> Iterator[str]:
         case Fill():
             yield f"{line.units:,} units, in a pool of {sol(line.pool.sol)}"
     if entry_price and isinstance(line, Trade | Fill):
-        yield f"price {line.pool.price / entry_price - 1:+.1%} since the first buy"
+        yield f"price {line.pool.price / entry_price - 1:+z.1%} since the first buy"
 
 
 def say_coin(coin: CoinStory) -> None:

@@ -13,10 +13,21 @@ _ABOUT_TEXT = re.compile(
     r"|them(?:es?|ed)|narratives?|animals?|dogs?|cats?|frogs?|celebrit(?:y|ies)|politic\w+|funny|cute)\b",
     re.IGNORECASE,
 )
+_FRACTIONAL_SIZE = re.compile(
+    r"\b(?:size|stake|bet|risk|put|spend)\b[^.%]{0,30}?(\d+\.\d+) ?%"
+    r"|\b(\d+\.\d+) ?% of (?:the|my) (?:book|bankroll)",
+    re.IGNORECASE,
+)
 
 
 def misplaced_notes(strategy: Strategy) -> Iterator[str]:
-    """A run says this too, since such notes once kept coins out and now silently would not."""
+    """A run says this too, since no model could follow such notes, and nothing else would show it."""
+    if size := _FRACTIONAL_SIZE.search(strategy.notes):
+        pct = size[1] or size[2]
+        yield (
+            f"notes ask for a size of {pct}%, but a model can name only a whole percentage. "
+            f"Round it, or make it the strategy's own size:  size_pct = {pct}"
+        )
     if word := _ABOUT_TEXT.search(strategy.notes):
         yield (
             f'notes say "{word[0]}", but a decision never sees a coin\'s name or description. '

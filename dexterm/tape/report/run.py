@@ -178,6 +178,7 @@ class RunReport:
             **edge(self.trades, profit_lamports, self.fee_lamports),
             "halts": [{"t": t, "reason": reason} for t, reason in self.halts],
             "failures": self.tally.failures,
+            "last_failure": tally["last_failure"],
         }
 
     def summary(self) -> dict[str, Any]:

@@ -10,8 +10,7 @@ from dexterm.tape.report.equity import EquityCurve
 from dexterm.tape.report.funnel import FunnelStep
 from dexterm.tape.report.run import RunReport
 from dexterm.tape.report.trips import RoundTrip
-from dexterm.tape.stops import stop_sentences
-from dexterm.tape.tally import unpriced_sentences
+from dexterm.tape.tally import leading_sentences
 
 WARNINGS = {
     "cut": "This tape has no closing seal: its run crashed, or is still going.",
@@ -131,9 +130,7 @@ def _question_figures(report: RunReport) -> list[tuple[str, str, str]]:
 
 
 def notices(report: RunReport) -> list[str]:
-    """What must be known before the figures are read."""
-    run = report.totals()
-    return stop_sentences(run) + unpriced_sentences(run)
+    return leading_sentences(report.totals())
 
 
 def refusals(report: RunReport) -> list[tuple[str, str, int]]:
