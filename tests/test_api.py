@@ -165,18 +165,21 @@ async def test_the_calls_work_inside_a_running_loop():
     assert len(backtest(all_in_on_a).trades) == 1
 
 
-async def test_an_interrupt_inside_a_running_loop_seals_the_tape():
+@pytest.mark.parametrize("heard_by", [threading.main_thread, threading.current_thread])
+async def test_an_interrupt_inside_a_running_loop_seals_the_tape(heard_by):
+    """A signal that another thread takes wakes the waiting one no more than one that came too early."""
     released, before = threading.Event(), signal.signal(signal.SIGINT, signal.default_int_handler)
 
     def interrupt(ask):
-        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
-        released.wait()
+        signal.pthread_kill(heard_by().ident, signal.SIGINT)
+        assert released.wait(20)
 
     with pytest.raises(KeyboardInterrupt):
         backtest(interrupt, out="run.tape")
     released.set()
     signal.signal(signal.SIGINT, before)
     assert api.replay("run.tape").condition == "intact"
+    assert "AssertionError" not in Path("run.tape").read_text()
 
 
 async def test_an_interrupt_waits_for_the_clearing_up_though_a_thread_is_slow_to_start(monkeypatch):

@@ -2,9 +2,11 @@
 
 import asyncio
 from collections.abc import Coroutine
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from typing import Any, TypeVar
+
+HEAR_EVERY_S = 0.1
 
 Result = TypeVar("Result")
 
@@ -30,7 +32,10 @@ def wait_for(work: Coroutine[Any, Any, Result]) -> Result:
     with ThreadPoolExecutor(1) as thread:
         thread.submit(lambda: None)  # the pool would not wait for a thread whose start was interrupted
         try:
-            return thread.submit(run).result()
+            running = thread.submit(run)
+            while not running.done():  # Python misses a signal that comes just as an endless wait begins
+                wait([running], HEAR_EVERY_S)
+            return running.result()
         except KeyboardInterrupt:
             loop.call_soon_threadsafe(task.cancel)
             raise
