@@ -91,7 +91,8 @@ def consider(context: Context, coin: Coin) -> None:
         return
     reason = unfit(context, coin)
     if reason in _PLAIN_OBSTACLES:  # as for nearly every trade
-        coin.obstacle = reason
+        if reason is not coin.obstacle:
+            coin.obstacle = reason
         return
     if worth_a_question(context, coin, reason):
         questions.request(context, coin.mint)

@@ -130,7 +130,10 @@ class Coin(Priced):
         if self.interrupted:  # a struct's field is slower to set than to read
             self.interrupted = False
         self.last = trade
-        self.history.append(Mark(trade.t, price, self.buys, self.sells))
+        history, t = self.history, trade.t
+        while len(history) > 1 and history[1].t <= t - self.window_ms:  # no later window will hold the first
+            del history[0]
+        history.append(Mark(t, price, self.buys, self.sells))
         return True
 
     def _trade_on_dex(self, trade: Trade) -> None:
@@ -284,4 +287,7 @@ class Coin(Priced):
 
     def window_start(self, now_ms: int) -> int:
         """The index of the last mark before the window opened, or else of the first."""
-        return bisect_right(self.history, now_ms - self.window_ms, 1, key=_TIME) - 1
+        history, opens_ms = self.history, now_ms - self.window_ms
+        if len(history) > 1 and history[1].t > opens_ms:  # as after any trade of a busy coin
+            return 0
+        return bisect_right(history, opens_ms, 1, key=_TIME) - 1

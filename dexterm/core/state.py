@@ -159,7 +159,7 @@ class Context:
             del self.orders_by_coin[order.mint]
 
     def pending_buys(self) -> list[Order]:
-        return list(self._buys.values())
+        return list(self._buys.values()) if self._buys else []
 
     def orders_in(self, mint: str) -> list[Order]:
         orders = self.orders_by_coin.get(mint)
