@@ -14,7 +14,9 @@ import tempfile
 from pathlib import Path
 from statistics import median
 
-REPEATS = 3
+from tests.benchmarks.commands import paired_ratio
+
+REPEATS = 7
 
 
 def cpu_seconds(python, folder, *arguments):
@@ -51,7 +53,7 @@ def main():
                 seconds[name].append(cpu_seconds(python, folder, *backtest))
     for name, runs in seconds.items():
         print(f"{name}: {median(runs):.2f} CPU seconds ({min(runs):.2f} to {max(runs):.2f})")
-    print(f"{median(seconds['before']) / median(seconds['now']):.2f}x as fast")
+    print(f"{paired_ratio(seconds['before'], seconds['now']):.2f}x as fast")
 
 
 if __name__ == "__main__":

@@ -14,9 +14,10 @@ from pathlib import Path
 
 from dexterm_fakes import FakeOllama
 from dexterm_fakes.market import simulate
-from tests.benchmarks.commands import Timing, measure
+from tests.benchmarks.commands import Timing, measure, paired_ratio
 
 MARKETS_S = {"small": 180, "large": 3 * 3_600}
+ROUNDS = {"small": 11, "large": 3}
 COLUMNS = {"t": "time", "mint": "mint", "sol": "sol_reserves", "tokens": "token_reserves", "side": "side"}
 COLUMNS |= {"units": "token_amount", "wallet": "wallet", "creator": "creator"}
 ALONE = [
@@ -56,14 +57,16 @@ def run(python, home, command, writes=""):
     return measure([python, "-m", "dexterm", *command.split()], repeats=1, cwd=home, env=env)
 
 
-def compare(builds, command, writes="", repeats=5):
+def compare(builds, command, writes="", repeats=ROUNDS["small"]):
     """The first round is not counted, since it writes the bytecode."""
     _, *rounds = ([run(*build, command, writes) for build in builds] for _ in range(repeats + 1))
     now, *earlier = (
         Timing([each.median_s for each in runs], max(each.peak_mb for each in runs))
         for runs in zip(*rounds, strict=True)
     )
-    beside = "".join(f"; before, {then}; {now.median_s / then.median_s:.2f} of its time" for then in earlier)
+    beside = "".join(
+        f"; before, {then}; {paired_ratio(now.seconds, then.seconds):.2f} of its time" for then in earlier
+    )
     print(f"{command}: {now}{beside}")
 
 
@@ -85,7 +88,7 @@ def main():
                 trades = write_trades(home / "trades.csv", MARKETS_S[size])
             print(f"\n{size}: {trades:,} trades")
             for command, writes in ON_A_MARKET:
-                compare(builds, command, writes, repeats=3)
+                compare(builds, command, writes, ROUNDS[size])
 
 
 if __name__ == "__main__":

@@ -40,3 +40,8 @@ def measure(command, repeats=5, before=lambda: None, **options):
         [seconds for seconds, _ in runs],
         max(peak for _, peak in runs) / (2**20 if sys.platform == "darwin" else 2**10),
     )
+
+
+def paired_ratio(these, those):
+    """Of two programs that took turns. Neighbouring runs meet the same load, so each pair gives a ratio."""
+    return median(this / that for this, that in zip(these, those, strict=True))
