@@ -1,7 +1,7 @@
 """The live market, as the look-up services tell it, and the book's owner if one is running."""
 
 import asyncio
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
 from dexterm.analyst.dossier import Dossier, Figures, from_core, known, merged
@@ -89,15 +89,15 @@ class LiveSource(Source):
     async def dossier(self, mint: str) -> Dossier:
         failures: list[MarketError] = []
 
-        async def if_any(asking: Awaitable[T]) -> T | None:
+        async def if_any(ask: Callable[[str], Awaitable[T]]) -> T | None:
             try:
-                return await asking
+                return await ask(mint)
             except MarketError as failure:
                 failures.append(failure)
                 return None
 
         pair, report, profile = await asyncio.gather(
-            if_any(self._pair(mint)), if_any(self._lookups.report(mint)), if_any(self._lookups.profile(mint))
+            if_any(self._pair), if_any(self._lookups.report), if_any(self._lookups.profile)
         )
         gaps = tuple(sorted({failure.cause for failure in failures}))
         seen = await _seen_by_the_owner(mint)
