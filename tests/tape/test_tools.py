@@ -139,7 +139,7 @@ def test_a_difference_between_two_engines_is_kept(dexterm, tape, tmp_path, monke
     assert "does not show" in dexterm("tape", "shrink", tape, "--keep", "engines=ollama,codex").err
     ask = ModelSession.ask
     monkeypatch.setattr(
-        ModelSession, "ask", lambda self, phase, card: ask(self, phase, card.replace("Otter", ""))
+        ModelSession, "ask", lambda self, phase, card: ask(self, phase, card.replace("(40)", "(41)"))
     )
     assert dexterm("tape", "shrink", tape, "--keep", "engines=ollama,codex").code == 0
     assert [ask.mint for ask in lines(tmp_path / "run.small.tape", Ask)] == [A]
