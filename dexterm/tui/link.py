@@ -148,9 +148,8 @@ class Connection:
         await self._refresh_safely()
         async with asyncio.TaskGroup() as beside:
             if first and picture.status.tape:
-                beside.create_task(
-                    self._safely(self._recall(Path(picture.status.tape), picture.status.now_ms))
-                )
+                recall = partial(self._recall, Path(picture.status.tape), picture.status.now_ms)
+                beside.create_task(self._safely(recall))
             if self.lookups:
                 beside.create_task(self._find_names(self.lookups))
             while True:
@@ -162,12 +161,12 @@ class Connection:
                     await self._refresh_safely()
                 picture.forget_the_dead()
 
-    async def _safely(self, work: Awaitable[None]) -> None:
+    async def _safely(self, work: Callable[[], Awaitable[None]]) -> None:
         with contained(self._tell):
-            await work
+            await work()
 
     async def _refresh_safely(self) -> None:
-        await self._safely(self._refresh())  # if the owner has gone, its lines end too
+        await self._safely(self._refresh)  # if the owner has gone, its lines end too
         await self._pauses.give_way()
         self._changed()
 
