@@ -25,6 +25,7 @@ Phase = Literal["candidate", "position", "question"]
 Side = Literal["buy", "sell"]
 Venue = Literal["curve", "dex"]
 Trader = Literal["session", "user", "agent"]
+Unfinished = Literal["creator_sell", "followed_sell", "flatten", "unfinished"]
 Action = Literal["kill", "release", "pause", "resume", "flatten", "agent_on", "agent_off", "revoke"]
 
 
@@ -194,6 +195,7 @@ class Request(Line, frozen=True):
     side: Side
     lamports: Amount = 0
     sell_pct: Percent = 100
+    finishes: Unfinished | None = None  # why the last run was selling, if the runner asks in its stead
 
 
 class Tap(Line, frozen=True):

@@ -160,7 +160,9 @@ def request(context: Context, wanted: Request) -> None:
     elif position is None or closing(context, mint):
         context.refuse(mint, "clamp", "already_closing" if position else "no_position", order=wanted.order)
     else:
-        sell(context, mint, Sale(wanted.by, share(position, wanted.sell_pct)), wanted.by, wanted.order)
+        sale = Sale(wanted.finishes or wanted.by, share(position, wanted.sell_pct))
+        by: Trader = wanted.by if wanted.finishes in (None, "flatten") else "session"
+        sell(context, mint, sale, by, wanted.order)
 
 
 def arrive(context: Context, order_id: str) -> None:

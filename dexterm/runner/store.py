@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 
 from dexterm.clock import dated_name
 from dexterm.core.book import Book, ImpossibleFill, Today
-from dexterm.core.events import Arm, Control, End, Line, Request, Trade
+from dexterm.core.events import Arm, Control, End, Line, Request, Trade, Unfinished
 from dexterm.core.memory import Memory
 from dexterm.core.pool import lamports
 from dexterm.core.records import Fill, Refusal, Trigger
@@ -40,7 +40,8 @@ class Stored:
     strategy: Strategy
     paused: bool = False  # a pause outlasts a crash, but not a run that was stopped
     settled: dict[str, Fill | Refusal] = field(default_factory=dict)  # by order
-    closing: set[str] = field(default_factory=set)  # to be sold, for a reason that no price would bring back
+    # To be sold, for a reason that no price would bring back. None is the user's own sale.
+    closing: dict[str, Unfinished | None] = field(default_factory=dict)
     memory: Memory = field(default_factory=Memory)
 
     @cached_property
@@ -52,21 +53,24 @@ class Stored:
         self.memory.apply(line)
         held = self.book.positions
         match line:
-            case Trigger() if line.mint in held:
-                self.closing.add(line.mint)
+            case Trigger(reason="creator_sell" | "followed_sell" as reason) if line.mint in held:
+                self.closing.setdefault(line.mint, reason)
             case Trade(side="sell", wallet=str()) if position := held.get(line.mint):
                 # The first release wrote no trigger, and a crash can cut a tape just before one.
                 exits = position.exits or self.strategy.exits
-                by_creator = exits.creator_sell and line.wallet == position.creator
-                if by_creator or (exits.followed_sell and line.wallet in self._followed):
-                    self.closing.add(line.mint)
+                if exits.creator_sell and line.wallet == position.creator:
+                    self.closing.setdefault(line.mint, "creator_sell")
+                elif exits.followed_sell and line.wallet in self._followed:
+                    self.closing.setdefault(line.mint, "followed_sell")
             case Request(by="user", side="sell", sell_pct=100) if line.mint in held:
-                self.closing.add(line.mint)
+                self.closing.setdefault(line.mint, line.finishes)
             case Fill(order=order) | Refusal(order=str(order)):
                 self.settled[order] = line
-                self.closing &= held.keys()
+                self.closing = {mint: why for mint, why in self.closing.items() if mint in held}
             case Control(action="flatten"):
-                self.paused, self.closing = True, set(held)
+                self.paused = True
+                for mint in held:
+                    self.closing.setdefault(mint, "flatten")
             case Control(action="pause"):
                 self.paused = True
             case Control(action="resume") | End():
@@ -77,7 +81,7 @@ class Stored:
         if self.paused:
             yield Control(t, "pause")
         for number, mint in enumerate(sorted(self.closing)):
-            yield Request(t, f"unfinished-{t}-{number}", "user", mint, "sell")
+            yield Request(t, f"unfinished-{t}-{number}", "user", mint, "sell", finishes=self.closing[mint])
 
 
 @asynccontextmanager
@@ -121,7 +125,8 @@ def restore() -> Stored | None:
 
 def _read(tape: Tape) -> Stored:
     header = tape.header
-    stored = Stored(tape.opening_book(), header.rules().strategy, header.paused, closing=set(header.closing))
+    stored = Stored(tape.opening_book(), header.rules().strategy, header.paused)
+    stored.closing = dict.fromkeys(header.closing, "unfinished")
     stored.memory = Memory(header.memory)
     try:
         for line in tape:

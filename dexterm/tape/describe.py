@@ -132,6 +132,8 @@ def _event(event: events.Event) -> str:
             return _CONTROLS[event.action]
         case events.Arm(mandate=terms):
             return f"mandate {terms.id} ({terms.tier}): {sol(terms.total_lamports)} in all"
+        case events.Request(finishes=str(reason)):
+            return f"the last run's sale goes ahead ({reason})"
         case events.Request():
             wish = f"buy for {sol(event.lamports)}" if event.side == "buy" else f"sell {event.sell_pct}%"
             return f"the {event.by} asked to {wish}"

@@ -40,6 +40,8 @@ _CONTROLS: dict[Action, str] = {
 
 def asked(episode: Episode) -> Text:
     if request := episode.last(Request):
+        if request.finishes:
+            return Text("unfinished sale", DIM)
         return Text(f"{'you' if request.by == 'user' else 'agent'}: {request.side}", ACCENT)
     if add := episode.last(Add):
         return Text(f"add {add.at_pct:+}%", DIM)

@@ -272,10 +272,22 @@ def test_a_position_follows_its_wallet_out_under_a_strategy_with_no_list():
     assert reasons(done) == ["followed_sell"]
 
 
-def test_a_followed_sale_just_before_a_crash_is_not_forgotten():
-    done = followed_in(trade(19.9, LATECOMER, "sell"))
-    assert not done.sells
-    assert stored_after(done).closing == {A}
+@pytest.mark.parametrize(
+    ("last", "reason", "by"),
+    [
+        (trade(19.9, LATECOMER, "sell"), "followed_sell", "session"),
+        (Control(at(19.9), "flatten"), "flatten", "user"),
+        (Request(at(19.9), "mine", "user", A, "sell"), "user", "user"),
+    ],
+    ids=["a followed wallet's", "a flatten", "the user's"],
+)
+def test_a_sale_cut_off_by_crashes_goes_ahead_under_its_own_reason(last, reason, by):
+    done = followed_in(last)
+    cut_again = restarted(done, list(stored_after(done).unfinished(at(25))))
+    assert not done.sells and not cut_again.sells
+    carried = stored_after(cut_again).unfinished(at(30))
+    finished = restarted(cut_again, [*carried, quote(31, 50), Tick(at(40))])
+    assert [(sale.reason, sale.by) for sale in finished.sells] == [(reason, by)]
 
 
 @pytest.mark.parametrize(
@@ -297,7 +309,7 @@ def test_a_sale_known_only_from_a_hole_is_not_forgotten_in_a_crash(units, change
     market += [Hole(at(19.6), A, "sell", units), trade(19.6, LATECOMER, "buy"), quote(19.7, 50), Tick(at(20))]
     done = run(market, **FOLLOWING | changes)
     assert done.buys and not done.sells
-    assert stored_after(done).closing == ({A} if reason else set())
+    assert stored_after(done).closing == ({A: reason} if reason else {})
     assert [trigger.reason for trigger in done.of(Trigger)] == ([reason] if reason else [])
     ended_at_the_hole = run(market[:-3], **FOLLOWING | changes)
-    assert stored_after(ended_at_the_hole).closing == ({A} if reason else set())
+    assert stored_after(ended_at_the_hole).closing == ({A: reason} if reason else {})
