@@ -1,8 +1,14 @@
-"""The smallest cases of the faults that the simulation has found in the core."""
+"""The smallest cases of the faults that the simulation has found in the core and its checker."""
 
-from dexterm.core.events import Arm, Control, Mandate, Migration, Request, Tap, Tick
+import pytest
+
+from dexterm.core import orders
+from dexterm.core.events import Arm, Control, Mandate, Migration, Request, Tap, Tick, Trade
+from dexterm.core.records import Fill
+from dexterm.tape.audit import Audit
+from dexterm.tape.format import run_header
 from tests.scripted import SOL, A, B, C, at, quote, run, says
-from tests.simulation.world import restored_book
+from tests.simulation.world import copy, restored_book
 
 MIDNIGHT_S = 12 * 3_600
 
@@ -34,3 +40,35 @@ def test_a_confirmed_jump_in_price_is_in_the_restored_book():
 def test_a_straggler_from_a_finished_curve_is_not_in_the_restored_book():
     done = run([last := quote(0, 40), Migration(at(5), A), quote(6, 45, side="buy")])
     assert restored_book(done.header, done.lines).positions[A].pool == last.pool
+
+
+def after_a_rotation(*events):
+    """A buy that arrived at 2 s waits for a newer quote as a part begins. Gives fills and breaches."""
+    first = run([], fills={"latency_ms": 1_000}).header
+    core, delayed = first.core(), quote(0, 40, venue="dex", delay_ms=1_000)
+    for event in (delayed, Request(at(1), "mine", "user", A, "buy", SOL // 10), Tick(at(2))):
+        core.step(event)
+    header = copy(run_header(first.rules(), "scripted", None, book=core.book, checkpoint=core.state))
+    core, audit, fills, breaches = header.core(), Audit(header), [], []
+    for event in events:
+        records = core.step(event)
+        fills += [record.order for record in records if type(record) is Fill]
+        breaches += [breach.rule for breach in [audit.step(event, records)] if breach]
+    return fills, breaches
+
+
+@pytest.mark.parametrize(
+    "events",
+    [
+        [Trade(at(5), A, 2 * SOL, 5 * 10**13, venue="dex", delay_ms=1_000)],
+        [Request(at(4.5), "mine", "user", B, "buy", SOL), quote(5, 40, venue="dex", delay_ms=1_000)],
+    ],
+    ids=["it is cut again as it fills", "its id is repeated"],
+)
+def test_a_later_line_does_not_date_an_order_from_an_earlier_part(events):
+    assert after_a_rotation(*events) == (["mine"], [])
+
+
+def test_an_order_from_an_earlier_part_is_caught_filling_on_an_old_quote(monkeypatch):
+    monkeypatch.setattr(orders, "_quote_predates", lambda order, coin: coin.last.t < order.due_ms)
+    assert after_a_rotation(quote(5, 40, venue="dex", delay_ms=30_000)) == (["mine"], ["delayed"])

@@ -30,7 +30,7 @@ class Audit:
         self._judges = (
             self._replies.see,
             VetoChecker(header, ledger, self._replies).see,
-            PriceChecker(ledger).see,
+            PriceChecker(header, ledger).see,
             self._caps.see,
             RepeatChecker(header, ledger).see,
             ledger.see,

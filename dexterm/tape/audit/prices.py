@@ -4,6 +4,7 @@ from dexterm.core.events import Gap, Line, Migration, Request, Trade, Unpriced
 from dexterm.core.records import Clamp, Fill, Refusal
 from dexterm.tape.audit.breach import Broken
 from dexterm.tape.audit.ledger import Ledger, quoted_ms, reserves
+from dexterm.tape.format import Header
 
 
 def _invented(rule: str, what: str, fill: Fill) -> Broken:
@@ -13,10 +14,12 @@ def _invented(rule: str, what: str, fill: Fill) -> Broken:
 class PriceChecker:
     """Judges a fill on the books as they were before it."""
 
-    def __init__(self, ledger: Ledger) -> None:
+    def __init__(self, header: Header, ledger: Ledger) -> None:
         self._ledger = ledger
         self._lost: dict[str, Trade] = {}  # each coin's quote, as it stood when its price was lost
-        self._ordered_ms: dict[str, int] = {}
+        # An order that an earlier part sent has no line here, so it is dated by its arrival.
+        carried = state.orders.values() if (state := header.state()) else ()
+        self._ordered_ms = {order.id: order.due_ms for order in carried if order.waits_for != "tap"}
 
     def see(self, line: Line) -> None:
         quotes = self._ledger.quotes
