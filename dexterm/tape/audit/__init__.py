@@ -29,8 +29,8 @@ class Audit:
         # Prices and caps judge a fill on the books as they were before it, and exits on the books after it.
         self._judges = (
             self._replies.see,
-            VetoChecker(header, ledger, self._replies).see,
-            PriceChecker(header, ledger).see,
+            VetoChecker(ledger, self._replies).see,
+            PriceChecker(ledger).see,
             self._caps.see,
             RepeatChecker(header, ledger).see,
             ledger.see,

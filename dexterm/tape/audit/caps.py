@@ -55,7 +55,7 @@ def _none_of(mint: str, doing: str, bars: dict[str, object]) -> None:
 class CapChecker:
     def __init__(self, header: Header, ledger: Ledger) -> None:
         assert header.book
-        book, state, today = header.book, header.state(), header.book.today
+        book, state, today = header.book, ledger.checkpoint, header.book.today
         self._header, self._ledger, self._caps = header, ledger, ledger.strategy["caps"]
         self._day, self._opening, self._halted = today.number, today.opening_lamports, bool(today.halt)
         self._counts = Counter(entries=today.entries, sessions=today.sessions, turns=today.turns)

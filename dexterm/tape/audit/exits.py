@@ -66,7 +66,7 @@ class ExitChecker:
         self._latency_ms: int = ledger.strategy["fills"]["latency_ms"]
         self._watches: dict[str, WatchedPosition] = {}
         self._followed = set(ledger.strategy["wallets"]["follow"] or ())
-        state = header.state()
+        state = ledger.checkpoint
         self._inherited = set(state.orders if state else ())  # sent on an earlier part
         self._starting = True
         self._first_due_ms: float = -inf  # until then, no exit can be late

@@ -73,6 +73,7 @@ class Ledger:
     def __init__(self, header: Header) -> None:
         assert header.book
         book, state = header.book, header.state()
+        self.checkpoint = state  # what an earlier part handed on, which the checkers read and never change
         rules = header.rules()  # only to fill in the defaults that a hand-written header leaves out
         self.strategy: dict[str, Any] = rules.strategy.model_dump()
         self.runner: dict[str, Any] = rules.caps.model_dump()

@@ -4,7 +4,6 @@ from dexterm.core.events import Gap, Line, Migration, Request, Trade, Unpriced
 from dexterm.core.records import Clamp, Fill, Refusal
 from dexterm.tape.audit.breach import Broken
 from dexterm.tape.audit.ledger import Ledger, quoted_ms, reserves
-from dexterm.tape.format import Header
 
 
 def _invented(rule: str, what: str, fill: Fill) -> Broken:
@@ -14,11 +13,11 @@ def _invented(rule: str, what: str, fill: Fill) -> Broken:
 class PriceChecker:
     """Judges a fill on the books as they were before it."""
 
-    def __init__(self, header: Header, ledger: Ledger) -> None:
+    def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
         self._lost: dict[str, Trade] = {}  # each coin's quote, as it stood when its price was lost
         # An order that an earlier part sent has no line here, so it is dated by its arrival.
-        carried = state.orders.values() if (state := header.state()) else ()
+        carried = ledger.checkpoint.orders.values() if ledger.checkpoint else ()
         self._ordered_ms = {order.id: order.due_ms for order in carried if order.waits_for != "tap"}
 
     def see(self, line: Line) -> None:

@@ -28,7 +28,7 @@ class RepeatChecker:
 
     def __init__(self, header: Header, ledger: Ledger) -> None:
         assert header.book
-        state = header.state()
+        state = ledger.checkpoint
         self._ledger, self._reentry = ledger, ledger.strategy["reentry"]
         stated = {step["gain_pct"] or -step["dip_pct"]: step["buy_pct"] for step in ledger.strategy["adds"]}
         self._buy_pct: dict[int, int] = stated if header.slots else {}

@@ -57,7 +57,7 @@ def _broken(rule: str, what: str, mint: str) -> Broken:
 
 class ReplyChecker:
     def __init__(self, header: Header, ledger: Ledger) -> None:
-        state = header.state()
+        state = ledger.checkpoint
         self._ledger, self._slots = ledger, header.slots
         bankroll = Fraction(ledger.strategy["bankroll_sol"]) * 10**9
         self._own_pct = min(100, ceil(100 * self._own_size(bankroll) / bankroll))  # stands for that size

@@ -13,7 +13,6 @@ from dexterm.tape.audit.answers import outcome
 from dexterm.tape.audit.breach import Broken
 from dexterm.tape.audit.ledger import Ledger
 from dexterm.tape.audit.replies import ReplyChecker
-from dexterm.tape.format import Header
 
 SHOWN_CHARS = {"name": 48, "symbol": 16, "description": 400}
 LINKS_SHOWN, LINK_CHARS = 4, 120
@@ -40,8 +39,8 @@ def _broken(rule: str, what: str, mint: str) -> Broken:
 
 
 class VetoChecker:
-    def __init__(self, header: Header, ledger: Ledger, replies: ReplyChecker) -> None:
-        state = header.state()
+    def __init__(self, ledger: Ledger, replies: ReplyChecker) -> None:
+        state = ledger.checkpoint
         self._questions: list[dict[str, Any]] = ledger.strategy["questions"]
         self._ledger, self._replies = ledger, replies
         self._coins: defaultdict[str, _Judged] = defaultdict(_Judged)
