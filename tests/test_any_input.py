@@ -15,7 +15,7 @@ from dexterm.core.strategy import Strategy
 from dexterm.engines.confidence import probability
 from dexterm.engines.engine import Done, EngineError
 from dexterm.engines.host import Fixes
-from dexterm.engines.openai import OpenAIHost
+from dexterm.engines.openai_host import OpenAIHost
 from dexterm.engines.thinking import Sieve, Written
 from dexterm.engines.written_calls import has_written_call
 from dexterm.errors import DextermError

@@ -8,7 +8,7 @@ import httpx
 from dexterm.engines.engine import Done, EngineError, Json, ModelRequest, Piece, Said
 from dexterm.engines.host import Fixes
 from dexterm.engines.ollama import Ollama
-from dexterm.engines.openai import BROKEN_OFF, OpenAIHost
+from dexterm.engines.openai_host import BROKEN_OFF, OpenAIHost
 from dexterm.engines.thinking import Sieve, is_gpt_oss
 from dexterm.errors import DextermError
 from dexterm.home.ai import AiSettings
