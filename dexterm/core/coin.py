@@ -131,8 +131,9 @@ class Coin(Priced):
             self.interrupted = False
         self.last = trade
         history, t = self.history, trade.t
-        while len(history) > 1 and history[1].t <= t - self.window_ms:  # no later window will hold the first
-            del history[0]
+        if self.stage == "watching":  # the gates read its window at each trade, and this spares them a search
+            while len(history) > 1 and history[1].t <= t - self.window_ms:
+                del history[0]
         history.append(Mark(t, price, self.buys, self.sells))
         return True
 
@@ -288,6 +289,6 @@ class Coin(Priced):
     def window_start(self, now_ms: int) -> int:
         """The index of the last mark before the window opened, or else of the first."""
         history, opens_ms = self.history, now_ms - self.window_ms
-        if len(history) > 1 and history[1].t > opens_ms:  # as after any trade of a busy coin
+        if len(history) > 1 and history[1].t > opens_ms:  # as after any trade of a watched coin
             return 0
         return bisect_right(history, opens_ms, 1, key=_TIME) - 1
