@@ -12,6 +12,7 @@ from dexterm.api.replays import replay_any
 from dexterm.errors import DextermError
 from dexterm.measure.parity.fakes import StandIn, stand_ins
 from dexterm.measure.parity.trading import Mismatch, Parity, ParityResult
+from dexterm.tape import survey
 from dexterm.tape.read import Condition, Tape
 from dexterm.tape.replay import Difference
 from dexterm.tape.rerun import core_faults
@@ -56,7 +57,7 @@ class Gate:
         """With `sealed`, a cut or edited tape fails, since what is left of it may well replay."""
         tape = Tape(path)
         if sealed:
-            tape.verify()
+            survey.verify(tape)
             if tape.condition != "intact":
                 return GateResult(tape, failure=GateFailure(BrokenSeal(tape.condition, tape.broken_lines)))
         if tape.header.holds == "run":

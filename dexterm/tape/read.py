@@ -153,15 +153,15 @@ class Tape:
             one_by_one = Tape(self.path)._walk(reader.decode, skip_trades=skip_trades)
             yield islice((line for line in one_by_one if type(line) in kinds), given, None)
 
-    def verify(self) -> int:
-        """Judge the seals, whatever the tape holds. Gives the number of lines, less header and seals."""
-        any_line, seal = decoder(_AnyLine).decode, decoder(Seal).decode
+    def any_lines(self) -> Iterator["AnyLine"]:
+        """Each line's kind and time, whatever the tape holds."""
+        any_line, seal = decoder(AnyLine).decode, decoder(Seal).decode
 
-        def decode(raw: bytes) -> _AnyLine | Seal:
-            line: _AnyLine = any_line(raw)
+        def decode(raw: bytes) -> AnyLine | Seal:
+            line: AnyLine = any_line(raw)
             return seal(raw) if line.kind == "seal" else line
 
-        return sum(1 for _ in self._walk(decode))
+        return self._walk(decode)
 
     def _walk(self, decode: Callable[[bytes], Any], *, skip_trades: bool = False) -> Iterator[Any]:
         digest, final, last_ms = hashlib.sha256(), False, 0
@@ -216,6 +216,6 @@ class _Outline(msgspec.Struct):
     caps: msgspec.Raw = msgspec.Raw()
 
 
-class _AnyLine(msgspec.Struct):
+class AnyLine(msgspec.Struct, gc=False):
     kind: str
     t: int

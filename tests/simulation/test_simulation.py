@@ -10,6 +10,7 @@ from dexterm.core.events import Event
 from dexterm.core.records import Record
 from dexterm.tape import audit
 from dexterm.tape.read import Tape
+from dexterm.tape.survey import verify
 from tests.simulation import faults
 from tests.simulation.machine import simulate
 from tests.simulation.world import Failure
@@ -73,7 +74,7 @@ def test_a_planted_fault_is_found_and_saved_as_a_test_of_it(plant, finding, tmp_
         tape = failure.value.tape
         assert dexterm("replay", tape).code == 1
     assert dexterm("replay", tape).code == 0
-    assert Tape(tape).verify() <= 20
+    assert verify(Tape(tape)) <= 20
 
 
 RULES = {

@@ -12,7 +12,7 @@ from dexterm.tape.format import MAX_LINE_BYTES, Header
 from dexterm.tape.market import open_market
 from dexterm.tape.read import Tape
 from dexterm.tape.replay import Replay
-from dexterm.tape.survey import all_lines
+from dexterm.tape.survey import all_lines, verify
 from dexterm.tape.write import write_tape
 from tests.scripted import B, at, quote
 from tests.tape.samples import drop_lines, edit, two_asks
@@ -54,6 +54,13 @@ def test_verify_tells_intact_from_edited_from_cut(dexterm, tape):
 def test_verify_names_the_stretch_that_was_edited(dexterm, tmp_path):
     write_tape(path := tmp_path / "ticks.tape", Header(), (Tick(t) for t in range(2_500)))
     assert "Lines 1,003 to 2,003" in dexterm("tape", "verify", edit(path, '"t":1500}', '"t":1501}')).out
+
+
+@pytest.mark.parametrize("ending", [b"\n", b"\r\n"])
+def test_verify_counts_every_line_but_the_header_and_the_seals(dexterm, tmp_path, ending):
+    write_tape(path := tmp_path / "ticks.tape", Header(), (Tick(t) for t in range(4_500)))
+    path.write_bytes(path.read_bytes().replace(b"\n", ending))
+    assert "4,500 lines, all sealed" in dexterm("tape", "verify", path).out
 
 
 def test_verify_needs_no_knowledge_of_what_a_tape_holds(dexterm, tmp_path):
@@ -153,7 +160,7 @@ def test_damage_inside_a_gzip_stream_is_refused(tmp_path):
     for place in range(20, len(whole), 37):
         path.write_bytes(whole[:place] + bytes([whole[place] ^ 0xFF]) + whole[place + 1 :])
         try:
-            (opened := Tape(path)).verify()
+            verify(opened := Tape(path))
         except DextermError:
             continue
         assert opened.condition != "intact"

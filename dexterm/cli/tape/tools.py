@@ -9,6 +9,7 @@ from dexterm.cli.paths import named_tapes
 from dexterm.errors import INTERRUPTED, DextermError
 from dexterm.measure.shrink_conditions import condition
 from dexterm.tape import bless as blessing
+from dexterm.tape import survey
 from dexterm.tape.describe import counted, short, sol
 from dexterm.tape.diff import Comparison, compare
 from dexterm.tape.format import TapeError, plain
@@ -23,7 +24,7 @@ ROWS_SHOWN = 20
 def _examine(path: Path) -> dict[str, Any]:
     tape = Tape(path)
     try:
-        lines = tape.verify()
+        lines = survey.verify(tape)
     except TapeError as error:
         return {"condition": "edited", "detail": error.cause}
     if tape.broken_lines:
