@@ -327,3 +327,20 @@ def test_a_backtest_takes_several_files(dexterm, tmp_path):
     files = ("--market", "[a].csv", "--market", "b.csv")
     done = dexterm("autotrade", "run", *files, "momentum", "--paper", "--engine", "rules", "--json")
     assert done.json["trades"] == 9
+
+
+def test_a_coin_that_needs_no_mending_comes_out_as_if_it_were_mended(tmp_path, monkeypatch):
+    rows = trades_of(A, Random(5), per_second=1)
+    blank = dict.fromkeys(rows[0], "") | {"mint": A, "token_reserves": 2 * 10**14}
+    quotes = [
+        blank | {"time": T + second, "sol_reserves": sol * 10**9}
+        for second, sol in ((41, 99), (29, 86), (40, 95), (40, 90))
+    ]
+    path = save(tmp_path / "graduate.csv", rows + quotes)
+    with monkeypatch.context() as patch:
+        patch.delattr("dexterm.tape.importing.history.History._mended")
+        quick = open_market(path)
+    monkeypatch.setattr("dexterm.tape.importing.history._need_no_mending", lambda rows: False)
+    mended = open_market(path)
+    assert (list(quick.events()), quick.account) == (list(mended.events()), mended.account)
+    assert [trade.sol // 10**9 for trade in list(quick.events())[-4:]] == [86, 90, 95, 99]

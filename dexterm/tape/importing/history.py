@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import chain, groupby, islice
-from operator import gt, itemgetter
+from operator import attrgetter, gt, itemgetter
 from typing import Any
 
 from msgspec import structs
@@ -42,7 +42,12 @@ class History:
             Trade(t, mint, sol, tokens, side, paid, units, wallet, venue, fee, cut, real, slot=slot)
             for mint, t, slot, side, _, _, _, sol, tokens, paid, units, wallet, venue, fee, cut, real in head
         ]
-        self._account.reordered += _steps_back([row[4] for row in head])
+        places = [row[4] for row, trade in zip(head, trades, strict=True) if trade.side]
+        quotes = []
+        if len(places) < len(trades):  # as after a coin has left its curve
+            quotes = [(row[4], trade) for row, trade in zip(head, trades, strict=True) if not trade.side]
+            trades = [trade for trade in trades if trade.side]
+        trades = self._merged(trades, places, quotes)
         return chain([self._listed(trades[0])], trades)
 
     def _mended(self, rows: Iterable[Row]) -> Iterator[MarketEvent]:
@@ -81,10 +86,12 @@ class History:
             linked = [[each for each in instant if isinstance(each, Link)] for instant in stretch]
             links = list(in_order(self._without_repeats(linked), self._last))
             links = list(self._with_proved_repeats(links))
-            trades = self._timed(links) + list(swept((trade for _, trade in loose), self._latest))
-            for places in ([link.place for link in links], [place for place, _ in loose]):
-                self._account.reordered += _steps_back(places)
-            yield from sorted(trades, key=lambda trade: trade.t)
+            yield from self._merged(self._timed(links), [link.place for link in links], loose)
+
+    def _merged(self, chained: list[Trade], places: list[int], loose: list[tuple[int, Trade]]) -> list[Trade]:
+        """Trades in their proved order, from those `places` in the file, with the rows that prove none."""
+        self._account.reordered += _steps_back(places) + _steps_back([place for place, _ in loose])
+        return sorted([*chained, *swept((trade for _, trade in loose), self._latest)], key=attrgetter("t"))
 
     def _links(self, rows: Iterable[Row]) -> list[Link | tuple[int, Trade]]:
         """An instant's rows. One that does not tell where its trade began comes with just its place."""
@@ -180,8 +187,11 @@ def _steps_back(places: list[int]) -> int:
 
 def _need_no_mending(rows: list[Row]) -> bool:
     """Whether they chain exactly from the launch as they stand, and in no other order, as most coins' do."""
-    stands, seen = CURVE_START_TOKENS, set[tuple[object, ...]]()
-    for _, t, _, side, _, signature, blur, _, tokens, _, units, _, _, _, _, _ in rows:
+    stands, seen, quotes = CURVE_START_TOKENS, set[tuple[object, ...]](), 0
+    for _, t, _, side, _, signature, blur, sol, tokens, _, units, _, _, _, _, _ in rows:
+        if side is None and sol and tokens:
+            quotes += 1
+            continue
         if blur or not units or side not in ("buy", "sell"):
             return False
         if tokens != (stands - units if side == "buy" else stands + units):
@@ -189,7 +199,7 @@ def _need_no_mending(rows: list[Row]) -> bool:
         seen.add((t, stands))
         seen.add((signature or t, stands, side))
         stands = tokens
-    return len(seen) == 2 * len(rows)
+    return len(seen) == 2 * (len(rows) - quotes)
 
 
 def _repeats(link: Link, other: Link) -> bool:
