@@ -64,13 +64,17 @@ def test_a_scheduler_that_does_not_answer_is_named(market, monkeypatch):
             dexterm.sweep("scalp", market, SETS, scheduler=address)
 
 
+class FirstCount(Exception):
+    pass
+
+
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL], ids=["Ctrl-C", "kill -9"])
 def test_a_stop_leaves_no_worker_and_keeps_what_was_done(number, market, tmp_path, home):
     tape = as_tape(tmp_path / "market.tape", market.events())
     sets = ["--set=exits.stop_pct=1..100", "--set=exits.trail_pct=1..10", "--trials=1000"]
     command = [sys.executable, "-m", "dexterm", "sweep", "scalp", "--market", tape, *sets, "--jobs=2"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True) as process:
-        while process.poll() is None and not list(home.glob("sweeps/*")):
+        while process.poll() is None and not any(file.stat().st_size for file in home.glob("sweeps/*")):
             time.sleep(0.01)
         assert len(psutil.Process(process.pid).children()) == 2
         (os.killpg if number == signal.SIGINT else os.kill)(process.pid, number)
@@ -78,5 +82,13 @@ def test_a_stop_leaves_no_worker_and_keeps_what_was_done(number, market, tmp_pat
     if number == signal.SIGINT:
         assert process.returncode == 130 and said.endswith("Run the same command to go on.\n")
     assert "Traceback" not in said
-    first = {"exits.stop_pct": [1], "exits.trail_pct": [1, 2]}
-    assert dexterm.sweep("scalp", tape, first, jobs=1).reused
+
+    def stop_at_once(done, total, asked):
+        raise FirstCount(done)
+
+    # Settings end in no fixed order, so only the whole grid is sure to hold those that were done.
+    grid = {"exits.stop_pct": list(range(1, 101)), "exits.trail_pct": list(range(1, 11))}
+    with pytest.raises(FirstCount) as first:
+        dexterm.sweep("scalp", tape, grid, trials=1000, jobs=1, progress=stop_at_once)
+    [saved] = home.glob("sweeps/*")
+    assert first.value.args[0] == saved.read_text().count("\n") > 0
