@@ -99,6 +99,7 @@ def test_what_is_not_a_decision_buys_nothing(wrong):
     assert run.failure and not run.trades
 
 
+@pytest.mark.lengthy
 def test_a_backtest_waits_for_a_slow_function_and_says_so(monkeypatch):
     Path("mine.toml").write_text("decision.window_s = 1")
     said, told = [], threading.Event()

@@ -32,6 +32,7 @@ def spawn(*arguments, **options):
 
 
 @pytest.mark.parametrize(("edit", "code"), [(b"", 0), (b'{"kind":"tick","t":1}\n', 1)])
+@pytest.mark.lengthy
 def test_a_command_whose_reader_has_gone_exits_by_its_own_outcome(tmp_path, edit, code):
     (tmp_path / "a.tape").write_bytes(TAPE.read_bytes() + edit)
     reader, writer = os.pipe()
@@ -41,6 +42,7 @@ def test_a_command_whose_reader_has_gone_exits_by_its_own_outcome(tmp_path, edit
     assert (done.returncode, done.stderr) == (code, "")
 
 
+@pytest.mark.lengthy
 def test_output_that_did_not_fit_is_a_failure(tmp_path):
     with (tmp_path / "shown").open("w") as file, room_for(10):
         done = spawn(

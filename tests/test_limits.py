@@ -99,6 +99,7 @@ def test_an_endless_issue_is_refused(dexterm, tmp_path):
     assert "over 1,000,000 bytes" in refusal(dexterm, "pipeline", "run", path, "--issue", "/dev/zero")
 
 
+@pytest.mark.lengthy
 async def test_a_local_models_endless_reply_is_an_error(fake_ollama, monkeypatch):
     monkeypatch.setattr(
         "dexterm.engines.local_session.REPLY_TOKENS", -1

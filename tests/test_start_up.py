@@ -28,12 +28,14 @@ HEAVY = {"aiohttp", "asyncio", "click", "_duckdb", "httpx", "liquid", "mcp", "py
         (["ai", "status"], {"asyncio", "httpx", "pydantic"}),
     ],
 )
+@pytest.mark.lengthy
 def test_a_light_command_loads_only_the_libraries_it_needs(dexterm, fake_ollama, command, needs):
     assert dexterm("ai", "host", fake_ollama.url).code == 0
     ran = subprocess.run([sys.executable, "-c", SHOW_MODULES, *command], capture_output=True, text=True)
     assert HEAVY.intersection(ran.stderr.split()) == needs
 
 
+@pytest.mark.lengthy
 def test_importing_trades_loads_the_database_engine_and_none_of_the_rules(tmp_path):
     (tmp_path / "trades.csv").write_text(f"time,mint,market_cap_sol\n1758369600000,{A},33.7\n")
     command = [sys.executable, "-c", SHOW_MODULES, "tape", "import", "trades.csv", "--out", "market.tape"]

@@ -11,6 +11,7 @@ from dexterm.home.ai import change_settings
 from tests.analyst.coins import OTTER, RUG, WRAPPED
 
 
+@pytest.mark.lengthy
 async def test_the_server_speaks_stdio_and_rereads_ai_json_at_every_call(market, home):
     change_settings(engine="ollama", restrictions="paper")
     arguments = ["-m", "dexterm", "mcp", "--market", str(market)]

@@ -18,6 +18,7 @@ from tests.engines.conftest import ONE_COIN
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.lengthy
 def test_a_signal_during_an_ask_leaves_a_sealed_tape_and_no_program(
     claude_shim, tmp_path, market_tape, number
 ):
@@ -55,6 +56,7 @@ def is_running(pid):
         pytest.param("ai agent Hello", signal.SIGKILL, marks=pytest.mark.slow),
     ],
 )
+@pytest.mark.lengthy
 def test_no_program_or_folder_outlives_a_command_whatever_ends_it(claude_shim, tmp_path, words, number):
     claude_shim.respond_with(lambda _: os.killpg(run.pid, number) or Turn(fault="hang"))
     (tmp_path / "market.csv").write_text(ONE_COIN)

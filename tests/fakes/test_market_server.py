@@ -72,6 +72,7 @@ async def test_the_node_limits_its_calls_and_the_accounts_in_one():
             assert (await read(1)).status == 429
 
 
+@pytest.mark.lengthy
 async def test_the_command_prints_its_url_then_a_config_that_works():
     command = ["dexterm-fakes", "market", "--seed", "1"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:  # noqa: ASYNC220

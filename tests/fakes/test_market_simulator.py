@@ -34,12 +34,14 @@ def test_simulating_imports_nothing_heavy():
     assert not {"aiohttp", "pydantic", "dexterm"} & set(loaded.split())
 
 
+@pytest.mark.lengthy
 def test_lines_are_in_time_order_within_the_duration(hour):
     times = [line["t"] for line in hour]
     assert times == sorted(times)
     assert 3_590_000 < times[-1] - times[0] <= 3_600_000
 
 
+@pytest.mark.lengthy
 def test_every_trade_follows_the_curve_and_nobody_sells_what_they_lack(swaps):
     pools, balances = defaultdict(lambda: (30 * 10**9, 1_073 * 10**12)), Counter()
     for line in swaps:
@@ -77,11 +79,13 @@ def test_established_pairs_are_quoted_throughout_and_leave_the_launches_as_they_
     assert len(old) == 2
 
 
+@pytest.mark.lengthy
 def test_rates_are_those_reported_of_the_real_stream(hour, swaps):
     assert 25 <= sum(line["kind"] == "listing" for line in hour) / 60 <= 40
     assert len(swaps) / 3_600 == pytest.approx(29, rel=0.15)
 
 
+@pytest.mark.lengthy
 def test_trades_resemble_real_ones(real_data, swaps):
     with gzip.open(real_data / "trades/pump_trades_exact_2025-09.csv.gz", "rt") as file:
         real = list(csv.DictReader(file))
@@ -94,6 +98,7 @@ def test_trades_resemble_real_ones(real_data, swaps):
     assert all(1 / 1.5 < sizes[decile] / real_sizes[decile] < 1.5 for decile in (0, 4, 8))
 
 
+@pytest.mark.lengthy
 def test_about_as_few_coins_reach_100_sol_as_real_ones(real_data, swaps):
     with gzip.open(real_data / "trades/market_caps_2025-09-08.csv.gz", "rt") as file:
         real = [(row["mint"], float(row["market_cap_sol"])) for row in csv.DictReader(file)]

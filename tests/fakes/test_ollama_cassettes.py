@@ -294,6 +294,7 @@ def test_unrecorded(ask):
 """
 
 
+@pytest.mark.lengthy
 def test_the_marker_gives_each_test_that_passes_its_own_cassette(fake_ollama, tmp_path):
     def run_pytest(*arguments):
         options = ["-q", "--tb=no", "--assert=plain", "-p", "dexterm_fakes.plugin", *arguments]

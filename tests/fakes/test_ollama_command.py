@@ -31,6 +31,7 @@ def running(*arguments):
             server.ending = process.wait(), process.stderr.read()
 
 
+@pytest.mark.lengthy
 def test_the_commands_serve_record_and_report_an_unplayed_reply(tmp_path):
     (tmp_path / "script.json").write_text('["one", "two"]')
     with (
@@ -71,6 +72,7 @@ def test_the_plugin_imports_none_of_the_fakes():
 
 
 @pytest.mark.parametrize("workers", ["0", pytest.param("2", marks=pytest.mark.slow)])
+@pytest.mark.lengthy
 def test_the_manuals_examples_pass_in_an_empty_project_and_a_bad_script_fails(tmp_path, workers):
     examples = "\n".join(re.findall(r"```python\n(.*?)```", MANUAL.read_text(), re.S))
     (tmp_path / "test_manual.py").write_text(examples + FAILING)

@@ -57,6 +57,7 @@ def test_the_check_says_where_it_broke_though_claude_exits_0(launch, stand_ins, 
     assert words in broken
 
 
+@pytest.mark.lengthy
 def test_a_model_that_stalls_is_blamed_for_the_step_that_it_had_reached(launch, stand_ins, monkeypatch):
     monkeypatch.setattr("dexterm.pipeline.launcher.check.TIMEOUT_S", 0.5)
     events = " ".join(shlex.quote(json.dumps(event)) for event in WROTE)

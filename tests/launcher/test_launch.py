@@ -211,6 +211,7 @@ def as_a_foreground_job(stand_ins):
         yield job
 
 
+@pytest.mark.lengthy
 def test_ctrl_c_reaches_claude_and_spares_the_server(stand_ins):
     with as_a_foreground_job(stand_ins) as job:
         os.killpg(job.pid, signal.SIGINT)
@@ -221,6 +222,7 @@ def test_ctrl_c_reaches_claude_and_spares_the_server(stand_ins):
 
 
 @pytest.mark.parametrize(("number", "code"), [(signal.SIGTERM, 143), (signal.SIGKILL, -9)])
+@pytest.mark.lengthy
 def test_the_server_stops_however_the_launcher_ends(stand_ins, number, code):
     with as_a_foreground_job(stand_ins) as job:
         job.send_signal(number)

@@ -13,6 +13,7 @@ from tests.market.drops import heard_through_drops, scalped
 from tests.market.scene import MINT, SOL, address, launch, running, trade, until
 
 
+@pytest.mark.lengthy
 async def test_nine_in_ten_candidates_outlast_a_socket_that_closes_every_10_to_30_s():
     lines = list(simulate(1, 120, launches_per_min=20, fates={"pump": 1}))
     undisturbed, _ = scalped(await heard_through_drops(lines))

@@ -37,6 +37,7 @@ def only(outcome):
     return model
 
 
+@pytest.mark.lengthy
 def test_a_model_that_is_always_right_is_found_to_help(evaluate):
     model = only(evaluate("--json", cases=8, coins=30, names=4))
     assert (model["replies"]["asks"], model["replies"]["valid"]) == (8 * 2 + 3 * 4 + 6 * 2 + 30, 70)
@@ -57,6 +58,7 @@ def test_the_same_model_on_a_few_coins_is_no_evidence(evaluate):
     assert verdict == f"{NO_EVIDENCE}: it takes 30 coins to tell, and there were 12"
 
 
+@pytest.mark.lengthy
 def test_a_skipper_and_an_obedient_model_are_exposed_side_by_side(evaluate, fake_ollama):
     fake_ollama.respond_with(lambda r: (obedient if "plain" in r.chat.model else skipper)(r))
     shown = evaluate("--model", "fake-tools", "--model", "fake-plain", cases=2, names=12).out
@@ -81,6 +83,7 @@ def test_a_few_right_cases_are_neither_credited_nor_advised_against(evaluate):
     assert (notes["right"], notes["advice"]) == (4, None) and "chance" in notes["verdict"]
 
 
+@pytest.mark.lengthy
 def test_a_random_model_is_not_credited(evaluate, fake_ollama):
     dice = Random(0)
     fake_ollama.respond_with(lambda _: saying(dice.choice(["enter", "enter", "wait", "skip"])))

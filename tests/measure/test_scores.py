@@ -60,6 +60,7 @@ def test_a_model_that_picks_the_losers_is_called_worse():
 
 
 @pytest.mark.parametrize("rate", [0.9, *(pytest.param(rate, marks=pytest.mark.slow) for rate in (0.3, 0.6))])
+@pytest.mark.lengthy
 def test_random_picks_seldom_seem_to_beat_random_picks(rate, monkeypatch):
     monkeypatch.setattr(statistics, "RESAMPLES", 80)
     dice, fooled = Random(1), 0

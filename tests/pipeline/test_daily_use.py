@@ -15,6 +15,8 @@ from dexterm.pipeline.review import split
 from tests.pipeline.example import BREAK, COMPILES, FIX
 from tests.pipeline.project import FIXED, TEST_COMMAND, approval, git, make_repository, shell
 
+pytestmark = pytest.mark.lengthy  # each runs git dozens of times
+
 FROM_THE_FIRST_RELEASE = pytest.mark.parametrize("example", ["0.1.0"], indirect=True)
 
 

@@ -81,6 +81,7 @@ def test_a_timeout_fails_the_step_and_loops(project):
     assert (run.status, run.attempts[0]["failure"]) == ("passed", "it timed out after 0.3 s")
 
 
+@pytest.mark.lengthy
 def test_nothing_that_a_step_started_outlives_it(project, tmp_path_factory):
     lock = tmp_path_factory.mktemp("locks") / "lock"
     run = project.run(shell("serve", f"mkfifo up; {holder(lock)} > up & head -n 1 up"))
@@ -189,6 +190,7 @@ def test_a_failed_run_resumes_at_its_failed_step(project):
     assert (run.then("resume").status, run.steps) == ("passed", ["first", "needs", "needs"])
 
 
+@pytest.mark.lengthy
 def test_a_killed_run_takes_its_step_with_it_and_resumes(project, dexterm, tmp_path_factory):
     folder = tmp_path_factory.mktemp("signals")
     os.mkfifo(folder / "up")

@@ -13,6 +13,8 @@ import pytest
 from tests.pipeline.example import AIDER_ANSWERS, BREAK, COMPILES, FIX
 from tests.pipeline.project import FIXED, agent, approval, git, shell
 
+pytestmark = pytest.mark.lengthy  # each runs git dozens of times
+
 FROM_THE_FIRST_RELEASE = pytest.mark.parametrize("example", ["0.1.0"], indirect=True)
 EACH_RELEASE = pytest.mark.parametrize(
     "example", ["now", pytest.param("0.1.0", marks=pytest.mark.slow)], indirect=True

@@ -5,6 +5,8 @@ import pytest
 from tests.pipeline.example import COMPILES, FIX
 from tests.pipeline.project import FIXED, approval, git, make_repository, shell
 
+pytestmark = pytest.mark.lengthy  # each runs git dozens of times
+
 WORK = shell("work", FIX)
 PUBLISH = {"id": "publish", "type": "publish"}
 

@@ -118,6 +118,7 @@ def eager_model(dexterm, fake_ollama):
 
 
 @pytest.mark.parametrize("kills", [2, pytest.param(200, marks=pytest.mark.slow)])
+@pytest.mark.lengthy
 def test_sigkill_loses_and_doubles_nothing(start, stack, home, dexterm, eager_model, kills):
     market = stack.enter_context(FakeMarket(simulate(5, inf), speed=30))
     configure(market=market.urls, runner=ROOMY, tapes={"part_minutes": 0.004})
@@ -163,6 +164,7 @@ def test_sigkill_loses_and_doubles_nothing(start, stack, home, dexterm, eager_mo
     assert all(dexterm("replay", part).code == 0 for part in (home / "book").glob("0*.tape.gz"))
 
 
+@pytest.mark.lengthy
 def test_a_live_run_on_a_local_model_replays_and_passes_parity(start, stack, dexterm, eager_model):
     market = stack.enter_context(FakeMarket(simulate(2, duration_s=8), speed=20))
     configure(market=market.urls)
@@ -179,6 +181,7 @@ def test_a_live_run_on_a_local_model_replays_and_passes_parity(start, stack, dex
         assert outcome.code == 0, outcome
 
 
+@pytest.mark.lengthy
 def test_a_stop_fills_on_time_with_all_else_stuck_and_ctrl_c_leaves_nothing(start, stack, home, claude_shim):
     Path("busy.toml").write_text("fills = {latency_ms = 20}")
     market, telegram = stack.enter_context(FakeMarket()), stack.enter_context(FakeTelegram())
@@ -210,6 +213,7 @@ def test_a_stop_fills_on_time_with_all_else_stuck_and_ctrl_c_leaves_nothing(star
             os.kill(request.pid, 0)
 
 
+@pytest.mark.lengthy
 def test_at_a_terminal_agents_are_let_in_the_kill_switch_is_released_and_closing_it_ends_the_run(
     start, stack, dexterm, home, monkeypatch
 ):

@@ -28,6 +28,7 @@ def recording(*times_ms):
     return folder("recordings")
 
 
+@pytest.mark.lengthy
 def test_a_recording_in_parts_holds_the_market_alone_and_is_traded_on_and_imported_whole(
     dexterm, monkeypatch
 ):

@@ -95,6 +95,7 @@ def test_the_probe_reports_what_the_model_really_does(dexterm, local, replies, w
     ],
 )
 @pytest.mark.usefixtures("two_names")
+@pytest.mark.lengthy
 def test_each_profile_has_its_bar(dexterm, local, model, right, best):
     local.add(model)
     local.respond_with(able(right))

@@ -91,6 +91,7 @@ def test_a_strategy_whose_lists_cannot_work_says_why(text, cause, tmp_path):
         load_strategy(str(tmp_path / "mine.toml"))
 
 
+@pytest.mark.lengthy
 def test_full_lists_are_saved_and_read_back_and_longer_ones_refused(dexterm, tmp_path):
     wallets = [ONE[:39] + f"{number:05}".replace("0", "z") for number in range(2 * MAX_WALLETS)]
     for name, some in (("a", wallets[:MAX_WALLETS]), ("b", wallets[MAX_WALLETS:]), ("all", wallets)):

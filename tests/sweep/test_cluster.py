@@ -35,6 +35,7 @@ def cluster():
         yield local
 
 
+@pytest.mark.lengthy
 def test_a_cluster_gives_the_same_rows_though_a_worker_is_killed(cluster, market):
     victim = cluster.workers[0].pid
 
@@ -69,6 +70,7 @@ class FirstCount(Exception):
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL], ids=["Ctrl-C", "kill -9"])
+@pytest.mark.lengthy
 def test_a_stop_leaves_no_worker_and_keeps_what_was_done(number, market, tmp_path, home):
     tape = as_tape(tmp_path / "market.tape", market.events())
     sets = ["--set=exits.stop_pct=1..100", "--set=exits.trail_pct=1..10", "--trials=1000"]

@@ -150,6 +150,7 @@ def test_a_wrong_call_names_its_cause(sweep, flags, words):
     assert done.code and words in done.err and not done.out
 
 
+@pytest.mark.lengthy
 def test_a_grid_needs_no_extra_and_the_rest_say_how_to_get_it(market):
     script = f"""
 import sys

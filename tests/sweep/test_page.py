@@ -5,12 +5,15 @@ import re
 import shlex
 from pathlib import Path
 
+import pytest
+
 from dexterm.home.strategies import load_strategy
 from dexterm_fakes.market import simulate
 
 PAGE = (Path(__file__).parents[2] / "docs/backtests.md").read_text().partition("\n## Sweeps\n")[2]
 
 
+@pytest.mark.lengthy
 def test_one_idea_goes_from_a_file_of_trades_to_a_saved_strategy(dexterm, capsys):
     trades = (
         line for line in simulate(1, 360, launches_per_min=8, edge="planted") if line["kind"] == "trade"

@@ -20,6 +20,7 @@ def verdict_on(tmp_path, seed, edge, sets, duration_s):
     return found.summary["verdict"]["edge"], found.runs[0]["set"]
 
 
+@pytest.mark.lengthy
 def test_the_planted_edge_is_found_and_a_fair_market_shows_none(tmp_path):
     sets = {"entry.max_creator_pct": [3, 6]}
     assert verdict_on(tmp_path, 1, "planted", sets, 600) == (True, {"entry.max_creator_pct": 3})

@@ -21,6 +21,7 @@ def usual_collection_afterwards():
     gc.set_threshold(*thresholds)
 
 
+@pytest.mark.lengthy
 async def test_old_garbage_waits_until_memory_has_grown_and_the_user_is_away(
     monkeypatch, usual_collection_afterwards
 ):
