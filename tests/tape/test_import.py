@@ -228,6 +228,18 @@ def test_a_coin_that_has_graduated_never_goes_back_to_its_curve(imported, headin
     assert trades[2].pool.depth == pytest.approx(trades[1].pool.depth, rel=0.01)
 
 
+@pytest.mark.parametrize(
+    ("after_ms", "later", "venue"),
+    [(1_000, ",,380", "dex"), (60_000, "58,303000000,", "dex"), (200, "114.9,280156658,", "curve")],
+    ids=["a market cap", "a pool's reserves", "a trade that was stamped late"],
+)
+def test_a_coin_that_falls_as_soon_as_its_curve_sells_out_has_left_it(imported, after_ms, later, venue):
+    rows = [f"{T},{A},110,292636363,", f"{T + 1_000},{A},115.005,279900000,"]
+    rows.append(f"{T + 1_000 + after_ms},{A},{later}")
+    _, *trades = imported("\n".join(["time,mint,sol_reserves,token_reserves,market_cap_sol", *rows]))
+    assert [trade.venue for trade in trades] == ["curve", "curve", venue]
+
+
 def test_a_huge_name_is_cut_so_that_the_tape_can_be_read(imported):
     row = {"time": T, "mint": A, "market_cap_sol": 50, "name": "猫" * 400_000}
     listing, _ = imported(json.dumps(row, ensure_ascii=False))

@@ -1,6 +1,7 @@
 """Each row's pool, as the query `POOLS`: from its reserves, its market cap or its amounts."""
 
 from dexterm.core import pool
+from dexterm.tape.importing.order import LATE_MS
 from dexterm.tape.importing.scratch import Scratch
 
 CURVE_CONSTANT = pool.CURVE_START_SOL * pool.CURVE_START_TOKENS
@@ -17,6 +18,12 @@ _PAST_THE_END = f"(pooled OR tokens < {pool.CURVE_END_TOKENS} OR cap > {CURVE_EN
 _PAID_PAST_THE_END = f"({_PAID_CAP} > {CURVE_END_CAP}) IS TRUE"
 
 _LEFT = f"SELECT mint, t FROM rows WHERE {_PAST_THE_END} OR kind = 'migrate'"
+# The buy that takes a curve's last token ends it, though no later price need pass its end. A row that has
+# reserves and follows closely may be an earlier trade that was stamped late.
+_SOLD_OUT = f"tokens = {pool.CURVE_END_TOKENS}"
+_LEFT_SOLD_OUT = f"""SELECT mint, t - 1 FROM rows
+JOIN (SELECT mint, min(t) AS ended_ms FROM rows WHERE {_SOLD_OUT} GROUP BY mint) USING (mint)
+WHERE t > ended_ms + if(sol IS NULL, 0, {LATE_MS}) AND ({_SOLD_OUT}) IS NOT TRUE"""
 # One price from amounts does not show that a coin has left its curve: a small buy's amount may be mostly an
 # account's rent. So the next must bear it out.
 _LEFT_BY_AMOUNTS = f"""SELECT mint, t FROM (
@@ -60,7 +67,9 @@ HAVING max(sol::DOUBLE * tokens) > 1.02 * min(sol::DOUBLE * tokens)
 
 def find_graduates(scratch: Scratch) -> None:
     """A coin never goes back to its curve, however far it falls."""
-    left = f"{_LEFT} UNION ALL {_LEFT_BY_AMOUNTS}" if scratch.has_rows(_PAID_PAST_THE_END) else _LEFT
+    signs = {_PAID_PAST_THE_END: _LEFT_BY_AMOUNTS, _SOLD_OUT: _LEFT_SOLD_OUT}
+    found = [query for sign, query in signs.items() if scratch.has_rows(sign)]
+    left = " UNION ALL ".join([_LEFT, *found])
     scratch.run(f"CREATE TABLE graduates AS SELECT mint, min(t) AS left_ms FROM ({left}) GROUP BY mint")
 
 
