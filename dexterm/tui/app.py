@@ -186,7 +186,7 @@ class Terminal(Frame):
 
     def action_show(self, name: str) -> None:
         self.view.set_current(False)
-        self._current = name
+        self._current, self._coins.came_from = name, None
         self.link.wants_funnel = isinstance(self.view, AutotradeView)
         self.link.hurry()
         self.view.set_current(True)
@@ -196,9 +196,9 @@ class Terminal(Frame):
         self.redraw()
 
     def action_open_coin(self) -> None:
-        mint = self._picked()
+        mint, came_from = self._picked(), self._current
         self.action_show(SCREENS[0])
-        self._coins.open_page(mint)
+        self._coins.open_page(mint, came_from)
 
     def _picked(self) -> str:
         assert self.view.mint, "check_action turns a coin's keys off where there is none"

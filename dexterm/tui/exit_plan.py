@@ -20,7 +20,8 @@ class ExitPlan:
         self._coin = picture.listed(held.mint)
 
     def _level(self, price: float, *, with_cap: bool) -> str:
-        move, cap = f"{(price / self._held.price - 1) * 100:+z,.0f}%", self._coin.cap_at(price)
+        pct = (price / self._held.price - 1) * 100
+        move, cap = f"{pct:+.1f}%" if abs(pct) < 1 else f"{pct:+,.0f}%", self._coin.cap_at(price)
         return f"{move} at {brief(cap)}" if with_cap and cap else move
 
     def stop(self, *, with_cap: bool) -> Text:

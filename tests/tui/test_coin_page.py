@@ -104,6 +104,10 @@ async def test_a_position_shows_the_stop_and_the_target_that_then_sell_it(rig):
         await user.sees("trail -10%    +28%", meanwhile=tick)
         await user.press("enter")
         await user.sees("stop   trail -10% at 69.9", "target +28% at 99.4, sells 50%", "time left 9m")
+        live.trade(MINT, 47.5)  # 70.1
+        await user.sees("trail -0.3% at 69.9", meanwhile=tick)
+        await user.press("escape")
+        await user.sees("FILLS")  # the book, from which the page was opened
         live.trade(MINT, 47.4)  # 69.8
         await user.until(lambda: not live.owner.core.book.positions, tick)
     assert [fill.reason for fill in live.of(Fill)] == ["user", "take_profit", "trail"]

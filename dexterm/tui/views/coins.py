@@ -64,6 +64,7 @@ class CoinsView(View):
         super().__init__()
         self._list, self._sort, self._reversed = "trending", "TX/M", False
         self._still_until_s, self._has_gates = 0.0, False
+        self.came_from: str | None = None  # the screen from which the page was opened
         self._table = Table[Listed]((), lambda coin: coin.mint, id="coins", empty="Opening the book…")
         self._table.set_columns(self._columns(), self._marked)
         self._filter = Input(placeholder="a name, a symbol or an address", id="filter", compact=True)
@@ -186,7 +187,8 @@ class CoinsView(View):
         else:
             super().enter()
 
-    def open_page(self, mint: str) -> None:
+    def open_page(self, mint: str, came_from: str | None = None) -> None:
+        self.came_from = came_from
         self._listing.display = False
         self.page.open(mint)
         self.enter()
@@ -207,7 +209,10 @@ class CoinsView(View):
             self._listing.display = True
         else:
             self._filter.value, self._filter.display = "", False
-        self.enter()
+        if self.came_from:
+            self.terminal.action_show(self.came_from)
+        else:
+            self.enter()
         self.terminal.redraw()
         self.refresh_bindings()
 
