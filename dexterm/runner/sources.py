@@ -7,7 +7,7 @@ from typing import Protocol
 from msgspec import structs
 
 from dexterm.clock import now_ms
-from dexterm.core.events import Listing, MarketEvent
+from dexterm.core.events import Gap, Listing, MarketEvent
 
 Emit = Callable[[MarketEvent], None]
 
@@ -41,6 +41,11 @@ class Playback:
     async def run(self) -> None:
         shift_ms = None
         for event in self._events:
+            if shift_ms is None and type(event) is Gap:
+                self._emit(
+                    event
+                )  # a recording may open with hours of silence, which nobody should sit through
+                continue
             shift_ms = now_ms() - event.t if shift_ms is None else shift_ms
             await asyncio.sleep((event.t + shift_ms - now_ms()) / 1000)
             if type(event) is Listing and event.born_ms is not None:

@@ -199,6 +199,13 @@ async def test_a_recording_plays_as_if_it_were_now(home):
     assert not home.exists()
 
 
+async def test_a_recording_that_opens_with_a_gap_starts_at_its_first_trade():
+    trade = Trade(36_000_000, MINT, 40 * SOL, CURVE_K // (40 * SOL))
+    events, heard = [Gap(0, "curve", True), Gap(trade.t, "curve", False), trade], []
+    await asyncio.wait_for(Playback(events, heard.append).run(), 30)
+    assert heard == events
+
+
 async def test_a_broken_feed_ends_the_run_with_its_cause_and_frees_the_book():
     def events():
         raise DextermError("The feed broke.")
