@@ -183,9 +183,12 @@ class CoinStory:
         refusals = [line for line in self.lines if type(line) is Refusal]
         if fills:
             sales = ", ".join(dict.fromkeys(fill.reason for fill in fills if fill.side == "sell"))
-            held = self.mint in self._core.book.positions
+            position = self._core.book.positions.get(self.mint)
+            held = (
+                f", still held{', with no price to sell at' if position.unpriced else ''}" if position else ""
+            )
             traded = f"traded{_how_often(fills)}"
-            return f"{traded}{f', sold on {sales}' if sales else ''}{', still held' if held else ''}"
+            return f"{traded}{f', sold on {sales}' if sales else ''}{held}"
         if refusals and refusals[-1].stage == "question":
             return f"not traded: {refusals[-1].reason} ({Untrusted(refusals[-1].detail).shown(300)})"
         if refusals:

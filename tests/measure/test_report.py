@@ -135,6 +135,7 @@ def test_a_cut_or_edited_tape_is_reported_with_a_warning(dexterm, run):
     Path("edited.tape").write_text(text.replace("No room", "No ROOM"))
     assert "was edited" in dexterm("report", "edited.tape", "--html", "r.html").err
     assert "was edited" in Path("r.html").read_text()
+    assert "was edited" in dexterm("report", "edited.tape").out.partition("Equity")[0]
 
 
 def test_an_empty_run_has_a_report_and_an_impossible_sale_an_error(dexterm):

@@ -60,7 +60,7 @@ def test_verify_names_the_stretch_that_was_edited(dexterm, tmp_path):
 def test_verify_counts_every_line_but_the_header_and_the_seals(dexterm, tmp_path, ending):
     write_tape(path := tmp_path / "ticks.tape", Header(), (Tick(t) for t in range(4_500)))
     path.write_bytes(path.read_bytes().replace(b"\n", ending))
-    assert "4,500 lines, all sealed" in dexterm("tape", "verify", path).out
+    assert "4,500 events and records, all sealed" in dexterm("tape", "verify", path).out
 
 
 def test_verify_needs_no_knowledge_of_what_a_tape_holds(dexterm, tmp_path):

@@ -86,6 +86,19 @@ def test_why_follows_a_trade_from_the_gates_to_its_exit(dexterm, tape, name):
     assert told["outcome"] == "traded, sold on stop"
 
 
+def test_why_says_first_that_its_tape_was_edited(dexterm, tape):
+    assert "edited" not in dexterm("tape", "show", tape, "--why", A).out
+    assert dexterm("tape", "show", edit(tape, "Otter", "Other"), "--why", A).out.startswith(
+        "This tape was edited"
+    )
+    assert dexterm("tape", "show", tape, "--why", A, "--json").json["condition"] == "edited"
+
+
+def test_why_says_that_a_held_coin_has_lost_its_price(dexterm, tmp_path):
+    tape = run([quote(0, 50), quote(5, 50), Gap(at(9), "curve", True)]).save(tmp_path / "gap.tape")
+    assert "still held, with no price to sell at" in dexterm("tape", "show", tape, "--why", A).out
+
+
 def test_why_gives_the_figures_of_a_gate_and_a_clamp(dexterm, tape):
     assert "✗ market_cap_sol 30 (at least 35)" in " ".join(
         dexterm("tape", "show", tape, "--why", C).out.split()
@@ -104,6 +117,7 @@ def test_why_marks_the_gate_that_a_hole_closed(dexterm, tmp_path):
     )
     told = dexterm("tape", "show", done.save(tmp_path / "hole.tape"), "--why", A).out
     assert "unknown_holders" in told and "✓ holders" not in told
+    assert "missing trades leave it in doubt" in told
 
 
 def test_why_leaves_out_a_gap_that_ended_before_the_coin_appeared(dexterm, tmp_path):

@@ -22,7 +22,7 @@ def failure_lines(tape: Tape, failure: GateFailure) -> list[str]:
             ]
         case BrokenSeal():
             return [
-                f"{tape.path} is cut: it has no final seal, so part of it may be missing.",
+                f"{tape.path} is cut: it ends too soon, so part of it may be missing.",
                 f"Restore it from a copy. To accept what is left of it:  {bless}",
             ]
         case Difference() if failure.engine:

@@ -14,17 +14,22 @@ from dexterm.tape.format import plain
 INDENT = " " * 23
 
 
-def _reading(reading: Reading) -> str:
+def _reading(reading: Reading, obstacle: str | None) -> str:
     value = "unknown" if reading.value is None else f"{reading.value:,.2f}".removesuffix(".00")
     bounds = (("at least", reading.least), ("at most", reading.most))
     wanted = ", ".join(f"{words} {bound:g}" for words, bound in bounds if bound is not None)
+    if reading.value is None and reading.passes:
+        wanted += "; this strategy allows an unknown fact"
+    elif reading.value is not None and obstacle == f"unknown_{reading.fact}":
+        wanted += "; missing trades leave it in doubt"
     return f"{'✓' if reading.passes else '✗'} {reading.fact:15}{value:>9}  ({wanted})"
 
 
 def _figures(line: Line, entry_price: float | None) -> Iterator[str]:
     match line:
         case GateReadings():
-            yield from (_reading(each) for each in line.readings if not (line.obstacle and each.passes))
+            told = (each for each in line.readings if not (line.obstacle and each.passes))
+            yield from (_reading(each, line.obstacle) for each in told)
         case Clamp():
             yield from (f"{cut.rule}: {sol(cut.before)} to {sol(cut.after)}" for cut in line.cuts)
         case Fill():

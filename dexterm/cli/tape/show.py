@@ -12,6 +12,7 @@ from dexterm.core.events import MarketEvent, Tick
 from dexterm.tape.explain import CoinStory, find_coin, recorded_steps
 from dexterm.tape.format import TapeError, plain
 from dexterm.tape.read import Tape
+from dexterm.tape.report.wording import WARNINGS
 from dexterm.tape.rerun import core_faults
 from dexterm.tape.tally import Tally
 
@@ -60,7 +61,11 @@ def _show_coin(tape: Tape, wanted: str, *, as_json: bool) -> None:
     story = CoinStory(core, find_coin(tape, wanted))
     for step in recorded_steps(tape, core):
         story.add(*step)
-    say_json(coin_json(story)) if as_json else say_coin(story)
+    if as_json:
+        return say_json(coin_json(story) | {"condition": tape.condition})
+    if warning := WARNINGS.get(tape.condition):
+        say(warning, "yellow")
+    return say_coin(story)
 
 
 def _show_all(tape: Tape, *, market: bool, as_json: bool) -> None:

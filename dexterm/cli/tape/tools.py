@@ -29,12 +29,13 @@ def _examine(path: Path) -> dict[str, Any]:
         return {"condition": "edited", "detail": error.cause}
     if tape.broken_lines:
         first, last = tape.broken_lines
-        detail = f"Lines {first:,} to {last:,} are not as they were sealed."
+        many = f"Lines {first:,} to {last:,} are not as they were sealed."
+        detail = many if first < last else f"Line {first:,} is not as the tape was sealed."
     elif tape.condition == "cut":
         sealed = f"seals vouch for it up to line {tape.sealed_to:,}" if tape.sealed_to else "it has no seal"
-        detail = f"It has no closing seal. Its {lines:,} whole lines can be read, and {sealed}."
+        detail = f"It ends too soon. Its {lines:,} events and records can be read, and {sealed}."
     else:
-        detail = f"{lines:,} lines, all sealed."
+        detail = f"{lines:,} events and records, all sealed."
     return {"condition": tape.condition, "detail": detail}
 
 
