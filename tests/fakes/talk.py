@@ -42,11 +42,11 @@ def said(server, text="Hi", **more):
     return chat(server, text, **more)["message"]["content"]
 
 
-def pieces(server, payload, path="/api/chat"):
+def pieces(server, payload, path="/api/chat", **more):
     """The stream as it arrived, and whether the connection was cut."""
     arrived = []
     try:
-        with httpx.stream("POST", server.url + path, json=payload, **PLAIN_HTTP) as response:
+        with httpx.stream("POST", server.url + path, json=payload, **PLAIN_HTTP, **more) as response:
             arrived.extend(response.iter_raw())
     except httpx.RemoteProtocolError:
         return arrived, True

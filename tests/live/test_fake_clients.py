@@ -145,8 +145,8 @@ def test_codex_runs_a_tool_loop(fake_ollama, programs, run):
 def test_a_real_stream_is_recorded_with_its_timing_and_served_again(real_ollama, fake_ollama, tmp_path):
     ask = body(model="smollm2:360m", stream=True, options={"temperature": 0, "num_predict": 5})
     with Recorder(real_ollama, tmp_path / "real.jsonl") as proxy:
-        live, _ = pieces(proxy, ask)
+        live, _ = pieces(proxy, ask, timeout=120)  # the real model has to load
     times = [ms for ms, _ in json.loads((tmp_path / "real.jsonl").read_text())["chunks"]]
     assert (lines(live)[-1]["done"], times[0] < times[-1]) == (True, True)
     fake_ollama.load_recording(tmp_path / "real.jsonl", timing=True)
-    assert pieces(fake_ollama, ask) == (live, False)
+    assert pieces(fake_ollama, ask, timeout=120) == (live, False)
