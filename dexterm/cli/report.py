@@ -62,7 +62,7 @@ def report(
 def _say_report(run: RunReport) -> None:
     say(wording.title(run), "bold")
     say(" · ".join(filter(None, [wording.period(run), run.about])) + "\n", "dim")
-    for notice in filter(None, [wording.WARNINGS.get(run.condition), *wording.notices(run)]):
+    for notice in wording.opening_notices(run):
         _say_wrapped(notice, "yellow")
     say_pairs((label, f"{value}  ·  {note}") for label, value, note in wording.figures(run))
     if found := findings(run):

@@ -156,14 +156,13 @@ def render(template: str, **values: Any) -> str:
 
 def page(report: RunReport) -> str:
     most = max(report.refusals.values(), default=1)
-    warning = wording.WARNINGS.get(report.condition)
     trades: list[Charted] = list(zip_longest(report.trades, report.prices.paths if report.prices else []))
     return render(
         "page.liquid",
         title=wording.title(report),
         period=wording.period(report),
         about=report.about,
-        notices=([warning] if warning else []) + wording.notices(report),
+        notices=wording.opening_notices(report),
         figures=wording.figures(report),
         findings=findings(report),
         charts=_charts(report.curve),

@@ -129,6 +129,12 @@ def _question_figures(report: RunReport) -> list[tuple[str, str, str]]:
     return [("Questions", f"{counts['asked']:,}", question_outcomes(counts))] if counts else []
 
 
+def opening_notices(report: RunReport) -> list[str]:
+    """What stands above a report's figures. A warning about its tape comes first."""
+    warning = WARNINGS.get(report.condition)
+    return ([warning] if warning else []) + notices(report)
+
+
 def notices(report: RunReport) -> list[str]:
     return leading_sentences(report.totals())
 
