@@ -12,7 +12,6 @@ from dexterm.core.events import MarketEvent, Tick
 from dexterm.tape.explain import CoinStory, find_coin, recorded_steps
 from dexterm.tape.format import TapeError, plain
 from dexterm.tape.read import Tape
-from dexterm.tape.report.wording import WARNINGS
 from dexterm.tape.rerun import core_faults
 from dexterm.tape.tally import Tally
 
@@ -54,6 +53,8 @@ def show(tape: Path, /, *, market: bool = False, why: str | None = None, as_json
 
 
 def _show_coin(tape: Tape, wanted: str, *, as_json: bool) -> None:
+    from dexterm.tape.report.wording import WARNINGS  # which loads the report, of no use to the rest
+
     core = tape.core()
     if tape.header.expects != "records":
         fix = f"See what the core makes of them:  dexterm replay {typed(tape.path)} --coin MINT"
