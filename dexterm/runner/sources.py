@@ -41,10 +41,8 @@ class Playback:
     async def run(self) -> None:
         shift_ms = None
         for event in self._events:
-            if shift_ms is None and type(event) is Gap:
-                self._emit(
-                    event
-                )  # a recording may open with hours of silence, which nobody should sit through
+            if shift_ms is None and type(event) is Gap:  # a recording may open with hours of silence
+                self._emit(event)
                 continue
             shift_ms = now_ms() - event.t if shift_ms is None else shift_ms
             await asyncio.sleep((event.t + shift_ms - now_ms()) / 1000)

@@ -183,10 +183,9 @@ class CoinStory:
         refusals = [line for line in self.lines if type(line) is Refusal]
         if fills:
             sales = ", ".join(dict.fromkeys(fill.reason for fill in fills if fill.side == "sell"))
-            position = self._core.book.positions.get(self.mint)
-            held = (
-                f", still held{', with no price to sell at' if position.unpriced else ''}" if position else ""
-            )
+            held = ""
+            if position := self._core.book.positions.get(self.mint):
+                held = ", still held, with no price to sell at" if position.unpriced else ", still held"
             traded = f"traded{_how_often(fills)}"
             return f"{traded}{f', sold on {sales}' if sales else ''}{held}"
         if refusals and refusals[-1].stage == "question":
